@@ -1,0 +1,64 @@
+# Finds LLVM and MLIR, and sets the flags that every target here shares.
+
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR "offload needs LLVM and MLIR 22, but ${MLIR_DIR} is "
+    "${LLVM_PACKAGE_VERSION}. Set MLIR_DIR to <prefix>/lib/cmake/mlir.")
+endif()
+if(NOT TARGET MLIR OR NOT TARGET LLVM)
+  message(FATAL_ERROR "offload needs the shared libMLIR and libLLVM. "
+    "Configure LLVM with -DLLVM_LINK_LLVM_DYLIB=ON.")
+endif()
+find_program(OFFLOAD_TABLEGEN mlir-tblgen REQUIRED
+  HINTS "${LLVM_TOOLS_BINARY_DIR}")
+find_program(OFFLOAD_CLANGXX clang++ REQUIRED HINTS "${LLVM_TOOLS_BINARY_DIR}")
+find_package(Threads REQUIRED)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib" "${LLVM_LIBRARY_DIR}")
+
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall>")
+if(OFFLOAD_SANITIZER)
+  add_compile_options(-fsanitize=${OFFLOAD_SANITIZER} -g1)
+  add_link_options(-fsanitize=${OFFLOAD_SANITIZER})
+endif()
+
+# What code that includes MLIR's headers needs.
+add_library(offload_mlir INTERFACE)
+target_include_directories(offload_mlir SYSTEM INTERFACE
+  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+target_link_libraries(offload_mlir INTERFACE MLIR LLVM)
+if(NOT LLVM_ENABLE_RTTI)
+  target_compile_options(offload_mlir INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>")
+endif()
+# Some of MLIR's classes have another layout with assertions on.
+if(LLVM_ENABLE_ASSERTIONS)
+  target_compile_options(offload_mlir INTERFACE -UNDEBUG)
+else()
+  target_compile_definitions(offload_mlir INTERFACE NDEBUG)
+endif()
+
+# offload_tablegen(OUTPUT INPUT ARGS...) runs mlir-tblgen, and adds OUTPUT to
+# the caller's list `generated`.
+function(offload_tablegen output input)
+  set(path "${CMAKE_CURRENT_BINARY_DIR}/${output}")
+  get_filename_component(folder "${path}" DIRECTORY)
+  file(MAKE_DIRECTORY "${folder}")
+  file(GLOB_RECURSE definitions "${PROJECT_SOURCE_DIR}/include/*.td")
+  list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
+  add_custom_command(OUTPUT "${path}"
+    COMMAND "${OFFLOAD_TABLEGEN}" ${ARGN} ${includes} --write-if-changed
+      "-I${PROJECT_SOURCE_DIR}/include"
+      "${PROJECT_SOURCE_DIR}/include/offload/${input}" -o "${path}"
+    DEPENDS ${definitions} VERBATIM)
+  set(generated ${generated} "${path}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,86 @@
+//===- Passes.td - Passes out of the dialect ---------------*- tablegen -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_CONVERSION_PASSES_TD
+#define OFFLOAD_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class OffloadConversion<string name> : Pass<name, "::mlir::ModuleOp"> {
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::complex::ComplexDialect", "::mlir::func::FuncDialect",
+    "::mlir::gpu::GPUDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::offload::OffloadDialect",
+    "::mlir::omp::OpenMPDialect", "::mlir::scf::SCFDialect",
+    "::mlir::ub::UBDialect", "::mlir::vector::VectorDialect"];
+}
+
+def ConvertOffloadToGPUPass : OffloadConversion<"convert-offload-to-gpu"> {
+  let summary = "Makes a gpu.module of the kernels for each GPU target";
+  let options = [
+    ListOption<"targets", "targets", "std::string",
+               "Architectures, such as sm_90 or gfx90a">];
+}
+
+def ConvertOffloadToCPUPass : OffloadConversion<"convert-offload-to-cpu"> {
+  let summary = "Makes a module of the kernels that runs on OpenMP threads";
+  let description = [{
+    A kernel that cannot see its block becomes a work-shared loop over ranges of
+    threads, each of which LLVM vectorises. Any other runs a block at a time,
+    with a coroutine for each thread if it has barriers or shuffles.
+  }];
+  let options = [
+    Option<"arch", "arch", "std::string", [{"cpu"}],
+           "cpu for this machine, or a level such as x86-64-v3">,
+    Option<"emulateGPU", "emulate-gpu", "bool", "false",
+           "Run the code that a GPU would, in order to test it">,
+    Option<"sanitize", "sanitize", "bool", "false",
+           "Run threads in turn, and report each access to the sanitizer">];
+}
+
+def PackScalarsPass : OffloadConversion<"offload-pack-scalars"> {
+  let summary = "Gives device functions parameters of 64 bits each";
+  let description = [{
+    A scalar of up to 64 bits becomes one zero-extended word, and a wider one
+    several, low word first. A memref becomes a pointer, then its sizes and
+    strides. `convert-offload-to-llvm` packs the host's side to match.
+  }];
+  let options = [
+    Option<"runtime", "runtime", "std::string", [{"stream"}],
+           "The runtime that calls the kernels: stream or omptarget">];
+}
+
+def ConvertDevicesToLLVMPass
+    : OffloadConversion<"offload-convert-devices-to-llvm"> {
+  let summary = "Lowers each device module to the LLVM, NVVM or ROCDL dialect";
+}
+
+def ConvertOffloadToLLVMPass : OffloadConversion<"convert-offload-to-llvm"> {
+  let summary = "Turns host ops into runtime calls, and embeds the images";
+  let description = [{
+    Adds a constructor that registers the module's images and kernels, and
+    erases the kernels. Other dialects are left for upstream's conversions.
+  }];
+  let options = [
+    Option<"runtime", "runtime", "std::string", [{"stream"}],
+           "stream or omptarget">];
+}
+
+def ExpandVectorsPass : Pass<"offload-expand-vectors"> {
+  let summary = "Applies upstream's patterns for the higher-level vector ops";
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"];
+}
+
+def ExportFunctionsPass : OffloadConversion<"offload-export-functions"> {
+  let summary = "Gives public functions a C interface, and hides private ones";
+}
+
+def CheckLoweredPass : OffloadConversion<"offload-check-lowered"> {
+  let summary = "Reports the first op that is not in the LLVM dialect";
+}
+
+#endif // OFFLOAD_CONVERSION_PASSES_TD

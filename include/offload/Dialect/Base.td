@@ -1,0 +1,51 @@
+//===- Base.td - The offload dialect -----------------------*- tablegen -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_DIALECT_BASE_TD
+#define OFFLOAD_DIALECT_BASE_TD
+
+include "mlir/IR/EnumAttr.td"
+include "mlir/IR/OpBase.td"
+
+def Offload_Dialect : Dialect {
+  let name = "offload";
+  let cppNamespace = "::mlir::offload";
+  let summary = "Race-free kernels and their launches on ordinary memrefs";
+  let description = [{
+    A kernel reads shared, read-only inputs and writes *regions*. A region's
+    *partition strategy* cuts it into disjoint views, one for each thread.
+
+    A valid program behaves as if each launch ran to completion, in program
+    order, on host memory.
+
+    Ops whose summary starts with "(internal)" pass between the stages of the
+    pipeline. Do not emit or store them: they may change in any release.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+  let hasConstantMaterializer = 1;
+  let extraClassDeclaration = [{
+    void registerAttributes();
+    void registerTypes();
+    void registerInterfaces();
+  }];
+}
+
+class Offload_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Offload_Dialect, mnemonic, traits>;
+
+def Offload_Boundary : I32EnumAttr<"Boundary", "boundary rule", [
+    I32EnumAttrCase<"Clamp", 0, "clamp">,
+    I32EnumAttrCase<"Wrap", 1, "wrap">,
+    I32EnumAttrCase<"Constant", 2, "constant">]> {
+  let cppNamespace = "::mlir::offload";
+}
+
+def Offload_Direction : I32EnumAttr<"Direction", "direction of a copy", [
+    I32EnumAttrCase<"To", 0, "to">,
+    I32EnumAttrCase<"From", 1, "from">]> {
+  let cppNamespace = "::mlir::offload";
+}
+
+#endif // OFFLOAD_DIALECT_BASE_TD

@@ -1,0 +1,6 @@
+//===- Offload.td - Everything in the offload dialect ------*- tablegen -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+include "offload/Dialect/KernelOps.td"
+include "offload/Dialect/HostOps.td"
+include "offload/Dialect/InternalOps.td"

@@ -1,0 +1,124 @@
+//===- Passes.td - Passes within the dialect ---------------*- tablegen -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_TRANSFORMS_PASSES_TD
+#define OFFLOAD_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+defvar kernelDialects = [
+  "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect",
+  "::mlir::memref::MemRefDialect", "::mlir::offload::OffloadDialect",
+  "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect",
+  "::mlir::vector::VectorDialect"];
+
+class OffloadPass<string name> : Pass<name, "::mlir::ModuleOp"> {
+  let dependentDialects = kernelDialects;
+}
+
+def PrepareKernelsPass : OffloadPass<"offload-prepare-kernels"> {
+  let summary = "Reduces kernels to the forms that later passes analyse";
+  let description = [{
+    Inlines calls, turns branches into structured control flow, and expands
+    `affine` ops, `offload.neighbor` and `memref.copy`. Refuses recursion, and
+    calls to functions that have no body.
+  }];
+}
+
+def CheckKernelsPass : OffloadPass<"offload-check-kernels"> {
+  let summary = "Checks the rules that concern a kernel's body";
+  let description = [{
+    Proves `no-escape`: only allowed ops appear, no input is written, and views
+    of one region do not nest. Unless the kernel is `unsafe`, proves
+    `workgroup`: barriers and shuffles are in uniform control flow, and
+    workgroup memory has no conflict between two barriers.
+  }];
+}
+
+def PlanLaunchesPass : OffloadPass<"offload-plan-launches"> {
+  let summary = "Gives each launch its size, and checks its shape";
+  let description = [{
+    Derives the size from the regions where the launch gives none. Proves
+    `one-owner` with Presburger arithmetic, by listing the smallest launches in
+    which two threads share an element. What depends on run-time values becomes
+    a comparison before the launch.
+  }];
+}
+
+def LowerViewsPass : OffloadPass<"offload-lower-views"> {
+  let summary = "Turns views into conditions and slices, and checks indices";
+  let options = [
+    Option<"boundsChecks", "bounds-checks", "bool", "true",
+           "Put a check before each access">];
+}
+
+def HoistChecksPass : OffloadPass<"offload-hoist-checks"> {
+  let summary = "Moves bounds checks out of kernels";
+  let description = [{
+    A check is dropped if it is proved, and is made once at the launch if the
+    host can compute the extreme indices. If the host can only compute a
+    sufficient condition, the kernel gets a second version without the check,
+    and the launch chooses. That version also assumes unit innermost strides.
+  }];
+  let statistics = [
+    Statistic<"numProved", "proved", "Checks that were proved">,
+    Statistic<"numHoisted", "hoisted", "Checks that moved to the launch">,
+    Statistic<"numLeft", "left", "Checks that stay in the kernel">];
+}
+
+def FuseLaunchesPass : OffloadPass<"offload-fuse-launches"> {
+  let summary = "Fuses neighbouring launches whose dependences stay in a thread";
+  let description = [{
+    Applies where each thread reads, of what the other launches write, only the
+    element that it owns. Stores are forwarded to loads, and a temporary that
+    nothing else uses is dropped. The fused launch is guarded by a test that the
+    sizes agree and the buffers do not overlap; otherwise the originals run.
+  }];
+  let statistics = [
+    Statistic<"numFused", "fused", "Launches that were fused into another">];
+}
+
+def TuneKernelsPass : OffloadPass<"offload-tune-kernels"> {
+  let summary = "Chooses how each kernel is laid out on a GPU";
+  let description = [{
+    Applies to kernels that cannot see their block. The conversions carry out
+    the choices.
+  }];
+  let options = [
+    Option<"items", "items", "bool", "true",
+           "Give a GPU thread several elements, with 16-byte accesses">,
+    Option<"staging", "staging", "bool", "true",
+           "Copy a small, badly coalesced input to workgroup memory">,
+    Option<"earlyStart", "early-start", "bool", "true",
+           "Use programmatic dependent launch on sm_90 and later">];
+  let statistics = [
+    Statistic<"numWidened", "widened", "Kernels with several elements a thread">,
+    Statistic<"numStaged", "staged", "Inputs staged in workgroup memory">];
+}
+
+def PlaceTransfersPass : OffloadPass<"offload-place-transfers"> {
+  let summary = "Leaves buffers on the device until the host needs them";
+  let description = [{
+    A launch fetches only what the device lacks, and leaves it there. The pass
+    puts an `offload.reclaim` wherever the host may next touch such a buffer,
+    and the runtime settles by address what must move. It needs the `stream`
+    runtime.
+  }];
+  let statistics = [
+    Statistic<"numReclaims", "reclaims", "Places where the host takes data back">];
+}
+
+def BatchLaunchesPass : OffloadPass<"offload-batch-launches"> {
+  let summary = "Marks loops of launches, which the runtime replays as graphs";
+  let statistics = [Statistic<"numBatched", "batched", "Loops that were marked">];
+}
+
+def ExpandLaunchesPass : OffloadPass<"offload-expand-launches"> {
+  let summary = "Expands each launch into to, launch and from";
+  let description = [{
+    Each phase carries only its own flags: `to` copies in, the launch is
+    `resident`, and `from` copies back the regions and discards the inputs.
+  }];
+}
+
+#endif // OFFLOAD_TRANSFORMS_PASSES_TD

@@ -1,0 +1,98 @@
+//===- Accesses.cpp - The ops that read and write memrefs -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Analysis/Accesses.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+std::optional<Access> offload::getAccess(Operation *op) {
+  Access access;
+  auto set = [&](Value memref, ValueRange indices, VectorType vector = {}) {
+    auto type = dyn_cast<MemRefType>(memref.getType());
+    if (!type)
+      return;
+    access.op = op;
+    access.memref = cast<TypedValue<MemRefType>>(memref);
+    access.indices = indices;
+    access.extents.assign(indices.size(), 1);
+    access.clipped.assign(indices.size(), false);
+    if (vector && !isa<VectorType>(type.getElementType()))
+      for (auto [extent, size] : llvm::zip(llvm::reverse(access.extents),
+                                           llvm::reverse(vector.getShape())))
+        extent = size;
+  };
+  llvm::TypeSwitch<Operation *>(op)
+      .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
+            memref::GenericAtomicRMWOp>(
+          [&](auto op) { set(op.getMemref(), op.getIndices()); })
+      .Case<vector::LoadOp, vector::StoreOp>([&](auto op) {
+        set(op.getBase(), op.getIndices(), op.getVectorType());
+      })
+      .Case<vector::MaskedLoadOp, vector::MaskedStoreOp>([&](auto op) {
+        set(op.getBase(), op.getIndices(), op.getVectorType());
+        access.mask = op.getMask();
+      })
+      .Case<vector::GatherOp, vector::ScatterOp>([&](auto op) {
+        set(op.getBase(), op.getOffsets());
+        access.mask = op.getMask();
+        access.offsets = op.getIndices();
+      })
+      .Case<vector::TransferReadOp, vector::TransferWriteOp>([&](auto op) {
+        set(op.getBase(), op.getIndices());
+        if (!access.op)
+          return;
+        for (auto [i, expr] : llvm::enumerate(op.getPermutationMap().getResults())) {
+          if (auto dim = dyn_cast<AffineDimExpr>(expr)) {
+            access.extents[dim.getPosition()] = op.getVectorType().getDimSize(i);
+            access.clipped[dim.getPosition()] = !op.isDimInBounds(i);
+          }
+        }
+      });
+  if (!access.op)
+    return std::nullopt;
+  bool atomic = isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op);
+  access.reads = atomic || op->getNumResults() != 0;
+  access.writes = atomic || op->getNumResults() == 0;
+  return access;
+}
+
+/// The values that may hold what `use` passes on.
+static SmallVector<Value> getSuccessors(OpOperand &use) {
+  Operation *op = use.getOwner();
+  unsigned position = use.getOperandNumber();
+  if (op->hasTrait<OpTrait::IsTerminator>() && op->getNumSuccessors() == 0) {
+    op = op->getParentOp();
+    if (isa<scf::IfOp, scf::IndexSwitchOp, scf::ExecuteRegionOp>(op))
+      return {op->getResult(position)};
+    position += isa<scf::ForOp>(op) ? 3 : 0;
+  }
+  if (auto loop = dyn_cast<scf::ForOp>(op); loop && position >= 3)
+    return {loop.getResult(position - 3), loop.getRegionIterArg(position - 3)};
+  SmallVector<Value> values = op->getResults();
+  if (!isa<FunctionOpInterface>(op))
+    for (Region &region : op->getRegions())
+      llvm::append_range(values, region.getArguments());
+  for (Block *successor : op->getSuccessors())
+    llvm::append_range(values, successor->getArguments());
+  return values;
+}
+
+void offload::forEachUseOfViews(Value memref,
+                                function_ref<void(OpOperand &)> visit) {
+  SetVector<Value> views;
+  views.insert(memref);
+  for (size_t i = 0; i < views.size(); ++i) {
+    for (OpOperand &use : Value(views[i]).getUses()) {
+      visit(use);
+      for (Value next : getSuccessors(use))
+        if (isa<BaseMemRefType>(next.getType()))
+          views.insert(next);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+//===- Accesses.h - The ops that read and write memrefs ---------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_ANALYSIS_ACCESSES_H
+#define OFFLOAD_LIB_ANALYSIS_ACCESSES_H
+
+#include "offload/Dialect/Offload.h"
+
+namespace mlir::offload {
+
+/// A load, a store or an atomic op, of one element or of a vector.
+struct Access {
+  Operation *op = nullptr;
+  TypedValue<MemRefType> memref;
+  SmallVector<Value> indices;
+  /// How many elements it covers in each dimension, at most.
+  SmallVector<int64_t> extents;
+  /// The dimensions in which it stops at the buffer's end by itself.
+  SmallVector<bool> clipped;
+  /// For a vector with lanes that may be off, and lanes at their own offsets.
+  Value mask, offsets;
+  bool reads = false, writes = false;
+
+  bool isAtomic() const { return reads && writes; }
+};
+
+/// Nothing if `op` is not such an access.
+std::optional<Access> getAccess(Operation *op);
+
+/// Visits each use of `memref`, and of every value that may be a view of it.
+void forEachUseOfViews(Value memref, function_ref<void(OpOperand &)> visit);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_ANALYSIS_ACCESSES_H

@@ -1,0 +1,37 @@
+//===- Divergence.h - Which values differ between threads -------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_ANALYSIS_DIVERGENCE_H
+#define OFFLOAD_LIB_ANALYSIS_DIVERGENCE_H
+
+#include "offload/Dialect/Offload.h"
+
+namespace mlir::offload {
+
+/// Follows data and control dependences from the ids of a prepared kernel.
+/// What it does not find to vary is the same in all the threads of a group.
+class Divergence {
+public:
+  /// The group is a block.
+  static Divergence withinBlock(KernelOp kernel);
+  /// The group is the threads that differ only in their global id on `axis`.
+  static Divergence alongAxis(KernelOp kernel, unsigned axis);
+
+  bool varies(Value value) const { return varying.contains(value); }
+
+  /// Whether the threads that reach `op` may take different paths through it.
+  bool splits(Operation *op) const;
+
+  /// The innermost op around `op` that only some of the threads may enter.
+  Operation *findSplitAround(Operation *op) const;
+
+private:
+  Divergence(KernelOp kernel, function_ref<bool(Operation *)> isSource);
+  bool update(Operation *op, function_ref<bool(Operation *)> isSource);
+
+  DenseSet<Value> varying;
+};
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_ANALYSIS_DIVERGENCE_H

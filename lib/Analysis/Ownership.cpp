@@ -1,0 +1,266 @@
+//===- Ownership.cpp - Which launches give an element two owners ----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Analysis/Ownership.h"
+
+#include "Analysis/IntegerSystem.h"
+
+#include "mlir/Analysis/Presburger/PWMAFunction.h"
+#include "mlir/Analysis/Presburger/Simplex.h"
+
+#include <set>
+
+using namespace mlir;
+using namespace mlir::offload;
+using Expr = IntegerSystem::Expr;
+using llvm::DynamicAPInt;
+
+/// The work limits. Integer programming is exponential in the divisions.
+constexpr unsigned maxDivisions = 6, maxConflicts = 300, maxBoxes = 5000;
+
+static unsigned countDivisions(AffineMap map) {
+  unsigned count = 0;
+  map.walkExprs([&](AffineExpr expr) {
+    count += isa<AffineBinaryOpExpr>(expr) &&
+             expr.getKind() != AffineExprKind::Add &&
+             expr.getKind() != AffineExprKind::Mul;
+  });
+  return count;
+}
+
+/// Whether ids of this kind tell the partition's threads apart.
+static bool identifies(const Partition &partition, unsigned id) {
+  return partition.seesBlock() == (id < Partition::GlobalId);
+}
+
+/// Finds the lexicographically least conflict in which each unknown entry of
+/// `shape` is at most that of `limit`.
+static std::optional<Conflict> findLeastConflict(const Partition &partition,
+                                                 ArrayRef<int64_t> shape,
+                                                 ArrayRef<int64_t> limit) {
+  IntegerSystem system;
+  SmallVector<Expr> extents;
+  for (auto [known, most] : llvm::zip(shape, limit)) {
+    extents.push_back(ShapedType::isDynamic(known) ? system.addVariable() : known);
+    system.requireLE(1, extents.back());
+    if (most != INT64_MAX)
+      system.requireLE(extents.back(), most);
+  }
+  SmallVector<Expr> element, ids[2];
+  for (unsigned d = 0; d < partition.origin.getNumResults(); ++d) {
+    element.push_back(system.addVariable());
+    system.requireIndex(element[d], extents[Partition::NumIds + d]);
+  }
+  for (SmallVector<Expr> &thread : ids) {
+    for (unsigned id = 0; id < Partition::NumIds; ++id) {
+      thread.push_back(identifies(partition, id) && shape[id] != 1
+                           ? system.addVariable()
+                           : 0);
+      system.requireIndex(thread[id], extents[id]);
+    }
+    for (auto [d, first] : llvm::enumerate(partition.origin.getResults())) {
+      if (partition.getExtent(d) == Partition::whole)
+        continue;
+      Expr origin = system.evaluate(first, thread);
+      system.requireLE(0, origin);
+      system.requireIndex(element[d] - origin, partition.getExtent(d));
+    }
+  }
+
+  // The threads differ: try each id as the first in which they do.
+  std::optional<Conflict> least;
+  for (unsigned id = 0; id < Partition::NumIds; ++id) {
+    if (ids[0][id].terms.empty())
+      continue;
+    IntegerSystem differ = system;
+    differ.requireLT(ids[0][id], ids[1][id]);
+    system.requireEQ(ids[0][id], ids[1][id]);
+    presburger::IntegerPolyhedron set = differ.build();
+    // Unlike the search for a minimum, this ends quickly on an unbounded set.
+    if (set.isEmpty() || set.isIntegerEmpty())
+      continue;
+    auto point = set.findIntegerLexMin();
+    if (!point.isBounded())
+      point = *set.findIntegerSample();
+    auto read = [&](ArrayRef<Expr> exprs, SmallVectorImpl<int64_t> &values) {
+      for (const Expr &expr : exprs)
+        values.push_back(expr.at(*point));
+    };
+    Conflict conflict;
+    read(extents, conflict.shape);
+    read(ids[0], conflict.first);
+    read(ids[1], conflict.second);
+    read(element, conflict.element);
+    if (!least || conflict.shape < least->shape)
+      least = conflict;
+  }
+  return least;
+}
+
+/// Conflicts only grow with the launch and the region. So each one found rules
+/// out everything above it, and the rest splits into one box for each entry.
+FailureOr<std::vector<Conflict>>
+offload::findConflicts(const Partition &partition, ArrayRef<int64_t> shape) {
+  if (countDivisions(partition.origin) > maxDivisions)
+    return failure();
+  LaunchShape all(shape.size(), INT64_MAX);
+  std::fill_n(all.begin(), 3, 1024);
+  std::vector<Conflict> conflicts;
+  SmallVector<LaunchShape> pending = {all};
+  std::set<LaunchShape> visited;
+  while (!pending.empty()) {
+    LaunchShape box = pending.pop_back_val();
+    if (!visited.insert(box).second)
+      continue;
+    if (visited.size() > maxBoxes || conflicts.size() > maxConflicts)
+      return failure();
+    auto inside = llvm::find_if(conflicts, [&](const Conflict &conflict) {
+      return llvm::all_of_zip(conflict.shape, box, std::less_equal<>());
+    });
+    if (inside == conflicts.end()) {
+      std::optional<Conflict> found = findLeastConflict(partition, shape, box);
+      if (!found)
+        continue;
+      inside = conflicts.insert(conflicts.end(), *found);
+    }
+    for (auto [i, extent] : llvm::enumerate(inside->shape))
+      if (ShapedType::isDynamic(shape[i]) && extent > 1)
+        pending.emplace_back(box)[i] = extent - 1;
+  }
+  return conflicts;
+}
+
+std::optional<SmallVector<AxisPitch, 3>>
+offload::matchLattice(const Partition &partition) {
+  if (partition.kind != Partition::Kind::Affine)
+    return std::nullopt;
+  SmallVector<AxisPitch, 3> axes;
+  for (int dim = int(partition.origin.getNumResults()) - 1; dim >= 0; --dim) {
+    if (partition.getExtent(dim) == Partition::whole)
+      continue;
+    AffineExpr expr = partition.origin.getResult(dim);
+    int64_t pitch = 1;
+    if (expr.getKind() == AffineExprKind::Mul) {
+      auto product = cast<AffineBinaryOpExpr>(expr);
+      pitch = cast<AffineConstantExpr>(product.getRHS()).getValue();
+      expr = product.getLHS();
+    }
+    auto id = dyn_cast<AffineDimExpr>(expr);
+    if (pitch < 1 || !id || id.getPosition() != Partition::GlobalId + axes.size())
+      return std::nullopt;
+    axes.push_back({unsigned(dim), pitch});
+  }
+  return axes;
+}
+
+static Value emitRow(Emitter &emit, ArrayRef<DynamicAPInt> row,
+                     ArrayRef<Value> variables) {
+  Value sum = emit.index(int64_t(row.back()));
+  for (auto [factor, variable] : llvm::zip(row.drop_back(), variables))
+    if (factor != 0)
+      sum = emit.add(sum, emit.mul(variable, int64_t(factor)));
+  return sum;
+}
+
+/// Appends the value of each division, which depends only on earlier ones.
+static FailureOr<SmallVector<Value>>
+emitDivisions(Emitter &emit, const presburger::DivisionRepr &divisions,
+              ValueRange sizes) {
+  SmallVector<Value> variables = sizes;
+  for (unsigned i = 0; i < divisions.getNumDivs(); ++i) {
+    ArrayRef<DynamicAPInt> dividend = divisions.getDividend(i);
+    if (!divisions.hasRepr(i) ||
+        llvm::any_of(dividend.drop_front(variables.size()).drop_back(),
+                     [](const DynamicAPInt &factor) { return factor != 0; }))
+      return failure();
+    variables.push_back(emit.floorDiv(emitRow(emit, dividend, variables),
+                                      int64_t(divisions.getDenom(i))));
+  }
+  return variables;
+}
+
+/// Emits one more than the function's first result, or 0 outside its domain.
+static FailureOr<Value> emitCount(Emitter &emit,
+                                  const presburger::PWMAFunction &function,
+                                  ValueRange sizes) {
+  Value count = emit.index(0);
+  for (const presburger::PWMAFunction::Piece &piece : function.getAllPieces()) {
+    auto variables = emitDivisions(emit, piece.output.getDivs(), sizes);
+    if (failed(variables))
+      return failure();
+    Value value =
+        emit.add(emitRow(emit, piece.output.getOutputExpr(0), *variables), 1);
+    for (const presburger::IntegerRelation &part :
+         piece.domain.getAllDisjuncts()) {
+      variables = emitDivisions(emit, part.getLocalReprs(), sizes);
+      if (failed(variables))
+        return failure();
+      Value inside = emit.boolean(true);
+      for (unsigned i = 0; i < part.getNumInequalities(); ++i)
+        inside = emit.both(
+            inside, emit.ge(emitRow(emit, part.getInequality(i), *variables), 0));
+      for (unsigned i = 0; i < part.getNumEqualities(); ++i)
+        inside = emit.both(
+            inside, emit.eq(emitRow(emit, part.getEquality(i), *variables), 0));
+      count = emit.select(inside, value, count);
+    }
+  }
+  return count;
+}
+
+/// Finds the greatest global id of an owner, as a function of the sizes.
+static FailureOr<Value> emitAxis(Emitter &emit, const Partition &partition,
+                                 ArrayRef<int64_t> block, unsigned axis,
+                                 ValueRange sizes) {
+  IntegerSystem system;
+  Expr greatest = system.addVariable();
+  SmallVector<Expr> ids;
+  for (unsigned id = 0; id < Partition::NumIds; ++id) {
+    // Threads that differ only in an unused id would share their element.
+    ids.push_back(partition.origin.isFunctionOfDim(id) ? system.addVariable() : 0);
+    system.requireLE(0, ids[id]);
+    if (id < Partition::BlockId)
+      system.requireLT(ids[id], block[id]);
+  }
+  system.requireEQ(greatest, ids[Partition::GlobalId + axis] +
+                                 ids[Partition::BlockId + axis] * block[axis] +
+                                 ids[Partition::ThreadId + axis]);
+  SmallVector<Expr> origin;
+  for (AffineExpr first : partition.origin.getResults())
+    origin.push_back(system.evaluate(first, ids));
+  for (auto [d, first] : llvm::enumerate(origin)) {
+    Expr size = system.addVariable();
+    if (partition.getExtent(d) != Partition::whole)
+      system.requireIndex(first, size);
+  }
+  presburger::SymbolicLexOpt optimum =
+      system.build(sizes.size()).findSymbolicIntegerLexMax();
+  if (!optimum.unboundedDomain.isIntegerEmpty())
+    return failure();
+  return emitCount(emit, optimum.lexopt, sizes);
+}
+
+FailureOr<SmallVector<Value, 3>>
+offload::emitThreadsNeeded(Emitter &emit, const Partition &partition,
+                           ArrayRef<int64_t> block, ValueRange sizes) {
+  SmallVector<Value, 3> threads(3, emit.index(1));
+  if (auto lattice = matchLattice(partition)) {
+    for (auto [axis, step] : llvm::enumerate(*lattice))
+      threads[axis] = emit.ceilDiv(sizes[step.dim], step.pitch);
+    return threads;
+  }
+  // Parametric optimisation has no useful bound with several divisions.
+  if (countDivisions(partition.origin) > 2)
+    return failure();
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (llvm::none_of(
+            ArrayRef{Partition::ThreadId, Partition::BlockId, Partition::GlobalId},
+            [&](unsigned id) { return partition.origin.isFunctionOfDim(id + axis); }))
+      continue;
+    FailureOr<Value> count = emitAxis(emit, partition, block, axis, sizes);
+    if (failed(count))
+      return failure();
+    threads[axis] = *count;
+  }
+  return threads;
+}

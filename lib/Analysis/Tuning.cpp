@@ -1,0 +1,49 @@
+//===- Tuning.cpp - How a kernel is to be laid out on a GPU ---------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Analysis/Tuning.h"
+
+#include "Analysis/Kernels.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+constexpr StringLiteral tuningName = "offload.tuning", alignedName = "offload.aligned",
+                        stagedName = "offload.staged";
+
+Tuning Tuning::get(KernelOp kernel) {
+  Tuning tuning;
+  auto choices = kernel->getAttrOfType<DictionaryAttr>(tuningName);
+  if (!choices || seesBlock(kernel))
+    return tuning;
+  auto read = [&](StringRef name, uint64_t limit) -> int64_t {
+    auto number = choices.getAs<IntegerAttr>(name);
+    return number ? int64_t(number.getValue().getLimitedValue(limit)) : 0;
+  };
+  tuning.items = int64_t(llvm::bit_ceil(uint64_t(read("items", 16))));
+  tuning.axis = read("axis", getNumAxes(kernel) - 1);
+  tuning.blockWidth = int64_t(llvm::bit_ceil(uint64_t(read("block_width", 256))));
+  tuning.startsEarly = read("starts_early", 1);
+  for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
+    if (getBufferType(type) && kernel.getArgAttr(index, alignedName))
+      tuning.aligned.push_back(index);
+    auto input = dyn_cast<MemRefType>(type);
+    if (input && input.getRank() == 2 && kernel.getArgAttr(index, stagedName))
+      tuning.staged = index;
+  }
+  return tuning;
+}
+
+void Tuning::set(KernelOp kernel) const {
+  Builder builder(kernel);
+  kernel->setAttr(tuningName,
+                  builder.getDictionaryAttr(
+                      {{"items", builder.getI32IntegerAttr(int32_t(items))},
+                       {"axis", builder.getI32IntegerAttr(int32_t(axis))},
+                       {"block_width", builder.getI32IntegerAttr(int32_t(blockWidth))},
+                       {"starts_early", builder.getBoolAttr(startsEarly)}}));
+  for (unsigned index : aligned)
+    kernel.setArgAttr(index, alignedName, builder.getUnitAttr());
+  if (staged)
+    kernel.setArgAttr(*staged, stagedName, builder.getUnitAttr());
+}

@@ -1,0 +1,35 @@
+//===- Tuning.h - How a kernel is to be laid out on a GPU -------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_ANALYSIS_TUNING_H
+#define OFFLOAD_LIB_ANALYSIS_TUNING_H
+
+#include "offload/Dialect/Offload.h"
+
+namespace mlir::offload {
+
+/// The choices that tuning leaves on a kernel that cannot see its block. The
+/// host and every GPU image follow them. The defaults are an untuned kernel's.
+struct Tuning {
+  /// Each GPU thread runs `items` consecutive threads along `axis`.
+  int64_t items = 1;
+  unsigned axis = 0;
+  /// Whether those are interleaved, rather than run in turn.
+  bool jams = true;
+  /// The parameters that they access side by side.
+  SmallVector<unsigned> aligned;
+  /// An input of rank 2 to copy to workgroup memory if it fits `stagedBytes`.
+  std::optional<unsigned> staged;
+  static constexpr int64_t stagedBytes = 24 << 10;
+  /// The block's extent along x, if the launch has rows to spare.
+  int64_t blockWidth = 32;
+  /// Whether the kernel may start before the previous one has ended.
+  bool startsEarly = false;
+
+  static Tuning get(KernelOp kernel);
+  void set(KernelOp kernel) const;
+};
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_ANALYSIS_TUNING_H

@@ -1,0 +1,48 @@
+add_subdirectory(Runtime)
+
+# The compiler is one library, so that it also serves as a plugin. Each folder
+# depends only on those before it.
+add_library(MLIROffload SHARED)
+add_library(offload::MLIROffload ALIAS MLIROffload)
+foreach(folder Dialect Analysis Transforms Conversion Target Pipelines)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  target_sources(MLIROffload PRIVATE ${sources})
+endforeach()
+add_dependencies(MLIROffload offload-headers)
+target_include_directories(MLIROffload
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+  PRIVATE .)
+target_include_directories(MLIROffload SYSTEM
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
+target_link_libraries(MLIROffload PUBLIC offload_mlir)
+target_precompile_headers(MLIROffload PRIVATE PCH.h)
+# Nearly all of a compilation is spent in LLVM, so ours may as well build fast.
+target_compile_options(MLIROffload PRIVATE $<$<CONFIG:Release>:-O1>
+  -fno-exceptions -fvisibility-inlines-hidden
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+set_source_files_properties(Target/Toolchain.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
+  "OFFLOAD_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";OFFLOAD_LLVM_LIBRARIES=\"${LLVM_LIBRARY_DIR}\"")
+
+# The omptarget runtime is bitcode that the compiler links into each module.
+set(shim "${CMAKE_CURRENT_BINARY_DIR}/OmpTargetShim")
+file(GLOB shim_sources Runtime/*.h Runtime/OmpTarget/*)
+add_custom_command(OUTPUT "${shim}.inc"
+  COMMAND "${OFFLOAD_CLANGXX}" -std=c++17 -Os -Wall -fPIC -fno-exceptions
+    -fno-strict-aliasing -U_FORTIFY_SOURCE -emit-llvm -c -o "${shim}.bc"
+    "-I${CMAKE_CURRENT_SOURCE_DIR}"
+    "${CMAKE_CURRENT_SOURCE_DIR}/Runtime/OmpTarget/Shim.cpp"
+  COMMAND "${CMAKE_COMMAND}" "-DINPUT=${shim}.bc" "-DOUTPUT=${shim}.inc"
+    -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+  DEPENDS ${shim_sources} VERBATIM)
+target_sources(MLIROffload PRIVATE "${shim}.inc")
+target_include_directories(MLIROffload SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+# Never built: it tells editors and linters how to read the shim.
+add_library(offload_shim OBJECT EXCLUDE_FROM_ALL Runtime/OmpTarget/Shim.cpp)
+target_include_directories(offload_shim PRIVATE .)
+
+add_library(offload_omptarget INTERFACE)
+add_library(offload::omptarget ALIAS offload_omptarget)
+set_target_properties(offload_omptarget PROPERTIES EXPORT_NAME omptarget)
+target_link_libraries(offload_omptarget INTERFACE
+  "${LLVM_LIBRARY_DIR}/libomptarget.so" "${LLVM_LIBRARY_DIR}/libomp.so")

@@ -1,0 +1,22 @@
+//===- BlockReduction.h - Combining the totals of a grid's threads -*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_CONVERSION_BLOCKREDUCTION_H
+#define OFFLOAD_LIB_CONVERSION_BLOCKREDUCTION_H
+
+#include "Conversion/ThreadBody.h"
+
+namespace mlir::offload {
+
+/// Combines within each warp by shuffles, then within each block. The block
+/// that finishes last combines the blocks' results in a fixed order, so the
+/// bits do not depend on timing. `blockSize` is 0 if it is not known.
+void emitGridReduction(Emitter &emit, const DeviceArguments &arguments,
+                       ArrayRef<ThreadBody::Total> totals, int64_t blockSize);
+
+/// The thread's number within its block.
+Value emitThreadNumber(Emitter &emit);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_CONVERSION_BLOCKREDUCTION_H

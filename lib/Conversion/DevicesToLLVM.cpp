@@ -1,0 +1,134 @@
+//===- DevicesToLLVM.cpp - Device modules in the LLVM dialect -------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Conversion/DeviceModule.h"
+#include "Conversion/DeviceOps.h"
+#include "Conversion/Upstream.h"
+
+#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
+#include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
+#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::offload {
+#define GEN_PASS_DEF_CONVERTDEVICESTOLLVMPASS
+#include "offload/Conversion/Passes.h.inc"
+} // namespace mlir::offload
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// Upstream sends even these to the vendor's math library, which may be absent.
+static LogicalResult convertNativeMath(Operation *module) {
+  MLIRContext *context = module->getContext();
+  LLVMTypeConverter converter(context);
+  RewritePatternSet patterns(context);
+  arith::populateArithToLLVMConversionPatterns(converter, patterns);
+  populateMathToLLVMConversionPatterns(converter, patterns);
+  ConversionTarget target(*context);
+  target.markUnknownOpDynamicallyLegal([](Operation *op) {
+    return !isa<math::AbsFOp, math::AbsIOp, math::SqrtOp, math::FmaOp, math::FloorOp,
+                math::CeilOp, math::TruncOp, math::RoundOp, math::RoundEvenOp,
+                math::CopySignOp, math::IsNaNOp, math::IsFiniteOp, arith::MaxNumFOp,
+                arith::MinNumFOp>(op);
+  });
+  return applyPartialConversion(module, target, std::move(patterns));
+}
+
+/// The steps that upstream's conversion for CPUs takes first by itself.
+static void expandVectorsForGpu(Operation *module) {
+  SmallVector<Operation *> ops;
+  module->walk([&](Operation *op) {
+    if (isa_and_nonnull<vector::VectorDialect>(op->getDialect()))
+      ops.push_back(op);
+  });
+  if (ops.empty())
+    return;
+  RewritePatternSet patterns(module->getContext());
+  vector::populateVectorBitCastLoweringPatterns(patterns);
+  vector::populateVectorBroadcastLoweringPatterns(patterns);
+  vector::populateVectorContractLoweringPatterns(patterns, vector::VectorContractLowering::Dot);
+  vector::populateVectorMaskOpLoweringPatterns(patterns);
+  vector::populateVectorShapeCastLoweringPatterns(patterns);
+  vector::populateVectorInterleaveLoweringPatterns(patterns);
+  vector::populateVectorTransposeLoweringPatterns(patterns, vector::VectorTransposeLowering::EltWise);
+  vector::populateVectorTransferLoweringPatterns(patterns, /*maxTransferRank=*/1);
+  vector::populateVectorMaskMaterializationPatterns(patterns, /*force32BitVectorIndices=*/false);
+  vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
+  vector::populateVectorStepLoweringPatterns(patterns);
+  vector::populateVectorRankReducingFMAPattern(patterns);
+  vector::populateVectorFromElementsUnrollPatterns(patterns);
+  vector::populateVectorToElementsUnrollPatterns(patterns);
+  (void)applyOpPatternsGreedily(
+      ops, std::move(patterns),
+      GreedyRewriteConfig().setStrictness(GreedyRewriteStrictness::ExistingAndNewOps));
+}
+
+namespace {
+
+struct ConvertDevicesToLLVM
+    : offload::impl::ConvertDevicesToLLVMPassBase<ConvertDevicesToLLVM> {
+  using ConvertDevicesToLLVMPassBase::ConvertDevicesToLLVMPassBase;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    ConvertDevicesToLLVMPassBase::getDependentDialects(registry);
+    for (StringRef arch : {"cpu", "sm_90", "gfx90a"}) {
+      OpPassManager pm;
+      buildExpansionPipeline(pm);
+      buildConversion(pm, arch);
+      pm.getDependentDialects(registry);
+    }
+  }
+
+  static void buildConversion(OpPassManager &pm, StringRef arch) {
+    if (getVendor(arch) == Vendor::Cpu)
+      return buildCpuToLLVMPipeline(pm);
+    if (getVendor(arch) == Vendor::Nvidia)
+      return pm.addPass(createConvertGpuOpsToNVVMOps());
+    ConvertGpuOpsToROCDLOpsOptions options;
+    options.chipset = arch.str();
+    pm.addPass(createConvertGpuOpsToROCDLOps(options));
+  }
+
+  LogicalResult run(Operation *module, function_ref<void(OpPassManager &)> build) {
+    OpPassManager pm(module->getName());
+    build(pm);
+    return runPipeline(pm, module);
+  }
+
+  LogicalResult convert(Operation *module) {
+    StringRef arch = getArch(module);
+    auto runtime = module->getAttrOfType<StringAttr>(mark::runtime);
+    if (!runtime)
+      return requireMark(module, "", "offload-pack-scalars");
+    lowerDeviceOps(module);
+    if (failed(run(module, buildExpansionPipeline)))
+      return failure();
+    lowerChecks(module, runtime == "omptarget");
+    if (getVendor(arch) != Vendor::Cpu) {
+      expandVectorsForGpu(module);
+      if (failed(convertNativeMath(module)))
+        return failure();
+    }
+    if (failed(run(module, [&](OpPassManager &pm) {
+          buildConversion(pm, arch);
+          pm.addPass(createReconcileUnrealizedCastsPass());
+        })))
+      return failure();
+    return checkLowered(module);
+  }
+
+  void runOnOperation() override {
+    for (Operation *module : getDeviceModules(getOperation()))
+      if (failed(convert(module)))
+        return signalPassFailure();
+  }
+};
+
+} // namespace

@@ -1,0 +1,31 @@
+//===- ExportFunctions.cpp - What a module shows to C ---------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Conversion/PassDetail.h"
+
+namespace mlir::offload {
+#define GEN_PASS_DEF_EXPORTFUNCTIONSPASS
+#include "offload/Conversion/Passes.h.inc"
+} // namespace mlir::offload
+
+using namespace mlir;
+
+namespace {
+struct ExportFunctions : offload::impl::ExportFunctionsPassBase<ExportFunctions> {
+  void runOnOperation() override {
+    Builder builder(&getContext());
+    StringRef wrapper = LLVM::LLVMDialect::getEmitCWrapperAttrName();
+    for (auto function : getOperation().getOps<func::FuncOp>()) {
+      if (function.isExternal() || function.getName() == "main")
+        continue;
+      if (function.isPublic())
+        function->setAttr(wrapper, builder.getUnitAttr());
+      else if (!function->hasAttr(wrapper) && !function->hasAttr("llvm.linkage"))
+        function->setAttr("llvm.linkage", builder.getAttr<LLVM::LinkageAttr>(LLVM::Linkage::Internal));
+      // C expects a whole `bool`.
+      if (function.getNumResults() == 1 && function.getResultTypes()[0].isInteger(1))
+        function.setResultAttr(0, LLVM::LLVMDialect::getZExtAttrName(), builder.getUnitAttr());
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,176 @@
+//===- OffloadToCPU.cpp - Kernels as loops on OpenMP threads --------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Conversion/BlockEmulation.h"
+#include "Conversion/GridBody.h"
+#include "Conversion/ThreadBody.h"
+
+namespace mlir::offload {
+#define GEN_PASS_DEF_CONVERTOFFLOADTOCPUPASS
+#include "offload/Conversion/Passes.h.inc"
+} // namespace mlir::offload
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// Fewer threads than this, if they have no loop, are not worth sharing out.
+constexpr int64_t minSimpleThreads = 4096;
+
+static Value multiply(Emitter &emit, ValueRange extents) {
+  return emit.mul(emit.mul(extents[0], extents[1]), extents[2]);
+}
+
+/// Runs the threads numbered from `first` to `end`, with x as the inner loop.
+static void emitThreadLoop(Emitter &emit, KernelOp kernel, const DeviceArguments &arguments,
+                           ThreadBody &body, Value first, Value end) {
+  Value zero = emit.index(0), width = arguments.threads[0];
+  if (getNumAxes(kernel) == 1) {
+    emit.loop(first, end, 1, [&](Value x) { body.emitOne({x, zero, zero}); });
+    return;
+  }
+  emit.loop(emit.div(first, width), emit.ceilDiv(end, width), 1, [&](Value row) {
+    bool flat = getNumAxes(kernel) == 2;
+    Value y = flat ? row : emit.rem(row, arguments.threads[1]);
+    Value z = flat ? zero : emit.div(row, arguments.threads[1]);
+    Value start = emit.mul(row, width);
+    emit.loop(emit.max(emit.sub(first, start), 0), emit.min(emit.sub(end, start), width), 1,
+              [&](Value x) { body.emitOne({x, y, z}); });
+  });
+}
+
+static void emitWorkSharedLoop(Emitter &emit, Value count, function_ref<void(Value)> body) {
+  OpBuilder::InsertionGuard guard(emit);
+  Type i64 = emit.getI64Type();
+  omp::LoopNestOperands bounds;
+  bounds.loopLowerBounds = {emit.constant(i64, 0)};
+  bounds.loopUpperBounds = {emit.convert(count, i64)};
+  bounds.loopSteps = {emit.constant(i64, 1)};
+  emit.createBlock(&omp::ParallelOp::create(emit).getRegion());
+  auto shared = omp::WsloopOp::create(emit);
+  shared.setNowait(true);
+  omp::TerminatorOp::create(emit);
+  emit.createBlock(&shared.getRegion());
+  Block *block = emit.createBlock(&omp::LoopNestOp::create(emit, bounds).getRegion(), {}, i64,
+                                  emit.getLoc());
+  body(emit.toIndex(block->getArgument(0)));
+  omp::YieldOp::create(emit, ValueRange());
+}
+
+namespace {
+
+struct ConvertOffloadToCPU
+    : offload::impl::ConvertOffloadToCPUPassBase<ConvertOffloadToCPU> {
+  using ConvertOffloadToCPUPassBase::ConvertOffloadToCPUPassBase;
+
+  void runOnOperation() override {
+    ModuleOp host = getOperation();
+    SmallVector<KernelOp> kernels(host.getOps<KernelOp>());
+    if (getVendor(arch) != Vendor::Cpu) {
+      emitError(host.getLoc()) << "unknown CPU target '" << arch << "'";
+      return signalPassFailure();
+    }
+    if (sanitize)
+      host->setAttr(mark::sanitized, UnitAttr::get(&getContext()));
+    if (kernels.empty() || isConverted(host, arch))
+      return;
+    if (failed(checkConvertible(host, arch)))
+      return signalPassFailure();
+    auto module = ModuleOp::create(host.getLoc(), "offload_" + arch);
+    module->setAttr(mark::arch, StringAttr::get(&getContext(), arch));
+    SymbolTable(host).insert(module);
+    Constants constants(module);
+    for (KernelOp kernel : kernels)
+      emitEntry(kernel, emitWorker(kernel, module, constants));
+    finishDeviceModule(host, module);
+  }
+
+  bool usesBlocks(KernelOp kernel) { return seesBlock(kernel) || emulateGPU || sanitize; }
+  func::FuncOp emitWorker(KernelOp kernel, ModuleOp module, Constants &constants);
+  void emitEntry(KernelOp kernel, func::FuncOp worker);
+};
+
+} // namespace
+
+/// The worker runs one of several ranges. It is a function of its own because
+/// OpenMP's outlining would lose `noalias`.
+func::FuncOp ConvertOffloadToCPU::emitWorker(KernelOp kernel, ModuleOp module,
+                                             Constants &constants) {
+  Emitter emit(kernel.getLoc(), &getContext());
+  emit.setInsertionPointToEnd(module.getBody());
+  SmallVector<Type> types(2, emit.getIndexType());
+  llvm::append_range(types, DeviceArguments::getTypes(kernel));
+  auto worker = func::FuncOp::create(emit, "worker_" + getSymbolName(kernel),
+                                     emit.getFunctionType(types, {}));
+  worker.setPrivate();
+  worker.setNoInline(true);
+  describeParameters(kernel, worker, 2);
+  emit.setInsertionPointToEnd(worker.addEntryBlock());
+  DeviceArguments arguments(kernel, worker.getArguments());
+
+  Value range = worker.getArgument(0), numRanges = worker.getArgument(1);
+  Value total = multiply(emit, usesBlocks(kernel) ? arguments.grid : arguments.threads);
+  Value share = emit.ceilDiv(total, numRanges);
+  // Ranges that start on a cache line vectorise without a remainder.
+  if (!usesBlocks(kernel))
+    share = emit.select(emit.gt(share, 512), emit.mul(emit.ceilDiv(share, 16), 16), share);
+  Value first = emit.min(emit.mul(range, share), total);
+  Value end = emit.min(emit.add(first, share), total);
+  if (usesBlocks(kernel)) {
+    emitBlockLoop(emit, kernel, arguments, first, end, constants, sanitize);
+  } else {
+    ThreadBody body(emit, kernel, arguments);
+    emitThreadLoop(emit, kernel, arguments, body, first, end);
+    SmallVector<Value> partials = getPartials(emit, arguments, body.totals, numRanges);
+    for (size_t i = 0; i < partials.size(); ++i)
+      emit.loopNest(emit.dims(body.totals[i].sum), [&](ValueRange at) {
+        SmallVector<Value> indices = at;
+        indices.push_back(range);
+        emit.store(emit.load(body.totals[i].sum, at), partials[i], indices);
+      });
+  }
+  func::ReturnOp::create(emit);
+  return worker;
+}
+
+void ConvertOffloadToCPU::emitEntry(KernelOp kernel, func::FuncOp worker) {
+  Emitter emit(worker);
+  auto entry = func::FuncOp::create(emit, getSymbolName(kernel),
+                                    emit.getFunctionType(DeviceArguments::getTypes(kernel), {}));
+  entry->setAttr(mark::entry, emit.getUnitAttr());
+  entry->setAttr(mark::unpacked, emit.getUnitAttr());
+  emit.setInsertionPointToEnd(entry.addEntryBlock());
+  DeviceArguments arguments(kernel, entry.getArguments());
+
+  // The ranges depend on the launch alone, so a reduction's bits do not depend
+  // on how many threads OpenMP has.
+  int64_t grain = contains<scf::WhileOp>(kernel) ? 1 : minSimpleThreads;
+  kernel.walk([&](scf::ForOp loop) {
+    std::optional<APInt> trips = loop.getStaticTripCount();
+    grain = trips ? std::max<int64_t>(1, grain / std::max<int64_t>(1, int64_t(trips->getLimitedValue(grain)))) : 1;
+  });
+  Value numRanges = emit.ceilDiv(multiply(emit, arguments.threads), grain);
+  if (usesBlocks(kernel))
+    numRanges = emit.min(numRanges, multiply(emit, arguments.grid));
+  numRanges = emit.min(numRanges, sanitize ? 1 : maxCpuRanges);
+  auto callWorker = [&](Value range) {
+    SmallVector<Value> operands = {range, numRanges};
+    llvm::append_range(operands, arguments.all);
+    func::CallOp::create(emit, worker, operands);
+  };
+  emit.ifThen(emit.eq(numRanges, 1), [&] { callWorker(emit.index(0)); });
+  emit.ifThen(emit.gt(numRanges, 1), [&] { emitWorkSharedLoop(emit, numRanges, callWorker); });
+
+  if (!usesBlocks(kernel)) {
+    ThreadBody body(emit, kernel, arguments);
+    SmallVector<Value> partials = getPartials(emit, arguments, body.totals, numRanges);
+    for (size_t i = 0; i < partials.size(); ++i) {
+      const ThreadBody::Total &total = body.totals[i];
+      emit.loopNest(emit.dims(partials[i]), [&](ValueRange at) {
+        Value held = emit.load(total.target, at.drop_back());
+        emit.store(emitCombine(emit, total.type, held, emit.load(partials[i], at)),
+                   total.target, at.drop_back());
+      });
+    }
+  }
+  func::ReturnOp::create(emit);
+}

@@ -1,0 +1,89 @@
+//===- OffloadToGPU.cpp - Kernels as a gpu.module -------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Analysis/Tuning.h"
+#include "Conversion/GridBody.h"
+
+namespace mlir::offload {
+#define GEN_PASS_DEF_CONVERTOFFLOADTOGPUPASS
+#include "offload/Conversion/Passes.h.inc"
+} // namespace mlir::offload
+
+using namespace mlir;
+using namespace mlir::offload;
+
+static bool canStartEarly(StringRef arch) {
+  int capability = 0;
+  return arch.consume_front("sm_") && !arch.consumeInteger(10, capability) &&
+         capability >= 90;
+}
+
+/// Workgroup memory is a global that each block has a copy of.
+static void replaceWorkgroupAllocas(gpu::GPUFuncOp function) {
+  unsigned count = 0;
+  function.walk([&](memref::AllocaOp alloca) {
+    if (!alloca.getType().getMemorySpace())
+      return;
+    Emitter emit(function);
+    std::string name = ("shared" + Twine(count++) + "_" + function.getName()).str();
+    memref::GlobalOp::create(emit, name, emit.getStringAttr("private"), alloca.getType(),
+                             emit.getUnitAttr(), /*constant=*/false,
+                             emit.getI64IntegerAttr(16));
+    IRRewriter rewriter(alloca);
+    rewriter.replaceOpWithNewOp<memref::GetGlobalOp>(alloca, alloca.getType(), name);
+  });
+}
+
+static void convert(KernelOp kernel, gpu::GPUModuleOp module) {
+  Emitter emit(kernel.getLoc(), kernel.getContext());
+  emit.setInsertionPointToEnd(module.getBody());
+  auto function = gpu::GPUFuncOp::create(
+      emit, getSymbolName(kernel), emit.getFunctionType(DeviceArguments::getTypes(kernel), {}));
+  function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), emit.getUnitAttr());
+  function->setAttr(mark::entry, emit.getUnitAttr());
+  describeParameters(kernel, function, 0);
+
+  // The bound on the block's size is what bounds a thread's registers.
+  int32_t threads = seesBlock(kernel) ? 1024 : 256;
+  if (SmallVector<int64_t> block = getStatedBlock(kernel); seesBlock(kernel) && !block.empty())
+    threads = int32_t(block[0] * block[1] * block[2]);
+  if (getVendor(getArch(module)) == Vendor::Nvidia)
+    function->setAttr("nvvm.maxntid", emit.getDenseI32ArrayAttr(threads));
+  else
+    function->setAttr("rocdl.max_flat_work_group_size", emit.getI32IntegerAttr(threads));
+
+  emit.setInsertionPointToEnd(&function.front());
+  emitGridBody(emit, kernel, DeviceArguments(kernel, function.getArguments()),
+               Tuning::get(kernel).startsEarly && canStartEarly(getArch(module)));
+  gpu::ReturnOp::create(emit);
+  replaceWorkgroupAllocas(function);
+}
+
+namespace {
+struct ConvertOffloadToGPU
+    : offload::impl::ConvertOffloadToGPUPassBase<ConvertOffloadToGPU> {
+  using ConvertOffloadToGPUPassBase::ConvertOffloadToGPUPassBase;
+
+  void runOnOperation() override {
+    ModuleOp host = getOperation();
+    SmallVector<KernelOp> kernels(host.getOps<KernelOp>());
+    for (StringRef arch : targets) {
+      if (getVendor(arch).value_or(Vendor::Cpu) == Vendor::Cpu) {
+        emitError(host.getLoc()) << "unknown GPU target '" << arch << "'";
+        return signalPassFailure();
+      }
+      if (kernels.empty() || isConverted(host, arch))
+        continue;
+      if (failed(checkConvertible(host, arch)))
+        return signalPassFailure();
+      OpBuilder builder(&getContext());
+      auto module = gpu::GPUModuleOp::create(builder, host.getLoc(), ("offload_" + arch).str());
+      module->setAttr(mark::arch, builder.getStringAttr(arch));
+      SymbolTable(host).insert(module);
+      for (KernelOp kernel : kernels)
+        convert(kernel, module);
+      finishDeviceModule(host, module);
+    }
+  }
+};
+} // namespace

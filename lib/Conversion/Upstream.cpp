@@ -1,0 +1,135 @@
+//===- Upstream.cpp - Upstream's way down to the LLVM dialect -------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Conversion/Upstream.h"
+
+#include "Conversion/PassDetail.h"
+
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/ComplexToLibm/ComplexToLibm.h"
+#include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
+#include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
+#include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
+#include "mlir/Dialect/Affine/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::offload {
+#define GEN_PASS_DEF_CHECKLOWEREDPASS
+#include "offload/Conversion/Passes.h.inc"
+#define GEN_PASS_DEF_EXPANDVECTORSPASS
+#include "offload/Conversion/Passes.h.inc"
+} // namespace mlir::offload
+
+using namespace mlir;
+using namespace mlir::offload;
+
+void offload::buildExpansionPipeline(OpPassManager &pm) {
+  pm.addPass(createExpandVectorsPass());
+  pm.addPass(createConvertComplexToStandardPass());
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(arith::createArithEmulateUnsupportedFloats({{"bf16"}, "f32"}));
+  // The C library of Debian 12 cannot round to bf16.
+  pm.addPass(arith::createArithExpandOpsPass({/*includeBf16=*/true}));
+  pm.addPass(createSCFToControlFlowPass());
+}
+
+void offload::buildCpuToLLVMPipeline(OpPassManager &pm) {
+  pm.addPass(createConvertVectorToLLVMPass());
+  pm.addPass(createConvertMathToLLVMPass({/*approximateLog1p=*/false}));
+  pm.addPass(createConvertMathToLibmPass());
+  pm.addPass(createConvertMathToFuncs());
+  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createConvertToLLVMPass());
+}
+
+void offload::buildHostPipeline(OpPassManager &pm, bool debug) {
+  pm.addPass(createConvertLinalgToLoopsPass());
+  pm.addPass(memref::createExpandReallocPass());
+  pm.addPass(affine::createAffineExpandIndexOpsPass());
+  buildExpansionPipeline(pm);
+  buildCpuToLLVMPipeline(pm);
+  pm.addPass(createReconcileUnrealizedCastsPass());
+  pm.addPass(createCheckLoweredPass());
+  if (debug)
+    pm.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
+}
+
+LogicalResult offload::addLineTables(Operation *module, bool forNvidia) {
+  // Upstream's pass runs only on a builtin module.
+  OwningOpRef<ModuleOp> holder = ModuleOp::create(module->getLoc());
+  auto &own = module->getRegion(0).front().getOperations();
+  auto &held = holder->getBody()->getOperations();
+  held.splice(held.end(), own);
+  PassManager pm(module->getContext());
+  pm.addPass(LLVM::createDIScopeForLLVMFuncOpPass(
+      {forNvidia ? LLVM::DIEmissionKind::DebugDirectivesOnly
+                 : LLVM::DIEmissionKind::LineTablesOnly}));
+  LogicalResult result = pm.run(*holder);
+  own.splice(own.end(), held);
+  return result;
+}
+
+LogicalResult offload::checkLowered(Operation *module) {
+  // A cast is only the symptom of an op that did not convert.
+  Operation *leftover = nullptr;
+  module->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op == module || llvm::is_contained({"llvm", "nvvm", "rocdl", "omp"},
+                                           op->getName().getDialectNamespace()))
+      return WalkResult::advance();
+    bool isCast = isa<UnrealizedConversionCastOp>(op);
+    if (!leftover || !isCast)
+      leftover = op;
+    return isCast ? WalkResult::advance() : WalkResult::interrupt();
+  });
+  if (!leftover)
+    return success();
+  return emitError(leftover->getLoc())
+         << "cannot lower '" << leftover->getName() << "' to the LLVM dialect";
+}
+
+namespace {
+
+struct CheckLowered : offload::impl::CheckLoweredPassBase<CheckLowered> {
+  void runOnOperation() override {
+    if (failed(checkLowered(getOperation())))
+      signalPassFailure();
+  }
+};
+
+struct ExpandVectors : offload::impl::ExpandVectorsPassBase<ExpandVectors> {
+  void runOnOperation() override {
+    SmallVector<Operation *> ops;
+    getOperation()->walk([&](Operation *op) {
+      if (isa<vector::MultiDimReductionOp, vector::TransferReadOp, vector::TransferWriteOp,
+              vector::PrintOp, vector::ScanOp, vector::MaskOp>(op))
+        ops.push_back(op);
+    });
+    if (ops.empty())
+      return;
+    RewritePatternSet patterns(&getContext());
+    vector::populateVectorMultiReductionLoweringPatterns(
+        patterns, vector::VectorMultiReductionLowering::InnerParallel);
+    vector::populateVectorScanLoweringPatterns(patterns);
+    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
+    vector::populateVectorTransferPermutationMapLoweringPatterns(patterns);
+    populateVectorToSCFConversionPatterns(patterns,
+                                          VectorTransferToSCFOptions().enableFullUnroll());
+    (void)applyOpPatternsGreedily(
+        ops, std::move(patterns),
+        GreedyRewriteConfig().setStrictness(GreedyRewriteStrictness::ExistingAndNewOps));
+  }
+};
+
+} // namespace

@@ -1,0 +1,128 @@
+//===- Compiler.cpp - From a module to a file -----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Pipelines/Compiler.h"
+
+#include "Conversion/DeviceModule.h"
+#include "Pipelines/Stages.h"
+#include "Target/Codegen.h"
+
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <dlfcn.h>
+
+using namespace mlir;
+using namespace mlir::offload;
+
+static LogicalResult report(ModuleOp module, llvm::Error error) {
+  if (!error)
+    return success();
+  return emitError(module.getLoc(), toString(std::move(error)));
+}
+
+std::unique_ptr<llvm::Module> offload::compileToLLVM(ModuleOp module, const PipelineOptions &options,
+                                                     llvm::LLVMContext &context) {
+  for (auto [index, stage] : llvm::enumerate(getStages(options))) {
+    PassManager pm(module.getContext());
+    stage.build(pm);
+    if (failed(pm.run(module)))
+      return nullptr;
+    if (options.saveTemps.empty())
+      continue;
+    std::string text;
+    llvm::raw_string_ostream(text) << module;
+    std::string name = options.saveTemps + "." + std::to_string(index + 1) + "-" + stage.name.str();
+    if (failed(report(module, writeFile(name + ".mlir", text))))
+      return nullptr;
+  }
+  return translateModuleToLLVMIR(module, context, "offload");
+}
+
+LogicalResult offload::prepareMain(ModuleOp module) {
+  auto main = module.lookupSymbol<func::FuncOp>("main");
+  if (!main || main.isExternal())
+    return emitError(module.getLoc(), "the program has no func.func @main to start at");
+  Emitter emit(main);
+  Type status = emit.getI32Type();
+  if (main.getNumArguments() || (main.getNumResults() && main.getResultTypes() != ArrayRef(status)))
+    return emitError(main.getLoc(), "@main must take nothing, and return nothing or an i32 status");
+  SymbolTable symbols(module);
+  if (failed(symbols.renameToUnique(main, {&symbols})))
+    return failure();
+  main.setPrivate();
+  auto wrapper = func::FuncOp::create(emit, "main", emit.getFunctionType({}, status));
+  emit.setInsertionPointToEnd(wrapper.addEntryBlock());
+  auto call = func::CallOp::create(emit, main, ValueRange());
+  func::ReturnOp::create(emit, call.getNumResults() ? call.getResult(0) : emit.constant(status, 0));
+  return success();
+}
+
+static llvm::Expected<std::string> link(StringRef object, const PipelineOptions &options,
+                                        Output output, ArrayRef<std::string> flags) {
+  std::vector<std::string> command;
+  if (llvm::Error error = getLinkCommand().moveInto(command))
+    return error;
+  llvm::append_range(command, flags);
+  if (output == Output::Shared)
+    command.emplace_back("-shared");
+  // Libraries share one runtime, so that they agree on what is resident.
+  if (options.runtime == "stream" && output == Output::Shared)
+    addLibrary(command, "liboffload_runtime.so");
+  if (output == Output::Executable)
+    addLibrary(command, "liboffload_runtime.a");
+  if (options.runtime == "omptarget")
+    addLibrary(command, "libomptarget.so");
+  for (StringRef library : {"libomp.so", "libmlir_runner_utils.so", "libmlir_c_runner_utils.so",
+                            "libmlir_float16_utils.so"})
+    addLibrary(command, library);
+  return runOnBytes(command, object, ".o");
+}
+
+FailureOr<std::string> offload::compile(ModuleOp module, const PipelineOptions &options,
+                                        Output output, ArrayRef<std::string> linkFlags) {
+  if (output == Output::Header)
+    return writeHeader(module);
+  if (output == Output::Executable && failed(prepareMain(module)))
+    return failure();
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> host = compileToLLVM(module, options, context);
+  if (!host)
+    return failure();
+  std::unique_ptr<llvm::TargetMachine> machine;
+  if (failed(report(module, createTargetMachine(*host, llvm::sys::getProcessTriple(), "", "",
+                                                options.optLevel).moveInto(machine))))
+    return failure();
+  optimize(*host, *machine, std::min(options.optLevel, 2u));
+  if (output == Output::LLVM)
+    return printModule(*host);
+  std::string bytes;
+  if (failed(report(module, generateCode(*host, *machine, llvm::CodeGenFileType::ObjectFile).moveInto(bytes))))
+    return failure();
+  if (output != Output::Object &&
+      failed(report(module, link(bytes, options, output, linkFlags).moveInto(bytes))))
+    return failure();
+  return bytes;
+}
+
+std::string offload::detectGpu() {
+  StringRef request = std::getenv("OFFLOAD_DEVICE");
+  if (request.starts_with("cpu") || request.starts_with("discrete"))
+    return "";
+  void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+  if (!driver)
+    return "";
+  auto *init = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
+  auto *query = reinterpret_cast<int (*)(int *, int, int)>(dlsym(driver, "cuDeviceGetAttribute"));
+  constexpr int majorAttribute = 75, minorAttribute = 76;
+  int device = 0, major = 0, minor = 0;
+  (void)request.split(':').second.getAsInteger(10, device);
+  if (!init || !query || init(0) || query(&major, majorAttribute, device) ||
+      query(&minor, minorAttribute, device))
+    return "";
+  // A newer GPU than we know runs the PTX of an older one.
+  for (int capability = 10 * major + minor; capability > 0; --capability)
+    if (std::string arch = "sm_" + std::to_string(capability); getVendor(arch))
+      return arch;
+  return "";
+}

@@ -1,0 +1,36 @@
+//===- Compiler.h - From a module to a file ---------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_PIPELINES_COMPILER_H
+#define OFFLOAD_LIB_PIPELINES_COMPILER_H
+
+#include "offload/Pipelines/Pipelines.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/IR/Module.h"
+
+namespace mlir::offload {
+
+enum class Output : uint8_t { Object, Shared, Executable, LLVM, Header };
+
+/// Runs the pipeline and translates the result. Errors are diagnostics.
+std::unique_ptr<llvm::Module> compileToLLVM(ModuleOp module, const PipelineOptions &options,
+                                            llvm::LLVMContext &context);
+
+/// Checks that the module has a `@main` that a program can start at, and gives
+/// it C's signature.
+LogicalResult prepareMain(ModuleOp module);
+
+/// Returns the bytes of the output. `linkFlags` are for the linker's command.
+FailureOr<std::string> compile(ModuleOp module, const PipelineOptions &options, Output output,
+                               ArrayRef<std::string> linkFlags = {});
+
+/// Declares the module's public functions in C.
+std::string writeHeader(ModuleOp module);
+
+/// The architecture of this machine's first NVIDIA GPU; empty if it has none.
+std::string detectGpu();
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_PIPELINES_COMPILER_H

@@ -1,0 +1,176 @@
+//===- Pipelines.cpp - The whole lowering ---------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Conversion/DeviceModule.h"
+#include "Conversion/Upstream.h"
+#include "Pipelines/Stages.h"
+#include "offload/Target/Passes.h"
+#include "offload/Transforms/Passes.h"
+
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/ROCDL/ROCDLToLLVMIRTranslation.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::offload;
+
+constexpr StringLiteral optimizations[] = {"placement", "fusion", "items", "staging",
+                                           "early-start", "graphs"};
+
+std::string offload::findProblem(const PipelineOptions &options) {
+  if (options.runtime != "stream" && options.runtime != "omptarget")
+    return "unknown runtime '" + options.runtime + "'; expected stream or omptarget";
+  if (options.optLevel > 3)
+    return "the optimisation level must be 0, 1, 2 or 3";
+  if (options.targets.empty())
+    return "there is no target";
+  for (const std::string &target : options.targets) {
+    if (!getVendor(target))
+      return "unknown target '" + target + "'; expected one such as sm_90, gfx90a or cpu";
+    if (options.sanitize && getVendor(target) != Vendor::Cpu)
+      return "the sanitizer runs on the CPU, not on " + target;
+  }
+  if (options.sanitize && (options.runtime != "stream" || !options.boundsChecks))
+    return "the sanitizer needs the stream runtime, and bounds checks";
+  for (const std::string &name : options.disabled)
+    if (!llvm::is_contained(optimizations, name))
+      return "unknown optimisation '" + name + "'; expected one of " + llvm::join(ArrayRef(optimizations), ", ");
+  return "";
+}
+
+namespace {
+/// Building a pipeline cannot fail, so bad options fail its run.
+struct Refuse : PassWrapper<Refuse, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Refuse)
+  explicit Refuse(std::string problem) : problem(std::move(problem)) {}
+  void runOnOperation() override {
+    emitError(getOperation()->getLoc(), problem);
+    signalPassFailure();
+  }
+  std::string problem;
+};
+} // namespace
+
+static void buildDeviceStage(OpPassManager &pm, const PipelineOptions &options) {
+  for (const std::string &target : options.targets) {
+    if (getVendor(target) != Vendor::Cpu)
+      pm.addPass(createConvertOffloadToGPUPass({{target}}));
+    else
+      pm.addPass(createConvertOffloadToCPUPass(
+          {target, /*emulateGPU=*/options.emulateGPU, options.sanitize}));
+  }
+}
+
+std::vector<Stage> offload::getStages(const PipelineOptions &options) {
+  if (std::string problem = findProblem(options); !problem.empty())
+    return {{"options", [=](OpPassManager &pm) { pm.addPass(std::make_unique<Refuse>(problem)); }}};
+  // The sanitizer must see the program as it was written.
+  auto isOn = [&options](StringRef name, unsigned level) {
+    return options.optLevel >= level && !options.sanitize &&
+           !llvm::is_contained(options.disabled, name);
+  };
+  bool queues = options.runtime == "stream";
+  return {
+      {"checked",
+       [=](OpPassManager &pm) {
+         pm.addPass(createPrepareKernelsPass());
+         pm.addPass(createCheckKernelsPass());
+       }},
+      {"planned",
+       [=, &options](OpPassManager &pm) {
+         if (isOn("fusion", 3))
+           pm.addPass(createFuseLaunchesPass());
+         pm.addPass(createPlanLaunchesPass());
+         pm.addPass(createLowerViewsPass({options.boundsChecks}));
+         pm.addPass(createHoistChecksPass());
+       }},
+      {"tuned",
+       [=](OpPassManager &pm) {
+         if (isOn("", 2))
+           pm.addPass(createTuneKernelsPass({isOn("items", 2), isOn("staging", 2),
+                                             queues && isOn("early-start", 2)}));
+         if (queues && isOn("placement", 1))
+           pm.addPass(createPlaceTransfersPass());
+         if (queues && isOn("graphs", 2))
+           pm.addPass(createBatchLaunchesPass());
+         pm.addPass(createExpandLaunchesPass());
+       }},
+      {"devices", [&options](OpPassManager &pm) { buildDeviceStage(pm, options); }},
+      {"devices-llvm",
+       [&options](OpPassManager &pm) {
+         pm.addPass(createPackScalarsPass({options.runtime}));
+         pm.addPass(createConvertDevicesToLLVMPass());
+       }},
+      {"llvm", [&options](OpPassManager &pm) {
+         pm.addPass(createCompileImagesPass(
+             {options.optLevel, options.debug, options.linkCPU, options.saveTemps}));
+         pm.addPass(createConvertOffloadToLLVMPass({options.runtime}));
+         pm.addPass(createExportFunctionsPass());
+         buildHostPipeline(pm, options.debug);
+       }}};
+}
+
+void offload::buildOffloadPipeline(OpPassManager &pm, const PipelineOptions &options) {
+  for (const Stage &stage : getStages(options))
+    stage.build(pm);
+}
+
+void offload::registerOffloadDialects(DialectRegistry &registry) {
+  registry.insert<OffloadDialect>();
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerBuiltinDialectTranslation(registry);
+  registerGPUDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+  registerLLVMDialectImport(registry);
+  registerNVVMDialectTranslation(registry);
+  registerOpenMPDialectTranslation(registry);
+  registerROCDLDialectTranslation(registry);
+}
+
+namespace {
+struct TextOptions : PassPipelineOptions<TextOptions> {
+  ListOption<std::string> targets{*this, "target", llvm::cl::desc("Architectures (default: cpu)")};
+  Option<std::string> runtime{*this, "runtime", llvm::cl::desc("stream or omptarget"),
+                              llvm::cl::init("stream")};
+  Option<unsigned> optLevel{*this, "O", llvm::cl::desc("Optimisation level"), llvm::cl::init(3)};
+  ListOption<std::string> disabled{*this, "disable", llvm::cl::desc("Optimisations to leave out")};
+  Option<bool> debug{*this, "g", llvm::cl::desc("Add line tables")};
+  Option<bool> sanitize{*this, "sanitize", llvm::cl::desc("Find races and stale data")};
+  Option<bool> noBoundsChecks{*this, "no-bounds-checks", llvm::cl::desc("Drop bounds checks")};
+  Option<std::string> saveTemps{*this, "save-temps", llvm::cl::desc("Prefix of files for each image")};
+};
+} // namespace
+
+static void buildFromText(OpPassManager &pm, const TextOptions &text) {
+  PipelineOptions options;
+  if (!text.targets.empty())
+    options.targets.assign(text.targets.begin(), text.targets.end());
+  options.runtime = text.runtime;
+  options.optLevel = text.optLevel;
+  options.disabled.assign(text.disabled.begin(), text.disabled.end());
+  options.debug = text.debug;
+  options.sanitize = text.sanitize;
+  options.boundsChecks = !text.noBoundsChecks;
+  options.saveTemps = text.saveTemps;
+  buildOffloadPipeline(pm, options);
+}
+
+void offload::registerOffloadPasses() {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    registerOffloadTransformsPasses();
+    registerOffloadConversionPasses();
+    registerOffloadTargetPasses();
+    PassPipelineRegistration<TextOptions>(
+        "offload-pipeline", "Lowers to the LLVM dialect, with device images embedded", buildFromText);
+  });
+}

@@ -1,0 +1,24 @@
+//===- Stages.h - The pipeline in stages that can be shown ------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_PIPELINES_STAGES_H
+#define OFFLOAD_LIB_PIPELINES_STAGES_H
+
+#include "offload/Pipelines/Pipelines.h"
+
+namespace mlir::offload {
+
+struct Stage {
+  StringRef name;
+  std::function<void(OpPassManager &)> build;
+};
+
+/// The stages refer to `options`.
+std::vector<Stage> getStages(const PipelineOptions &options);
+
+/// Returns why the options make no sense, or nothing if they do.
+std::string findProblem(const PipelineOptions &options);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_PIPELINES_STAGES_H

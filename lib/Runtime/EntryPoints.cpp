@@ -1,0 +1,276 @@
+//===- EntryPoints.cpp - What compiled code calls -------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Runtime/CudaDriver.h"
+#include "Runtime/Platform.h"
+#include "Runtime/Sanitizer.h"
+
+#include <unordered_set>
+#include <utility>
+
+using namespace offloadrt;
+
+/// How many loops of nothing but launches this thread is in.
+static thread_local int batchDepth;
+
+template <typename Action>
+static void guard(const char *location, Action &&action) {
+  try {
+    action();
+  } catch (const Error &error) {
+    report(error, location);
+  } catch (const std::exception &error) {
+    report({OffloadErrorMemory, concat("the runtime failed: ", error.what()), {}},
+           location);
+  }
+}
+
+/// The result lasts until this thread's next call.
+static const Footprint *measureAll(const abi::Call &call, const uint64_t *words) {
+  static thread_local std::vector<Footprint> storage;
+  std::vector<Footprint> &footprints = storage;
+  if (footprints.size() < call.numBuffers)
+    footprints.resize(call.numBuffers);
+  for (unsigned i = 0; i < call.numBuffers; ++i)
+    if (const char *problem = measure(call.buffers[i], words, footprints[i]))
+      fail(OffloadErrorInvalid, call.buffers[i].name, " ", problem);
+  return footprints.data();
+}
+
+/// Runs `action(device, residency, footprints)` under the device's lock.
+template <typename Action>
+static void onDevice(const abi::Call *call, int64_t index, uint64_t *words,
+                     Action &&action) {
+  guard(call->location, [&] {
+    const Footprint *footprints = measureAll(*call, words);
+    Platform::get()
+        .open(call->module, index)
+        .use([&](Device &device, Residency &residency) {
+          action(device, residency, footprints);
+        });
+  });
+}
+
+/// Elements that a launch left cached belong to one device at a time, so the
+/// others give them up first.
+static void reclaimElsewhere(const abi::Call *call, int64_t index,
+                             uint64_t *words) {
+  static thread_local int64_t previous = abi::selectedDevice;
+  if (std::exchange(previous, index) == index)
+    return;
+  abi::Call all{call->module, call->location, "", nullptr, 0, 0, 0, 0};
+  offloadRtReclaim(&all, index, words);
+}
+
+static void bindForLaunch(const abi::Call &call, Residency &residency,
+                          const Footprint *footprints, uint64_t *words) {
+  unsigned first = 0, second = 0;
+  if (findAlias(call, footprints, first, second))
+    fail(OffloadErrorInvalid, call.buffers[first].name, " shares elements with ",
+         call.buffers[second].name, " [no-alias]");
+  if (call.flags & abi::Call::Cached) {
+    try {
+      residency.cache(call, footprints);
+    } catch (const Error &error) {
+      if (error.kind != OffloadErrorMemory)
+        throw;
+      // Make room by giving up what earlier launches left.
+      abi::Call all = call;
+      all.numBuffers = 0;
+      residency.reclaim(all, nullptr);
+      residency.cache(call, footprints);
+    }
+  }
+  residency.bind(call, footprints, words);
+}
+
+void offloadRtRegister(abi::Module *module) {
+  guard("offload", [&] { Platform::get().add(*module); });
+}
+
+void offloadRtUnregister(abi::Module *module) {
+  guard("offload", [&] { Platform::get().remove(*module); });
+}
+
+void offloadRtTo(const abi::Call *call, int64_t index, uint64_t *words) {
+  reclaimElsewhere(call, index, words);
+  onDevice(call, index, words,
+           [&](Device &, Residency &residency, const Footprint *footprints) {
+             if (call->flags & abi::Call::Sanitized)
+ sanitizer::beforeTo(residency, *call, footprints);
+ residency.to(*call, footprints);
+           });
+}
+
+void offloadRtFrom(const abi::Call *call, int64_t index, uint64_t *words) {
+  reclaimElsewhere(call, index, words);
+  onDevice(call, index, words,
+           [&](Device &, Residency &residency, const Footprint *footprints) {
+             if (call->flags & abi::Call::Sanitized)
+ sanitizer::beforeFrom(residency, *call, footprints);
+ residency.from(*call, footprints);
+           });
+}
+
+void offloadRtUpdate(const abi::Call *call, int64_t index, uint64_t *words) {
+  reclaimElsewhere(call, index, words);
+  onDevice(call, index, words,
+           [&](Device &, Residency &residency, const Footprint *footprints) {
+             residency.update(*call, footprints);
+ if (call->flags & abi::Call::Sanitized)
+ sanitizer::afterUpdate(*call, footprints);
+           });
+}
+
+void offloadRtReclaim(const abi::Call *call, int64_t, uint64_t *words) {
+  auto reclaim = [&] {
+    const Footprint *footprints = measureAll(*call, words);
+    Platform::get().forEachOpen([&](Device &, Residency &residency) {
+      residency.reclaim(*call, footprints);
+    });
+  };
+  bool failedBefore = hasFailed();
+  guard(call->location, reclaim);
+  // A fault cuts the first attempt short, but nothing may stay cached.
+  if (hasFailed() && !failedBefore)
+    guard(call->location, reclaim);
+}
+
+void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
+  const abi::Geometry &geometry = getGeometry(*call, words);
+  if (hasFailed() || !geometry.threads[0] || !geometry.threads[1] ||
+      !geometry.threads[2])
+    return;
+  reclaimElsewhere(call, index, words);
+  onDevice(call, index, words,
+           [&](Device &device, Residency &residency, const Footprint *footprints) {
+             bindForLaunch(*call, residency, footprints, words);
+ if (call->flags & abi::Call::Sanitized)
+ sanitizer::launch(device, *call, footprints, words);
+ else
+ device.launch(*call, words, batchDepth > 0);
+           });
+}
+
+void offloadRtTranslate(const abi::Call *call, int64_t index, uint64_t *words) {
+  uint64_t &stream = words[call->numWords - 2], &ready = words[call->numWords - 1];
+  ready = false;
+  if (hasFailed())
+    return;
+  reclaimElsewhere(call, index, words);
+  onDevice(call, index, words,
+           [&](Device &device, Residency &residency, const Footprint *footprints) {
+             bindForLaunch(*call, residency, footprints, words);
+             stream = uint64_t(device.backend->shareQueue());
+             ready = true;
+           });
+}
+
+void offloadRtBatch(const abi::Call *call, int64_t, uint64_t *) {
+  batchDepth += call->flags & abi::Call::End ? -1 : 1;
+  if (batchDepth == 0)
+    guard(call->location, [] {
+      Platform::get().forEachOpen(
+          [](Device &device, Residency &) { device.backend->flush(); });
+    });
+}
+
+void offloadRtSync(const abi::Call *call, int64_t index, uint64_t *words) {
+  onDevice(call, index, words,
+           [](Device &device, Residency &, const Footprint *) { device.wait(); });
+}
+
+void offloadRtDeviceCount(const abi::Call *call, int64_t, uint64_t *words) {
+  words[0] = 0;
+  guard(call->location, [&] { words[0] = Platform::get().count(call->module); });
+}
+
+void offloadRtScanList(const abi::Call *call, int64_t index, uint64_t *words) {
+  unsigned entryBytes = call->buffers[0].elementBytes;
+  List list{reinterpret_cast<const char *>(words[0]), int64_t(words[3]),
+            int64_t(words[2] * entryBytes), entryBytes};
+  ListRange range;
+  reclaimElsewhere(call, index, words);
+  if (!hasFailed() && list.count)
+    onDevice(call, index, words,
+             [&](Device &, Residency &residency, const Footprint *footprints) {
+               // The launch is about to fetch the list, and then a verdict can
+               // be kept.
+               if (call->flags & abi::Call::Cached)
+                 residency.cache(*call, footprints);
+               range = residency.scan(*call, *footprints, list, int64_t(words[4]));
+             });
+  words[0] = range.least;
+  words[1] = range.greatest;
+}
+
+void offloadRtDisjoint(const abi::Call *call, int64_t, uint64_t *words) {
+  unsigned first = 0, second = 0;
+  try {
+    words[0] = !findAlias(*call, measureAll(*call, words), first, second);
+  } catch (const Error &) {
+    // The launch that this guards will report it.
+    words[0] = false;
+  }
+}
+
+void offloadRtHostAccess(const abi::Call *call, int64_t, uint64_t *words) {
+  guard(call->location, [&] {
+    Footprint footprint;
+    if (measure(call->buffers[0], words, footprint) || footprint.empty())
+      return;
+    Platform::get().forEachOpen([&](Device &device, Residency &residency) {
+      sanitizer::checkHostAccess(device, residency, *call, footprint);
+    });
+  });
+}
+
+void offloadRtFail(const abi::Call *call, int64_t, uint64_t *words) {
+  report({OffloadErrorInvalid,
+          substitute(call->text, reinterpret_cast<int64_t *>(words)),
+          {}},
+         call->location);
+}
+
+void offloadSynchronize() {
+  guard("offloadSynchronize", [] {
+    Platform::get().forEachOpen([](Device &device, Residency &) { device.wait(); });
+  });
+}
+
+static std::mutex pinnedMutex;
+static auto *pinnedBlocks = new std::unordered_set<void *>();
+
+void *offloadAllocPinned(size_t bytes) {
+  char *memory = nullptr;
+  guard("offloadAllocPinned", [&] {
+    if (!Platform::get().usesCuda()) {
+      if (bytes < SIZE_MAX - 256)
+        memory = static_cast<char *>(std::aligned_alloc(256, (bytes / 256 + 1) * 256));
+      return;
+    }
+    Platform::get().open(nullptr, abi::selectedDevice).use([&](Device &, Residency &) {
+      constexpr unsigned portable = 1;
+      cuda::Result result =
+          cuda::driver().allocatePinned(&memory, bytes ? bytes : 1, portable);
+      if (result == cuda::outOfMemory)
+        return;
+      cuda::check(result, "allocate pinned memory");
+      std::lock_guard lock(pinnedMutex);
+      pinnedBlocks->insert(memory);
+    });
+  });
+  return memory;
+}
+
+void offloadFreePinned(void *memory) {
+  std::unique_lock lock(pinnedMutex);
+  if (!pinnedBlocks->erase(memory))
+    return std::free(memory);
+  lock.unlock();
+  guard("offloadFreePinned", [&] {
+    Platform::get().open(nullptr, abi::selectedDevice).use([&](Device &, Residency &) {
+      cuda::check(cuda::driver().deallocatePinned(memory), "free pinned memory");
+    });
+  });
+}

@@ -1,0 +1,83 @@
+//===- Images.cpp - Reading a module's device images ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Runtime/Images.h"
+
+#include "Runtime/Error.h"
+
+#include <cstring>
+
+using namespace offloadrt;
+
+namespace {
+
+// Version 1 of LLVM's offload binary format.
+struct Header {
+  uint32_t magic, version;
+  uint64_t size, entryOffset, entrySize;
+};
+struct Entry {
+  uint16_t imageKind, offloadKind;
+  uint32_t flags;
+  uint64_t stringOffset, numStrings, imageOffset, imageSize;
+};
+struct StringEntry {
+  uint64_t keyOffset, valueOffset;
+};
+
+} // namespace
+
+static std::string_view slice(std::string_view file, uint64_t at, uint64_t n) {
+  if (at > file.size() || n > file.size() - at)
+    fail(OffloadErrorDevice, "a device image is damaged");
+  return file.substr(at, n);
+}
+
+template <typename T>
+static T readAt(std::string_view file, uint64_t at) {
+  T value;
+  std::memcpy(&value, &slice(file, at, sizeof value).front(), sizeof value);
+  return value;
+}
+
+static std::string_view readString(std::string_view file, uint64_t at) {
+  return slice(file, at, file.find('\0', at) - at);
+}
+
+static Image readImage(std::string_view file) {
+  auto header = readAt<Header>(file, 0);
+  if (header.magic != 0xAD10FF10 || header.version != 1)
+    fail(OffloadErrorDevice, "a device image has an unknown format");
+  auto entry = readAt<Entry>(file, header.entryOffset);
+  Image image{entry.imageKind, {}, {},
+              slice(file, entry.imageOffset, entry.imageSize)};
+  for (uint64_t i = 0; i < entry.numStrings; ++i) {
+    auto pair =
+        readAt<StringEntry>(file, entry.stringOffset + i * sizeof(StringEntry));
+    std::string_view key = readString(file, pair.keyOffset);
+    if (key == "triple")
+      image.triple = readString(file, pair.valueOffset);
+    else if (key == "arch")
+      image.arch = readString(file, pair.valueOffset);
+  }
+  return image;
+}
+
+std::vector<Image> offloadrt::readImages(const abi::Module &module) {
+  std::vector<Image> images;
+  images.reserve(module.numImages);
+  for (uint32_t i = 0; i < module.numImages; ++i)
+    images.push_back(readImage({module.images[i].bytes, module.images[i].size}));
+  return images;
+}
+
+std::string offloadrt::listArchitectures(const abi::Module &module) {
+  std::string list;
+  std::string_view previous;
+  for (const Image &image : readImages(module)) {
+    if (image.arch != previous)
+      list.append(list.empty() ? "" : ", ").append(image.arch);
+    previous = image.arch;
+  }
+  return list.empty() ? "none" : list;
+}

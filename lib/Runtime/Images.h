@@ -1,0 +1,29 @@
+//===- Images.h - Reading a module's device images --------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_RUNTIME_IMAGES_H
+#define OFFLOAD_LIB_RUNTIME_IMAGES_H
+
+#include "Runtime/ABI.h"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace offloadrt {
+
+struct Image {
+  /// The values of LLVM's `ImageKind` that the runtime can load.
+  enum Kind : uint8_t { Object = 1, Cubin = 3, Ptx = 5 };
+  unsigned kind;
+  std::string_view triple, arch, bytes;
+};
+
+std::vector<Image> readImages(const abi::Module &module);
+
+/// Names the module's architectures, for a message.
+std::string listArchitectures(const abi::Module &module);
+
+} // namespace offloadrt
+
+#endif // OFFLOAD_LIB_RUNTIME_IMAGES_H

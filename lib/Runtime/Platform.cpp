@@ -1,0 +1,195 @@
+//===- Platform.cpp - Choosing devices ------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Runtime/Platform.h"
+
+#include "Runtime/Images.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <optional>
+
+using namespace offloadrt;
+
+constexpr int numDiscreteDevices = 8;
+constexpr const char *kindNames[] = {"cuda", "cpu", "discrete"};
+
+static std::string_view getVariable(const char *name) {
+  const char *value = std::getenv(name);
+  return value ? value : "";
+}
+
+static bool isOn(const char *name) {
+  return !getVariable(name).empty() && getVariable(name) != "0";
+}
+
+static std::optional<int> parseIndex(std::string_view text) {
+  int index = 0;
+  auto [end, error] = std::from_chars(text.begin(), text.end(), index);
+  if (error != std::errc() || end != text.end() || index < 0)
+    return std::nullopt;
+  return index;
+}
+
+/// The process's rank among those that an MPI launcher started on this machine.
+static int getLocalRank() {
+  for (const char *name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                           "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"})
+    if (std::optional<int> rank = parseIndex(getVariable(name)))
+      return *rank;
+  return 0;
+}
+
+Platform &Platform::get() {
+  static auto *platform = new Platform();
+  return *platform;
+}
+
+Platform::Kind Platform::findBestKind(const abi::Module *module) {
+  // A module without kernels only moves data for the others.
+  if (!module || !module->numImages) {
+    auto found = std::find_if(modules.begin(), modules.end(),
+                              [](const abi::Module *m) { return m->numImages; });
+    if (found == modules.end())
+      return Kind::Cpu;
+    module = *found;
+  }
+  std::vector<Image> images = readImages(*module);
+  std::string why = "none is for a device of this machine";
+  if (std::any_of(images.begin(), images.end(), [](const Image &image) {
+        return image.kind == Image::Ptx;
+      })) {
+    if (int count = countCudaDevices(why)) {
+      if (cudaCanRun(*module, getLocalRank() % count))
+        return Kind::Cuda;
+      why = "the GPU can run none of them";
+    }
+  }
+  if (!hostCanRun(*module))
+    fail(OffloadErrorDevice, "no device can run this program: its images are ",
+         listArchitectures(*module), ", and ", why);
+  return Kind::Cpu;
+}
+
+void Platform::select(const abi::Module *module) {
+  std::lock_guard lock(mutex);
+  if (numDevices)
+    return;
+  std::string_view request = getVariable("OFFLOAD_DEVICE");
+  size_t colon = request.find(':');
+  std::optional<int> index;
+  if (request.empty()) {
+    kind = findBestKind(module);
+  } else {
+    const auto *name = std::find(std::begin(kindNames), std::end(kindNames),
+                                 request.substr(0, colon));
+    if (colon != std::string_view::npos)
+      index = parseIndex(request.substr(colon + 1));
+    if (name == std::end(kindNames) ||
+        (colon != std::string_view::npos && !index))
+      fail(OffloadErrorDevice, "OFFLOAD_DEVICE is '", request,
+           "'; expected cuda[:N], cpu or discrete[:N]");
+    kind = Kind(name - std::begin(kindNames));
+  }
+
+  std::string why;
+  int count = kind == Kind::Cuda  ? std::min(countCudaDevices(why), maxDevices)
+              : kind == Kind::Cpu ? 1
+                                  : numDiscreteDevices;
+  if (count == 0 || index >= count)
+    fail(OffloadErrorDevice, "OFFLOAD_DEVICE asks for '", request, "', but ",
+         count ? concat("the last such device is ", count - 1) : why);
+  selected = index.value_or(getLocalRank() % count);
+  numDevices = count;
+}
+
+int Platform::count(const abi::Module *module) {
+  if (!numDevices)
+    select(module);
+  return numDevices;
+}
+
+OpenDevice &Platform::open(const abi::Module *module, int64_t index) {
+  int available = count(module);
+  if (index == abi::selectedDevice)
+    index = selected;
+  if (index < 0 || index >= available)
+    fail(OffloadErrorDevice, "there is no device ", index, ": the last '",
+         kindNames[int(kind)], "' device is ", available - 1);
+  if (OpenDevice *device = devices[index])
+    return *device;
+
+  std::lock_guard lock(mutex);
+  if (!devices[index]) {
+    devices[index] = new OpenDevice(
+        kind == Kind::Cpu ? "cpu" : concat(kindNames[int(kind)], ":", index),
+        kind == Kind::Cuda ? createCudaBackend(int(index))
+                           : createHostBackend(kind == Kind::Discrete),
+        isOn("OFFLOAD_TRACE"));
+    // Handlers run last to first, so this one runs before the driver's own.
+    static int registered = std::atexit([] { get().finish(); });
+    (void)registered;
+  }
+  return *devices[index];
+}
+
+void Platform::finish() {
+  finished = true;
+  uint64_t launches = 0, toDevice = 0, fromDevice = 0;
+  try {
+    forEachOpen([&](Device &device, Residency &) {
+      device.wait();
+      launches += device.statistics.launches;
+      toDevice += device.statistics.toDeviceBytes;
+      fromDevice += device.statistics.fromDeviceBytes;
+    });
+  } catch (const Error &error) {
+    report(error, "offload");
+  }
+  if (isOn("OFFLOAD_STATS"))
+    std::fprintf(stderr, "%s\n",
+                 concat("offload: device=", kindNames[int(kind)],
+                        " launches=", launches, " to_device_bytes=", toDevice,
+                        " from_device_bytes=", fromDevice)
+                     .c_str());
+}
+
+void Platform::add(const abi::Module &module) {
+  if (module.version != abi::version)
+    fail(OffloadErrorDevice, "this program needs version ", module.version,
+         " of the runtime's interface, but the runtime has version ",
+         abi::version);
+  std::lock_guard lock(mutex);
+  modules.push_back(&module);
+}
+
+void Platform::remove(const abi::Module &module) {
+  {
+    std::lock_guard lock(mutex);
+    modules.erase(std::remove(modules.begin(), modules.end(), &module),
+                  modules.end());
+  }
+  // By now the driver may have shut down, and has freed the images itself.
+  if (finished)
+    return;
+  forEachOpen([&](Device &device, Residency &) {
+    try {
+      device.wait();
+    } catch (Error &error) {
+      device.attribute(error);
+      device.backend->unload(module);
+      throw;
+    }
+    device.backend->unload(module);
+  });
+}
+
+bool Platform::usesCuda() {
+  std::unique_lock lock(mutex);
+  if (!numDevices && modules.empty() && getVariable("OFFLOAD_DEVICE").empty())
+    return false;
+  lock.unlock();
+  count(nullptr);
+  return kind == Kind::Cuda;
+}

@@ -1,0 +1,83 @@
+//===- Platform.h - Choosing devices ----------------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_RUNTIME_PLATFORM_H
+#define OFFLOAD_LIB_RUNTIME_PLATFORM_H
+
+#include "Runtime/Residency.h"
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+
+namespace offloadrt {
+
+/// A device and what it holds, behind one lock.
+struct OpenDevice {
+  OpenDevice(std::string name, std::unique_ptr<Backend> backend, bool trace)
+      : device(std::move(name), std::move(backend), trace), residency(device) {}
+
+  template <typename Action>
+  void use(Action &&action) {
+    std::lock_guard lock(mutex);
+    device.backend->enter();
+    try {
+      action(device, residency);
+    } catch (Error &error) {
+      device.attribute(error);
+      device.backend->leave();
+      throw;
+    }
+    device.backend->leave();
+  }
+
+private:
+  std::mutex mutex;
+  Device device;
+  Residency residency;
+};
+
+/// The process's devices, all of the one kind that is selected at first use.
+/// It is never destroyed, since other threads and exit handlers may need it.
+class Platform {
+public:
+  static Platform &get();
+
+  /// `module` helps to select the kind, the first time.
+  int count(const abi::Module *module);
+  OpenDevice &open(const abi::Module *module, int64_t index);
+
+  template <typename Action>
+  void forEachOpen(Action &&action) {
+    for (int i = 0, n = numDevices; i < n; ++i)
+      if (OpenDevice *device = devices[i])
+        device->use(action);
+  }
+
+  void add(const abi::Module &module);
+  void remove(const abi::Module &module);
+
+  /// Whether CUDA is the selected kind, or is likely to be.
+  bool usesCuda();
+
+private:
+  enum class Kind : uint8_t { Cuda, Cpu, Discrete };
+  static constexpr int maxDevices = 64;
+
+  void select(const abi::Module *module);
+  Kind findBestKind(const abi::Module *module);
+  void finish();
+
+  std::mutex mutex;
+  std::vector<const abi::Module *> modules;
+  Kind kind = Kind::Cpu;
+  int selected = 0;
+  /// Zero until a kind is selected.
+  std::atomic<int> numDevices = 0;
+  std::atomic<OpenDevice *> devices[maxDevices] = {};
+  std::atomic<bool> finished = false;
+};
+
+} // namespace offloadrt
+
+#endif // OFFLOAD_LIB_RUNTIME_PLATFORM_H

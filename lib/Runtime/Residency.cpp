@@ -1,0 +1,325 @@
+//===- Residency.cpp - Which host bytes a device holds --------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Runtime/Residency.h"
+
+#include <algorithm>
+
+using namespace offloadrt;
+
+template <typename Range, typename Predicate>
+static void eraseIf(Range &range, Predicate predicate) {
+  range.erase(std::remove_if(range.begin(), range.end(), predicate), range.end());
+}
+
+ByteSet Residency::Mapping::withoutHeld(ByteSet bytes) const {
+  for (const Hold &hold : holds)
+    bytes.remove(hold.footprint);
+  return bytes;
+}
+
+void Residency::Mapping::changed(const Footprint &footprint) {
+  eraseIf(scans,
+          [&](const Scan &scan) { return overlap(scan.footprint, footprint); });
+}
+
+Residency::Iterator Residency::firstEndingAfter(int64_t address) {
+  return mappings.upper_bound(address);
+}
+
+/// The mapping whose span contains the footprint's.
+Residency::Mapping *Residency::find(const Footprint &footprint) {
+  auto it = firstEndingAfter(footprint.begin);
+  if (footprint.empty() || it == mappings.end() ||
+      it->second.begin > footprint.begin || it->second.end < footprint.end())
+    return nullptr;
+  return &it->second;
+}
+
+void Residency::checkOverlap(const abi::Buffer &buffer,
+                             const Footprint &footprint) {
+  if (footprint.empty() || find(footprint))
+    return;
+  for (auto it = firstEndingAfter(footprint.begin);
+       it != mappings.end() && it->second.begin < footprint.end(); ++it)
+    for (const Hold &hold : it->second.holds)
+      if (!hold.implicit && hold.footprint.begin < footprint.end() &&
+          footprint.begin < hold.footprint.end())
+        fail(OffloadErrorInvalid, buffer.name,
+             " partly overlaps a buffer that is resident on ", device.name,
+             "; make the whole of both resident first [residency]");
+}
+
+/// Returns a mapping that spans the footprint, joining any that it overlaps.
+Residency::Mapping &Residency::cover(const abi::Call &call,
+                                     const Footprint &footprint) {
+  if (Mapping *mapping = find(footprint))
+    return *mapping;
+  Mapping joined{footprint.begin, footprint.end()};
+  auto first = firstEndingAfter(joined.begin), last = first;
+  for (; last != mappings.end() && last->second.begin < joined.end; ++last) {
+    joined.begin = std::min(joined.begin, last->second.begin);
+    joined.end = std::max(joined.end, last->second.end);
+  }
+
+  if (!device.backend->sharesHostMemory()) {
+    // Keep the host's alignment, up to the widest access that a GPU makes.
+    int64_t skew = joined.begin % 16, bytes = joined.end - joined.begin;
+    joined.block = device.pool.allocate(skew + bytes);
+    if (!joined.block.memory)
+      fail(OffloadErrorMemory, "out of memory on ", device.name,
+           ": cannot allocate ", bytes, " bytes");
+    device.backend->poison(joined.block.memory, joined.block.size);
+    joined.shift = int64_t(joined.block.memory) + skew - joined.begin;
+  }
+  for (auto it = first; it != last; it = mappings.erase(it)) {
+    Mapping &old = it->second;
+    if (old.block.memory) {
+      device.markUsed(old.block);
+      device.markUsed(joined.block);
+      device.backend->copyWithinDevice(
+          reinterpret_cast<char *>(old.begin + joined.shift),
+          reinterpret_cast<char *>(old.begin + old.shift), old.end - old.begin);
+      device.pool.release(old.block);
+    }
+    joined.valid.add(old.valid);
+    joined.dirty.add(old.dirty);
+    joined.holds.insert(joined.holds.end(), old.holds.begin(), old.holds.end());
+    joined.cachers.insert(joined.cachers.end(), old.cachers.begin(),
+                          old.cachers.end());
+  }
+  int64_t end = joined.end;
+  return mappings.emplace(end, std::move(joined)).first->second;
+}
+
+void Residency::fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
+                      const Footprint &footprint) {
+  if (mapping.valid.contains(footprint))
+    return;
+  if (call.buffers[buffer].flags & abi::Buffer::CopyIn) {
+    ByteSet missing(footprint);
+    missing.remove(mapping.valid);
+    device.copyIn(missing, mapping.block, mapping.shift, call);
+  }
+  mapping.valid.add(footprint);
+}
+
+void Residency::writeBack(const abi::Call &call, Mapping &mapping,
+                          const ByteSet &bytes) {
+  ByteSet newer = mapping.dirty.intersect(bytes);
+  mapping.dirty.remove(newer);
+  try {
+    device.copyOut(newer, mapping.shift, call);
+  } catch (const Error &) {
+    // After a fault nothing that kernels wrote can be trusted.
+    for (auto &[end, other] : mappings) {
+      other.valid.remove(other.withoutHeld(other.dirty));
+      other.dirty = {};
+    }
+    mapping.valid.remove(mapping.withoutHeld(newer));
+    throw;
+  }
+}
+
+/// Drops the device's copy of the bytes, and the mapping if that empties it.
+void Residency::forget(Mapping &mapping, const ByteSet &bytes) {
+  mapping.valid.remove(bytes);
+  mapping.dirty.remove(bytes);
+  for (const Footprint &part : bytes)
+    mapping.changed(part);
+  if (!mapping.holds.empty() || !mapping.valid.empty())
+    return;
+  MemoryPool::Block block = mapping.block;
+  mappings.erase(int64_t(mapping.end));
+  if (block.memory)
+    device.pool.release(block);
+}
+
+void Residency::evict(const abi::Call &call, Mapping &mapping,
+                      const ByteSet &bytes, bool copy) {
+  try {
+    if (copy)
+      writeBack(call, mapping, bytes);
+  } catch (const Error &) {
+    forget(mapping, bytes);
+    throw;
+  }
+  forget(mapping, bytes);
+}
+
+void Residency::to(const abi::Call &call, const Footprint *footprints) {
+  for (unsigned i = 0; i < call.numBuffers; ++i)
+    checkOverlap(call.buffers[i], footprints[i]);
+  // Join the spans first, so that no contents have to move.
+  for (unsigned i = 0; i < call.numBuffers; ++i)
+    if (!footprints[i].empty())
+      cover(call, footprints[i])
+          .holds.push_back({footprints[i], bool(call.flags & abi::Call::Implicit)});
+  for (unsigned i = 0; i < call.numBuffers; ++i)
+    if (Mapping *mapping = find(footprints[i]))
+      fetch(call, i, *mapping, footprints[i]);
+}
+
+void Residency::from(const abi::Call &call, const Footprint *footprints) {
+  bool implicit = call.flags & abi::Call::Implicit;
+  for (unsigned i = 0; i < call.numBuffers; ++i) {
+    const Footprint &footprint = footprints[i];
+    if (footprint.empty())
+      continue;
+    // Prefer the hold of this very buffer to one that spans it.
+    Mapping *mapping = find(footprint);
+    const Hold *best = nullptr;
+    for (size_t k = 0; mapping && k < mapping->holds.size(); ++k) {
+      const Hold &hold = mapping->holds[k];
+      if (hold.implicit == implicit && hold.footprint.begin <= footprint.begin &&
+          footprint.end() <= hold.footprint.end() &&
+          !(best && best->footprint == footprint))
+        best = &hold;
+    }
+    if (!best)
+      fail(OffloadErrorInvalid, call.buffers[i].name, " is not resident on ",
+           device.name, ": this 'from' has no 'to' [residency]");
+    Footprint held = best->footprint;
+    mapping->holds.erase(mapping->holds.begin() + (best - mapping->holds.data()));
+    if (std::any_of(mapping->holds.begin(), mapping->holds.end(),
+                    [&](const Hold &hold) { return hold.footprint == held; }))
+      continue;
+    // A launch never discards what an earlier one wrote.
+    bool copy = implicit || call.buffers[i].flags & abi::Buffer::CopyOut;
+    evict(call, *mapping, mapping->withoutHeld(ByteSet(held)), copy);
+  }
+}
+
+void Residency::update(const abi::Call &call, const Footprint *footprints) {
+  for (unsigned i = 0; i < call.numBuffers; ++i) {
+    checkOverlap(call.buffers[i], footprints[i]);
+    Mapping *mapping = find(footprints[i]);
+    if (!mapping)
+      continue;
+    ByteSet bytes = ByteSet(footprints[i]).intersect(mapping->valid);
+    if (call.buffers[i].flags & abi::Buffer::CopyOut) {
+      writeBack(call, *mapping, bytes);
+      continue;
+    }
+    device.copyIn(bytes, mapping->block, mapping->shift, call);
+    mapping->dirty.remove(bytes);
+    mapping->changed(footprints[i]);
+  }
+}
+
+void Residency::cache(const abi::Call &call, const Footprint *footprints) {
+  std::thread::id self = std::this_thread::get_id();
+  for (unsigned i = 0; i < call.numBuffers; ++i) {
+    const Footprint &footprint = footprints[i];
+    if (footprint.empty())
+      continue;
+    Mapping *mapping = find(footprint);
+    if (!mapping) {
+      checkOverlap(call.buffers[i], footprint);
+      mapping = &cover(call, footprint);
+    }
+    if (std::find(mapping->cachers.begin(), mapping->cachers.end(), self) ==
+        mapping->cachers.end())
+      mapping->cachers.push_back(self);
+    fetch(call, i, *mapping, footprint);
+  }
+}
+
+void Residency::reclaim(const abi::Call &call, const Footprint *footprints) {
+  std::thread::id self = std::this_thread::get_id();
+  for (auto it = mappings.begin(); !call.numBuffers && it != mappings.end();) {
+    Mapping &mapping = (it++)->second;
+    size_t before = mapping.cachers.size();
+    eraseIf(mapping.cachers, [&](std::thread::id id) { return id == self; });
+    if (mapping.cachers.size() != before)
+      evict(call, mapping, mapping.withoutHeld(mapping.valid), /*copy=*/true);
+  }
+  for (unsigned i = 0; i < call.numBuffers; ++i) {
+    const Footprint &footprint = footprints[i];
+    uint32_t flags = call.buffers[i].flags;
+    for (auto it = firstEndingAfter(footprint.begin);
+         it != mappings.end() && it->second.begin < footprint.end();) {
+      Mapping &mapping = (it++)->second;
+      bool drops = flags != abi::Buffer::CopyOut;
+      if (!(drops ? mapping.valid : mapping.dirty).overlaps(footprint))
+        continue;
+      ByteSet bytes = mapping.withoutHeld(ByteSet(footprint));
+      if (drops)
+        evict(call, mapping, bytes, flags & abi::Buffer::CopyOut);
+      else
+        writeBack(call, mapping, bytes);
+    }
+  }
+}
+
+void Residency::bind(const abi::Call &call, const Footprint *footprints,
+                     uint64_t *words) {
+  for (unsigned i = 0; i < call.numBuffers; ++i) {
+    const abi::Buffer &buffer = call.buffers[i];
+    if (footprints[i].empty()) {
+      words[buffer.word] = 0;
+      continue;
+    }
+    Mapping *mapping = find(footprints[i]);
+    if (!mapping || !mapping->valid.contains(footprints[i]))
+      fail(OffloadErrorInvalid, buffer.name, " is not resident on ", device.name,
+           " [residency]");
+    words[buffer.word] += mapping->shift;
+    device.markUsed(mapping->block);
+  }
+  for (unsigned i = 0; i < call.numBuffers; ++i) {
+    if (!(call.buffers[i].flags & abi::Buffer::Written) || footprints[i].empty())
+      continue;
+    Mapping &mapping = *find(footprints[i]);
+    mapping.dirty.add(footprints[i]);
+    mapping.lastWriter = call.location;
+    mapping.changed(footprints[i]);
+  }
+}
+
+ListRange Residency::scan(const abi::Call &call, const Footprint &footprint,
+                          List list, int64_t limit) {
+  Mapping *mapping = find(footprint);
+  bool resident = mapping && mapping->valid.contains(footprint);
+  if (resident)
+    for (const Scan &scan : mapping->scans)
+      if (scan.footprint == footprint && scan.count == list.count &&
+          scan.range.greatest < limit)
+        return scan.range;
+
+  // Check what the kernel will read, which the host's copy need not match.
+  std::vector<char> copy;
+  if (resident && mapping->block.memory) {
+    copy.resize(footprint.extent(footprint.rank));
+    auto size = int64_t(copy.size());
+    device.backend->copyFromDevice(
+        {copy.data(), reinterpret_cast<char *>(footprint.begin + mapping->shift),
+         size, 1, size});
+    list.first = copy.data();
+  }
+  ListRange range;
+  ListProblem problem;
+  if (!scanList(list, limit, range, problem))
+    fail(OffloadErrorInvalid, call.text, " ", problem);
+  if (resident)
+    mapping->scans.push_back({footprint, list.count, range});
+  return range;
+}
+
+bool Residency::isStaleOnHost(const Footprint &footprint) {
+  Mapping *mapping = find(footprint);
+  return mapping && mapping->dirty.overlaps(footprint);
+}
+
+const char *Residency::getLastWriter(const Footprint &footprint) {
+  return find(footprint)->lastWriter;
+}
+
+int Residency::countHolds(const Footprint &footprint) {
+  int count = 0;
+  for (auto it = firstEndingAfter(footprint.begin);
+       it != mappings.end() && it->second.begin < footprint.end(); ++it)
+    for (const Hold &hold : it->second.holds)
+      count += !hold.implicit && overlap(hold.footprint, footprint);
+  return count;
+}

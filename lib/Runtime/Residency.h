@@ -1,0 +1,94 @@
+//===- Residency.h - Which host bytes a device holds ------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_RUNTIME_RESIDENCY_H
+#define OFFLOAD_LIB_RUNTIME_RESIDENCY_H
+
+#include "Runtime/Device.h"
+#include "Runtime/ListScan.h"
+
+#include <map>
+#include <thread>
+
+namespace offloadrt {
+
+/// Mirrors spans of host memory on one device. An element stays resident while
+/// a `to` holds it, or while a launch has left it cached.
+///
+/// Methods that take `footprints` have one for each of the call's buffers.
+class Residency {
+public:
+  explicit Residency(Device &device) : device(device) {}
+
+  void to(const abi::Call &call, const Footprint *footprints);
+  void from(const abi::Call &call, const Footprint *footprints);
+  void update(const abi::Call &call, const Footprint *footprints);
+
+  /// Fetches what a launch lacks, and leaves it cached.
+  void cache(const abi::Call &call, const Footprint *footprints);
+  /// Takes back the call's cached buffers, or with none all of this thread's.
+  void reclaim(const abi::Call &call, const Footprint *footprints);
+
+  /// Replaces each buffer's address with its address on the device, and notes
+  /// the written ones as newer than the host's.
+  void bind(const abi::Call &call, const Footprint *footprints, uint64_t *words);
+
+  /// Checks the list that is the call's one buffer. The verdict is kept while
+  /// the list is resident and unchanged.
+  ListRange scan(const abi::Call &call, const Footprint &footprint, List list,
+                 int64_t limit);
+
+  /// Whether the device has written any of these bytes since the host saw them.
+  bool isStaleOnHost(const Footprint &footprint);
+  /// The location of the last launch that wrote near them.
+  const char *getLastWriter(const Footprint &footprint);
+  /// How many explicit `to`s hold any of them.
+  int countHolds(const Footprint &footprint);
+
+private:
+  struct Hold {
+    Footprint footprint;
+    bool implicit;
+  };
+  struct Scan {
+    Footprint footprint;
+    int64_t count;
+    ListRange range;
+  };
+  struct Mapping {
+    int64_t begin, end;
+    MemoryPool::Block block;
+    /// A byte's device address less its host address.
+    int64_t shift = 0;
+    std::vector<Hold> holds;
+    /// What the device has, and the part of it that is newer than the host's.
+    ByteSet valid, dirty;
+    /// The threads whose launches left something cached.
+    std::vector<std::thread::id> cachers;
+    std::vector<Scan> scans;
+    const char *lastWriter = "";
+
+    ByteSet withoutHeld(ByteSet bytes) const;
+    void changed(const Footprint &footprint);
+  };
+  using Iterator = std::map<int64_t, Mapping>::iterator;
+
+  Iterator firstEndingAfter(int64_t address);
+  Mapping *find(const Footprint &footprint);
+  void checkOverlap(const abi::Buffer &buffer, const Footprint &footprint);
+  Mapping &cover(const abi::Call &call, const Footprint &footprint);
+  void fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
+             const Footprint &footprint);
+  void writeBack(const abi::Call &call, Mapping &mapping, const ByteSet &bytes);
+  void forget(Mapping &mapping, const ByteSet &bytes);
+  void evict(const abi::Call &call, Mapping &mapping, const ByteSet &bytes,
+             bool copy);
+
+  Device &device;
+  /// By the end of the span. Spans are disjoint.
+  std::map<int64_t, Mapping> mappings;
+};
+
+} // namespace offloadrt
+
+#endif // OFFLOAD_LIB_RUNTIME_RESIDENCY_H

@@ -1,0 +1,105 @@
+//===- Codegen.cpp - LLVM's optimiser and code generators -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Target/Codegen.h"
+
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::offload;
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+offload::createTargetMachine(llvm::Module &module, StringRef triple, StringRef cpu,
+                             StringRef features, unsigned optLevel) {
+  static std::once_flag initialized;
+  std::call_once(initialized, [] {
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+    llvm::InitializeAllAsmParsers();
+  });
+  module.setTargetTriple(llvm::Triple(triple));
+  std::string problem;
+  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), problem);
+  if (!target)
+    return makeError("this LLVM cannot generate code for " + triple + ": " + problem);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  options.UseInitArray = true;
+  std::unique_ptr<llvm::TargetMachine> machine(
+      target->createTargetMachine(module.getTargetTriple(), cpu, features, options, llvm::Reloc::PIC_,
+                                  std::nullopt, llvm::CodeGenOptLevel(std::min(optLevel, 3u))));
+  module.setDataLayout(machine->createDataLayout());
+  module.setPICLevel(llvm::PICLevel::BigPIC);
+  return machine;
+}
+
+void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine, unsigned optLevel) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PipelineTuningOptions tuning;
+  tuning.SLPVectorization = optLevel > 1;
+  llvm::PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  using Level = llvm::OptimizationLevel;
+  const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
+  builder.buildPerModuleDefaultPipeline(levels[std::min(optLevel, 3u)]).run(module, modules);
+}
+
+llvm::Expected<std::string> offload::generateCode(llvm::Module &module, llvm::TargetMachine &machine,
+                                                  llvm::CodeGenFileType type) {
+  // By default LLVM prints an error and exits.
+  std::string problems;
+  module.getContext().setDiagnosticHandlerCallBack(
+      [](const llvm::DiagnosticInfo *info, void *text) {
+        llvm::raw_string_ostream stream(*static_cast<std::string *>(text));
+        llvm::DiagnosticPrinterRawOStream printer(stream);
+        if (info->getSeverity() == llvm::DS_Error)
+          info->print(printer);
+      },
+      &problems);
+  SmallString<0> code;
+  llvm::raw_svector_ostream stream(code);
+  llvm::legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
+    problems = "LLVM cannot emit this kind of file";
+  else
+    passes.run(module);
+  module.getContext().setDiagnosticHandlerCallBack(nullptr);
+  if (!problems.empty())
+    return makeError(problems);
+  return std::string(code);
+}
+
+std::string offload::printModule(const llvm::Module &module) {
+  std::string text;
+  llvm::raw_string_ostream(text) << module;
+  return text;
+}
+
+std::string offload::getHostLevel() {
+  if (!llvm::Triple(llvm::sys::getProcessTriple()).isX86())
+    return "generic";
+  llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
+  auto has = [&](std::initializer_list<StringRef> names) {
+    return llvm::all_of(names, [&](StringRef name) { return features.lookup(name); });
+  };
+  return !has({"sse4.2", "popcnt"})                   ? "x86-64"
+         : !has({"avx2", "fma", "bmi2"})              ? "x86-64-v2"
+         : !has({"avx512vl", "avx512bw", "avx512dq"}) ? "x86-64-v3"
+                                                      : "x86-64-v4";
+}

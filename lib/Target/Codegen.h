@@ -1,0 +1,35 @@
+//===- Codegen.h - LLVM's optimiser and code generators ---------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_TARGET_CODEGEN_H
+#define OFFLOAD_LIB_TARGET_CODEGEN_H
+
+#include "Target/Toolchain.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+
+namespace mlir::offload {
+
+/// Generates position-independent code that fuses a multiply and an add only
+/// where both have the `contract` flag. Sets the module's triple and layout.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+createTargetMachine(llvm::Module &module, StringRef triple, StringRef cpu, StringRef features,
+                    unsigned optLevel);
+
+void optimize(llvm::Module &module, llvm::TargetMachine &machine, unsigned optLevel);
+
+llvm::Expected<std::string> generateCode(llvm::Module &module, llvm::TargetMachine &machine,
+                                         llvm::CodeGenFileType type);
+
+std::string printModule(const llvm::Module &module);
+
+/// The highest x86-64 level of this machine, or "generic" on another processor.
+std::string getHostLevel();
+
+/// Makes each function that calls the yield function a coroutine.
+void lowerYields(llvm::Module &module);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_TARGET_CODEGEN_H

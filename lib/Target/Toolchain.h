@@ -1,0 +1,42 @@
+//===- Toolchain.h - Finding and running other programs ---------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_TARGET_TOOLCHAIN_H
+#define OFFLOAD_LIB_TARGET_TOOLCHAIN_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace mlir::offload {
+
+inline llvm::Error makeError(const llvm::Twine &message) {
+  return llvm::createStringError(message);
+}
+
+/// These give an empty path if the file is not found.
+std::string findPtxas();
+std::string findLibdevice();
+/// `name` is a file of ROCm's device library, such as "ocml.bc".
+std::string findRocmLibrary(StringRef name);
+/// A library of LLVM's, or of ours.
+std::string findLibrary(StringRef name);
+
+/// The program that links for the host, with the flags that it always needs.
+llvm::Expected<std::vector<std::string>> getLinkCommand();
+llvm::Expected<std::string> findLld();
+/// Appends what links `name`, if it is needed, and finds it at run time.
+void addLibrary(std::vector<std::string> &command, StringRef name);
+
+/// Runs `command` with a file that holds `input` in place of "{in}", and
+/// returns the file that it writes in place of "{out}".
+llvm::Expected<std::string> runOnBytes(std::vector<std::string> command, StringRef input,
+                                       StringRef suffix);
+
+/// Replaces the file whole or not at all.
+llvm::Error writeFile(StringRef path, StringRef bytes, bool executable = false);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_TARGET_TOOLCHAIN_H

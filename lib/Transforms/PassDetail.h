@@ -1,0 +1,26 @@
+//===- PassDetail.h - What the passes in this folder share ------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_TRANSFORMS_PASSDETAIL_H
+#define OFFLOAD_LIB_TRANSFORMS_PASSDETAIL_H
+
+#include "Analysis/Kernels.h"
+#include "Dialect/Emitter.h"
+#include "offload/Transforms/Passes.h"
+
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::offload {
+
+/// Canonicalises the kernel's body and merges common subexpressions.
+void simplify(KernelOp kernel);
+
+/// Moves the kernel's ids, and the sizes of its parameters, to its start, so
+/// that each is one value.
+void gatherInvariants(KernelOp kernel);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_TRANSFORMS_PASSDETAIL_H

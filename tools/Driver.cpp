@@ -1,0 +1,105 @@
+//===- Driver.cpp - What offload-compile and offload-run share ------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Driver.h"
+
+#include "Analysis/Kernels.h"
+#include "Pipelines/Source.h"
+#include "Pipelines/Stages.h"
+
+#include "mlir/IR/Remarks.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+namespace cl = llvm::cl;
+
+static std::string toolName;
+
+cl::OptionCategory &offload::getToolCategory() {
+  static cl::OptionCategory category("Options");
+  return category;
+}
+
+int offload::fail(const Twine &message) {
+  llvm::WithColor::error(llvm::errs(), toolName) << message << '\n';
+  return 1;
+}
+
+namespace {
+
+struct Flags {
+  cl::cat in{getToolCategory()};
+  cl::opt<std::string> input{cl::Positional, cl::Required, cl::desc("<input>"), in};
+  cl::list<std::string> targets{"target", cl::CommaSeparated, cl::value_desc("arch,..."),
+                                cl::desc("Architectures, such as sm_90,gfx90a,cpu"), in};
+  cl::opt<std::string> runtime{"runtime", cl::init("stream"), cl::desc("stream (default) or omptarget"), in};
+  cl::opt<unsigned> optLevel{"O", cl::Prefix, cl::init(3), cl::desc("Optimisation level, 0 to 3 (default)"), in};
+  cl::list<std::string> disabled{"disable", cl::CommaSeparated, cl::value_desc("name,..."),
+                                 cl::desc("Optimisations to leave out"), in};
+  cl::opt<bool> debug{"g", cl::desc("Add host and device line tables"), in};
+  cl::opt<bool> sanitize{"sanitize", cl::desc("Find races and stale data, on the CPU"), in};
+  cl::opt<bool> noBoundsChecks{"no-bounds-checks", cl::desc("Drop the bounds checks"), in};
+  cl::opt<bool> saveTemps{"save-temps", cl::desc("Save each stage's IR and each image in this folder"), in};
+  cl::opt<bool> remarks{"remarks", cl::desc("Say what was optimised, and why not"), in};
+  cl::opt<bool> emulateGPU{"emulate-gpu", cl::ReallyHidden};
+};
+
+/// Prints a remark as one line.
+struct RemarkPrinter : remark::detail::MLIRRemarkStreamerBase {
+  void streamOptimizationRemark(const remark::detail::Remark &remark) override {
+    llvm::errs() << describeLocation(remark.getLocation()) << ": remark: ";
+    for (const auto &part : remark.getArgs())
+      llvm::errs() << part.val;
+    llvm::errs() << " [" << remark.getRemarkName() << "]\n";
+  }
+};
+
+} // namespace
+
+int offload::runTool(int argc, char **argv, StringRef overview,
+                     function_ref<std::vector<std::string>()> getTargets,
+                     function_ref<LogicalResult(ModuleOp, const PipelineOptions &)> action) {
+  toolName = llvm::sys::path::filename(argv[0]);
+  Flags flags;
+  cl::HideUnrelatedOptions(getToolCategory());
+  cl::ParseCommandLineOptions(argc, argv, overview);
+
+  PipelineOptions options;
+  if (!flags.targets.empty())
+    options.targets = flags.targets;
+  else if (!flags.sanitize)
+    options.targets = getTargets();
+  options.runtime = flags.runtime;
+  options.optLevel = flags.optLevel;
+  options.disabled = flags.disabled;
+  options.debug = flags.debug;
+  options.sanitize = flags.sanitize;
+  options.boundsChecks = !flags.noBoundsChecks;
+  options.emulateGPU = flags.emulateGPU;
+  if (flags.saveTemps)
+    options.saveTemps = flags.input == "-" ? "stdin" : llvm::sys::path::stem(flags.input);
+  if (std::string problem = findProblem(options); !problem.empty())
+    return fail(problem);
+  auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(flags.input);
+  if (!buffer)
+    return fail("cannot read '" + flags.input + "': " + buffer.getError().message());
+
+  bool succeeded = false;
+  runOnLargeStack([&] {
+    DialectRegistry registry;
+    registerOffloadDialects(registry);
+    MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+    context.printOpOnDiagnostic(false);
+    llvm::SourceMgr sources;
+    SourceMgrDiagnosticHandler handler(sources, &context);
+    if (flags.remarks)
+      (void)remark::enableOptimizationRemarks(
+          context, std::make_unique<RemarkPrinter>(), std::make_unique<remark::RemarkEmittingPolicyAll>(),
+          {"offload", "offload", "offload", "offload", "offload"});
+    OwningOpRef<ModuleOp> module = parseSource(std::move(*buffer), sources, context);
+    succeeded = module && action(*module, options).succeeded();
+  });
+  return succeeded ? 0 : 1;
+}
