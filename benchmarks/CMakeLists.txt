@@ -71,8 +71,11 @@ add_library(benchmark_baselines OBJECT EXCLUDE_FROM_ALL
   rajaperf/Baselines.cpp general/Baselines.cpp)
 target_include_directories(benchmark_baselines PRIVATE .)
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS general/stream.mlir.in)
 foreach(T f32 f64)
-  configure_file(general/stream.mlir.in stream_${T}.mlir @ONLY)
+  file(READ general/stream.mlir.in text)
+  string(REPLACE [[${T}]] ${T} text "${text}")
+  file(GENERATE OUTPUT stream_${T}.mlir CONTENT "${text}")
   list(APPEND generated_general "${CMAKE_CURRENT_BINARY_DIR}/stream_${T}.mlir")
 endforeach()
 

@@ -31,18 +31,29 @@ namespace {
 
 struct Flags {
   cl::cat in{getToolCategory()};
-  cl::opt<std::string> input{cl::Positional, cl::Required, cl::desc("<input>"), in};
-  cl::list<std::string> targets{"target", cl::CommaSeparated, cl::value_desc("arch,..."),
-                                cl::desc("Architectures, such as sm_90,gfx90a,cpu"), in};
-  cl::opt<std::string> runtime{"runtime", cl::init("stream"), cl::desc("stream (default) or omptarget"), in};
-  cl::opt<unsigned> optLevel{"O", cl::Prefix, cl::init(3), cl::desc("Optimisation level, 0 to 3 (default)"), in};
-  cl::list<std::string> disabled{"disable", cl::CommaSeparated, cl::value_desc("name,..."),
+  cl::opt<std::string> input{cl::Positional, cl::Required, cl::desc("<input>"),
+                             in};
+  cl::list<std::string> targets{
+      "target", cl::CommaSeparated, cl::value_desc("arch,..."),
+      cl::desc("Architectures, such as sm_90,gfx90a,cpu"), in};
+  cl::opt<std::string> runtime{"runtime", cl::init("stream"),
+                               cl::desc("stream (default) or omptarget"), in};
+  cl::opt<unsigned> optLevel{"O", cl::Prefix, cl::init(3),
+                             cl::desc("Optimisation level, 0 to 3 (default)"),
+                             in};
+  cl::list<std::string> disabled{"disable", cl::CommaSeparated,
+                                 cl::value_desc("name,..."),
                                  cl::desc("Optimisations to leave out"), in};
   cl::opt<bool> debug{"g", cl::desc("Add host and device line tables"), in};
-  cl::opt<bool> sanitize{"sanitize", cl::desc("Find races and stale data, on the CPU"), in};
-  cl::opt<bool> noBoundsChecks{"no-bounds-checks", cl::desc("Drop the bounds checks"), in};
-  cl::opt<bool> saveTemps{"save-temps", cl::desc("Save each stage's IR and each image in this folder"), in};
-  cl::opt<bool> remarks{"remarks", cl::desc("Say what was optimised, and why not"), in};
+  cl::opt<bool> sanitize{"sanitize",
+                         cl::desc("Find races and stale data, on the CPU"), in};
+  cl::opt<bool> noBoundsChecks{"no-bounds-checks",
+                               cl::desc("Drop the bounds checks"), in};
+  cl::opt<bool> saveTemps{
+      "save-temps",
+      cl::desc("Save each stage's IR and each image in this folder"), in};
+  cl::opt<bool> remarks{"remarks",
+                        cl::desc("Say what was optimised, and why not"), in};
   cl::opt<bool> emulateGPU{"emulate-gpu", cl::ReallyHidden};
 };
 
@@ -58,9 +69,10 @@ struct RemarkPrinter : remark::detail::MLIRRemarkStreamerBase {
 
 } // namespace
 
-int offload::runTool(int argc, char **argv, StringRef overview,
-                     function_ref<std::vector<std::string>()> getTargets,
-                     function_ref<LogicalResult(ModuleOp, const PipelineOptions &)> action) {
+int offload::runTool(
+    int argc, char **argv, StringRef overview,
+    function_ref<std::vector<std::string>()> getTargets,
+    function_ref<LogicalResult(ModuleOp, const PipelineOptions &)> action) {
   toolName = llvm::sys::path::filename(argv[0]);
   Flags flags;
   cl::HideUnrelatedOptions(getToolCategory());
@@ -79,12 +91,14 @@ int offload::runTool(int argc, char **argv, StringRef overview,
   options.boundsChecks = !flags.noBoundsChecks;
   options.emulateGPU = flags.emulateGPU;
   if (flags.saveTemps)
-    options.saveTemps = flags.input == "-" ? "stdin" : llvm::sys::path::stem(flags.input);
+    options.saveTemps =
+        flags.input == "-" ? "stdin" : llvm::sys::path::stem(flags.input);
   if (std::string problem = findProblem(options); !problem.empty())
     return fail(problem);
   auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(flags.input);
   if (!buffer)
-    return fail("cannot read '" + flags.input + "': " + buffer.getError().message());
+    return fail("cannot read '" + flags.input +
+                "': " + buffer.getError().message());
 
   bool succeeded = false;
   runOnLargeStack([&] {
@@ -96,9 +110,11 @@ int offload::runTool(int argc, char **argv, StringRef overview,
     SourceMgrDiagnosticHandler handler(sources, &context);
     if (flags.remarks)
       (void)remark::enableOptimizationRemarks(
-          context, std::make_unique<RemarkPrinter>(), std::make_unique<remark::RemarkEmittingPolicyAll>(),
+          context, std::make_unique<RemarkPrinter>(),
+          std::make_unique<remark::RemarkEmittingPolicyAll>(),
           {"offload", "offload", "offload", "offload", "offload"});
-    OwningOpRef<ModuleOp> module = parseSource(std::move(*buffer), sources, context);
+    OwningOpRef<ModuleOp> module =
+        parseSource(std::move(*buffer), sources, context);
     succeeded = module && action(*module, options).succeeded();
   });
   return succeeded ? 0 : 1;

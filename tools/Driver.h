@@ -17,9 +17,10 @@ int fail(const Twine &message);
 
 /// Parses the command line and the input, and calls `action` on the result.
 /// `getTargets` is called if there is no --target. Returns the exit status.
-int runTool(int argc, char **argv, StringRef overview,
-            function_ref<std::vector<std::string>()> getTargets,
-            function_ref<LogicalResult(ModuleOp, const PipelineOptions &)> action);
+int runTool(
+    int argc, char **argv, StringRef overview,
+    function_ref<std::vector<std::string>()> getTargets,
+    function_ref<LogicalResult(ModuleOp, const PipelineOptions &)> action);
 
 } // namespace mlir::offload
 

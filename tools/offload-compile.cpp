@@ -17,22 +17,29 @@ static Output guessOutput(StringRef path) {
     return Output::Shared;
   if (extension == ".ll" || path == "-")
     return Output::LLVM;
-  return extension == ".o" ? Output::Object : extension == ".h" ? Output::Header : Output::Executable;
+  return extension == ".o"   ? Output::Object
+         : extension == ".h" ? Output::Header
+                             : Output::Executable;
 }
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   cl::cat in(getToolCategory());
-  cl::opt<std::string> path("o", cl::Required, cl::value_desc("file"), cl::desc("The output"), in);
+  cl::opt<std::string> path("o", cl::Required, cl::value_desc("file"),
+                            cl::desc("The output"), in);
   cl::opt<Output> output(
-      "emit", cl::desc("What to write (default: by the output's extension)"), in,
-      cl::values(clEnumValN(Output::Object, "obj", "An object file (.o)"),
-                 clEnumValN(Output::Shared, "shared", "A shared library (.so)"),
-                 clEnumValN(Output::Executable, "exe", "A program that calls @main"),
-                 clEnumValN(Output::LLVM, "llvm", "LLVM IR (.ll)"),
-                 clEnumValN(Output::Header, "header", "A C header of the public functions (.h)")));
-  cl::list<std::string> linked("link", cl::value_desc("file"),
-                               cl::desc("An object, a library or a flag for the linker"), in);
+      "emit", cl::desc("What to write (default: by the output's extension)"),
+      in,
+      cl::values(
+          clEnumValN(Output::Object, "obj", "An object file (.o)"),
+          clEnumValN(Output::Shared, "shared", "A shared library (.so)"),
+          clEnumValN(Output::Executable, "exe", "A program that calls @main"),
+          clEnumValN(Output::LLVM, "llvm", "LLVM IR (.ll)"),
+          clEnumValN(Output::Header, "header",
+                     "A C header of the public functions (.h)")));
+  cl::list<std::string> linked(
+      "link", cl::value_desc("file"),
+      cl::desc("An object, a library or a flag for the linker"), in);
   return runTool(
       argc, argv, "Compiles a module in the offload dialect\n",
       [] { return PipelineOptions().targets; },
@@ -41,7 +48,8 @@ int main(int argc, char **argv) {
         FailureOr<std::string> bytes = compile(module, options, kind, linked);
         if (failed(bytes))
           return failure();
-        llvm::Error error = writeFile(path, *bytes, kind == Output::Executable || kind == Output::Shared);
+        llvm::Error error = writeFile(
+            path, *bytes, kind == Output::Executable || kind == Output::Shared);
         return failure(error && fail(toString(std::move(error))));
       });
 }

@@ -24,7 +24,8 @@ int main(int argc, char **argv) {
   registerOffloadPasses();
   DialectRegistry registry;
   registerOffloadDialects(registry);
-  auto [input, output] = registerAndParseCLIOptions(argc, argv, "The offload dialect's optimiser\n", registry);
+  auto [input, output] = registerAndParseCLIOptions(
+      argc, argv, "The offload dialect's optimiser\n", registry);
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   if (config.shouldShowDialects() || config.shouldListPasses())
     return asMainReturnCode(MlirOptMain(argc, argv, input, output, registry));
@@ -33,7 +34,8 @@ int main(int argc, char **argv) {
   if (!file)
     return fail("cannot read '" + input + "': " + file.getError().message());
   std::string problem;
-  std::unique_ptr<llvm::MemoryBuffer> source = screenSource(std::move(*file), problem);
+  std::unique_ptr<llvm::MemoryBuffer> source =
+      screenSource(std::move(*file), problem);
   if (!source) {
     llvm::errs() << problem << '\n';
     return 1;
@@ -42,7 +44,9 @@ int main(int argc, char **argv) {
   std::string result;
   llvm::raw_string_ostream stream(result);
   LogicalResult status = failure();
-  runOnLargeStack([&] { status = MlirOptMain(stream, std::move(source), registry, config); });
+  runOnLargeStack([&] {
+    status = MlirOptMain(stream, std::move(source), registry, config);
+  });
   if (succeeded(status) || output == "-")
     if (llvm::Error error = writeFile(output, result))
       return fail(toString(std::move(error)));

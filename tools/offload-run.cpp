@@ -12,9 +12,9 @@ namespace cl = llvm::cl;
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  cl::list<std::string> libraries("shared-libs", cl::CommaSeparated, cl::value_desc("file,..."),
-                                  cl::desc("Libraries that the program calls"),
-                                  cl::cat(getToolCategory()));
+  cl::list<std::string> libraries(
+      "shared-libs", cl::CommaSeparated, cl::value_desc("file,..."),
+      cl::desc("Libraries that the program calls"), cl::cat(getToolCategory()));
   std::unique_ptr<JIT> program;
   int status = runTool(
       argc, argv, "Compiles a module for this machine and calls its @main\n",
@@ -27,5 +27,6 @@ int main(int argc, char **argv) {
           program = JIT::create(module, options, libraries);
         return success(program != nullptr);
       });
-  return program ? reinterpret_cast<int (*)()>(program->lookup("main"))() : status;
+  return program ? reinterpret_cast<int (*)()>(program->lookup("main"))()
+                 : status;
 }

@@ -20,7 +20,9 @@ public:
   explicit CudaRunner(std::string suffix) : suffix(std::move(suffix)) {}
   ~CudaRunner() override { release(); }
 
-  bool canRun(const Problem &problem) const override { return baselines.count(problem.name + suffix); }
+  bool canRun(const Problem &problem) const override {
+    return baselines.count(problem.name + suffix);
+  }
 
   void upload(Problem &problem) override {
     // Buffers are kept, so that no timing includes cudaMalloc.
@@ -34,13 +36,15 @@ public:
     }
     for (size_t i = 0; i < arrays.size(); ++i)
       if (Array &array = problem.arrays[i]; array.role != Role::Out)
-        check(cudaMemcpy(arrays[i], array.bytes.data(), sizes[i], cudaMemcpyHostToDevice));
+        check(cudaMemcpy(arrays[i], array.bytes.data(), sizes[i],
+                         cudaMemcpyHostToDevice));
   }
 
   void download(Problem &problem) override {
     for (size_t i = 0; i < arrays.size(); ++i)
       if (Array &array = problem.arrays[i]; array.role != Role::In)
-        check(cudaMemcpy(array.bytes.data(), arrays[i], sizes[i], cudaMemcpyDeviceToHost));
+        check(cudaMemcpy(array.bytes.data(), arrays[i], sizes[i],
+                         cudaMemcpyDeviceToHost));
   }
 
   void run(Problem &problem, int64_t reps) override {
@@ -67,9 +71,12 @@ private:
 
 std::string bench::describeGpu() {
   cudaDeviceProp properties;
-  return cudaGetDeviceProperties(&properties, 0) == cudaSuccess ? properties.name : "none";
+  return cudaGetDeviceProperties(&properties, 0) == cudaSuccess
+             ? properties.name
+             : "none";
 }
 
 std::unique_ptr<Runner> bench::createCuda(const std::string &suffix) {
-  return describeGpu() == "none" ? nullptr : std::make_unique<CudaRunner>(suffix);
+  return describeGpu() == "none" ? nullptr
+                                 : std::make_unique<CudaRunner>(suffix);
 }

@@ -35,34 +35,44 @@ Options bench::parseOptions(int argc, char **argv) {
     } else if (flag.rfind("--only=", 0) == 0) {
       options.only = split(flag.substr(7));
     } else {
-      std::fprintf(stderr,
-                   "usage: %s [--check [--resident] | --compare | --end-to-end] [--run=A,B] [--only=NAME,...]\n"
-                   "  (no mode)     median time of a repetition, with the data resident\n"
-                   "  --end-to-end  median time of all repetitions, with the transfers\n"
-                   "  --check       print RAJAPerf's checksums, and fail if one is off\n"
-                   "  --compare     compare every element with OpenMP's, on random inputs\n"
-                   "  --run         cuda, cuda-vector, openmp, offload, or another variant of ours;\n"
-                   "                ratios are to the first\n",
-                   argv[0]);
+      std::fprintf(
+          stderr,
+          "usage: %s [--check [--resident] | --compare | --end-to-end] "
+          "[--run=A,B] [--only=NAME,...]\n"
+          "  (no mode)     median time of a repetition, with the data "
+          "resident\n"
+          "  --end-to-end  median time of all repetitions, with the transfers\n"
+          "  --check       print RAJAPerf's checksums, and fail if one is off\n"
+          "  --compare     compare every element with OpenMP's, on random "
+          "inputs\n"
+          "  --run         cuda, cuda-vector, openmp, offload, or another "
+          "variant of ours;\n"
+          "                ratios are to the first\n",
+          argv[0]);
       std::exit(flag != "--help");
     }
   }
-  if (options.columns.empty() && (options.mode == "--check" || options.mode == "--compare"))
+  if (options.columns.empty() &&
+      (options.mode == "--check" || options.mode == "--compare"))
     options.columns = {"offload"};
   const char *device = std::getenv("OFFLOAD_DEVICE");
-  bool onGpu = device ? std::string(device).rfind("cuda", 0) == 0 : describeGpu() != "none";
+  bool onGpu = device ? std::string(device).rfind("cuda", 0) == 0
+                      : describeGpu() != "none";
   if (options.columns.empty())
     options.columns = {onGpu ? "cuda" : "openmp", "offload"};
   return options;
 }
 
-std::unique_ptr<Runner> bench::openRunner(const std::string &suite, const std::string &column) {
+std::unique_ptr<Runner> bench::openRunner(const std::string &suite,
+                                          const std::string &column) {
   bool isCuda = column == "cuda" || column == "cuda-vector";
-  std::unique_ptr<Runner> runner = isCuda               ? createCuda(column.substr(4))
-                                   : column == "openmp" ? createOpenMP()
-                                                        : loadOffload(suite, column);
+  std::unique_ptr<Runner> runner = isCuda ? createCuda(column.substr(4))
+                                   : column == "openmp"
+                                       ? createOpenMP()
+                                       : loadOffload(suite, column);
   if (!runner && isCuda)
-    std::fprintf(stderr, "the CUDA baseline needs nvcc at build time, and a GPU\n");
+    std::fprintf(stderr,
+                 "the CUDA baseline needs nvcc at build time, and a GPU\n");
   if (!runner)
     std::exit(1);
   return runner;
@@ -89,7 +99,8 @@ static void randomize(Problem &problem) {
     problem.scalars[2] = -0.3;
 }
 
-static bool compare(Problem problem, Runner &runner, const std::string &column) {
+static bool compare(Problem problem, Runner &runner,
+                    const std::string &column) {
   randomize(problem);
   Problem expected = problem;
   createOpenMP()->run(expected, 2);
@@ -103,15 +114,17 @@ static bool compare(Problem problem, Runner &runner, const std::string &column) 
     Array &array = problem.arrays[k];
     // Where a quotient's divisor nearly cancels, one FMA moves many bits. A sum
     // of many terms depends on their order.
-    double tolerance = (array.elementBytes == 4 ? 1e-4 : 1e-9) * (array.size() == 1 ? 100 : 1);
+    double tolerance =
+        (array.elementBytes == 4 ? 1e-4 : 1e-9) * (array.size() == 1 ? 100 : 1);
     for (int64_t i = 0; !array.isList && i < array.size(); ++i, ++count) {
       double want = get(expected.arrays[k], i), scale = std::abs(want);
-      double allowed = tolerance * (1 + scale) * (array.size() == 1 ? 1 : std::clamp(scale, 1.0, 1e6));
+      double allowed = tolerance * (1 + scale) *
+                       (array.size() == 1 ? 1 : std::clamp(scale, 1.0, 1e6));
       wrong += !(std::abs(get(array, i) - want) <= allowed);
     }
   }
-  std::printf("%s %s: %lld of %lld elements differ\n", problem.name.c_str(), column.c_str(),
-              (long long)wrong, (long long)count);
+  std::printf("%s %s: %lld of %lld elements differ\n", problem.name.c_str(),
+              column.c_str(), (long long)wrong, (long long)count);
   return wrong == 0;
 }
 
@@ -123,13 +136,16 @@ static double medianMicroseconds(Action action) {
     auto start = std::chrono::steady_clock::now();
     action();
     if (i >= 0)
-      times.push_back(std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
+      times.push_back(std::chrono::duration<double, std::micro>(
+                          std::chrono::steady_clock::now() - start)
+                          .count());
   }
   std::sort(times.begin(), times.end());
   return times[samples / 2];
 }
 
-static double measure(Problem &problem, Runner &runner, bool endToEnd, bool byHand) {
+static double measure(Problem &problem, Runner &runner, bool endToEnd,
+                      bool byHand) {
   if (endToEnd)
     return medianMicroseconds([&] {
       // With no repetitions, the transfers are what is measured.
@@ -145,15 +161,18 @@ static double measure(Problem &problem, Runner &runner, bool endToEnd, bool byHa
   return time / double(problem.reps);
 }
 
-int bench::runSuite(const std::string &name, const Suite &suite, const Options &options) {
+int bench::runSuite(const std::string &name, const Suite &suite,
+                    const Options &options) {
   std::vector<std::unique_ptr<Runner>> runners;
   runners.reserve(options.columns.size());
   for (const std::string &column : options.columns)
     runners.push_back(openRunner(name, column));
-  bool endToEnd = options.mode == "--end-to-end", compares = options.mode == "--compare";
+  bool endToEnd = options.mode == "--end-to-end",
+       compares = options.mode == "--compare";
   if (!compares) {
-    std::printf("GPU: %s. Microseconds, and the ratio to the first column.\n%-18s %9s",
-                describeGpu().c_str(), "", "MB");
+    std::printf(
+        "GPU: %s. Microseconds, and the ratio to the first column.\n%-18s %9s",
+        describeGpu().c_str(), "", "MB");
     for (const std::string &column : options.columns)
       std::printf(" %17s", column.c_str());
     std::printf("\n");
@@ -164,7 +183,9 @@ int bench::runSuite(const std::string &name, const Suite &suite, const Options &
   for (const auto &[title, make] : suite) {
     if (!options.only.empty() &&
         std::none_of(options.only.begin(), options.only.end(),
-                     [&title = title](const std::string &prefix) { return title.rfind(prefix, 0) == 0; }))
+                     [&title = title](const std::string &prefix) {
+                       return title.rfind(prefix, 0) == 0;
+                     }))
       continue;
     if (title.rfind("transfer", 0) == 0 && !endToEnd)
       continue;
@@ -179,9 +200,11 @@ int bench::runSuite(const std::string &name, const Suite &suite, const Options &
       } else if (compares) {
         passed &= compare(problem, *runners[i], column);
       } else {
-        double time = measure(problem, *runners[i], endToEnd, column.rfind("cuda", 0) == 0);
+        double time = measure(problem, *runners[i], endToEnd,
+                              column.rfind("cuda", 0) == 0);
         first = first == 0 ? time : first;
-        logSums[i] = {logSums[i].first + std::log(time / first), logSums[i].second + 1};
+        logSums[i] = {logSums[i].first + std::log(time / first),
+                      logSums[i].second + 1};
         std::printf(" %10.2f %6.3f", time, time / first);
       }
     }

@@ -23,10 +23,12 @@ struct Options {
 Options parseOptions(int argc, char **argv);
 
 /// "cuda", "cuda-vector", "openmp", or one of our variants. Exits on failure.
-std::unique_ptr<Runner> openRunner(const std::string &suite, const std::string &column);
+std::unique_ptr<Runner> openRunner(const std::string &suite,
+                                   const std::string &column);
 
 /// Does what the options ask, other than `--check`. Returns the exit status.
-int runSuite(const std::string &name, const Suite &suite, const Options &options);
+int runSuite(const std::string &name, const Suite &suite,
+             const Options &options);
 
 } // namespace bench
 

@@ -30,8 +30,10 @@ __launch_bounds__(256) __global__ void forEachKernel(int64_t n, Body body) {
 }
 
 template <typename Body>
-__launch_bounds__(256) __global__ void forEachKernel(int64_t nz, int64_t ny, int64_t nx, Body body) {
-  int64_t x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 8 + threadIdx.y, z = blockIdx.z;
+__launch_bounds__(256) __global__
+    void forEachKernel(int64_t nz, int64_t ny, int64_t nx, Body body) {
+  int64_t x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 8 + threadIdx.y,
+          z = blockIdx.z;
   if (x < nx && y < ny && z < nz)
     body(z, y, x);
 }
@@ -43,7 +45,8 @@ static void forEach(int64_t n, Body body) {
 
 template <typename Body>
 static void forEach(int64_t nz, int64_t ny, int64_t nx, Body body) {
-  forEachKernel<<<dim3((nx + 31) / 32, (ny + 7) / 8, nz), dim3(32, 8)>>>(nz, ny, nx, body);
+  forEachKernel<<<dim3((nx + 31) / 32, (ny + 7) / 8, nz), dim3(32, 8)>>>(
+      nz, ny, nx, body);
 }
 #else
 template <typename Body>

@@ -44,7 +44,8 @@ struct Problem {
   double published = 0;
 
   template <typename T>
-  void add(Role role, const std::vector<int64_t> &shape, const std::function<T(int64_t)> &fill) {
+  void add(Role role, const std::vector<int64_t> &shape,
+           const std::function<T(int64_t)> &fill) {
     Array array{role, shape, sizeof(T), std::is_integral_v<T>};
     int64_t count = 1;
     for (int64_t size : shape)

@@ -12,12 +12,14 @@
 using namespace bench;
 
 /// A memref as MLIR's C interface takes it.
-static std::vector<int64_t> describe(const void *data, const std::vector<int64_t> &shape) {
+static std::vector<int64_t> describe(const void *data,
+                                     const std::vector<int64_t> &shape) {
   std::vector<int64_t> words = {int64_t(data), int64_t(data), 0};
   words.insert(words.end(), shape.begin(), shape.end());
   words.resize(3 + 2 * shape.size(), 1);
   for (size_t dim = shape.size(); dim > 1; --dim)
-    words[1 + shape.size() + dim] = words[2 + shape.size() + dim] * shape[dim - 1];
+    words[1 + shape.size() + dim] =
+        words[2 + shape.size() + dim] * shape[dim - 1];
   return words;
 }
 
@@ -27,7 +29,9 @@ class OffloadRunner : public Runner {
 public:
   explicit OffloadRunner(void *library) : library(library) {}
 
-  bool canRun(const Problem &problem) const override { return find(problem.name); }
+  bool canRun(const Problem &problem) const override {
+    return find(problem.name);
+  }
 
   void upload(Problem &problem) override {
     for (Array &array : problem.arrays)
@@ -51,14 +55,17 @@ public:
       pointers.at(i) = memrefs[i].data();
     std::apply(
         [&](auto... all) {
-          reinterpret_cast<void (*)(int64_t, decltype(all)...)>(find(problem.name))(reps, all...);
+          reinterpret_cast<void (*)(int64_t, decltype(all)...)>(
+              find(problem.name))(reps, all...);
         },
         pointers);
     reinterpret_cast<void (*)()>(find("wait"))();
   }
 
 private:
-  void *find(const std::string &name) const { return dlsym(library, ("_mlir_ciface_" + name).c_str()); }
+  void *find(const std::string &name) const {
+    return dlsym(library, ("_mlir_ciface_" + name).c_str());
+  }
 
   void transfer(const char *function, Array &array) const {
     reinterpret_cast<void (*)(int64_t *)>(find(function))(
@@ -70,7 +77,9 @@ private:
 
 class OpenMPRunner : public Runner {
 public:
-  bool canRun(const Problem &problem) const override { return baselines.count(problem.name); }
+  bool canRun(const Problem &problem) const override {
+    return baselines.count(problem.name);
+  }
   void upload(Problem &) override {}
   void download(Problem &) override {}
 
@@ -90,18 +99,25 @@ private:
 
 } // namespace
 
-std::unique_ptr<Runner> bench::loadOffload(const std::string &suite, const std::string &variant) {
-  std::filesystem::path path = std::filesystem::canonical("/proc/self/exe").parent_path() /
-                               "../lib/benchmarks" / (suite + "-" + variant + ".so");
+std::unique_ptr<Runner> bench::loadOffload(const std::string &suite,
+                                           const std::string &variant) {
+  std::filesystem::path path =
+      std::filesystem::canonical("/proc/self/exe").parent_path() /
+      "../lib/benchmarks" / (suite + "-" + variant + ".so");
   if (void *library = dlopen(path.c_str(), RTLD_NOW))
     return std::make_unique<OffloadRunner>(library);
-  std::fprintf(stderr, "cannot load the variant '%s': %s\n", variant.c_str(), dlerror());
+  std::fprintf(stderr, "cannot load the variant '%s': %s\n", variant.c_str(),
+               dlerror());
   return nullptr;
 }
 
-std::unique_ptr<Runner> bench::createOpenMP() { return std::make_unique<OpenMPRunner>(); }
+std::unique_ptr<Runner> bench::createOpenMP() {
+  return std::make_unique<OpenMPRunner>();
+}
 
 #ifndef BENCH_HAS_CUDA
-std::unique_ptr<Runner> bench::createCuda(const std::string &) { return nullptr; }
+std::unique_ptr<Runner> bench::createCuda(const std::string &) {
+  return nullptr;
+}
 std::string bench::describeGpu() { return "none"; }
 #endif

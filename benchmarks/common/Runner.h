@@ -23,7 +23,8 @@ public:
 
 /// The suite's kernels in the dialect, as the build compiled `variant` of them.
 /// Null, with a message, if that library cannot be loaded.
-std::unique_ptr<Runner> loadOffload(const std::string &suite, const std::string &variant);
+std::unique_ptr<Runner> loadOffload(const std::string &suite,
+                                    const std::string &variant);
 std::unique_ptr<Runner> createOpenMP();
 /// Null if the build had no nvcc, or the machine has no GPU. A problem's name
 /// with `suffix` names its baseline.

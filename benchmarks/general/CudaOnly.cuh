@@ -21,20 +21,23 @@ void streamByVectors(const Arguments &args) {
   using Vector = Pack<T, count>;
   const Vector *a = args.get<Vector>(0), *b = args.get<Vector>(inputs - 1);
   Vector *c = args.get<Vector>(inputs);
-  forEach(args.sizes[0] / count, BODY(int64_t i) {
-    Vector first = a[i], last = b[i];
-    for (int k = 0; k < count; ++k) {
-      T scaled = scales ? T(0.4) * last.lanes[k] : last.lanes[k];
-      last.lanes[k] = inputs == 2 ? first.lanes[k] + scaled : scaled;
-    }
-    c[i] = last;
-  });
+  forEach(
+      args.sizes[0] / count, BODY(int64_t i) {
+        Vector first = a[i], last = b[i];
+        for (int k = 0; k < count; ++k) {
+          T scaled = scales ? T(0.4) * last.lanes[k] : last.lanes[k];
+          last.lanes[k] = inputs == 2 ? first.lanes[k] + scaled : scaled;
+        }
+        c[i] = last;
+      });
 }
 
 template <typename T, int count>
-__global__ void dotKernel(const Pack<T, count> *a, const Pack<T, count> *b, T *result, int64_t n) {
+__global__ void dotKernel(const Pack<T, count> *a, const Pack<T, count> *b,
+                          T *result, int64_t n) {
   T own = 0;
-  for (int64_t i = blockIdx.x * 1024 + threadIdx.x; i < n; i += gridDim.x * 1024) {
+  for (int64_t i = blockIdx.x * 1024 + threadIdx.x; i < n;
+       i += gridDim.x * 1024) {
     Pack<T, count> x = a[i], y = b[i];
     for (int k = 0; k < count; ++k)
       own += x.lanes[k] * y.lanes[k];
@@ -54,8 +57,9 @@ void dot(const Arguments &args) {
     cudaDeviceGetAttribute(&number, cudaDevAttrMultiProcessorCount, 0);
     return number;
   }();
-  dotKernel<<<4 * multiprocessors, 1024>>>(args.get<Pack<T, count>>(0), args.get<Pack<T, count>>(1),
-                                           args.get<T>(2), args.sizes[0] / count);
+  dotKernel<<<4 * multiprocessors, 1024>>>(
+      args.get<Pack<T, count>>(0), args.get<Pack<T, count>>(1), args.get<T>(2),
+      args.sizes[0] / count);
 }
 
 inline void sum(const Arguments &args) {
@@ -65,7 +69,8 @@ inline void sum(const Arguments &args) {
     cudaMalloc(&memory, bytes);
     return memory;
   }();
-  cub::DeviceReduce::Sum(scratch, bytes, args.get<float>(0), args.get<float>(1), int(args.sizes[0]));
+  cub::DeviceReduce::Sum(scratch, bytes, args.get<float>(0), args.get<float>(1),
+                         int(args.sizes[0]));
 }
 
 } // namespace bench

@@ -47,9 +47,11 @@ std::optional<Access> offload::getAccess(Operation *op) {
         set(op.getBase(), op.getIndices());
         if (!access.op)
           return;
-        for (auto [i, expr] : llvm::enumerate(op.getPermutationMap().getResults())) {
+        for (auto [i, expr] :
+             llvm::enumerate(op.getPermutationMap().getResults())) {
           if (auto dim = dyn_cast<AffineDimExpr>(expr)) {
-            access.extents[dim.getPosition()] = op.getVectorType().getDimSize(i);
+            access.extents[dim.getPosition()] =
+                op.getVectorType().getDimSize(i);
             access.clipped[dim.getPosition()] = !op.isDimInBounds(i);
           }
         }

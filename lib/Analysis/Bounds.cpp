@@ -21,8 +21,9 @@ LaunchBounds::LaunchBounds(KernelOp kernel)
   Block &block = conditions.emplaceBlock();
   for (BlockArgument parameter : kernel.getParameters()) {
     Type buffer = getBufferType(parameter.getType());
-    onHost.map(parameter, block.addArgument(buffer ? buffer : parameter.getType(),
-                                            kernel.getLoc()));
+    onHost.map(parameter,
+               block.addArgument(buffer ? buffer : parameter.getType(),
+                                 kernel.getLoc()));
   }
   for (size_t i = 0; i < 6 + 2 * kernel.getParameters().size(); ++i)
     block.addArgument(emit.getIndexType(), kernel.getLoc());
@@ -51,10 +52,11 @@ bool LaunchBounds::isUniform(Value value) {
     return known->second;
   Operation *op = value.getDefiningOp();
   bool result =
-      op && (isa<ThreadCountOp, gpu::BlockDimOp, gpu::GridDimOp, BufferOp>(op) ||
-             (isa<memref::DimOp>(op) && getConstantIntValue(op->getOperand(1))) ||
-             (isa<arith::ArithDialect>(op->getDialect()) && isPure(op) &&
-              value.getType().isIntOrIndex())) &&
+      op &&
+      (isa<ThreadCountOp, gpu::BlockDimOp, gpu::GridDimOp, BufferOp>(op) ||
+       (isa<memref::DimOp>(op) && getConstantIntValue(op->getOperand(1))) ||
+       (isa<arith::ArithDialect>(op->getDialect()) && isPure(op) &&
+        value.getType().isIntOrIndex())) &&
       llvm::all_of(op->getOperands(), [&](Value v) { return isUniform(v); });
   return uniform[value] = result;
 }
@@ -110,7 +112,8 @@ Value LaunchBounds::toHost(Value value) {
 }
 
 Value LaunchBounds::materialize(const Linear &sum) {
-  Value total = emit.convert(emit.constant(emit.getI64Type(), sum.constant), wide);
+  Value total =
+      emit.convert(emit.constant(emit.getI64Type(), sum.constant), wide);
   for (auto [atom, factor] : sum.terms) {
     Value scale = emit.convert(emit.constant(emit.getI64Type(), factor), wide);
     total = emit.add(total, emit.mul(emit.convert(toHost(atom), wide), scale));
@@ -142,7 +145,8 @@ static IntegerAttr getListOf(Value value) {
   return op ? op->getAttrOfType<IntegerAttr>(mark::listEntry) : IntegerAttr();
 }
 
-/// For an id, a list's entry or a loop's variable: a lower, then an upper bound.
+/// For an id, a list's entry or a loop's variable: a lower, then an upper
+/// bound.
 AtomFacts LaunchBounds::getFacts(Value atom) {
   Linear self = Linear::atom(atom);
   if (std::optional<unsigned> id = getId(atom))
@@ -154,7 +158,8 @@ AtomFacts LaunchBounds::getFacts(Value atom) {
       list && list.getValue().ult(numParameters)) {
     auto range = conditions.getArguments().drop_front(
         numParameters + 6 + 2 * list.getValue().getZExtValue());
-    return {{{self - Linear::atom(range[0])}, {Linear::atom(range[1]) - self}}, {}};
+    return {{{self - Linear::atom(range[0])}, {Linear::atom(range[1]) - self}},
+            {}};
   }
   return describeAtom(atom);
 }
@@ -182,15 +187,17 @@ double LaunchBounds::getMagnitude(const Linear &sum) {
   for (auto [atom, factor] : sum.terms) {
     if (!magnitudes.contains(atom)) {
       Type type = atom.getType();
-      double size = std::ldexp(1, type.isIndex() ? 63 : int(type.getIntOrFloatBitWidth()) - 1);
+      double size = std::ldexp(
+          1, type.isIndex() ? 63 : int(type.getIntOrFloatBitWidth()) - 1);
       magnitudes[atom] = size;
       std::optional<unsigned> id = getId(atom);
       SmallVector<Value, 2> within = describeAtom(atom).cases;
       if (scf::ForOp loop = scf::getForInductionVarOwner(atom))
         within = {loop.getLowerBound(), loop.getUpperBound()};
       Operation *op = atom.getDefiningOp();
-      if (isa_and_nonnull<arith::IndexCastOp, arith::ExtSIOp, arith::FloorDivSIOp,
-                          arith::DivSIOp, arith::RemSIOp>(op))
+      if (isa_and_nonnull<arith::IndexCastOp, arith::ExtSIOp,
+                          arith::FloorDivSIOp, arith::DivSIOp, arith::RemSIOp>(
+              op))
         within = {op->getOperand(0)};
       if (id && *id < Partition::GlobalId) {
         size = *id < Partition::BlockId ? 0x1p10 : 0x1p31;
@@ -215,11 +222,11 @@ double LaunchBounds::getMagnitude(const Linear &sum) {
 Value LaunchBounds::proveFits(const Linear &sum, Type type) {
   unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
   int64_t limit = (int64_t(1) << std::min(width - 1, 62u)) - 1;
-  if (sum.isConstant() ? llvm::isIntN(width, sum.constant)
-                       : (sum.terms.size() == 1 &&
-                          sum == Linear::atom(sum.terms[0].first) &&
-                          (width == 64 || sum.terms[0].first.getType() == type)) ||
-                             getMagnitude(sum) <= double(limit))
+  if (sum.isConstant()
+          ? llvm::isIntN(width, sum.constant)
+          : (sum.terms.size() == 1 && sum == Linear::atom(sum.terms[0].first) &&
+             (width == 64 || sum.terms[0].first.getType() == type)) ||
+                getMagnitude(sum) <= double(limit))
     return emit.boolean(true);
   // The path's facts may be the very ones that await this proof.
   llvm::SaveAndRestore noPath(path, SmallVector<Fact>());
@@ -246,7 +253,8 @@ LaunchBounds::Bound LaunchBounds::eliminate(const Linear &goal, Value pivot,
     return std::nullopt;
   int64_t common = std::gcd(inGoal, inFact);
   int64_t scale = std::abs(inFact) / common;
-  Bound bound = findLower(goal * scale - fact.sum * (std::abs(inGoal) / common));
+  Bound bound =
+      findLower(goal * scale - fact.sum * (std::abs(inGoal) / common));
   if (!bound)
     return std::nullopt;
   if (scale > 1 && isNonNegative(*bound + (scale - 1)) && !bound->isConstant())
@@ -254,13 +262,15 @@ LaunchBounds::Bound LaunchBounds::eliminate(const Linear &goal, Value pivot,
   else if (scale > 1 && bound->isConstant())
     bound = llvm::divideCeilSigned(bound->constant, scale);
   else if (scale > 1)
-    bound = Linear::atom(emit.floorDiv(emit.add(materialize(*bound), scale - 1), scale));
+    bound = Linear::atom(
+        emit.floorDiv(emit.add(materialize(*bound), scale - 1), scale));
 
   Value holds = emit.boolean(true);
   for (Value value : llvm::concat<const Value>(fact.exact, fact.nonNegative))
     holds = emit.both(holds, proveFits(Linear::of(value), value.getType()));
   llvm::SaveAndRestore fewer(path);
-  llvm::erase_if(path, [](const Fact &other) { return !other.nonNegative.empty(); });
+  llvm::erase_if(path,
+                 [](const Fact &other) { return !other.nonNegative.empty(); });
   for (Value value : fact.nonNegative)
     holds = emit.both(holds, proveNonNegative(Linear::of(value)));
   return when(holds, bound);
@@ -275,7 +285,8 @@ LaunchBounds::Bound LaunchBounds::eliminateByCases(const Linear &goal,
     // A value that is chosen by a condition has that condition's facts.
     llvm::SaveAndRestore longer(path);
     llvm::append_range(path, describeChoice(pivot, value));
-    Bound bound = findLower(goal + (sum - Linear::atom(pivot)) * goal.getFactor(pivot));
+    Bound bound =
+        findLower(goal + (sum - Linear::atom(pivot)) * goal.getFactor(pivot));
     bound = when(proveFits(sum, pivot.getType()), bound);
     if (!bound)
       return std::nullopt;
@@ -307,11 +318,13 @@ LaunchBounds::Bound LaunchBounds::eliminateProduct(const Linear &goal,
   }
   Type type = product.getType();
   unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-  holds = emit.both(holds, emit.lt(greatest, int64_t(1) << std::min(width - 1, 62u)));
+  holds = emit.both(holds,
+                    emit.lt(greatest, int64_t(1) << std::min(width - 1, 62u)));
   int64_t factor = goal.getFactor(product);
   Value extreme = emit.select(holds, factor > 0 ? least : greatest, 0);
-  return when(holds, findLower(goal + (Linear::atom(extreme) -
-                                       Linear::atom(product)) * factor));
+  return when(holds,
+              findLower(goal + (Linear::atom(extreme) - Linear::atom(product)) *
+                                   factor));
 }
 
 /// Returns a sum of uniform atoms that is at most `goal`.
@@ -349,9 +362,10 @@ Value LaunchBounds::prove(InBoundsOp check) {
   path = describePathTo(check);
   budget = maxSteps;
   // A sum that lies within [0, size) has not wrapped.
-  Linear index = Linear::of(check.getIndex()), size = Linear::of(check.getSize());
-  Value passes = emit.both(proveNonNegative(index),
-                           proveNonNegative(size - index - 1));
+  Linear index = Linear::of(check.getIndex()),
+         size = Linear::of(check.getSize());
+  Value passes =
+      emit.both(proveNonNegative(index), proveNonNegative(size - index - 1));
   passes = emit.both(passes, proveFits(size, emit.getIndexType()));
   if (isTrue(passes) || isFalse(passes))
     return passes;
@@ -361,8 +375,9 @@ Value LaunchBounds::prove(InBoundsOp check) {
     if (!branch || !isUniform(branch.getCondition()))
       continue;
     Value taken = toHost(branch.getCondition());
-    passes = emit.either(
-        passes, op->getBlock() == branch.thenBlock() ? emit.negate(taken) : taken);
+    passes = emit.either(passes, op->getBlock() == branch.thenBlock()
+                                     ? emit.negate(taken)
+                                     : taken);
   }
   return passes;
 }
@@ -371,9 +386,11 @@ std::optional<LaunchBounds::Extremes>
 LaunchBounds::findExtremes(InBoundsOp check, bool listsAreWhole) {
   if (!isUniform(check.getSize()))
     return std::nullopt;
-  for (Operation *op = check->getParentOp(); op != kernel; op = op->getParentOp()) {
+  for (Operation *op = check->getParentOp(); op != kernel;
+       op = op->getParentOp()) {
     auto loop = dyn_cast<scf::ForOp>(op);
-    if (!loop || loop.getUnsignedCmp() || getConstantIntValue(loop.getStep()) != 1 ||
+    if (!loop || loop.getUnsignedCmp() ||
+        getConstantIntValue(loop.getStep()) != 1 ||
         !isUniform(loop.getLowerBound()) || !isUniform(loop.getUpperBound()))
       return std::nullopt;
   }
@@ -408,15 +425,19 @@ LaunchBounds::findExtremes(InBoundsOp check, bool listsAreWhole) {
   emit.setLoc(check.getLoc());
   Value low = materialize(least), high = materialize(greatest);
   Value size = toHost(check.getSize());
-  Value passes = emit.both(emit.ge(low, 0), emit.lt(high, emit.convert(size, wide)));
-  for (Operation *op = check->getParentOp(); op != kernel; op = op->getParentOp())
-    passes = emit.either(passes, emit.ge(toHost(op->getOperand(0)),
-                                         toHost(op->getOperand(1))));
+  Value passes =
+      emit.both(emit.ge(low, 0), emit.lt(high, emit.convert(size, wide)));
+  for (Operation *op = check->getParentOp(); op != kernel;
+       op = op->getParentOp())
+    passes = emit.either(
+        passes, emit.ge(toHost(op->getOperand(0)), toHost(op->getOperand(1))));
   for (unsigned axis = 0; axis < getNumAxes(kernel); ++axis)
     passes = emit.either(
         passes,
-        emit.eq(conditions.getArgument(kernel.getParameters().size() + axis), 0));
-  return Extremes{passes, emit.toIndex(emit.select(emit.lt(low, 0), low, high)), size};
+        emit.eq(conditions.getArgument(kernel.getParameters().size() + axis),
+                0));
+  return Extremes{passes, emit.toIndex(emit.select(emit.lt(low, 0), low, high)),
+                  size};
 }
 
 /// The check of the list in argument `index`, which planning put before.
@@ -430,15 +451,17 @@ static ScanListOp findScan(LaunchOp launch, unsigned index) {
   return {};
 }
 
-SmallVector<Value> LaunchBounds::instantiate(ValueRange values, LaunchOp launch) {
+SmallVector<Value> LaunchBounds::instantiate(ValueRange values,
+                                             LaunchOp launch) {
   Emitter here(launch);
   SmallVector<Value> arguments = launch.getArgs();
   llvm::append_range(arguments, launch.getThreads());
   llvm::append_range(arguments, launch.getBlock());
   arguments.resize(launch.getArgs().size() + 6, here.index(1));
   for (unsigned i = 0; i < launch.getArgs().size(); ++i) {
-    ScanListOp scan = isa<MemRefType>(arguments[i].getType()) ? findScan(launch, i)
-                                                             : ScanListOp();
+    ScanListOp scan = isa<MemRefType>(arguments[i].getType())
+                          ? findScan(launch, i)
+                          : ScanListOp();
     arguments.push_back(scan ? scan.getLeast() : here.index(INT64_MIN));
     arguments.push_back(scan ? scan.getGreatest() : here.index(INT64_MAX));
   }
@@ -449,7 +472,8 @@ SmallVector<Value> LaunchBounds::instantiate(ValueRange values, LaunchOp launch)
   DenseSet<Value> needed(values.begin(), values.end());
   SmallVector<Operation *> live;
   for (Operation &op : llvm::reverse(conditions.front())) {
-    if (llvm::none_of(op.getResults(), [&](Value v) { return needed.contains(v); }))
+    if (llvm::none_of(op.getResults(),
+                      [&](Value v) { return needed.contains(v); }))
       continue;
     needed.insert_range(op.getOperands());
     live.push_back(&op);
@@ -462,5 +486,6 @@ SmallVector<Value> LaunchBounds::instantiate(ValueRange values, LaunchOp launch)
       copy->erase();
     }
   }
-  return llvm::map_to_vector(values, [&](Value v) { return mapping.lookup(v); });
+  return llvm::map_to_vector(values,
+                             [&](Value v) { return mapping.lookup(v); });
 }

@@ -47,7 +47,8 @@ private:
 
   Bound findLower(const Linear &goal);
   Bound eliminate(const Linear &goal, Value pivot, const Fact &fact);
-  Bound eliminateByCases(const Linear &goal, Value pivot, ArrayRef<Value> cases);
+  Bound eliminateByCases(const Linear &goal, Value pivot,
+                         ArrayRef<Value> cases);
   Bound eliminateProduct(const Linear &goal, arith::MulIOp product);
   Bound when(Value condition, Bound bound);
 

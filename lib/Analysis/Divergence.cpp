@@ -56,7 +56,8 @@ Operation *Divergence::findSplitAround(Operation *op) const {
   return nullptr;
 }
 
-bool Divergence::update(Operation *op, function_ref<bool(Operation *)> isSource) {
+bool Divergence::update(Operation *op,
+                        function_ref<bool(Operation *)> isSource) {
   size_t before = varying.size();
   auto flow = [&](ValueRange from, ValueRange to) {
     for (auto [source, target] : llvm::zip(from, to))

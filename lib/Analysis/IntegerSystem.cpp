@@ -27,7 +27,8 @@ int64_t Expr::at(ArrayRef<DynamicAPInt> point) const {
   DynamicAPInt value = constant;
   for (const auto &[variable, factor] : terms)
     value += point[variable] * factor;
-  return int64_t(std::clamp(value, DynamicAPInt(-INT64_MAX), DynamicAPInt(INT64_MAX)));
+  return int64_t(
+      std::clamp(value, DynamicAPInt(-INT64_MAX), DynamicAPInt(INT64_MAX)));
 }
 
 Expr IntegerSystem::addVariable() {

@@ -14,8 +14,8 @@ LogicalResult offload::requireMark(Operation *op, StringRef name,
                                    StringRef pass) {
   if (op->hasAttr(name))
     return success();
-  return emitError(op->getLoc()) << "'" << op->getName() << "' must go through --"
-                                 << pass << " first";
+  return emitError(op->getLoc())
+         << "'" << op->getName() << "' must go through --" << pass << " first";
 }
 
 KernelMap offload::collectKernels(ModuleOp module) {
@@ -58,7 +58,8 @@ SmallVector<int64_t> offload::getStatedBlock(KernelOp kernel) {
 
 unsigned offload::getNumAxes(KernelOp kernel) {
   auto axes = kernel->getAttrOfType<IntegerAttr>(mark::planned);
-  return axes ? std::clamp<int64_t>(axes.getValue().getLimitedValue(3), 1, 3) : 3;
+  return axes ? std::clamp<int64_t>(axes.getValue().getLimitedValue(3), 1, 3)
+              : 3;
 }
 
 MemRefType offload::getBufferType(Type parameter) {
@@ -102,7 +103,8 @@ std::string offload::describeBuffer(Value buffer) {
 
 std::string offload::describeFailure(InBoundsOp check) {
   return ("index {} is out of bounds for " + check.getSubject() +
-          ", which has size {} [in-bounds]").str();
+          ", which has size {} [in-bounds]")
+      .str();
 }
 
 StringRef offload::getSourceName(KernelOp kernel) {
@@ -115,12 +117,14 @@ Value offload::emitIdentity(ImplicitLocOpBuilder &builder, RegionType region) {
   arith::AtomicRMWKind kind = region.getPartition().combiner;
   // Adding +0.0 would turn -0.0 into +0.0, so it could not be folded away.
   if (kind == arith::AtomicRMWKind::addf)
-    return arith::ConstantOp::create(builder, builder.getFloatAttr(element, -0.0));
+    return arith::ConstantOp::create(builder,
+                                     builder.getFloatAttr(element, -0.0));
   if (!element.isIndex())
     return arith::getIdentityValue(kind, element, builder, builder.getLoc());
   return arith::IndexCastOp::create(
       builder, element,
-      arith::getIdentityValue(kind, builder.getI64Type(), builder, builder.getLoc()));
+      arith::getIdentityValue(kind, builder.getI64Type(), builder,
+                              builder.getLoc()));
 }
 
 Value offload::emitCombine(ImplicitLocOpBuilder &builder, RegionType region,
@@ -133,8 +137,9 @@ std::string offload::describeLocation(Location loc) {
   auto place = loc->findInstanceOf<FileLineColRange>();
   if (!place)
     return "<unknown>";
-  return (place.getFilename().getValue() + ":" + Twine(place.getStartLine()) + ":" +
-          Twine(place.getStartColumn())).str();
+  return (place.getFilename().getValue() + ":" + Twine(place.getStartLine()) +
+          ":" + Twine(place.getStartColumn()))
+      .str();
 }
 
 static remark::RemarkOpts named(StringRef name) {

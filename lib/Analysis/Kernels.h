@@ -69,7 +69,8 @@ StringRef getSourceName(KernelOp kernel);
 
 /// The identity of a `reduce` region's combiner, and the combiner itself.
 Value emitIdentity(ImplicitLocOpBuilder &builder, RegionType region);
-Value emitCombine(ImplicitLocOpBuilder &builder, RegionType region, Value a, Value b);
+Value emitCombine(ImplicitLocOpBuilder &builder, RegionType region, Value a,
+                  Value b);
 
 Value stripCasts(Value value);
 /// Looks through subviews, casts and the like.
@@ -79,7 +80,8 @@ template <typename... Ops>
 bool contains(Operation *root) {
   return root
       ->walk([](Operation *op) {
-        return isa<Ops...>(op) ? WalkResult::interrupt() : WalkResult::advance();
+        return isa<Ops...>(op) ? WalkResult::interrupt()
+                               : WalkResult::advance();
       })
       .wasInterrupted();
 }

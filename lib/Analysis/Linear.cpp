@@ -28,7 +28,8 @@ Linear Linear::atom(Value value) {
 Linear Linear::operator+(const Linear &other) const {
   Linear sum = *this;
   sum.overflowed |= other.overflowed;
-  sum.overflowed |= llvm::AddOverflow(constant, other.constant, sum.constant) != 0;
+  sum.overflowed |=
+      llvm::AddOverflow(constant, other.constant, sum.constant) != 0;
   for (const auto &term : other.terms) {
     auto *found = llvm::find_if(
         sum.terms, [&](const auto &mine) { return mine.first == term.first; });
@@ -36,8 +37,9 @@ Linear Linear::operator+(const Linear &other) const {
       sum.terms.push_back(term);
       continue;
     }
-    sum.overflowed |= llvm::AddOverflow(found->second, term.second, found->second) ||
-                      tooLarge(found->second);
+    sum.overflowed |=
+        llvm::AddOverflow(found->second, term.second, found->second) ||
+        tooLarge(found->second);
     if (found->second == 0)
       sum.terms.erase(found);
   }
@@ -48,7 +50,8 @@ Linear Linear::operator*(int64_t factor) const {
   if (factor == 0)
     return 0;
   Linear product = *this;
-  product.overflowed |= llvm::MulOverflow(constant, factor, product.constant) != 0;
+  product.overflowed |=
+      llvm::MulOverflow(constant, factor, product.constant) != 0;
   for (auto &term : product.terms)
     product.overflowed |= llvm::MulOverflow(term.second, factor, term.second) ||
                           tooLarge(term.second);
@@ -64,7 +67,9 @@ int64_t Linear::getFactor(Value atom) const {
 
 static unsigned getWidth(Value value) {
   Type type = value.getType();
-  return type.isIndex() ? 64 : type.isInteger() ? type.getIntOrFloatBitWidth() : 0;
+  return type.isIndex()     ? 64
+         : type.isInteger() ? type.getIntOrFloatBitWidth()
+                            : 0;
 }
 
 static std::optional<int64_t> getConstant(Value value) {
@@ -78,7 +83,9 @@ static Linear linearize(Value value, int &steps) {
   Operation *op = value.getDefiningOp();
   if (!op || !getWidth(value) || getWidth(value) > 64 || --steps < 0)
     return Linear::atom(value);
-  auto operand = [&](unsigned i) { return linearize(op->getOperand(i), steps); };
+  auto operand = [&](unsigned i) {
+    return linearize(op->getOperand(i), steps);
+  };
   std::optional<Linear> sum;
   if (isa<arith::AddIOp>(op)) {
     sum = operand(0) + operand(1);
@@ -175,7 +182,8 @@ AtomFacts offload::describeAtom(Value atom) {
   Operation *op = atom.getDefiningOp();
   if (!op) {
     if (Value start = findStartOfShrinking(cast<BlockArgument>(atom)))
-      out.facts = {{self, {}, {start}}, {Linear::of(start) - self, {start}, {start}}};
+      out.facts = {{self, {}, {start}},
+                   {Linear::of(start) - self, {start}, {start}}};
     return out;
   }
   if (!getWidth(atom) || getWidth(atom) > 64)
@@ -244,7 +252,8 @@ AtomFacts offload::describeAtom(Value atom) {
           return;
         out.facts[1].nonNegative = {x};
         if (getWidth(x) <= 32)
-          out.facts.append({{self}, {Linear((int64_t(1) << getWidth(x)) - 1) - self}});
+          out.facts.append(
+              {{self}, {Linear((int64_t(1) << getWidth(x)) - 1) - self}});
       });
   return out;
 }
@@ -278,7 +287,8 @@ static void describeCondition(Value condition, bool holds, int depth,
   } else if (predicate == Predicate::ne) {
     if (getConstant(b) == 0)
       facts.push_back({Linear::of(a) - 1, {a}, {a}});
-  } else if (isAny({Predicate::slt, Predicate::sle, Predicate::sgt, Predicate::sge})) {
+  } else if (isAny({Predicate::slt, Predicate::sle, Predicate::sgt,
+                    Predicate::sge})) {
     facts.push_back(atMost(a, b, slack));
   } else {
     facts.push_back({atMost(a, b, slack).sum, {a, b}, {b}});
@@ -301,15 +311,16 @@ SmallVector<Fact> offload::describePathTo(Operation *op) {
        region = region->getParentRegion()) {
     Operation *parent = region->getParentOp();
     if (auto branch = dyn_cast<scf::IfOp>(parent))
-      describeCondition(branch.getCondition(), region == &branch.getThenRegion(),
-                        0, facts);
+      describeCondition(branch.getCondition(),
+                        region == &branch.getThenRegion(), 0, facts);
     auto loop = dyn_cast<scf::WhileOp>(parent);
     if (!loop || region != &loop.getAfter())
       continue;
     // The body's arguments are the values that the condition was tested on.
     scf::ConditionOp test = loop.getConditionOp();
     describeCondition(test.getCondition(), true, 0, facts);
-    for (auto [passed, received] : llvm::zip(test.getArgs(), region->getArguments()))
+    for (auto [passed, received] :
+         llvm::zip(test.getArgs(), region->getArguments()))
       if (getWidth(passed) && getWidth(passed) <= 64)
         facts.append({atMost(passed, received), atMost(received, passed)});
   }

@@ -14,7 +14,8 @@ FirstUse offload::findFirstUse(Value element, Block &block) {
       return isa<memref::StoreOp>(op) ? FirstUse::Written : FirstUse::MaybeRead;
     bool always = isa<scf::IfOp>(op);
     for (Region &region : op.getRegions()) {
-      FirstUse use = region.empty() ? FirstUse::MaybeNothing : findFirstUse(element, region.front());
+      FirstUse use = region.empty() ? FirstUse::MaybeNothing
+                                    : findFirstUse(element, region.front());
       if (use == FirstUse::MaybeRead)
         return use;
       always &= use == FirstUse::Written;
@@ -35,7 +36,8 @@ bool offload::isElementwise(RegionType region) {
 bool offload::overwrites(KernelOp kernel, BlockArgument region) {
   auto type = dyn_cast<RegionType>(region.getType());
   auto views = llvm::filter_to_vector(region.getUsers(), llvm::IsaPred<ViewOp>);
-  if (!type || !isElementwise(type) || views.size() != 1 || views[0]->getParentOp() != kernel)
+  if (!type || !isElementwise(type) || views.size() != 1 ||
+      views[0]->getParentOp() != kernel)
     return false;
   auto view = cast<ViewOp>(views[0]);
   return llvm::any_of(view.getBindings(), [&](const ViewOp::Binding &binding) {

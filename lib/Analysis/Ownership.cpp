@@ -41,7 +41,8 @@ static std::optional<Conflict> findLeastConflict(const Partition &partition,
   IntegerSystem system;
   SmallVector<Expr> extents;
   for (auto [known, most] : llvm::zip(shape, limit)) {
-    extents.push_back(ShapedType::isDynamic(known) ? system.addVariable() : known);
+    extents.push_back(ShapedType::isDynamic(known) ? system.addVariable()
+                                                   : known);
     system.requireLE(1, extents.back());
     if (most != INT64_MAX)
       system.requireLE(extents.back(), most);
@@ -146,7 +147,8 @@ offload::matchLattice(const Partition &partition) {
       expr = product.getLHS();
     }
     auto id = dyn_cast<AffineDimExpr>(expr);
-    if (pitch < 1 || !id || id.getPosition() != Partition::GlobalId + axes.size())
+    if (pitch < 1 || !id ||
+        id.getPosition() != Partition::GlobalId + axes.size())
       return std::nullopt;
     axes.push_back({unsigned(dim), pitch});
   }
@@ -198,7 +200,8 @@ static FailureOr<Value> emitCount(Emitter &emit,
       Value inside = emit.boolean(true);
       for (unsigned i = 0; i < part.getNumInequalities(); ++i)
         inside = emit.both(
-            inside, emit.ge(emitRow(emit, part.getInequality(i), *variables), 0));
+            inside,
+            emit.ge(emitRow(emit, part.getInequality(i), *variables), 0));
       for (unsigned i = 0; i < part.getNumEqualities(); ++i)
         inside = emit.both(
             inside, emit.eq(emitRow(emit, part.getEquality(i), *variables), 0));
@@ -217,7 +220,8 @@ static FailureOr<Value> emitAxis(Emitter &emit, const Partition &partition,
   SmallVector<Expr> ids;
   for (unsigned id = 0; id < Partition::NumIds; ++id) {
     // Threads that differ only in an unused id would share their element.
-    ids.push_back(partition.origin.isFunctionOfDim(id) ? system.addVariable() : 0);
+    ids.push_back(partition.origin.isFunctionOfDim(id) ? system.addVariable()
+                                                       : 0);
     system.requireLE(0, ids[id]);
     if (id < Partition::BlockId)
       system.requireLT(ids[id], block[id]);
@@ -253,9 +257,11 @@ offload::emitThreadsNeeded(Emitter &emit, const Partition &partition,
   if (countDivisions(partition.origin) > 2)
     return failure();
   for (unsigned axis = 0; axis < 3; ++axis) {
-    if (llvm::none_of(
-            ArrayRef{Partition::ThreadId, Partition::BlockId, Partition::GlobalId},
-            [&](unsigned id) { return partition.origin.isFunctionOfDim(id + axis); }))
+    if (llvm::none_of(ArrayRef{Partition::ThreadId, Partition::BlockId,
+                               Partition::GlobalId},
+                      [&](unsigned id) {
+                        return partition.origin.isFunctionOfDim(id + axis);
+                      }))
       continue;
     FailureOr<Value> count = emitAxis(emit, partition, block, axis, sizes);
     if (failed(count))

@@ -33,7 +33,8 @@ struct AxisPitch {
   unsigned dim;
   int64_t pitch;
 };
-std::optional<SmallVector<AxisPitch, 3>> matchLattice(const Partition &partition);
+std::optional<SmallVector<AxisPitch, 3>>
+matchLattice(const Partition &partition);
 
 /// Emits the threads that each axis needs, in blocks of `block`, so that every
 /// view of a region of these sizes has its thread. Fails if no launch is large

@@ -8,7 +8,8 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-constexpr StringLiteral tuningName = "offload.tuning", alignedName = "offload.aligned",
+constexpr StringLiteral tuningName = "offload.tuning",
+                        alignedName = "offload.aligned",
                         stagedName = "offload.staged";
 
 Tuning Tuning::get(KernelOp kernel) {
@@ -22,7 +23,8 @@ Tuning Tuning::get(KernelOp kernel) {
   };
   tuning.items = int64_t(llvm::bit_ceil(uint64_t(read("items", 16))));
   tuning.axis = read("axis", getNumAxes(kernel) - 1);
-  tuning.blockWidth = int64_t(llvm::bit_ceil(uint64_t(read("block_width", 256))));
+  tuning.blockWidth =
+      int64_t(llvm::bit_ceil(uint64_t(read("block_width", 256))));
   tuning.startsEarly = read("starts_early", 1);
   for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
     if (getBufferType(type) && kernel.getArgAttr(index, alignedName))
@@ -36,12 +38,13 @@ Tuning Tuning::get(KernelOp kernel) {
 
 void Tuning::set(KernelOp kernel) const {
   Builder builder(kernel);
-  kernel->setAttr(tuningName,
-                  builder.getDictionaryAttr(
-                      {{"items", builder.getI32IntegerAttr(int32_t(items))},
-                       {"axis", builder.getI32IntegerAttr(int32_t(axis))},
-                       {"block_width", builder.getI32IntegerAttr(int32_t(blockWidth))},
-                       {"starts_early", builder.getBoolAttr(startsEarly)}}));
+  kernel->setAttr(
+      tuningName,
+      builder.getDictionaryAttr(
+          {{"items", builder.getI32IntegerAttr(int32_t(items))},
+           {"axis", builder.getI32IntegerAttr(int32_t(axis))},
+           {"block_width", builder.getI32IntegerAttr(int32_t(blockWidth))},
+           {"starts_early", builder.getBoolAttr(startsEarly)}}));
   for (unsigned index : aligned)
     kernel.setArgAttr(index, alignedName, builder.getUnitAttr());
   if (staged)

@@ -132,13 +132,16 @@ private:
     auto isMultiple = [&](const Expr &expr, int64_t of) {
       system.requireEQ(expr, system.addVariable() * of);
     };
-    auto operand = [&](Value value) { return translate(Linear::of(value), thread); };
+    auto operand = [&](Value value) {
+      return translate(Linear::of(value), thread);
+    };
     if (scf::ForOp loop = scf::getForInductionVarOwner(atom)) {
       if (std::optional<int64_t> step = getConstantIntValue(loop.getStep()))
         isMultiple(variable - operand(loop.getLowerBound()), *step);
     } else if (isa_and_nonnull<gpu::BlockIdOp, memref::DimOp, DimOp>(op)) {
       system.requireLE(0, variable);
-    } else if (isa_and_nonnull<arith::RemSIOp, arith::RemUIOp, arith::AndIOp>(op)) {
+    } else if (isa_and_nonnull<arith::RemSIOp, arith::RemUIOp, arith::AndIOp>(
+                   op)) {
       int64_t by = getConstantIntValue(op->getOperand(1)).value_or(0);
       by += isa<arith::AndIOp>(op) && by < INT64_MAX;
       if (by > 0 && (!isa<arith::AndIOp>(op) || llvm::isPowerOf2_64(by)))
@@ -154,7 +157,8 @@ private:
 class RaceChecker {
 public:
   RaceChecker(KernelOp kernel, ArrayRef<int64_t> block)
-      : kernel(kernel), block(block), divergence(Divergence::withinBlock(kernel)) {}
+      : kernel(kernel), block(block),
+        divergence(Divergence::withinBlock(kernel)) {}
 
   LogicalResult visit(Region &region, OpenSet &open);
 
@@ -186,9 +190,11 @@ static bool lookThrough(Operation *op, Touch &touch) {
       int64_t stride = subview.getStaticStride(dim);
       if (stride < 1 || stride > INT32_MAX)
         return false;
-      first.push_back(isa<Value>(offset) ? Linear::of(cast<Value>(offset))
-                                         : Linear(*getConstantIntValue(offset)));
-      extents.push_back(dropped[dim] ? 1 : (touch.extents[next] - 1) * stride + 1);
+      first.push_back(isa<Value>(offset)
+                          ? Linear::of(cast<Value>(offset))
+                          : Linear(*getConstantIntValue(offset)));
+      extents.push_back(dropped[dim] ? 1
+                                     : (touch.extents[next] - 1) * stride + 1);
       if (!dropped[dim])
         first.back() = first.back() + touch.first[next++] * stride;
     }
@@ -205,7 +211,8 @@ static bool lookThrough(Operation *op, Touch &touch) {
   int64_t bytes = getElementBytes(view.getType().getElementType());
   Linear first = Linear::of(view.getByteShift());
   int64_t extent = bytes;
-  for (auto [index, count, stride] : llvm::zip(touch.first, touch.extents, strides)) {
+  for (auto [index, count, stride] :
+       llvm::zip(touch.first, touch.extents, strides)) {
     first = first + index * stride * bytes;
     extent += (count - 1) * stride * bytes;
   }
@@ -216,8 +223,8 @@ static bool lookThrough(Operation *op, Touch &touch) {
 
 const Touch *RaceChecker::getTouch(Operation *op) {
   std::optional<Access> access = getAccess(op);
-  if (!access ||
-      !gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(access->memref.getType()))
+  if (!access || !gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(
+                     access->memref.getType()))
     return nullptr;
   std::unique_ptr<Touch> &touch = touches[op];
   if (touch)
@@ -263,8 +270,8 @@ LogicalResult RaceChecker::check(const Open &earlier, const Touch &later) {
   for (unsigned thread : {0, 1})
     for (const Fact &fact : describePathTo(pair[thread]->access.op))
       threads.assume(fact, thread);
-  for (auto [first, second, firstExtent, secondExtent] :
-       llvm::zip(pair[0]->first, later.first, pair[0]->extents, later.extents)) {
+  for (auto [first, second, firstExtent, secondExtent] : llvm::zip(
+           pair[0]->first, later.first, pair[0]->extents, later.extents)) {
     Expr x = threads.translate(first, 0), y = threads.translate(second, 1);
     threads.system.requireLT(x, y + secondExtent);
     threads.system.requireLT(y, x + firstExtent);
@@ -273,10 +280,13 @@ LogicalResult RaceChecker::check(const Open &earlier, const Touch &later) {
   if (!ids)
     return success();
 
-  auto verb = [](const Access &access) { return access.writes ? "write" : "read"; };
+  auto verb = [](const Access &access) {
+    return access.writes ? "write" : "read";
+  };
   auto describe = [&](unsigned at) {
     return llvm::formatv("thread ({0}, {1}, {2})", (*ids)[at], (*ids)[at + 1],
-                         (*ids)[at + 2]).str();
+                         (*ids)[at + 2])
+        .str();
   };
   InFlightDiagnostic error = emitError(b.op->getLoc())
                              << "two threads may touch the same element of "
@@ -301,7 +311,8 @@ static void unite(OpenSet &into, const OpenSet &other) {
 LogicalResult RaceChecker::visitLoop(Operation *loop, OpenSet &open) {
   OpenSet after;
   auto counted = dyn_cast<scf::ForOp>(loop);
-  std::optional<APInt> trips = counted ? counted.getStaticTripCount() : std::nullopt;
+  std::optional<APInt> trips =
+      counted ? counted.getStaticTripCount() : std::nullopt;
   if (!isa<scf::WhileOp>(loop) && (!trips || trips->isZero()))
     after = open;
   for (int iteration = 0; iteration < 2; ++iteration) {

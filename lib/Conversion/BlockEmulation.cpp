@@ -23,7 +23,8 @@ namespace {
 /// three thread ids and its three block ids.
 class ThreadFunction {
 public:
-  ThreadFunction(KernelOp kernel, Operation *before, Constants &constants, bool sanitize);
+  ThreadFunction(KernelOp kernel, Operation *before, Constants &constants,
+                 bool sanitize);
 
   func::FuncOp function;
   bool yields = false;
@@ -34,7 +35,8 @@ private:
   void emulateShuffle(gpu::ShuffleOp op, Value exchange);
   void emulate(Operation *op, const DeviceArguments &arguments);
   void yield(Emitter &emit) {
-    LLVM::CallOp::create(emit, constants.declare(yieldFunction, {}, {}), ValueRange());
+    LLVM::CallOp::create(emit, constants.declare(yieldFunction, {}, {}),
+                         ValueRange());
     yields = true;
   }
 
@@ -53,15 +55,17 @@ static void dropMemorySpaces(Operation *root) {
   });
   replacer.addReplacement([&](LLVM::LLVMStructType type) -> Type {
     return LLVM::LLVMStructType::getLiteral(
-        type.getContext(),
-        llvm::map_to_vector(type.getBody(), [&](Type t) { return replacer.replace(t); }));
+        type.getContext(), llvm::map_to_vector(type.getBody(), [&](Type t) {
+          return replacer.replace(t);
+        }));
   });
   replacer.recursivelyReplaceElementsIn(root, /*replaceAttrs=*/false,
-                                        /*replaceLocs=*/false, /*replaceTypes=*/true);
+                                        /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
 }
 
-ThreadFunction::ThreadFunction(KernelOp kernel, Operation *before, Constants &constants,
-                               bool sanitize)
+ThreadFunction::ThreadFunction(KernelOp kernel, Operation *before,
+                               Constants &constants, bool sanitize)
     : constants(constants) {
   Emitter emit(before);
   // This tells our own accesses from the source's.
@@ -100,13 +104,16 @@ void ThreadFunction::emulateShuffle(gpu::ShuffleOp op, Value exchange) {
   if (op.getMode() == gpu::ShuffleMode::XOR)
     source = arith::XOrIOp::create(emit, lane, offset);
   else if (op.getMode() != gpu::ShuffleMode::IDX)
-    source = op.getMode() == gpu::ShuffleMode::UP ? emit.sub(lane, offset) : emit.add(lane, offset);
-  Value valid = emit.both(emit.ge(source, 0),
-                          emit.lt(source, emit.min(emit.toIndex(op.getWidth()), warpSize)));
+    source = op.getMode() == gpu::ShuffleMode::UP ? emit.sub(lane, offset)
+                                                  : emit.add(lane, offset);
+  Value valid = emit.both(
+      emit.ge(source, 0),
+      emit.lt(source, emit.min(emit.toIndex(op.getWidth()), warpSize)));
   emit.store(op.getValue(), exchange, thread);
   yield(emit);
   Value result =
-      emit.load(exchange, emit.add(emit.sub(thread, lane), emit.select(valid, source, lane)));
+      emit.load(exchange, emit.add(emit.sub(thread, lane),
+                                   emit.select(valid, source, lane)));
   yield(emit);
   op.replaceAllUsesWith(ValueRange{result, valid});
   op.erase();
@@ -131,15 +138,18 @@ void ThreadFunction::emulate(Operation *op, const DeviceArguments &arguments) {
     value = arguments.grid[axis(size)];
   } else if (isa<gpu::LaneIdOp>(op)) {
     Value row = emit.add(emit.mul(ids[2], arguments.block[1]), ids[1]);
-    value = emit.rem(emit.add(emit.mul(row, arguments.block[0]), ids[0]), warpSize);
+    value =
+        emit.rem(emit.add(emit.mul(row, arguments.block[0]), ids[0]), warpSize);
   } else if (isa<gpu::DynamicSharedMemoryOp>(op)) {
     value = shared(arguments.sharedBytes);
   } else if (auto alloca = dyn_cast<memref::AllocaOp>(op);
              alloca && alloca.getType().getMemorySpace()) {
     if (!alloca.use_empty()) {
       value = shared(emit.dims(alloca));
-      staticBytes += int64_t(llvm::alignTo(
-          alloca.getType().getNumElements() * getElementBytes(alloca.getType().getElementType()), 64));
+      staticBytes += int64_t(
+          llvm::alignTo(alloca.getType().getNumElements() *
+                            getElementBytes(alloca.getType().getElementType()),
+                        64));
     }
   } else if (isa<gpu::BarrierOp>(op)) {
     yield(emit);
@@ -153,50 +163,64 @@ void ThreadFunction::emulate(Operation *op, const DeviceArguments &arguments) {
 
 static Value allocateBytes(Emitter &emit, Value bytes) {
   return LLVM::AllocaOp::create(emit, getPointerType(emit), emit.getI8Type(),
-                                emit.convert(bytes, emit.getI64Type()), /*alignment=*/64);
+                                emit.convert(bytes, emit.getI64Type()),
+                                /*alignment=*/64);
 }
 
-void offload::emitBlockLoop(Emitter &emit, KernelOp kernel, const DeviceArguments &arguments,
-                            Value first, Value end, Constants &constants, bool sanitize) {
-  ThreadFunction thread(kernel, emit.getBlock()->getParentOp(), constants, sanitize);
+void offload::emitBlockLoop(Emitter &emit, KernelOp kernel,
+                            const DeviceArguments &arguments, Value first,
+                            Value end, Constants &constants, bool sanitize) {
+  ThreadFunction thread(kernel, emit.getBlock()->getParentOp(), constants,
+                        sanitize);
   Type pointer = getPointerType(emit), i8 = emit.getI8Type();
   Value memoryBytes = emit.add(arguments.sharedBytes, thread.staticBytes);
   Value memory = allocateBytes(emit, memoryBytes);
   Value frames = allocateBytes(emit, emit.index(8 * maxThreads));
   Value ended = allocateBytes(emit, emit.index(maxThreads));
-  Value size = emit.mul(emit.mul(arguments.block[0], arguments.block[1]), arguments.block[2]);
-  auto frameOf = [&](Value number) { return advance(emit, frames, emit.mul(number, 8)); };
+  Value size = emit.mul(emit.mul(arguments.block[0], arguments.block[1]),
+                        arguments.block[2]);
+  auto frameOf = [&](Value number) {
+    return advance(emit, frames, emit.mul(number, 8));
+  };
   auto forEachThread = [&](function_ref<void(Value)> body) {
     emit.loop(emit.index(0), size, 1, body);
   };
   Hooks hooks(emit, sanitize ? arguments.state : Value(), constants);
   if (thread.yields)
     forEachThread([&](Value number) {
-      LLVM::StoreOp::create(emit, LLVM::ZeroOp::create(emit, pointer), frameOf(number));
+      LLVM::StoreOp::create(emit, LLVM::ZeroOp::create(emit, pointer),
+                            frameOf(number));
     });
 
   emit.loop(first, end, 1, [&](Value block) {
     Value row = emit.div(block, arguments.grid[0]);
-    Value blockIds[] = {emit.rem(block, arguments.grid[0]), emit.rem(row, arguments.grid[1]),
+    Value blockIds[] = {emit.rem(block, arguments.grid[0]),
+                        emit.rem(row, arguments.grid[1]),
                         emit.div(row, arguments.grid[1])};
     hooks.beginBlock(block, memory, memoryBytes);
-    emit.loopNest({arguments.block[2], arguments.block[1], arguments.block[0]}, [&](ValueRange at) {
-      Value number = emit.add(
-          emit.mul(emit.add(emit.mul(at[0], arguments.block[1]), at[1]), arguments.block[0]), at[2]);
-      Value flag = advance(emit, ended, number);
-      if (thread.yields)
-        LLVM::StoreOp::create(emit, emit.constant(i8, 0), flag);
-      SmallVector<Value> operands = {frameOf(number), flag, memory, at[2], at[1], at[0]};
-      llvm::append_range(operands, blockIds);
-      llvm::append_range(operands, arguments.all);
-      hooks.switchTo(number);
-      func::CallOp::create(emit, thread.function, operands);
-    });
+    emit.loopNest(
+        {arguments.block[2], arguments.block[1], arguments.block[0]},
+        [&](ValueRange at) {
+          Value number = emit.add(
+              emit.mul(emit.add(emit.mul(at[0], arguments.block[1]), at[1]),
+                       arguments.block[0]),
+              at[2]);
+          Value flag = advance(emit, ended, number);
+          if (thread.yields)
+            LLVM::StoreOp::create(emit, emit.constant(i8, 0), flag);
+          SmallVector<Value> operands = {frameOf(number), flag,  memory,
+                                         at[2],           at[1], at[0]};
+          llvm::append_range(operands, blockIds);
+          llvm::append_range(operands, arguments.all);
+          hooks.switchTo(number);
+          func::CallOp::create(emit, thread.function, operands);
+        });
     if (!thread.yields)
       return;
 
     // Each round takes every thread to its next barrier.
-    Value running = memref::AllocaOp::create(emit, MemRefType::get({}, emit.getI1Type()));
+    Value running =
+        memref::AllocaOp::create(emit, MemRefType::get({}, emit.getI1Type()));
     auto rounds = scf::WhileOp::create(emit, TypeRange(), ValueRange());
     OpBuilder::InsertionGuard guard(emit);
     emit.createBlock(&rounds.getAfter());
@@ -209,7 +233,8 @@ void offload::emitBlockLoop(Emitter &emit, KernelOp kernel, const DeviceArgument
       emit.ifThen(emit.eq(flag, 0), [&] {
         emit.store(emit.boolean(true), running);
         hooks.switchTo(number);
-        LLVM::CoroResumeOp::create(emit, LLVM::LoadOp::create(emit, pointer, frameOf(number)));
+        LLVM::CoroResumeOp::create(
+            emit, LLVM::LoadOp::create(emit, pointer, frameOf(number)));
       });
     });
     scf::ConditionOp::create(emit, emit.load(running), ValueRange());
@@ -217,7 +242,8 @@ void offload::emitBlockLoop(Emitter &emit, KernelOp kernel, const DeviceArgument
 
   if (thread.yields)
     forEachThread([&](Value number) {
-      LLVM::CallOp::create(emit, constants.declare("free", {}, pointer),
-                           ValueRange{LLVM::LoadOp::create(emit, pointer, frameOf(number))});
+      LLVM::CallOp::create(
+          emit, constants.declare("free", {}, pointer),
+          ValueRange{LLVM::LoadOp::create(emit, pointer, frameOf(number))});
     });
 }

@@ -12,8 +12,9 @@ namespace mlir::offload {
 /// Emits, into a function, a loop that runs the blocks numbered from `first` to
 /// `end`, one thread after another. Where the kernel has barriers, each thread
 /// is a coroutine, and the loop resumes them in turn.
-void emitBlockLoop(Emitter &emit, KernelOp kernel, const DeviceArguments &arguments,
-                   Value first, Value end, Constants &constants, bool sanitize);
+void emitBlockLoop(Emitter &emit, KernelOp kernel,
+                   const DeviceArguments &arguments, Value first, Value end,
+                   Constants &constants, bool sanitize);
 
 } // namespace mlir::offload
 

@@ -13,13 +13,15 @@ template <typename Id, typename Extent>
 static Value flatten(Emitter &emit) {
   Value number = emit.id<Id>(2);
   for (unsigned axis : {1, 0})
-    number = emit.add(emit.mul(number, emit.id<Extent>(axis)), emit.id<Id>(axis));
+    number =
+        emit.add(emit.mul(number, emit.id<Extent>(axis)), emit.id<Id>(axis));
   return number;
 }
 
 template <typename Extent>
 static Value count(Emitter &emit) {
-  return emit.mul(emit.mul(emit.id<Extent>(0), emit.id<Extent>(1)), emit.id<Extent>(2));
+  return emit.mul(emit.mul(emit.id<Extent>(0), emit.id<Extent>(1)),
+                  emit.id<Extent>(2));
 }
 
 Value offload::emitThreadNumber(Emitter &emit) {
@@ -29,7 +31,8 @@ Value offload::emitThreadNumber(Emitter &emit) {
 /// Combines `buffer[at..., i]` for each i from `first` to `end`.
 static Value fold(Emitter &emit, RegionType type, Value buffer, ValueRange at,
                   Value first, Value end, Value step) {
-  auto loop = scf::ForOp::create(emit, first, end, step, emitIdentity(emit, type));
+  auto loop =
+      scf::ForOp::create(emit, first, end, step, emitIdentity(emit, type));
   OpBuilder::InsertionGuard guard(emit);
   emit.setInsertionPointToEnd(loop.getBody());
   SmallVector<Value> indices = at;
@@ -40,38 +43,45 @@ static Value fold(Emitter &emit, RegionType type, Value buffer, ValueRange at,
 }
 
 /// Calls `use` with the block's result, in its first thread.
-static void reduceBlock(Emitter &emit, RegionType type, Value value, int64_t blockSize,
-                        function_ref<void(Value)> use) {
+static void reduceBlock(Emitter &emit, RegionType type, Value value,
+                        int64_t blockSize, function_ref<void(Value)> use) {
   // A warp with missing threads cannot shuffle alike on every GPU.
   int64_t group = blockSize && blockSize % 32 == 0 ? 32 : 1;
   for (int32_t offset = int32_t(group) / 2; offset > 0; offset /= 2) {
     Value bits = toBits(emit, value);
-    Value other = gpu::ShuffleOp::create(emit, bits, offset, 32, gpu::ShuffleMode::XOR)
-                      .getShuffleResult();
-    value = emitCombine(emit, type, value, fromBits(emit, value.getType(), other));
+    Value other =
+        gpu::ShuffleOp::create(emit, bits, offset, 32, gpu::ShuffleMode::XOR)
+            .getShuffleResult();
+    value =
+        emitCombine(emit, type, value, fromBits(emit, value.getType(), other));
   }
   Value thread = emitThreadNumber(emit);
-  Value shared = allocateWorkgroup(emit, (blockSize ? blockSize : 1024) / group, value.getType());
+  Value shared = allocateWorkgroup(emit, (blockSize ? blockSize : 1024) / group,
+                                   value.getType());
   emit.ifThen(emit.eq(emit.rem(thread, group), 0),
               [&] { emit.store(value, shared, emit.div(thread, group)); });
   gpu::BarrierOp::create(emit);
   emit.ifThen(emit.eq(thread, 0), [&] {
-    Value groups = blockSize ? emit.index(blockSize / group) : count<gpu::BlockDimOp>(emit);
+    Value groups = blockSize ? emit.index(blockSize / group)
+                             : count<gpu::BlockDimOp>(emit);
     use(fold(emit, type, shared, {}, emit.index(0), groups, emit.index(1)));
   });
   gpu::BarrierOp::create(emit);
 }
 
 void offload::emitGridReduction(Emitter &emit, const DeviceArguments &arguments,
-                                ArrayRef<ThreadBody::Total> totals, int64_t blockSize) {
-  Value numBlocks = count<gpu::GridDimOp>(emit), thread = emitThreadNumber(emit);
+                                ArrayRef<ThreadBody::Total> totals,
+                                int64_t blockSize) {
+  Value numBlocks = count<gpu::GridDimOp>(emit),
+        thread = emitThreadNumber(emit);
   SmallVector<Value> partials = getPartials(emit, arguments, totals, numBlocks);
   for (size_t i = 0; i < totals.size(); ++i) {
     emit.loopNest(emit.dims(totals[i].sum), [&](ValueRange at) {
       reduceBlock(emit, totals[i].type, emit.load(totals[i].sum, at), blockSize,
                   [&](Value result) {
                     SmallVector<Value> indices = at;
-                    indices.push_back(flatten<gpu::BlockIdOp, gpu::GridDimOp>(emit));
+                    indices.push_back(
+                        flatten<gpu::BlockIdOp, gpu::GridDimOp>(emit));
                     emit.store(result, partials[i], indices);
                   });
     });
@@ -84,8 +94,9 @@ void offload::emitGridReduction(Emitter &emit, const DeviceArguments &arguments,
     // The count wraps to 0, ready for the next launch.
     Value last = emit.convert(emit.sub(numBlocks, 1), emit.getI32Type());
     LLVM::FenceOp::create(emit, LLVM::AtomicOrdering::acq_rel, "device");
-    Value taken = LLVM::AtomicRMWOp::create(emit, LLVM::AtomicBinOp::uinc_wrap, ticket,
-                                            last, LLVM::AtomicOrdering::monotonic, "device");
+    Value taken = LLVM::AtomicRMWOp::create(
+        emit, LLVM::AtomicBinOp::uinc_wrap, ticket, last,
+        LLVM::AtomicOrdering::monotonic, "device");
     LLVM::FenceOp::create(emit, LLVM::AtomicOrdering::acq_rel, "device");
     emit.store(emit.eq(taken, last), isLast);
   });
@@ -98,7 +109,8 @@ void offload::emitGridReduction(Emitter &emit, const DeviceArguments &arguments,
         Value own = fold(emit, total.type, partials[i], at, thread, numBlocks,
                          count<gpu::BlockDimOp>(emit));
         reduceBlock(emit, total.type, own, blockSize, [&](Value result) {
-          emit.store(emitCombine(emit, total.type, emit.load(total.target, at), result),
+          emit.store(emitCombine(emit, total.type, emit.load(total.target, at),
+                                 result),
                      total.target, at);
         });
       });

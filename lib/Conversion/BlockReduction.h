@@ -1,4 +1,5 @@
-//===- BlockReduction.h - Combining the totals of a grid's threads -*- C++ -*-===//
+//===- BlockReduction.h - Combining the totals of a grid's threads -*- C++
+//-*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_LIB_CONVERSION_BLOCKREDUCTION_H

@@ -12,12 +12,14 @@ void Constants::insert(Operation *symbol) {
   symbols.insert(symbol, module->getRegion(0).front().begin());
 }
 
-LLVM::GlobalOp Constants::addBytes(Location loc, StringRef name, StringRef bytes) {
+LLVM::GlobalOp Constants::addBytes(Location loc, StringRef name,
+                                   StringRef bytes) {
   OpBuilder builder(module->getContext());
   auto global = LLVM::GlobalOp::create(
       builder, loc, LLVM::LLVMArrayType::get(builder.getI8Type(), bytes.size()),
       /*isConstant=*/true, LLVM::Linkage::Private,
-      ("offload_" + name + "_" + Twine(count++)).str(), builder.getStringAttr(bytes));
+      ("offload_" + name + "_" + Twine(count++)).str(),
+      builder.getStringAttr(bytes));
   insert(global);
   return global;
 }
@@ -46,20 +48,24 @@ LLVM::GlobalOp Constants::add(Location loc, StringRef name, bool isConstant,
 }
 
 LLVM::LLVMFuncOp Constants::declare(StringRef name, Type result,
-                                    ArrayRef<Type> parameters, bool isVariadic) {
+                                    ArrayRef<Type> parameters,
+                                    bool isVariadic) {
   OpBuilder builder(module->getContext());
   auto type = LLVM::LLVMFunctionType::get(
-      result ? result : builder.getType<LLVM::LLVMVoidType>(), parameters, isVariadic);
+      result ? result : builder.getType<LLVM::LLVMVoidType>(), parameters,
+      isVariadic);
   auto function = symbols.lookup<LLVM::LLVMFuncOp>(name);
   if (function && function.getFunctionType() == type)
     return function;
-  function = LLVM::LLVMFuncOp::create(builder, builder.getUnknownLoc(), name, type);
+  function =
+      LLVM::LLVMFuncOp::create(builder, builder.getUnknownLoc(), name, type);
   insert(function);
   return function;
 }
 
 Value offload::makeInteger(Emitter &emit, unsigned width, uint64_t value) {
-  return LLVM::ConstantOp::create(emit, emit.getIntegerType(width), int64_t(value));
+  return LLVM::ConstantOp::create(emit, emit.getIntegerType(width),
+                                  int64_t(value));
 }
 
 static Value makeAggregate(Emitter &emit, Type type, ValueRange parts) {
@@ -71,15 +77,17 @@ static Value makeAggregate(Emitter &emit, Type type, ValueRange parts) {
 }
 
 Value offload::makeStruct(Emitter &emit, ValueRange fields) {
-  return makeAggregate(emit,
-                       LLVM::LLVMStructType::getLiteral(
-                           emit.getContext(), llvm::to_vector(fields.getTypes())),
-                       fields);
+  return makeAggregate(
+      emit,
+      LLVM::LLVMStructType::getLiteral(emit.getContext(),
+                                       llvm::to_vector(fields.getTypes())),
+      fields);
 }
 
 Value offload::makeArray(Emitter &emit, ValueRange elements) {
   return makeAggregate(
-      emit, LLVM::LLVMArrayType::get(elements[0].getType(), elements.size()), elements);
+      emit, LLVM::LLVMArrayType::get(elements[0].getType(), elements.size()),
+      elements);
 }
 
 Value offload::addressOf(Emitter &emit, LLVM::GlobalOp global) {

@@ -27,8 +27,8 @@ public:
   void insert(Operation *symbol);
 
   /// Declares an external function, unless the module has.
-  LLVM::LLVMFuncOp declare(StringRef name, Type result, ArrayRef<Type> parameters,
-                           bool isVariadic = false);
+  LLVM::LLVMFuncOp declare(StringRef name, Type result,
+                           ArrayRef<Type> parameters, bool isVariadic = false);
 
 private:
   Operation *module;

@@ -14,11 +14,13 @@ using namespace mlir;
 using namespace mlir::offload;
 
 std::optional<Vendor> offload::getVendor(StringRef arch) {
-  if (arch == "cpu" || llvm::is_contained({"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"}, arch))
+  if (arch == "cpu" ||
+      llvm::is_contained({"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"},
+                         arch))
     return Vendor::Cpu;
-  if (llvm::is_contained({"sm_70", "sm_72", "sm_75", "sm_80", "sm_86", "sm_87", "sm_89",
-                          "sm_90", "sm_90a", "sm_100", "sm_100a", "sm_103", "sm_110",
-                          "sm_120", "sm_120a", "sm_121"},
+  if (llvm::is_contained({"sm_70", "sm_72", "sm_75", "sm_80", "sm_86", "sm_87",
+                          "sm_89", "sm_90", "sm_90a", "sm_100", "sm_100a",
+                          "sm_103", "sm_110", "sm_120", "sm_120a", "sm_121"},
                          arch))
     return Vendor::Nvidia;
   if (arch.starts_with("gfx") && !arch.contains('-') &&
@@ -50,8 +52,8 @@ bool offload::isConverted(ModuleOp host, StringRef arch) {
 LogicalResult offload::checkRuntime(ModuleOp host, StringRef name) {
   if (name == "stream" || name == "omptarget")
     return success();
-  return emitError(host.getLoc()) << "unknown runtime '" << name
-                                  << "'; expected stream or omptarget";
+  return emitError(host.getLoc())
+         << "unknown runtime '" << name << "'; expected stream or omptarget";
 }
 
 std::string offload::getSymbolName(KernelOp kernel) {
@@ -89,9 +91,11 @@ void offload::describeParameters(KernelOp kernel, FunctionOpInterface function,
     // `noalias` would let accesses move across a barrier, which matters where
     // threads share what they write.
     if (!region || region.getPartition().isExclusive() || !seesBlock(kernel))
-      function.setArgAttr(first + index, LLVM::LLVMDialect::getNoAliasAttrName(), unit);
+      function.setArgAttr(first + index,
+                          LLVM::LLVMDialect::getNoAliasAttrName(), unit);
     if (!region)
-      function.setArgAttr(first + index, LLVM::LLVMDialect::getReadonlyAttrName(), unit);
+      function.setArgAttr(first + index,
+                          LLVM::LLVMDialect::getReadonlyAttrName(), unit);
     if (kernel.getArgAttr(index, mark::unitStride))
       function.setArgAttr(first + index, mark::unitStride, unit);
   }
@@ -104,28 +108,30 @@ static bool hasArithmetic(Type type, Vendor vendor) {
     type = complex.getElementType();
   if (isa<Float80Type, Float128Type>(type))
     return vendor == Vendor::Cpu;
-  return !isa<FloatType>(type) || type.isF16() || type.isBF16() || type.isF32() ||
-         type.isF64();
+  return !isa<FloatType>(type) || type.isF16() || type.isBF16() ||
+         type.isF32() || type.isF64();
 }
 
 static LogicalResult checkArithmetic(Operation *op, StringRef arch) {
-  if (!llvm::is_contained({"arith", "math", "complex"}, op->getName().getDialectNamespace()) &&
+  if (!llvm::is_contained({"arith", "math", "complex"},
+                          op->getName().getDialectNamespace()) &&
       !isa<vector::FMAOp, vector::ReductionOp, vector::MultiDimReductionOp,
            vector::ContractionOp, vector::OuterProductOp, vector::ScanOp,
            memref::AtomicRMWOp, memref::GenericAtomicRMWOp, gpu::PrintfOp>(op))
     return success();
-  if (isa<arith::ConstantOp, arith::BitcastOp, arith::SelectOp, complex::CreateOp,
-          complex::ReOp, complex::ImOp>(op))
+  if (isa<arith::ConstantOp, arith::BitcastOp, arith::SelectOp,
+          complex::CreateOp, complex::ReOp, complex::ImOp>(op))
     return success();
   std::optional<Access> access = getAccess(op);
   for (Type type : llvm::concat<Type>(llvm::to_vector(op->getOperandTypes()),
                                       llvm::to_vector(op->getResultTypes()))) {
-    bool fitsAtomic = !access || type != op->getResult(0).getType() || type.isIndex() ||
-                      (type.isIntOrFloat() &&
-                       llvm::is_contained({8u, 16u, 32u, 64u}, type.getIntOrFloatBitWidth()));
+    bool fitsAtomic =
+        !access || type != op->getResult(0).getType() || type.isIndex() ||
+        (type.isIntOrFloat() &&
+         llvm::is_contained({8u, 16u, 32u, 64u}, type.getIntOrFloatBitWidth()));
     if (!hasArithmetic(type, *getVendor(arch)) || !fitsAtomic)
-      return emitError(op->getLoc())
-             << "target '" << arch << "' has no '" << op->getName() << "' on " << type;
+      return emitError(op->getLoc()) << "target '" << arch << "' has no '"
+                                     << op->getName() << "' on " << type;
   }
   return success();
 }
@@ -137,9 +143,11 @@ LogicalResult offload::checkConvertible(ModuleOp host, StringRef arch) {
     WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
       if (isa<gpu::PrintfOp>(op) && getVendor(arch) == Vendor::Amd)
         return emitError(op->getLoc())
-               << "target '" << arch << "' has no gpu.printf, which needs HIP's runtime";
+               << "target '" << arch
+               << "' has no gpu.printf, which needs HIP's runtime";
       if (isa<ViewOp>(op) || !kernel.getBody().hasOneBlock())
-        return emitError(op->getLoc()) << "the kernel is marked as lowered, but is not";
+        return emitError(op->getLoc())
+               << "the kernel is marked as lowered, but is not";
       return checkArithmetic(op, arch);
     });
     if (result.wasInterrupted())
@@ -161,8 +169,10 @@ void offload::finishDeviceModule(ModuleOp host, Operation *deviceModule) {
         return;
       StringAttr &name = copies[get.getNameAttr().getAttr()];
       if (!name) {
-        name = StringAttr::get(host.getContext(), "constant_" + Twine(copies.size()));
-        auto copy = cast<memref::GlobalOp>(hostSymbols.lookup(get.getName())->clone());
+        name = StringAttr::get(host.getContext(),
+                               "constant_" + Twine(copies.size()));
+        auto copy =
+            cast<memref::GlobalOp>(hostSymbols.lookup(get.getName())->clone());
         copy.setName(name);
         copy.setPrivate();
         body.push_front(copy);

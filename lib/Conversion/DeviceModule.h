@@ -52,7 +52,8 @@ struct DeviceArguments {
 
 /// Carries the rules about aliases over to the function's parameters, of which
 /// the kernel's start at `first`.
-void describeParameters(KernelOp kernel, FunctionOpInterface function, unsigned first);
+void describeParameters(KernelOp kernel, FunctionOpInterface function,
+                        unsigned first);
 
 /// Checks that the kernels are ready, and that the device can do their
 /// arithmetic.

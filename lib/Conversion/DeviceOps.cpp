@@ -18,9 +18,9 @@ static void lowerSlice(SliceOp op) {
   SmallVector<Value> strides;
   for (int32_t dim : op.getDims())
     strides.push_back(emit.stride(op.getSource(), dim));
-  op.replaceAllUsesWith(makeMemRef(emit, op.getType(),
-                                   getAddress(emit, op.getSource(), op.getOrigin()),
-                                   op.getSizes(), strides));
+  op.replaceAllUsesWith(makeMemRef(
+      emit, op.getType(), getAddress(emit, op.getSource(), op.getOrigin()),
+      op.getSizes(), strides));
   op.erase();
 }
 
@@ -35,14 +35,17 @@ static void lowerPrintf(gpu::PrintfOp op, Constants &constants, bool onCpu) {
     else if (type.isIndex())
       value = emit.convert(value, emit.getI64Type());
     else if (type.getIntOrFloatBitWidth() < 32)
-      value = emit.convert(toBits(emit, value), emit.getI32Type(), !type.isInteger(1));
+      value = emit.convert(toBits(emit, value), emit.getI32Type(),
+                           !type.isInteger(1));
     values.push_back(value);
   }
   if (!onCpu)
     return op.getArgsMutable().assign(values);
   values.insert(values.begin(), constants.getString(emit, op.getFormat()));
-  LLVM::CallOp::create(
-      emit, constants.declare("printf", emit.getI32Type(), getPointerType(emit), true), values);
+  LLVM::CallOp::create(emit,
+                       constants.declare("printf", emit.getI32Type(),
+                                         getPointerType(emit), true),
+                       values);
   op.erase();
 }
 
@@ -57,7 +60,8 @@ void offload::lowerDeviceOps(Operation *deviceModule) {
     // Each target has its own name for the scope of a whole device.
     if (isa<LLVM::FenceOp, LLVM::AtomicRMWOp>(op) && vendor != Vendor::Nvidia)
       op->setAttr("syncscope",
-                  StringAttr::get(op->getContext(), vendor == Vendor::Amd ? "agent" : ""));
+                  StringAttr::get(op->getContext(),
+                                  vendor == Vendor::Amd ? "agent" : ""));
   });
 }
 
@@ -79,24 +83,29 @@ static Block *createFaultBlock(FunctionOpInterface function, Value state) {
 
   emit.setInsertionPointToEnd(claim);
   Value before = LLVM::AtomicRMWOp::create(emit, LLVM::AtomicBinOp::xchg, state,
-                                           emit.constant(i32, 1), LLVM::AtomicOrdering::monotonic);
+                                           emit.constant(i32, 1),
+                                           LLVM::AtomicOrdering::monotonic);
   cf::CondBranchOp::create(emit, emit.eq(before, 0), record, exit);
 
   emit.setInsertionPointToEnd(record);
-  for (auto [index, value] : llvm::enumerate(claim->getArguments().drop_front(2)))
-    LLVM::StoreOp::create(emit, value,
-                          advance(emit, state, int64_t(offsetof(State, values) + 8 * index)));
+  for (auto [index, value] :
+       llvm::enumerate(claim->getArguments().drop_front(2)))
+    LLVM::StoreOp::create(
+        emit, value,
+        advance(emit, state, int64_t(offsetof(State, values) + 8 * index)));
   cf::BranchOp::create(emit, copy, emit.constant(i64, 0));
 
   // The accesses are volatile so that the loop stays as small as it is.
   emit.setInsertionPointToEnd(copy);
   Value at = copy->getArgument(0), next = emit.add(at, 1);
-  Value byte = LLVM::LoadOp::create(emit, i8, advance(emit, claim->getArgument(0), at));
-  LLVM::StoreOp::create(emit, byte,
-                        advance(emit, state, emit.add(at, int64_t(offsetof(State, text)))),
-                        /*alignment=*/0, /*isVolatile=*/true);
-  cf::CondBranchOp::create(emit, emit.lt(next, claim->getArgument(1)), copy, next, exit,
-                           ValueRange());
+  Value byte =
+      LLVM::LoadOp::create(emit, i8, advance(emit, claim->getArgument(0), at));
+  LLVM::StoreOp::create(
+      emit, byte,
+      advance(emit, state, emit.add(at, int64_t(offsetof(State, text)))),
+      /*alignment=*/0, /*isVolatile=*/true);
+  cf::CondBranchOp::create(emit, emit.lt(next, claim->getArgument(1)), copy,
+                           next, exit, ValueRange());
   return claim;
 }
 
@@ -106,8 +115,9 @@ static void lowerCheck(Operation *op, Block *fault, Constants &constants) {
   std::string message;
   SmallVector<Value> values;
   if (auto check = dyn_cast<InBoundsOp>(op)) {
-    passes = arith::CmpIOp::create(emit, arith::CmpIPredicate::ult, check.getIndex(),
-                                   emit.max(check.getSize(), 0));
+    passes =
+        arith::CmpIOp::create(emit, arith::CmpIPredicate::ult, check.getIndex(),
+                              emit.max(check.getSize(), 0));
     message = describeFailure(check);
     values = op->getOperands();
   } else {
@@ -117,11 +127,13 @@ static void lowerCheck(Operation *op, Block *fault, Constants &constants) {
     values = require.getValues();
   }
   constexpr size_t half = sizeof(State::text) / 2 - 1;
-  std::string text = StringRef(describeLocation(op->getLoc())).take_back(half).str() + '\0' +
-                     message.substr(0, half);
+  std::string text =
+      StringRef(describeLocation(op->getLoc())).take_back(half).str() + '\0' +
+      message.substr(0, half);
   values.resize(4, emit.index(0));
-  SmallVector<Value> operands = {constants.getString(emit, text),
-                                 emit.constant(emit.getI64Type(), int64_t(text.size() + 1))};
+  SmallVector<Value> operands = {
+      constants.getString(emit, text),
+      emit.constant(emit.getI64Type(), int64_t(text.size() + 1))};
   for (Value value : values)
     operands.push_back(emit.convert(value, emit.getI64Type()));
 
@@ -134,7 +146,8 @@ static void lowerCheck(Operation *op, Block *fault, Constants &constants) {
 
 void offload::lowerChecks(Operation *deviceModule, bool forOmpTarget) {
   Constants constants(deviceModule);
-  for (auto function : deviceModule->getRegion(0).getOps<FunctionOpInterface>()) {
+  for (auto function :
+       deviceModule->getRegion(0).getOps<FunctionOpInterface>()) {
     SmallVector<Operation *> checks;
     function.walk([&](Operation *op) {
       if (isa<InBoundsOp, RequireOp>(op) && op->getParentOp() == function)
@@ -142,10 +155,10 @@ void offload::lowerChecks(Operation *deviceModule, bool forOmpTarget) {
     });
     if (checks.empty())
       continue;
-    bool endsInDynPtr =
-        forOmpTarget && function->hasAttr(mark::entry) && !offloadrt::omptarget::dynPtrIsFirst;
-    Block *fault =
-        createFaultBlock(function, function.getArguments().drop_back(endsInDynPtr).back());
+    bool endsInDynPtr = forOmpTarget && function->hasAttr(mark::entry) &&
+                        !offloadrt::omptarget::dynPtrIsFirst;
+    Block *fault = createFaultBlock(
+        function, function.getArguments().drop_back(endsInDynPtr).back());
     for (Operation *check : llvm::reverse(checks))
       lowerCheck(check, fault, constants);
   }

@@ -10,10 +10,6 @@
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
-#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
-#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
-#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
-#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::offload {
@@ -23,23 +19,6 @@ namespace mlir::offload {
 
 using namespace mlir;
 using namespace mlir::offload;
-
-/// Upstream sends even these to the vendor's math library, which may be absent.
-static LogicalResult convertNativeMath(Operation *module) {
-  MLIRContext *context = module->getContext();
-  LLVMTypeConverter converter(context);
-  RewritePatternSet patterns(context);
-  arith::populateArithToLLVMConversionPatterns(converter, patterns);
-  populateMathToLLVMConversionPatterns(converter, patterns);
-  ConversionTarget target(*context);
-  target.markUnknownOpDynamicallyLegal([](Operation *op) {
-    return !isa<math::AbsFOp, math::AbsIOp, math::SqrtOp, math::FmaOp, math::FloorOp,
-                math::CeilOp, math::TruncOp, math::RoundOp, math::RoundEvenOp,
-                math::CopySignOp, math::IsNaNOp, math::IsFiniteOp, arith::MaxNumFOp,
-                arith::MinNumFOp>(op);
-  });
-  return applyPartialConversion(module, target, std::move(patterns));
-}
 
 /// The steps that upstream's conversion for CPUs takes first by itself.
 static void expandVectorsForGpu(Operation *module) {
@@ -53,13 +32,17 @@ static void expandVectorsForGpu(Operation *module) {
   RewritePatternSet patterns(module->getContext());
   vector::populateVectorBitCastLoweringPatterns(patterns);
   vector::populateVectorBroadcastLoweringPatterns(patterns);
-  vector::populateVectorContractLoweringPatterns(patterns, vector::VectorContractLowering::Dot);
+  vector::populateVectorContractLoweringPatterns(
+      patterns, vector::VectorContractLowering::Dot);
   vector::populateVectorMaskOpLoweringPatterns(patterns);
   vector::populateVectorShapeCastLoweringPatterns(patterns);
   vector::populateVectorInterleaveLoweringPatterns(patterns);
-  vector::populateVectorTransposeLoweringPatterns(patterns, vector::VectorTransposeLowering::EltWise);
-  vector::populateVectorTransferLoweringPatterns(patterns, /*maxTransferRank=*/1);
-  vector::populateVectorMaskMaterializationPatterns(patterns, /*force32BitVectorIndices=*/false);
+  vector::populateVectorTransposeLoweringPatterns(
+      patterns, vector::VectorTransposeLowering::EltWise);
+  vector::populateVectorTransferLoweringPatterns(patterns,
+                                                 /*maxTransferRank=*/1);
+  vector::populateVectorMaskMaterializationPatterns(
+      patterns, /*force32BitVectorIndices=*/false);
   vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
   vector::populateVectorStepLoweringPatterns(patterns);
   vector::populateVectorRankReducingFMAPattern(patterns);
@@ -67,7 +50,8 @@ static void expandVectorsForGpu(Operation *module) {
   vector::populateVectorToElementsUnrollPatterns(patterns);
   (void)applyOpPatternsGreedily(
       ops, std::move(patterns),
-      GreedyRewriteConfig().setStrictness(GreedyRewriteStrictness::ExistingAndNewOps));
+      GreedyRewriteConfig().setStrictness(
+          GreedyRewriteStrictness::ExistingAndNewOps));
 }
 
 namespace {
@@ -96,7 +80,8 @@ struct ConvertDevicesToLLVM
     pm.addPass(createConvertGpuOpsToROCDLOps(options));
   }
 
-  LogicalResult run(Operation *module, function_ref<void(OpPassManager &)> build) {
+  LogicalResult run(Operation *module,
+                    function_ref<void(OpPassManager &)> build) {
     OpPassManager pm(module->getName());
     build(pm);
     return runPipeline(pm, module);
@@ -111,11 +96,8 @@ struct ConvertDevicesToLLVM
     if (failed(run(module, buildExpansionPipeline)))
       return failure();
     lowerChecks(module, runtime == "omptarget");
-    if (getVendor(arch) != Vendor::Cpu) {
+    if (getVendor(arch) != Vendor::Cpu)
       expandVectorsForGpu(module);
-      if (failed(convertNativeMath(module)))
-        return failure();
-    }
     if (failed(run(module, [&](OpPassManager &pm) {
           buildConversion(pm, arch);
           pm.addPass(createReconcileUnrealizedCastsPass());

@@ -11,7 +11,8 @@ namespace mlir::offload {
 using namespace mlir;
 
 namespace {
-struct ExportFunctions : offload::impl::ExportFunctionsPassBase<ExportFunctions> {
+struct ExportFunctions
+    : offload::impl::ExportFunctionsPassBase<ExportFunctions> {
   void runOnOperation() override {
     Builder builder(&getContext());
     StringRef wrapper = LLVM::LLVMDialect::getEmitCWrapperAttrName();
@@ -20,11 +21,15 @@ struct ExportFunctions : offload::impl::ExportFunctionsPassBase<ExportFunctions>
         continue;
       if (function.isPublic())
         function->setAttr(wrapper, builder.getUnitAttr());
-      else if (!function->hasAttr(wrapper) && !function->hasAttr("llvm.linkage"))
-        function->setAttr("llvm.linkage", builder.getAttr<LLVM::LinkageAttr>(LLVM::Linkage::Internal));
+      else if (!function->hasAttr(wrapper) &&
+               !function->hasAttr("llvm.linkage"))
+        function->setAttr("llvm.linkage", builder.getAttr<LLVM::LinkageAttr>(
+                                              LLVM::Linkage::Internal));
       // C expects a whole `bool`.
-      if (function.getNumResults() == 1 && function.getResultTypes()[0].isInteger(1))
-        function.setResultAttr(0, LLVM::LLVMDialect::getZExtAttrName(), builder.getUnitAttr());
+      if (function.getNumResults() == 1 &&
+          function.getResultTypes()[0].isInteger(1))
+        function.setResultAttr(0, LLVM::LLVMDialect::getZExtAttrName(),
+                               builder.getUnitAttr());
     }
   }
 };

@@ -25,21 +25,25 @@ static bool limitsBlocks(KernelOp kernel) {
 
 /// The least power of two that is at least `count`, within [1, limit].
 static Value roundUpToPowerOfTwo(Emitter &emit, Value count, Value limit) {
-  Value below = emit.convert(emit.sub(emit.max(emit.min(count, limit), 1), 1), emit.getI64Type());
+  Value below = emit.convert(emit.sub(emit.max(emit.min(count, limit), 1), 1),
+                             emit.getI64Type());
   Value bits = emit.sub(emit.constant(emit.getI64Type(), 64),
                         emit.createOrFold<math::CountLeadingZerosOp>(below));
-  return emit.toIndex(emit.createOrFold<arith::ShLIOp>(emit.constant(emit.getI64Type(), 1), bits));
+  return emit.toIndex(emit.createOrFold<arith::ShLIOp>(
+      emit.constant(emit.getI64Type(), 1), bits));
 }
 
 /// Fits blocks to the launch's shape, as wide along x as is useful.
-static SmallVector<Value> chooseBlock(Emitter &emit, KernelOp kernel, ValueRange work) {
+static SmallVector<Value> chooseBlock(Emitter &emit, KernelOp kernel,
+                                      ValueRange work) {
   unsigned axes = getNumAxes(kernel);
   Value all = emit.index(blockSize), one = emit.index(1);
   if (axes == 1)
     return {all, one, one};
   Value rows = roundUpToPowerOfTwo(emit, emit.mul(work[1], work[2]), all);
   Value x = roundUpToPowerOfTwo(
-      emit, work[0], emit.max(emit.div(all, rows), Tuning::get(kernel).blockWidth));
+      emit, work[0],
+      emit.max(emit.div(all, rows), Tuning::get(kernel).blockWidth));
   Value rest = emit.div(all, x);
   if (axes == 2)
     return {x, rest, one};
@@ -48,9 +52,11 @@ static SmallVector<Value> chooseBlock(Emitter &emit, KernelOp kernel, ValueRange
   return {x, y, emit.div(rest, y)};
 }
 
-SmallVector<Value> offload::emitGeometry(Emitter &emit, KernelOp kernel, LaunchOp launch) {
+SmallVector<Value> offload::emitGeometry(Emitter &emit, KernelOp kernel,
+                                         LaunchOp launch) {
   Tuning tuning = Tuning::get(kernel);
-  SmallVector<Value> work = launch.getThreads(), block = launch.getBlock(), grid;
+  SmallVector<Value> work = launch.getThreads(), block = launch.getBlock(),
+                     grid;
   work[tuning.axis] = emit.ceilDiv(work[tuning.axis], tuning.items);
   if (!seesBlock(kernel))
     block = chooseBlock(emit, kernel, work);
@@ -58,7 +64,8 @@ SmallVector<Value> offload::emitGeometry(Emitter &emit, KernelOp kernel, LaunchO
   for (unsigned axis = 0; axis < 3; ++axis) {
     Value count = emit.ceilDiv(work[axis], emit.max(block[axis], 1));
     if (!seesBlock(kernel) && limitsBlocks(kernel))
-      count = emit.min(count, emit.div(emit.index(residentBlocks), emit.max(numBlocks, 1)));
+      count = emit.min(
+          count, emit.div(emit.index(residentBlocks), emit.max(numBlocks, 1)));
     else if (!seesBlock(kernel) && axis > 0)
       count = emit.min(count, abi::maxGridYZ);
     grid.push_back(count);
@@ -66,25 +73,31 @@ SmallVector<Value> offload::emitGeometry(Emitter &emit, KernelOp kernel, LaunchO
   }
   Value fits = emit.le(grid[0], abi::maxGridX);
   if (!seesBlock(kernel) && !isTrue(fits))
-    RequireOp::create(emit, fits, "a launch of {} threads along x is over the device's limit",
-                      launch.getThreads()[0]);
+    RequireOp::create(
+        emit, fits, "a launch of {} threads along x is over the device's limit",
+        launch.getThreads()[0]);
 
   SmallVector<Value> words = launch.getThreads();
-  llvm::append_values(words, grid[0], grid[1], grid[2], block[0], block[1], block[2]);
-  words.push_back(launch.getSharedBytes() && seesBlock(kernel) ? launch.getSharedBytes()
-                                                               : emit.index(0));
-  words.push_back(emit.mul(emit.max(numBlocks, maxCpuRanges), 8 * countReducedElements(kernel)));
+  llvm::append_values(words, grid[0], grid[1], grid[2], block[0], block[1],
+                      block[2]);
+  words.push_back(launch.getSharedBytes() && seesBlock(kernel)
+                      ? launch.getSharedBytes()
+                      : emit.index(0));
+  words.push_back(emit.mul(emit.max(numBlocks, maxCpuRanges),
+                           8 * countReducedElements(kernel)));
   return words;
 }
 
 /// Waits for the previous kernel, and lets the next one start. Returns a zero
 /// that neither LLVM nor ptxas can foresee: both may otherwise move a read-only
 /// load above the wait.
-static Value waitForPredecessor(Emitter &emit, const DeviceArguments &arguments) {
+static Value waitForPredecessor(Emitter &emit,
+                                const DeviceArguments &arguments) {
   Type i32 = emit.getI32Type();
   auto op = LLVM::InlineAsmOp::create(
       emit, i32, ValueRange(),
-      "{ .shared .b32 any; griddepcontrol.wait; ld.volatile.shared.b32 $0, [any]; "
+      "{ .shared .b32 any; griddepcontrol.wait; ld.volatile.shared.b32 $0, "
+      "[any]; "
       "griddepcontrol.launch_dependents; }",
       "=r,~{memory}", /*has_side_effects=*/true, /*is_align_stack=*/false,
       LLVM::TailCallKind::None, LLVM::AsmDialectAttr(), ArrayAttr());
@@ -114,20 +127,23 @@ public:
     Value fits = emit.both(emit.le(emit.max(sizes[0], pitch), capacity),
                            emit.le(emit.mul(sizes[0], pitch), capacity));
     // The copy must not start before the previous kernel has ended.
-    branch(emit.both(fits, emit.eq(zero, 0)),
-           [&] {
-             stage(input, allocateWorkgroup(emit, capacity, element), sizes, pitch);
-             emitAxis(getNumAxes(kernel) - 1);
-           },
-           [&] {
-             body.substitute(*tuning.staged, input);
-             tuning.jams = false;
-             emitAxis(getNumAxes(kernel) - 1);
-           });
+    branch(
+        emit.both(fits, emit.eq(zero, 0)),
+        [&] {
+          stage(input, allocateWorkgroup(emit, capacity, element), sizes,
+                pitch);
+          emitAxis(getNumAxes(kernel) - 1);
+        },
+        [&] {
+          body.substitute(*tuning.staged, input);
+          tuning.jams = false;
+          emitAxis(getNumAxes(kernel) - 1);
+        });
   }
 
 private:
-  void branch(Value condition, function_ref<void()> yes, function_ref<void()> no) {
+  void branch(Value condition, function_ref<void()> yes,
+              function_ref<void()> no) {
     auto op = scf::IfOp::create(emit, condition, /*withElseRegion=*/true);
     OpBuilder::InsertionGuard guard(emit);
     emit.setInsertionPoint(op.thenYield());
@@ -148,8 +164,10 @@ private:
     Type i32 = emit.getI32Type();
     Value width = emit.convert(sizes[1], i32);
     emit.loop(emit.convert(emitThreadNumber(emit), i32),
-              emit.convert(emit.mul(sizes[0], sizes[1]), i32), blockSize, [&](Value i) {
-                Value at[] = {emit.toIndex(emit.div(i, width)), emit.toIndex(emit.rem(i, width))};
+              emit.convert(emit.mul(sizes[0], sizes[1]), i32), blockSize,
+              [&](Value i) {
+                Value at[] = {emit.toIndex(emit.div(i, width)),
+                              emit.toIndex(emit.rem(i, width))};
                 emit.store(emit.load(input, at), copy, at);
               });
     gpu::BarrierOp::create(emit);
@@ -161,32 +179,40 @@ private:
       ids[axis] = id;
       axis == 0 ? emitItems() : emitAxis(axis - 1);
     };
-    Value width = getNumAxes(kernel) == 1 ? emit.index(blockSize) : emit.id<gpu::BlockDimOp>(axis);
+    Value width = getNumAxes(kernel) == 1 ? emit.index(blockSize)
+                                          : emit.id<gpu::BlockDimOp>(axis);
     Value thread = emit.id<gpu::ThreadIdOp>(axis);
     if (axis == 0)
-      thread = emit.add(thread, emit.convert(zero, emit.getIndexType(), /*isSigned=*/false));
+      thread = emit.add(
+          thread, emit.convert(zero, emit.getIndexType(), /*isSigned=*/false));
     int64_t items = axis == tuning.axis ? tuning.items : 1;
-    Value first = emit.mul(emit.add(emit.mul(emit.id<gpu::BlockIdOp>(axis), width), thread), items);
+    Value first = emit.mul(
+        emit.add(emit.mul(emit.id<gpu::BlockIdOp>(axis), width), thread),
+        items);
     Value end = arguments.threads[axis];
     if (axis == 0 && !limitsBlocks(kernel))
       emit.ifThen(emit.lt(first, end), [&] { inner(first); });
     else
-      emit.loop(first, end, emit.mul(emit.mul(emit.id<gpu::GridDimOp>(axis), width), items), inner);
+      emit.loop(first, end,
+                emit.mul(emit.mul(emit.id<gpu::GridDimOp>(axis), width), items),
+                inner);
   }
 
   /// Whether rows of the parameter start at multiples of a thread's bytes. If
   /// `assume`, tells LLVM so instead.
   Value emitAligned(Value buffer, bool assume) {
     auto type = cast<MemRefType>(buffer.getType());
-    int64_t bytes = std::min<int64_t>(16, tuning.items * getElementBytes(type.getElementType()));
+    int64_t bytes = std::min<int64_t>(
+        16, tuning.items * getElementBytes(type.getElementType()));
     Value address = getAddress(emit, buffer);
     Value bits = LLVM::PtrToIntOp::create(emit, emit.getI64Type(), address);
     Value aligned = emit.eq(emit.both(bits, bytes - 1), 0);
     if (assume)
-      LLVM::AssumeOp::create(emit, emit.boolean(true), LLVM::AssumeAlignTag(), address,
-                             emit.constant(emit.getI64Type(), bytes));
+      LLVM::AssumeOp::create(emit, emit.boolean(true), LLVM::AssumeAlignTag(),
+                             address, emit.constant(emit.getI64Type(), bytes));
     for (int64_t dim = 0; dim + 1 < type.getRank(); ++dim) {
-      Value even = emit.eq(emit.both(emit.stride(buffer, dim), tuning.items - 1), 0);
+      Value even =
+          emit.eq(emit.both(emit.stride(buffer, dim), tuning.items - 1), 0);
       if (assume)
         LLVM::AssumeOp::create(emit, even);
       aligned = emit.both(aligned, even);
@@ -207,22 +233,26 @@ private:
       });
       // This path is rare, and its registers would be every thread's.
       MLIRContext *context = emit.getContext();
-      auto unroll = LLVM::LoopUnrollAttr::get(context, emit.getBoolAttr(true), {}, {}, {}, {}, {}, {});
+      auto unroll = LLVM::LoopUnrollAttr::get(context, emit.getBoolAttr(true),
+                                              {}, {}, {}, {}, {}, {});
       loop->setAttr("llvm.loop_annotation",
-                    LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll, {}, {}, {}, {},
-                                                  {}, {}, {}, {}, {}, {}, {}));
+                    LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll,
+                                                  {}, {}, {}, {}, {}, {}, {},
+                                                  {}, {}, {}, {}));
     };
     if (!tuning.jams)
       return oneByOne();
     for (unsigned parameter : tuning.aligned)
-      whole = emit.both(whole, emitAligned(arguments.parameters[parameter], false));
-    branch(whole,
-           [&] {
-             for (unsigned parameter : tuning.aligned)
-               emitAligned(arguments.parameters[parameter], true);
-             body.emitJammed(ids, tuning.axis, tuning.items);
-           },
-           oneByOne);
+      whole =
+          emit.both(whole, emitAligned(arguments.parameters[parameter], false));
+    branch(
+        whole,
+        [&] {
+          for (unsigned parameter : tuning.aligned)
+            emitAligned(arguments.parameters[parameter], true);
+          body.emitJammed(ids, tuning.axis, tuning.items);
+        },
+        oneByOne);
   }
 
   Emitter &emit;
@@ -242,15 +272,17 @@ static void splitShuffle(gpu::ShuffleOp op) {
   Type type = op.getValue().getType(), i32 = emit.getI32Type();
   if (type == i32)
     return;
-  Value bits = toBits(emit, op.getValue()), result = emit.constant(bits.getType(), 0);
+  Value bits = toBits(emit, op.getValue()),
+        result = emit.constant(bits.getType(), 0);
   for (int64_t at = 0; at < *getPackedBits(type); at += 32) {
     Value shift = emit.constant(bits.getType(), at);
     auto part = gpu::ShuffleOp::create(
         emit, emit.convert(emit.createOrFold<arith::ShRUIOp>(bits, shift), i32),
         op.getOffset(), op.getWidth(), op.getMode());
-    result = emit.either(
-        result, emit.createOrFold<arith::ShLIOp>(
-                    emit.convert(part.getShuffleResult(), bits.getType(), false), shift));
+    result = emit.either(result, emit.createOrFold<arith::ShLIOp>(
+                                     emit.convert(part.getShuffleResult(),
+                                                  bits.getType(), false),
+                                     shift));
     op.getValid().replaceAllUsesWith(part.getValid());
   }
   op.getShuffleResult().replaceAllUsesWith(fromBits(emit, type, result));
@@ -261,12 +293,13 @@ static void splitShuffle(gpu::ShuffleOp op) {
 static void sizeSharedMemory(gpu::DynamicSharedMemoryOp op, Value bytes) {
   Emitter emit(op);
   emit.setInsertionPointAfter(op);
-  auto sized = SliceOp::create(emit, op.getType(), op, emit.index(0), bytes, ArrayRef<int32_t>{0});
+  auto sized = SliceOp::create(emit, op.getType(), op, emit.index(0), bytes,
+                               ArrayRef<int32_t>{0});
   op.getResult().replaceAllUsesExcept(sized, sized);
 }
 
-void offload::emitGridBody(Emitter &emit, KernelOp kernel, const DeviceArguments &arguments,
-                           bool startsEarly) {
+void offload::emitGridBody(Emitter &emit, KernelOp kernel,
+                           const DeviceArguments &arguments, bool startsEarly) {
   Value zero = startsEarly ? waitForPredecessor(emit, arguments)
                            : emit.constant(emit.getI32Type(), 0);
   ThreadBody body(emit, kernel, arguments);
@@ -277,7 +310,8 @@ void offload::emitGridBody(Emitter &emit, KernelOp kernel, const DeviceArguments
   else
     GridLoops(emit, kernel, arguments, body, zero).emitAll();
   if (!body.totals.empty())
-    emitGridReduction(emit, arguments, body.totals, seesBlock(kernel) ? threads : blockSize);
+    emitGridReduction(emit, arguments, body.totals,
+                      seesBlock(kernel) ? threads : blockSize);
 
   emit.getBlock()->walk([&](Operation *op) {
     if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op))
@@ -288,9 +322,9 @@ void offload::emitGridBody(Emitter &emit, KernelOp kernel, const DeviceArguments
     if (auto id = dyn_cast<gpu::GlobalIdOp>(op)) {
       Emitter here(op);
       auto axis = unsigned(id.getDimension());
-      id.replaceAllUsesWith(
-          here.add(here.mul(here.id<gpu::BlockIdOp>(axis), here.id<gpu::BlockDimOp>(axis)),
-                   here.id<gpu::ThreadIdOp>(axis)));
+      id.replaceAllUsesWith(here.add(here.mul(here.id<gpu::BlockIdOp>(axis),
+                                              here.id<gpu::BlockDimOp>(axis)),
+                                     here.id<gpu::ThreadIdOp>(axis)));
       id.erase();
     }
   });

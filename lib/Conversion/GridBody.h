@@ -9,12 +9,14 @@
 namespace mlir::offload {
 
 /// Emits what each thread of a GPU's grid runs, in terms of the `gpu` dialect.
-/// With `startsEarly`, it first waits for the previous kernel (sm_90 and later).
-void emitGridBody(Emitter &emit, KernelOp kernel, const DeviceArguments &arguments,
-                  bool startsEarly);
+/// With `startsEarly`, it first waits for the previous kernel (sm_90 and
+/// later).
+void emitGridBody(Emitter &emit, KernelOp kernel,
+                  const DeviceArguments &arguments, bool startsEarly);
 
 /// Emits the host's side of the same: the words of `abi::Geometry`.
-SmallVector<Value> emitGeometry(Emitter &emit, KernelOp kernel, LaunchOp launch);
+SmallVector<Value> emitGeometry(Emitter &emit, KernelOp kernel,
+                                LaunchOp launch);
 
 /// The CPU cuts a launch into at most this many ranges of threads.
 constexpr int64_t maxCpuRanges = 256;

@@ -11,59 +11,76 @@ using namespace mlir;
 using namespace mlir::offload;
 using offloadrt::abi::Event;
 
-void Hooks::call(Event event, Value address, Value bytes, Value number, StringRef subject) {
+void Hooks::call(Event event, Value address, Value bytes, Value number,
+                 StringRef subject) {
   if (!state)
     return;
   Type pointer = getPointerType(emit), word = emit.getI64Type();
-  auto toWord = [&](Value value) { return value ? emit.convert(value, word) : emit.constant(word, 0); };
+  auto toWord = [&](Value value) {
+    return value ? emit.convert(value, word) : emit.constant(word, 0);
+  };
   Value hook = LLVM::LoadOp::create(
-      emit, pointer, advance(emit, state, int64_t(offsetof(offloadrt::abi::State, sanitizer))));
+      emit, pointer,
+      advance(emit, state,
+              int64_t(offsetof(offloadrt::abi::State, sanitizer))));
   auto type = LLVM::LLVMFunctionType::get(emit.getType<LLVM::LLVMVoidType>(),
                                           {word, pointer, word, word, pointer});
   std::string site = describeLocation(emit.getLoc()) + '\0' + subject.str();
   LLVM::CallOp::create(emit, type,
                        ValueRange{hook, emit.constant(word, int64_t(event)),
-                                  address ? address : addressOf(emit, {}), toWord(bytes),
-                                  toWord(number), constants.getString(emit, site)});
+                                  address ? address : addressOf(emit, {}),
+                                  toWord(bytes), toWord(number),
+                                  constants.getString(emit, site)});
 }
 
-void offload::forEachTouchedRun(Operation *op,
-                                function_ref<void(Emitter &, Event, Value, Value)> report) {
+void offload::forEachTouchedRun(
+    Operation *op, function_ref<void(Emitter &, Event, Value, Value)> report) {
   std::optional<Access> access = getAccess(op);
   MemRefType type = access ? access->memref.getType() : MemRefType();
   if (!access || !type.isStrided() || !getPackedBits(type.getElementType()))
     return;
   Emitter emit(op);
-  Event event = access->isAtomic() ? Event::Atomic : access->writes ? Event::Write : Event::Read;
+  Event event = access->isAtomic() ? Event::Atomic
+                : access->writes   ? Event::Write
+                                   : Event::Read;
   Value bytes = emit.index(getElementBytes(type.getElementType()));
-  if (llvm::all_of(access->extents, [](int64_t n) { return n == 1; }) && !access->mask &&
-      !llvm::is_contained(access->clipped, true))
-    return report(emit, event, getAddress(emit, access->memref, access->indices), bytes);
+  if (llvm::all_of(access->extents, [](int64_t n) { return n == 1; }) &&
+      !access->mask && !llvm::is_contained(access->clipped, true))
+    return report(emit, event,
+                  getAddress(emit, access->memref, access->indices), bytes);
 
   SmallVector<Value> extents;
   for (auto [dim, extent] : llvm::enumerate(access->extents)) {
     extents.push_back(emit.index(extent));
     if (access->clipped[dim])
-      extents[dim] = emit.min(extents[dim], emit.sub(emit.dim(access->memref, int64_t(dim)),
-                                                     access->indices[dim]));
+      extents[dim] = emit.min(extents[dim],
+                              emit.sub(emit.dim(access->memref, int64_t(dim)),
+                                       access->indices[dim]));
   }
   Value mask = access->mask;
-  if (mask && (cast<VectorType>(mask.getType()).getRank() != 1 || extents.empty()))
+  if (mask &&
+      (cast<VectorType>(mask.getType()).getRank() != 1 || extents.empty()))
     return;
   if (mask)
     extents.back() = emit.index(cast<VectorType>(mask.getType()).getDimSize(0));
   emit.loopNest(extents, [&](ValueRange lanes) {
     SmallVector<Value> at = lanes;
     if (access->offsets)
-      at.back() = emit.toIndex(vector::ExtractOp::create(emit, access->offsets, lanes.back()));
+      at.back() = emit.toIndex(
+          vector::ExtractOp::create(emit, access->offsets, lanes.back()));
     for (auto [index, first] : llvm::zip(at, access->indices))
       index = emit.add(index, first);
-    emit.ifThen(mask ? vector::ExtractOp::create(emit, mask, lanes.back()) : emit.boolean(true),
-                [&] { report(emit, event, getAddress(emit, access->memref, at), bytes); });
+    emit.ifThen(mask ? vector::ExtractOp::create(emit, mask, lanes.back())
+                     : emit.boolean(true),
+                [&] {
+                  report(emit, event, getAddress(emit, access->memref, at),
+                         bytes);
+                });
   });
 }
 
-void offload::instrumentThread(func::FuncOp function, const DeviceArguments &arguments,
+void offload::instrumentThread(func::FuncOp function,
+                               const DeviceArguments &arguments,
                                Constants &constants) {
   // Only the source's ops have a location of their own.
   SmallVector<Operation *> ops;
@@ -72,14 +89,17 @@ void offload::instrumentThread(func::FuncOp function, const DeviceArguments &arg
       ops.push_back(op);
   });
   for (Operation *op : ops) {
-    forEachTouchedRun(op, [&](Emitter &emit, Event event, Value address, Value bytes) {
-      Hooks(emit, arguments.state, constants)
-          .call(event, address, bytes, {}, describeBuffer(getAccess(op)->memref));
-    });
+    forEachTouchedRun(
+        op, [&](Emitter &emit, Event event, Value address, Value bytes) {
+          Hooks(emit, arguments.state, constants)
+              .call(event, address, bytes, {},
+                    describeBuffer(getAccess(op)->memref));
+        });
     Emitter emit(op);
     Hooks hooks(emit, arguments.state, constants);
     if (isa<gpu::BarrierOp, gpu::ShuffleOp>(op))
-      hooks.call(isa<gpu::BarrierOp>(op) ? Event::Barrier : Event::Shuffle, {}, {}, {});
+      hooks.call(isa<gpu::BarrierOp>(op) ? Event::Barrier : Event::Shuffle, {},
+                 {}, {});
     auto alloca = dyn_cast<memref::AllocaOp>(op);
     if (!alloca || alloca.getType().getMemorySpace())
       continue;

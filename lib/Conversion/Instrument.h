@@ -19,11 +19,13 @@ public:
   void beginBlock(Value number, Value memory, Value bytes) {
     call(offloadrt::abi::Event::BeginBlock, memory, bytes, number);
   }
-  void switchTo(Value thread) { call(offloadrt::abi::Event::Switch, {}, {}, thread); }
+  void switchTo(Value thread) {
+    call(offloadrt::abi::Event::Switch, {}, {}, thread);
+  }
   void endRound() { call(offloadrt::abi::Event::EndRound, {}, {}, {}); }
 
-  void call(offloadrt::abi::Event event, Value address, Value bytes, Value number,
-            StringRef subject = "");
+  void call(offloadrt::abi::Event event, Value address, Value bytes,
+            Value number, StringRef subject = "");
 
 private:
   Emitter &emit;
@@ -36,9 +38,10 @@ void instrumentThread(func::FuncOp function, const DeviceArguments &arguments,
                       Constants &constants);
 
 /// Calls `report` with each run of bytes that `op` touches, if it is an access.
-void forEachTouchedRun(
-    Operation *op,
-    function_ref<void(Emitter &, offloadrt::abi::Event, Value address, Value bytes)> report);
+void forEachTouchedRun(Operation *op,
+                       function_ref<void(Emitter &, offloadrt::abi::Event,
+                                         Value address, Value bytes)>
+                           report);
 
 } // namespace mlir::offload
 

@@ -21,24 +21,28 @@ static Value multiply(Emitter &emit, ValueRange extents) {
 }
 
 /// Runs the threads numbered from `first` to `end`, with x as the inner loop.
-static void emitThreadLoop(Emitter &emit, KernelOp kernel, const DeviceArguments &arguments,
-                           ThreadBody &body, Value first, Value end) {
+static void emitThreadLoop(Emitter &emit, KernelOp kernel,
+                           const DeviceArguments &arguments, ThreadBody &body,
+                           Value first, Value end) {
   Value zero = emit.index(0), width = arguments.threads[0];
   if (getNumAxes(kernel) == 1) {
     emit.loop(first, end, 1, [&](Value x) { body.emitOne({x, zero, zero}); });
     return;
   }
-  emit.loop(emit.div(first, width), emit.ceilDiv(end, width), 1, [&](Value row) {
-    bool flat = getNumAxes(kernel) == 2;
-    Value y = flat ? row : emit.rem(row, arguments.threads[1]);
-    Value z = flat ? zero : emit.div(row, arguments.threads[1]);
-    Value start = emit.mul(row, width);
-    emit.loop(emit.max(emit.sub(first, start), 0), emit.min(emit.sub(end, start), width), 1,
-              [&](Value x) { body.emitOne({x, y, z}); });
-  });
+  emit.loop(emit.div(first, width), emit.ceilDiv(end, width), 1,
+            [&](Value row) {
+              bool flat = getNumAxes(kernel) == 2;
+              Value y = flat ? row : emit.rem(row, arguments.threads[1]);
+              Value z = flat ? zero : emit.div(row, arguments.threads[1]);
+              Value start = emit.mul(row, width);
+              emit.loop(emit.max(emit.sub(first, start), 0),
+                        emit.min(emit.sub(end, start), width), 1,
+                        [&](Value x) { body.emitOne({x, y, z}); });
+            });
 }
 
-static void emitWorkSharedLoop(Emitter &emit, Value count, function_ref<void(Value)> body) {
+static void emitWorkSharedLoop(Emitter &emit, Value count,
+                               function_ref<void(Value)> body) {
   OpBuilder::InsertionGuard guard(emit);
   Type i64 = emit.getI64Type();
   omp::LoopNestOperands bounds;
@@ -50,8 +54,9 @@ static void emitWorkSharedLoop(Emitter &emit, Value count, function_ref<void(Val
   shared.setNowait(true);
   omp::TerminatorOp::create(emit);
   emit.createBlock(&shared.getRegion());
-  Block *block = emit.createBlock(&omp::LoopNestOp::create(emit, bounds).getRegion(), {}, i64,
-                                  emit.getLoc());
+  Block *block =
+      emit.createBlock(&omp::LoopNestOp::create(emit, bounds).getRegion(), {},
+                       i64, emit.getLoc());
   body(emit.toIndex(block->getArgument(0)));
   omp::YieldOp::create(emit, ValueRange());
 }
@@ -84,8 +89,11 @@ struct ConvertOffloadToCPU
     finishDeviceModule(host, module);
   }
 
-  bool usesBlocks(KernelOp kernel) { return seesBlock(kernel) || emulateGPU || sanitize; }
-  func::FuncOp emitWorker(KernelOp kernel, ModuleOp module, Constants &constants);
+  bool usesBlocks(KernelOp kernel) {
+    return seesBlock(kernel) || emulateGPU || sanitize;
+  }
+  func::FuncOp emitWorker(KernelOp kernel, ModuleOp module,
+                          Constants &constants);
   void emitEntry(KernelOp kernel, func::FuncOp worker);
 };
 
@@ -108,11 +116,13 @@ func::FuncOp ConvertOffloadToCPU::emitWorker(KernelOp kernel, ModuleOp module,
   DeviceArguments arguments(kernel, worker.getArguments());
 
   Value range = worker.getArgument(0), numRanges = worker.getArgument(1);
-  Value total = multiply(emit, usesBlocks(kernel) ? arguments.grid : arguments.threads);
+  Value total =
+      multiply(emit, usesBlocks(kernel) ? arguments.grid : arguments.threads);
   Value share = emit.ceilDiv(total, numRanges);
   // Ranges that start on a cache line vectorise without a remainder.
   if (!usesBlocks(kernel))
-    share = emit.select(emit.gt(share, 512), emit.mul(emit.ceilDiv(share, 16), 16), share);
+    share = emit.select(emit.gt(share, 512),
+                        emit.mul(emit.ceilDiv(share, 16), 16), share);
   Value first = emit.min(emit.mul(range, share), total);
   Value end = emit.min(emit.add(first, share), total);
   if (usesBlocks(kernel)) {
@@ -120,7 +130,8 @@ func::FuncOp ConvertOffloadToCPU::emitWorker(KernelOp kernel, ModuleOp module,
   } else {
     ThreadBody body(emit, kernel, arguments);
     emitThreadLoop(emit, kernel, arguments, body, first, end);
-    SmallVector<Value> partials = getPartials(emit, arguments, body.totals, numRanges);
+    SmallVector<Value> partials =
+        getPartials(emit, arguments, body.totals, numRanges);
     for (size_t i = 0; i < partials.size(); ++i)
       emit.loopNest(emit.dims(body.totals[i].sum), [&](ValueRange at) {
         SmallVector<Value> indices = at;
@@ -134,8 +145,9 @@ func::FuncOp ConvertOffloadToCPU::emitWorker(KernelOp kernel, ModuleOp module,
 
 void ConvertOffloadToCPU::emitEntry(KernelOp kernel, func::FuncOp worker) {
   Emitter emit(worker);
-  auto entry = func::FuncOp::create(emit, getSymbolName(kernel),
-                                    emit.getFunctionType(DeviceArguments::getTypes(kernel), {}));
+  auto entry = func::FuncOp::create(
+      emit, getSymbolName(kernel),
+      emit.getFunctionType(DeviceArguments::getTypes(kernel), {}));
   entry->setAttr(mark::entry, emit.getUnitAttr());
   entry->setAttr(mark::unpacked, emit.getUnitAttr());
   emit.setInsertionPointToEnd(entry.addEntryBlock());
@@ -146,7 +158,11 @@ void ConvertOffloadToCPU::emitEntry(KernelOp kernel, func::FuncOp worker) {
   int64_t grain = contains<scf::WhileOp>(kernel) ? 1 : minSimpleThreads;
   kernel.walk([&](scf::ForOp loop) {
     std::optional<APInt> trips = loop.getStaticTripCount();
-    grain = trips ? std::max<int64_t>(1, grain / std::max<int64_t>(1, int64_t(trips->getLimitedValue(grain)))) : 1;
+    grain = trips
+                ? std::max<int64_t>(
+                      1, grain / std::max<int64_t>(
+                                     1, int64_t(trips->getLimitedValue(grain))))
+                : 1;
   });
   Value numRanges = emit.ceilDiv(multiply(emit, arguments.threads), grain);
   if (usesBlocks(kernel))
@@ -158,17 +174,20 @@ void ConvertOffloadToCPU::emitEntry(KernelOp kernel, func::FuncOp worker) {
     func::CallOp::create(emit, worker, operands);
   };
   emit.ifThen(emit.eq(numRanges, 1), [&] { callWorker(emit.index(0)); });
-  emit.ifThen(emit.gt(numRanges, 1), [&] { emitWorkSharedLoop(emit, numRanges, callWorker); });
+  emit.ifThen(emit.gt(numRanges, 1),
+              [&] { emitWorkSharedLoop(emit, numRanges, callWorker); });
 
   if (!usesBlocks(kernel)) {
     ThreadBody body(emit, kernel, arguments);
-    SmallVector<Value> partials = getPartials(emit, arguments, body.totals, numRanges);
+    SmallVector<Value> partials =
+        getPartials(emit, arguments, body.totals, numRanges);
     for (size_t i = 0; i < partials.size(); ++i) {
       const ThreadBody::Total &total = body.totals[i];
       emit.loopNest(emit.dims(partials[i]), [&](ValueRange at) {
         Value held = emit.load(total.target, at.drop_back());
-        emit.store(emitCombine(emit, total.type, held, emit.load(partials[i], at)),
-                   total.target, at.drop_back());
+        emit.store(
+            emitCombine(emit, total.type, held, emit.load(partials[i], at)),
+            total.target, at.drop_back());
       });
     }
   }

@@ -25,12 +25,14 @@ static void replaceWorkgroupAllocas(gpu::GPUFuncOp function) {
     if (!alloca.getType().getMemorySpace())
       return;
     Emitter emit(function);
-    std::string name = ("shared" + Twine(count++) + "_" + function.getName()).str();
-    memref::GlobalOp::create(emit, name, emit.getStringAttr("private"), alloca.getType(),
-                             emit.getUnitAttr(), /*constant=*/false,
-                             emit.getI64IntegerAttr(16));
+    std::string name =
+        ("shared" + Twine(count++) + "_" + function.getName()).str();
+    memref::GlobalOp::create(emit, name, emit.getStringAttr("private"),
+                             alloca.getType(), emit.getUnitAttr(),
+                             /*constant=*/false, emit.getI64IntegerAttr(16));
     IRRewriter rewriter(alloca);
-    rewriter.replaceOpWithNewOp<memref::GetGlobalOp>(alloca, alloca.getType(), name);
+    rewriter.replaceOpWithNewOp<memref::GetGlobalOp>(alloca, alloca.getType(),
+                                                     name);
   });
 }
 
@@ -38,25 +40,41 @@ static void convert(KernelOp kernel, gpu::GPUModuleOp module) {
   Emitter emit(kernel.getLoc(), kernel.getContext());
   emit.setInsertionPointToEnd(module.getBody());
   auto function = gpu::GPUFuncOp::create(
-      emit, getSymbolName(kernel), emit.getFunctionType(DeviceArguments::getTypes(kernel), {}));
-  function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), emit.getUnitAttr());
+      emit, getSymbolName(kernel),
+      emit.getFunctionType(DeviceArguments::getTypes(kernel), {}));
+  function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
+                    emit.getUnitAttr());
   function->setAttr(mark::entry, emit.getUnitAttr());
   describeParameters(kernel, function, 0);
 
   // The bound on the block's size is what bounds a thread's registers.
   int32_t threads = seesBlock(kernel) ? 1024 : 256;
-  if (SmallVector<int64_t> block = getStatedBlock(kernel); seesBlock(kernel) && !block.empty())
+  if (SmallVector<int64_t> block = getStatedBlock(kernel);
+      seesBlock(kernel) && !block.empty())
     threads = int32_t(block[0] * block[1] * block[2]);
   if (getVendor(getArch(module)) == Vendor::Nvidia)
     function->setAttr("nvvm.maxntid", emit.getDenseI32ArrayAttr(threads));
   else
-    function->setAttr("rocdl.max_flat_work_group_size", emit.getI32IntegerAttr(threads));
+    function->setAttr("rocdl.max_flat_work_group_size",
+                      emit.getI32IntegerAttr(threads));
 
   emit.setInsertionPointToEnd(&function.front());
-  emitGridBody(emit, kernel, DeviceArguments(kernel, function.getArguments()),
-               Tuning::get(kernel).startsEarly && canStartEarly(getArch(module)));
+  DeviceArguments arguments(kernel, function.getArguments());
+  emitGridBody(emit, kernel, arguments,
+               Tuning::get(kernel).startsEarly &&
+                   canStartEarly(getArch(module)));
   gpu::ReturnOp::create(emit);
   replaceWorkgroupAllocas(function);
+  // Upstream would ask ROCm's device library, which may be absent.
+  if (getVendor(getArch(module)) == Vendor::Amd) {
+    function.walk([&](gpu::BlockDimOp op) {
+      IRRewriter(op).replaceOp(op,
+                               arguments.block[unsigned(op.getDimension())]);
+    });
+    function.walk([&](gpu::GridDimOp op) {
+      IRRewriter(op).replaceOp(op, arguments.grid[unsigned(op.getDimension())]);
+    });
+  }
 }
 
 namespace {
@@ -77,7 +95,8 @@ struct ConvertOffloadToGPU
       if (failed(checkConvertible(host, arch)))
         return signalPassFailure();
       OpBuilder builder(&getContext());
-      auto module = gpu::GPUModuleOp::create(builder, host.getLoc(), ("offload_" + arch).str());
+      auto module = gpu::GPUModuleOp::create(builder, host.getLoc(),
+                                             ("offload_" + arch).str());
       module->setAttr(mark::arch, builder.getStringAttr(arch));
       SymbolTable(host).insert(module);
       for (KernelOp kernel : kernels)

@@ -9,8 +9,8 @@
 #include "Conversion/Words.h"
 #include "Dialect/Values.h"
 
-#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_CONVERTOFFLOADTOLLVMPASS
@@ -26,11 +26,13 @@ namespace {
 
 class HostLowering {
 public:
-  HostLowering(ModuleOp module, ArrayRef<ImageOp> images, ArrayRef<KernelOp> kernels, bool queues)
+  HostLowering(ModuleOp module, ArrayRef<ImageOp> images,
+               ArrayRef<KernelOp> kernels, bool queues)
       : calls(module, images, llvm::map_to_vector(kernels, getSymbolName)),
         sanitized(module->hasAttr(mark::sanitized)), queues(queues) {
     for (auto [index, kernel] : llvm::enumerate(kernels))
-      byName[KernelOp(kernel).getName()] = {kernel, unsigned(index), getFlags(kernel)};
+      byName[KernelOp(kernel).getName()] = {kernel, unsigned(index),
+                                            getFlags(kernel)};
   }
 
   LogicalResult lower(Operation *op);
@@ -40,8 +42,8 @@ private:
   uint32_t getFlags(KernelOp kernel) const;
   LogicalResult lowerLaunch(LaunchOp op);
   LogicalResult lowerExternal(LaunchExternalOp op);
-  void lowerTransfer(Operation *op, StringRef function, ValueRange buffers, Value device,
-                     uint32_t flags);
+  void lowerTransfer(Operation *op, StringRef function, ValueRange buffers,
+                     Value device, uint32_t flags);
   void lowerRequire(RequireOp op);
   void lowerScan(ScanListOp op);
   void lowerDisjoint(DisjointOp op);
@@ -76,10 +78,13 @@ LogicalResult HostLowering::lowerLaunch(LaunchOp op) {
   auto [kernel, index, flags] = byName.lookup(op.getKernel());
   if (failed(requireMark(op, mark::planned, "offload-plan-launches")))
     return failure();
-  if (!op.getResident() && failed(requireMark(op, mark::cached, "offload-expand-launches")))
+  if (!op.getResident() &&
+      failed(requireMark(op, mark::cached, "offload-expand-launches")))
     return failure();
-  if (op.getThreads().size() != 3 || op.getBlock().size() != (seesBlock(kernel) ? 3 : 0))
-    return emitError(op.getLoc()) << "the launch is marked as planned, but is not";
+  if (op.getThreads().size() != 3 ||
+      op.getBlock().size() != (seesBlock(kernel) ? 3 : 0))
+    return emitError(op.getLoc())
+           << "the launch is marked as planned, but is not";
 
   RuntimeCall call(op, op.getDevice());
   call.text = getSourceName(kernel);
@@ -88,32 +93,39 @@ LogicalResult HostLowering::lowerLaunch(LaunchOp op) {
   Operation *previous = op->getPrevNode();
   SmallVector<Value> geometry = emitGeometry(call.emit, kernel, op);
   for (Operation *added = op->getPrevNode(); added != previous;) {
-    auto require = dyn_cast<RequireOp>(std::exchange(added, added->getPrevNode()));
+    auto require =
+        dyn_cast<RequireOp>(std::exchange(added, added->getPrevNode()));
     if (require)
       (void)lower(require);
   }
   auto overwritten = op->getAttrOfType<DenseI32ArrayAttr>(mark::overwrites);
-  for (auto [i, arg, type] : llvm::enumerate(op.getArgs(), kernel.getArgumentTypes())) {
+  for (auto [i, arg, type] :
+       llvm::enumerate(op.getArgs(), kernel.getArgumentTypes())) {
     if (!getBufferType(type)) {
       call.addScalar(arg);
       continue;
     }
     bool isRegion = isa<RegionType>(type);
-    bool needsOld = !overwritten || !llvm::is_contained(overwritten.asArrayRef(), int32_t(i));
-    call.addBuffer(arg, (isRegion ? "region '" : "input '") + kernel.getParameterName(i) + "'",
-                   (needsOld ? Buffer::CopyIn : 0) | (isRegion ? Buffer::Written : 0));
+    bool needsOld = !overwritten ||
+                    !llvm::is_contained(overwritten.asArrayRef(), int32_t(i));
+    call.addBuffer(
+        arg,
+        (isRegion ? "region '" : "input '") + kernel.getParameterName(i) + "'",
+        (needsOld ? Buffer::CopyIn : 0) | (isRegion ? Buffer::Written : 0));
   }
   for (Value word : geometry)
     call.addScalar(word);
   if (int64_t(call.words.size()) > offloadrt::abi::maxWords)
-    return emitError(op.getLoc()) << "the kernel's parameters take " << call.words.size()
-                                  << " words of 64 bits; the limit is " << offloadrt::abi::maxWords;
+    return emitError(op.getLoc())
+           << "the kernel's parameters take " << call.words.size()
+           << " words of 64 bits; the limit is " << offloadrt::abi::maxWords;
   calls.emit("offloadRtLaunch", call);
   return success();
 }
 
 LogicalResult HostLowering::lowerExternal(LaunchExternalOp op) {
-  if (!getCacheFlag(op) && failed(requireMark(op, mark::implicit, "offload-expand-launches")))
+  if (!getCacheFlag(op) &&
+      failed(requireMark(op, mark::implicit, "offload-expand-launches")))
     return failure();
   RuntimeCall call(op, op.getDevice());
   call.text = op.getCallee();
@@ -123,7 +135,8 @@ LogicalResult HostLowering::lowerExternal(LaunchExternalOp op) {
   for (auto [i, arg] : llvm::enumerate(args))
     if (isa<MemRefType>(arg.getType()))
       call.addBuffer(arg, "'arg" + Twine(i) + "'",
-                     Buffer::CopyIn | (i < op.getInputs().size() ? 0 : Buffer::Written));
+                     Buffer::CopyIn |
+                         (i < op.getInputs().size() ? 0 : Buffer::Written));
   unsigned stream = call.words.size();
   call.words.append(2, call.emit.constant(call.emit.getI64Type(), 0));
   calls.emit("offloadRtTranslate", call);
@@ -133,7 +146,9 @@ LogicalResult HostLowering::lowerExternal(LaunchExternalOp op) {
     SmallVector<Value> operands = {call.getResult(stream, pointer)};
     const RuntimeCall::Buffer *next = call.buffers.begin();
     for (Value arg : args)
-      operands.push_back(isa<MemRefType>(arg.getType()) ? call.getResult(next++->word, pointer) : arg);
+      operands.push_back(isa<MemRefType>(arg.getType())
+                             ? call.getResult(next++->word, pointer)
+                             : arg);
     func::CallOp::create(call.emit, op.getCallee(), TypeRange(), operands);
     if (queues)
       return;
@@ -144,14 +159,19 @@ LogicalResult HostLowering::lowerExternal(LaunchExternalOp op) {
   return success();
 }
 
-void HostLowering::lowerTransfer(Operation *op, StringRef function, ValueRange buffers,
-                                 Value device, uint32_t flags) {
+void HostLowering::lowerTransfer(Operation *op, StringRef function,
+                                 ValueRange buffers, Value device,
+                                 uint32_t flags) {
   RuntimeCall call(op, device);
   auto names = op->getAttrOfType<ArrayAttr>(mark::implicit);
   call.flags = (names ? Call::Implicit : 0) | (sanitized ? Call::Sanitized : 0);
   for (auto [index, buffer] : llvm::enumerate(buffers)) {
-    auto name = names && index < names.size() ? dyn_cast<StringAttr>(names[index]) : nullptr;
-    call.addBuffer(buffer, name ? "'" + name.getValue() + "'" : "buffer " + Twine(index), flags);
+    auto name = names && index < names.size()
+                    ? dyn_cast<StringAttr>(names[index])
+                    : nullptr;
+    call.addBuffer(
+        buffer, name ? "'" + name.getValue() + "'" : "buffer " + Twine(index),
+        flags);
   }
   calls.emit(function, call);
 }
@@ -175,7 +195,8 @@ void HostLowering::lowerScan(ScanListOp op) {
   call.addScalar(op.getLimit());
   calls.emit("offloadRtScanList", call);
   for (OpResult result : op->getResults())
-    result.replaceAllUsesWith(call.getResult(result.getResultNumber(), result.getType()));
+    result.replaceAllUsesWith(
+        call.getResult(result.getResultNumber(), result.getType()));
 }
 
 void HostLowering::lowerDisjoint(DisjointOp op) {
@@ -195,7 +216,8 @@ LogicalResult HostLowering::lower(Operation *op) {
     call.flags = flags;
     calls.emit(function, call);
     if (op->getNumResults())
-      op->getResult(0).replaceAllUsesWith(call.getResult(0, op->getResult(0).getType()));
+      op->getResult(0).replaceAllUsesWith(
+          call.getResult(0, op->getResult(0).getType()));
   };
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](LaunchOp op) { result = lowerLaunch(op); })
@@ -210,21 +232,26 @@ LogicalResult HostLowering::lower(Operation *op) {
       })
       .Case([&](UpdateOp op) {
         lowerTransfer(op, "offloadRtUpdate", op.getBuffers(), op.getDevice(),
-                      op.getDirection() == Direction::To ? Buffer::CopyIn : Buffer::CopyOut);
+                      op.getDirection() == Direction::To ? Buffer::CopyIn
+                                                         : Buffer::CopyOut);
       })
       .Case([&](ReclaimOp op) {
         // `CopyIn` says that the next launch must fetch the buffer again.
         lowerTransfer(op, "offloadRtReclaim", op.getBuffers(), {},
-                      (op.getDiscard() ? 0 : Buffer::CopyOut) | (op.getWrite() ? Buffer::CopyIn : 0));
+                      (op.getDiscard() ? 0 : Buffer::CopyOut) |
+                          (op.getWrite() ? Buffer::CopyIn : 0));
       })
       .Case([&](SyncOp op) { simple("offloadRtSync", op.getDevice()); })
       .Case([&](DeviceCountOp) { simple("offloadRtDeviceCount", {}); })
-      .Case([&](BatchOp op) { simple("offloadRtBatch", {}, op.getEnd() ? Call::End : 0); })
+      .Case([&](BatchOp op) {
+        simple("offloadRtBatch", {}, op.getEnd() ? Call::End : 0);
+      })
       .Case([&](RequireOp op) { lowerRequire(op); })
       .Case([&](ScanListOp op) { lowerScan(op); })
       .Case([&](DisjointOp op) { lowerDisjoint(op); })
       .Default([&](Operation *) {
-        result = emitError(op->getLoc()) << "'" << op->getName() << "' can only be used in a kernel";
+        result = emitError(op->getLoc())
+                 << "'" << op->getName() << "' can only be used in a kernel";
       });
   if (succeeded(result))
     op->erase();
@@ -235,7 +262,8 @@ LogicalResult HostLowering::lower(Operation *op) {
 void HostLowering::instrument(Operation *op) {
   auto report = [&](Value memref, offloadrt::abi::Event event) {
     auto type = dyn_cast<MemRefType>(memref.getType());
-    if (!type || !type.isStrided() || type.getMemorySpace() || !getPackedBits(type.getElementType()))
+    if (!type || !type.isStrided() || type.getMemorySpace() ||
+        !getPackedBits(type.getElementType()))
       return;
     RuntimeCall call(op);
     call.addBuffer(memref, "", 0);
@@ -249,30 +277,39 @@ void HostLowering::instrument(Operation *op) {
   } else if (auto dealloc = dyn_cast<memref::DeallocOp>(op)) {
     report(dealloc.getMemref(), Event::Free);
   }
-  forEachTouchedRun(op, [&](Emitter &emit, Event event, Value address, Value bytes) {
-    RuntimeCall call(op);
-    call.emit.restoreInsertionPoint(emit.saveInsertionPoint());
-    call.addBuffer(makeMemRef(emit, MemRefType::get(ShapedType::kDynamic, emit.getI8Type()), address, bytes), "", 0);
-    call.kernel = uint32_t(event);
-    calls.emit("offloadRtHostAccess", call);
-  });
+  forEachTouchedRun(
+      op, [&](Emitter &emit, Event event, Value address, Value bytes) {
+        RuntimeCall call(op);
+        call.emit.restoreInsertionPoint(emit.saveInsertionPoint());
+        call.addBuffer(
+            makeMemRef(emit,
+                       MemRefType::get(ShapedType::kDynamic, emit.getI8Type()),
+                       address, bytes),
+            "", 0);
+        call.kernel = uint32_t(event);
+        calls.emit("offloadRtHostAccess", call);
+      });
 }
 
 /// Checks that every kernel is in every image, in the runtime's convention.
-static LogicalResult checkImages(ArrayRef<ImageOp> images, ArrayRef<KernelOp> kernels,
+static LogicalResult checkImages(ArrayRef<ImageOp> images,
+                                 ArrayRef<KernelOp> kernels,
                                  StringRef runtime) {
   if (!kernels.empty() && images.empty())
     return emitError(KernelOp(kernels[0]).getLoc())
            << "the kernel has no image; run --offload-compile-images first";
   for (ImageOp image : images) {
     if (image.getRuntime() != runtime)
-      return emitError(image.getLoc()) << "the image for " << image.getArch() << " is for the '"
-                                       << image.getRuntime() << "' runtime, not '" << runtime << "'";
-    llvm::StringSet<> defined(llvm::from_range, image.getKernels().getAsValueRange<StringAttr>());
+      return emitError(image.getLoc())
+             << "the image for " << image.getArch() << " is for the '"
+             << image.getRuntime() << "' runtime, not '" << runtime << "'";
+    llvm::StringSet<> defined(llvm::from_range,
+                              image.getKernels().getAsValueRange<StringAttr>());
     for (KernelOp kernel : kernels)
       if (!defined.contains(getSymbolName(kernel)))
-        return emitError(kernel.getLoc()) << "the image for " << image.getArch()
-                                          << " does not define " << getSymbolName(kernel);
+        return emitError(kernel.getLoc())
+               << "the image for " << image.getArch() << " does not define "
+               << getSymbolName(kernel);
   }
   return success();
 }
@@ -294,14 +331,17 @@ struct ConvertOffloadToLLVM
     module.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (isa<KernelOp, ImageOp>(op) || op->hasTrait<OpTrait::SymbolTable>())
         return WalkResult::skip();
-      (isa_and_nonnull<OffloadDialect>(op->getDialect()) ? ops : others).push_back(op);
+      (isa_and_nonnull<OffloadDialect>(op->getDialect()) ? ops : others)
+          .push_back(op);
       return WalkResult::advance();
     });
-    if (failed(checkRuntime(module, runtime)) || failed(checkImages(images, kernels, runtime)))
+    if (failed(checkRuntime(module, runtime)) ||
+        failed(checkImages(images, kernels, runtime)))
       return failure();
     for (Operation *op : ops)
       if (!op->getParentOfType<FunctionOpInterface>())
-        return emitError(op->getLoc()) << "'" << op->getName() << "' must be inside a function";
+        return emitError(op->getLoc())
+               << "'" << op->getName() << "' must be inside a function";
 
     if (!ops.empty() || !images.empty()) {
       HostLowering lowering(module, images, kernels, runtime == "stream");
@@ -311,8 +351,9 @@ struct ConvertOffloadToLLVM
       for (Operation *op : ops)
         if (failed(lowering.lower(op)))
           return failure();
-      for (Operation *op : llvm::concat<Operation *>(SmallVector<Operation *>(kernels.begin(), kernels.end()),
-                                                     SmallVector<Operation *>(images.begin(), images.end())))
+      for (Operation *op : llvm::concat<Operation *>(
+               SmallVector<Operation *>(kernels.begin(), kernels.end()),
+               SmallVector<Operation *>(images.begin(), images.end())))
         op->erase();
       if (runtime == "omptarget" && failed(linkOmpTargetShim(module)))
         return failure();

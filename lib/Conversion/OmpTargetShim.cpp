@@ -16,11 +16,14 @@ static const unsigned char bitcode[] = {
 };
 
 /// Keeps what the module needs, under names that cannot clash with its own.
-static LogicalResult trim(llvm::Module &shim, SymbolTable &symbols, Location loc) {
+static LogicalResult trim(llvm::Module &shim, SymbolTable &symbols,
+                          Location loc) {
   for (Operation &op : symbols.getOp()->getRegion(0).getOps())
     if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op))
-      if (function.getName().starts_with("offloadRt") && !shim.getFunction(function.getName()))
-        return emitError(loc) << "the omptarget runtime has no " << function.getName();
+      if (function.getName().starts_with("offloadRt") &&
+          !shim.getFunction(function.getName()))
+        return emitError(loc)
+               << "the omptarget runtime has no " << function.getName();
   for (llvm::GlobalObject &object : shim.global_objects()) {
     object.setComdat(nullptr);
     if (object.isDeclaration() || object.hasWeakAnyLinkage())
@@ -44,7 +47,9 @@ static LogicalResult trim(llvm::Module &shim, SymbolTable &symbols, Location loc
 LogicalResult offload::linkOmpTargetShim(ModuleOp module) {
   llvm::LLVMContext llvmContext;
   auto parsed = llvm::parseBitcodeFile(
-      {StringRef(reinterpret_cast<const char *>(bitcode), sizeof bitcode), "shim"}, llvmContext);
+      {StringRef(reinterpret_cast<const char *>(bitcode), sizeof bitcode),
+       "shim"},
+      llvmContext);
   if (!parsed)
     return emitError(module.getLoc()) << toString(parsed.takeError());
   SymbolTable symbols(module);
@@ -63,9 +68,11 @@ LogicalResult offload::linkOmpTargetShim(ModuleOp module) {
     if (Operation *existing = symbols.lookup(name)) {
       auto mine = dyn_cast<LLVM::LLVMFuncOp>(op);
       auto theirs = dyn_cast<LLVM::LLVMFuncOp>(existing);
-      if (!mine || !theirs || mine.getFunctionType() != theirs.getFunctionType())
+      if (!mine || !theirs ||
+          mine.getFunctionType() != theirs.getFunctionType())
         return emitError(existing->getLoc())
-               << "the omptarget runtime needs the name " << name << " for itself";
+               << "the omptarget runtime needs the name " << name
+               << " for itself";
       if (mine.isExternal())
         continue;
       symbols.erase(existing);

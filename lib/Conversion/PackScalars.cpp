@@ -34,7 +34,8 @@ static void packFunction(FunctionOpInterface function, Convention convention) {
   };
   bool hasDynPtr = convention == Convention::WithDynPtr;
   Value array;
-  if (convention == Convention::Array || (hasDynPtr && offloadrt::omptarget::dynPtrIsFirst))
+  if (convention == Convention::Array ||
+      (hasDynPtr && offloadrt::omptarget::dynPtrIsFirst))
     array = addParameter(getPointerType(emit));
 
   int64_t offset = 0;
@@ -45,10 +46,12 @@ static void packFunction(FunctionOpInterface function, Convention convention) {
     SmallVector<Value> words;
     for (Type type : getWordTypes(old.getType())) {
       if (convention == Convention::Array)
-        words.push_back(LLVM::LoadOp::create(emit, type, advance(emit, array, 8 * offset++)));
+        words.push_back(LLVM::LoadOp::create(
+            emit, type, advance(emit, array, 8 * offset++)));
       else
         words.push_back(addParameter(
-            type, words.empty() ? attrs.getDictionary(emit.getContext()) : nullptr));
+            type,
+            words.empty() ? attrs.getDictionary(emit.getContext()) : nullptr));
     }
     if (unitStride)
       words.back() = emit.constant(emit.getI64Type(), 1);
@@ -88,8 +91,9 @@ struct PackScalars : offload::impl::PackScalarsPassBase<PackScalars> {
                                                      : Convention::Parameters;
       for (auto function : module->getRegion(0).getOps<FunctionOpInterface>())
         if (function->hasAttr(mark::unpacked))
-          packFunction(function,
-                       function->hasAttr(mark::entry) ? ofEntries : Convention::Parameters);
+          packFunction(function, function->hasAttr(mark::entry)
+                                     ? ofEntries
+                                     : Convention::Parameters);
     }
   }
 };

@@ -11,7 +11,8 @@ namespace mlir::offload {
 
 /// A call in the making: its constant description, and its words.
 struct RuntimeCall {
-  explicit RuntimeCall(Operation *op, Value device = {}) : op(op), emit(op), device(device) {}
+  explicit RuntimeCall(Operation *op, Value device = {})
+      : op(op), emit(op), device(device) {}
 
   void addScalar(Value value);
   /// `flags` are those of `abi::Buffer`.
@@ -41,7 +42,8 @@ struct RuntimeCall {
 class RuntimeCalls {
 public:
   /// Embeds the images, and adds the constructor and the destructor.
-  RuntimeCalls(ModuleOp module, ArrayRef<ImageOp> images, ArrayRef<std::string> kernelSymbols);
+  RuntimeCalls(ModuleOp module, ArrayRef<ImageOp> images,
+               ArrayRef<std::string> kernelSymbols);
 
   void emit(StringRef function, RuntimeCall &call);
 

@@ -24,41 +24,51 @@ int64_t offload::countReducedElements(KernelOp kernel) {
   return count;
 }
 
-Value offload::allocateWorkgroup(Emitter &emit, ArrayRef<int64_t> shape, Type element) {
+Value offload::allocateWorkgroup(Emitter &emit, ArrayRef<int64_t> shape,
+                                 Type element) {
   return memref::AllocaOp::create(
       emit, MemRefType::get(shape, element, MemRefLayoutAttrInterface(),
-                            emit.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup)));
+                            emit.getAttr<gpu::AddressSpaceAttr>(
+                                gpu::AddressSpace::Workgroup)));
 }
 
-SmallVector<Value> offload::getPartials(Emitter &emit, const DeviceArguments &arguments,
-                                        ArrayRef<ThreadBody::Total> totals, Value count) {
+SmallVector<Value> offload::getPartials(Emitter &emit,
+                                        const DeviceArguments &arguments,
+                                        ArrayRef<ThreadBody::Total> totals,
+                                        Value count) {
   SmallVector<Value> partials;
-  Value at = advance(emit, arguments.state, int64_t(sizeof(offloadrt::abi::State)));
+  Value at =
+      advance(emit, arguments.state, int64_t(sizeof(offloadrt::abi::State)));
   for (const ThreadBody::Total &total : totals) {
     MemRefType type = total.type.getBuffer();
     SmallVector<int64_t> shape(type.getShape());
     shape.push_back(ShapedType::kDynamic);
     SmallVector<Value> sizes = emit.dims(total.sum);
     sizes.push_back(count);
-    partials.push_back(
-        makeMemRef(emit, MemRefType::get(shape, type.getElementType()), at, sizes));
+    partials.push_back(makeMemRef(
+        emit, MemRefType::get(shape, type.getElementType()), at, sizes));
     at = advance(emit, at, emit.mul(count, 8 * type.getNumElements()));
   }
   return partials;
 }
 
-ThreadBody::ThreadBody(Emitter &emit, KernelOp kernel, const DeviceArguments &arguments)
-    : emit(emit), kernel(kernel), arguments(arguments), parameters(arguments.parameters) {
+ThreadBody::ThreadBody(Emitter &emit, KernelOp kernel,
+                       const DeviceArguments &arguments)
+    : emit(emit), kernel(kernel), arguments(arguments),
+      parameters(arguments.parameters) {
   for (Value buffer : kernel.getWorkgroupBuffers()) {
     auto type = cast<MemRefType>(buffer.getType());
-    workgroup.push_back(allocateWorkgroup(emit, type.getShape(), type.getElementType()));
+    workgroup.push_back(
+        allocateWorkgroup(emit, type.getShape(), type.getElementType()));
     workgroup.back().setLoc(buffer.getLoc());
   }
   for (BlockArgument region : getReductions(kernel)) {
     auto type = cast<RegionType>(region.getType());
-    Value sum = sums[region] = memref::AllocaOp::create(emit, getViewType(type));
+    Value sum = sums[region] =
+        memref::AllocaOp::create(emit, getViewType(type));
     Value identity = emitIdentity(emit, type);
-    emit.loopNest(emit.dims(sum), [&](ValueRange at) { emit.store(identity, sum, at); });
+    emit.loopNest(emit.dims(sum),
+                  [&](ValueRange at) { emit.store(identity, sum, at); });
     totals.push_back({type, parameters[region.getArgNumber()], sum});
   }
 }
@@ -98,7 +108,8 @@ void ThreadBody::emitOp(Operation *op, IRMapping &mapping) {
     // A reduction's order may vary, which lets LLVM vectorise it.
     if (auto flags = combined.getDefiningOp<arith::ArithFastMathInterface>())
       flags->setAttr(flags.getFastMathAttrName(),
-                     emit.getAttr<arith::FastMathFlagsAttr>(arith::FastMathFlags::reassoc));
+                     emit.getAttr<arith::FastMathFlagsAttr>(
+                         arith::FastMathFlags::reassoc));
     emit.store(combined, sum, at);
   });
 }
@@ -114,9 +125,10 @@ namespace {
 class Jammer {
 public:
   using EmitOp = function_ref<void(Operation *, IRMapping &)>;
-  Jammer(Emitter &emit, Divergence divergence, MutableArrayRef<IRMapping> threads,
-         EmitOp emitOp)
-      : emit(emit), divergence(std::move(divergence)), threads(threads), emitOp(emitOp) {}
+  Jammer(Emitter &emit, Divergence divergence,
+         MutableArrayRef<IRMapping> threads, EmitOp emitOp)
+      : emit(emit), divergence(std::move(divergence)), threads(threads),
+        emitOp(emitOp) {}
 
   void jam(Block &block) {
     for (Operation &op : block.without_terminator()) {
@@ -170,9 +182,10 @@ private:
     auto first = [&](Value value) { return threads[0].lookup(value); };
     Operation *jammed = nullptr;
     if (auto loop = dyn_cast<scf::ForOp>(op)) {
-      auto copy = scf::ForOp::create(emit, op->getLoc(), first(loop.getLowerBound()),
-                                     first(loop.getUpperBound()), first(loop.getStep()),
-                                     gather(loop.getInitArgs()));
+      auto copy =
+          scf::ForOp::create(emit, op->getLoc(), first(loop.getLowerBound()),
+                             first(loop.getUpperBound()), first(loop.getStep()),
+                             gather(loop.getInitArgs()));
       copy.setUnsignedCmp(loop.getUnsignedCmp());
       for (IRMapping &thread : threads)
         thread.map(loop.getInductionVar(), copy.getInductionVar());
@@ -182,8 +195,9 @@ private:
       SmallVector<Type> types;
       for (size_t i = 0; i < threads.size(); ++i)
         llvm::append_range(types, op->getResultTypes());
-      jammed = scf::IfOp::create(emit, op->getLoc(), types, first(op->getOperand(0)),
-                                 !op->getRegion(1).empty());
+      jammed =
+          scf::IfOp::create(emit, op->getLoc(), types, first(op->getOperand(0)),
+                            !op->getRegion(1).empty());
     }
     for (auto [from, to] : llvm::zip(op->getRegions(), jammed->getRegions()))
       if (!from.empty())
@@ -206,7 +220,9 @@ void ThreadBody::emitJammed(ValueRange ids, unsigned axis, unsigned count) {
     own[axis] = emit.add(ids[axis], int64_t(i));
     threads.push_back(bind(own));
   }
-  auto emitOne = [&](Operation *op, IRMapping &mapping) { emitOp(op, mapping); };
+  auto emitOne = [&](Operation *op, IRMapping &mapping) {
+    emitOp(op, mapping);
+  };
   Jammer(emit, Divergence::alongAxis(kernel, axis), threads, emitOne)
       .jam(kernel.getBody().front());
 }

@@ -17,9 +17,8 @@
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/Transforms/Passes.h"
-#include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
-#include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -63,22 +62,7 @@ void offload::buildHostPipeline(OpPassManager &pm, bool debug) {
   pm.addPass(createReconcileUnrealizedCastsPass());
   pm.addPass(createCheckLoweredPass());
   if (debug)
-    pm.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
-}
-
-LogicalResult offload::addLineTables(Operation *module, bool forNvidia) {
-  // Upstream's pass runs only on a builtin module.
-  OwningOpRef<ModuleOp> holder = ModuleOp::create(module->getLoc());
-  auto &own = module->getRegion(0).front().getOperations();
-  auto &held = holder->getBody()->getOperations();
-  held.splice(held.end(), own);
-  PassManager pm(module->getContext());
-  pm.addPass(LLVM::createDIScopeForLLVMFuncOpPass(
-      {forNvidia ? LLVM::DIEmissionKind::DebugDirectivesOnly
-                 : LLVM::DIEmissionKind::LineTablesOnly}));
-  LogicalResult result = pm.run(*holder);
-  own.splice(own.end(), held);
-  return result;
+    pm.addPass(createAddLineTablesPass());
 }
 
 LogicalResult offload::checkLowered(Operation *module) {
@@ -112,8 +96,9 @@ struct ExpandVectors : offload::impl::ExpandVectorsPassBase<ExpandVectors> {
   void runOnOperation() override {
     SmallVector<Operation *> ops;
     getOperation()->walk([&](Operation *op) {
-      if (isa<vector::MultiDimReductionOp, vector::TransferReadOp, vector::TransferWriteOp,
-              vector::PrintOp, vector::ScanOp, vector::MaskOp>(op))
+      if (isa<vector::MultiDimReductionOp, vector::TransferReadOp,
+              vector::TransferWriteOp, vector::PrintOp, vector::ScanOp,
+              vector::MaskOp>(op))
         ops.push_back(op);
     });
     if (ops.empty())
@@ -124,11 +109,12 @@ struct ExpandVectors : offload::impl::ExpandVectorsPassBase<ExpandVectors> {
     vector::populateVectorScanLoweringPatterns(patterns);
     vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
     vector::populateVectorTransferPermutationMapLoweringPatterns(patterns);
-    populateVectorToSCFConversionPatterns(patterns,
-                                          VectorTransferToSCFOptions().enableFullUnroll());
+    populateVectorToSCFConversionPatterns(
+        patterns, VectorTransferToSCFOptions().enableFullUnroll());
     (void)applyOpPatternsGreedily(
         ops, std::move(patterns),
-        GreedyRewriteConfig().setStrictness(GreedyRewriteStrictness::ExistingAndNewOps));
+        GreedyRewriteConfig().setStrictness(
+            GreedyRewriteStrictness::ExistingAndNewOps));
   }
 };
 

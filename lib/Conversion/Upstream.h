@@ -17,8 +17,8 @@ void buildCpuToLLVMPipeline(OpPassManager &pm);
 /// All of the above, and what only a host program has.
 void buildHostPipeline(OpPassManager &pm, bool debug);
 
-/// Gives each function of a device module a line table.
-LogicalResult addLineTables(Operation *module, bool forNvidia);
+/// Gives each function of a module a line table.
+void addLineTables(Operation *module, bool forNvidia);
 
 /// Reports the first op that `mlir-translate` would not accept.
 LogicalResult checkLowered(Operation *module);

@@ -29,7 +29,8 @@ static LLVM::LLVMStructType getDescriptorType(MemRefType type) {
   MLIRContext *context = type.getContext();
   constexpr unsigned workgroup = 3;
   Type pointer = LLVM::LLVMPointerType::get(
-      context, gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(type) ? workgroup : 0);
+      context,
+      gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(type) ? workgroup : 0);
   Type word = IntegerType::get(context, 64);
   SmallVector<Type> fields = {pointer, pointer, word};
   if (type.getRank())
@@ -41,8 +42,8 @@ static LLVM::LLVMStructType getDescriptorType(MemRefType type) {
 static Value step(Emitter &emit, Value address, MemRefType type, Value count) {
   if (isZeroInteger(count))
     return address;
-  Type element = LLVM::LLVMArrayType::get(emit.getI8Type(),
-                                          getElementBytes(type.getElementType()));
+  Type element = LLVM::LLVMArrayType::get(
+      emit.getI8Type(), getElementBytes(type.getElementType()));
   return LLVM::GEPOp::create(emit, address.getType(), element, address,
                              ValueRange(toI64(emit, count)));
 }
@@ -56,13 +57,15 @@ Value offload::getAddress(Emitter &emit, Value memref, ValueRange indices) {
   // Upstream's cast to a static offset drops the true one.
   memref = stripCasts(memref);
   auto type = cast<MemRefType>(memref.getType());
-  MemRefDescriptor descriptor(reinterpret(emit, getDescriptorType(type), memref));
+  MemRefDescriptor descriptor(
+      reinterpret(emit, getDescriptorType(type), memref));
   int64_t known = type.getStridesAndOffset().second;
   Value offset = ShapedType::isStatic(known)
                      ? emit.index(known)
                      : emit.toIndex(descriptor.offset(emit, emit.getLoc()));
   for (auto [dim, index] : llvm::enumerate(indices))
-    offset = emit.add(offset, emit.mul(index, emit.stride(memref, int64_t(dim))));
+    offset =
+        emit.add(offset, emit.mul(index, emit.stride(memref, int64_t(dim))));
   return step(emit, descriptor.alignedPtr(emit, emit.getLoc()), type, offset);
 }
 
@@ -73,7 +76,8 @@ Value offload::makeMemRef(Emitter &emit, MemRefType type, Value address,
   if (ShapedType::isDynamic(offset))
     offset = 0;
   Value base = step(emit, address, type, emit.index(-offset));
-  auto descriptor = MemRefDescriptor::poison(emit, loc, getDescriptorType(type));
+  auto descriptor =
+      MemRefDescriptor::poison(emit, loc, getDescriptorType(type));
   descriptor.setAllocatedPtr(emit, loc, base);
   descriptor.setAlignedPtr(emit, loc, base);
   descriptor.setConstantOffset(emit, loc, offset);
@@ -81,8 +85,10 @@ Value offload::makeMemRef(Emitter &emit, MemRefType type, Value address,
     return toI64(emit, ShapedType::isStatic(known) ? emit.index(known) : given);
   };
   for (unsigned dim = 0; dim < type.getRank(); ++dim) {
-    descriptor.setSize(emit, loc, dim, choose(type.getDimSize(dim), sizes[dim]));
-    descriptor.setStride(emit, loc, dim, choose(knownStrides[dim], strides[dim]));
+    descriptor.setSize(emit, loc, dim,
+                       choose(type.getDimSize(dim), sizes[dim]));
+    descriptor.setStride(emit, loc, dim,
+                         choose(knownStrides[dim], strides[dim]));
   }
   return reinterpret(emit, type, descriptor);
 }
@@ -104,7 +110,8 @@ static std::pair<Type, int64_t> getParts(Type type) {
 }
 
 Value offload::toBits(Emitter &emit, Value value) {
-  Type type = value.getType(), integer = emit.getIntegerType(*getPackedBits(type));
+  Type type = value.getType(),
+       integer = emit.getIntegerType(*getPackedBits(type));
   if (type.isSignlessIntOrIndex())
     return emit.convert(value, integer);
   if (isa<IntegerType>(type))
@@ -113,12 +120,14 @@ Value offload::toBits(Emitter &emit, Value value) {
     return arith::BitcastOp::create(emit, integer, value);
   SmallVector<Value> parts;
   if (isa<ComplexType>(type))
-    parts = {complex::ReOp::create(emit, value), complex::ImOp::create(emit, value)};
+    parts = {complex::ReOp::create(emit, value),
+             complex::ImOp::create(emit, value)};
   else
     parts = vector::ToElementsOp::create(emit, value).getResults();
   Value bits = emit.constant(integer, 0);
   for (auto [index, part] : llvm::enumerate(parts)) {
-    Value shift = emit.constant(integer, int64_t(index) * *getPackedBits(part.getType()));
+    Value shift =
+        emit.constant(integer, int64_t(index) * *getPackedBits(part.getType()));
     Value wide = emit.convert(toBits(emit, part), integer, /*isSigned=*/false);
     bits = emit.either(bits, emit.createOrFold<arith::ShLIOp>(wide, shift));
   }
@@ -138,8 +147,8 @@ Value offload::fromBits(Emitter &emit, Type type, Value bits) {
   for (int64_t i = 0; i < count; ++i) {
     Value shifted = emit.createOrFold<arith::ShRUIOp>(
         bits, emit.constant(bits.getType(), i * width));
-    parts.push_back(
-        fromBits(emit, partType, emit.convert(shifted, emit.getIntegerType(width))));
+    parts.push_back(fromBits(
+        emit, partType, emit.convert(shifted, emit.getIntegerType(width))));
   }
   if (isa<ComplexType>(type))
     return complex::CreateOp::create(emit, type, parts[0], parts[1]);
@@ -172,9 +181,9 @@ void offload::pack(Emitter &emit, Value value, SmallVectorImpl<Value> &words) {
   }
   Value bits = toBits(emit, value);
   for (int64_t at = 0; at < *getPackedBits(value.getType()); at += 64)
-    words.push_back(emit.convert(
-        emit.createOrFold<arith::ShRUIOp>(bits, emit.constant(bits.getType(), at)),
-        emit.getI64Type(), /*isSigned=*/false));
+    words.push_back(emit.convert(emit.createOrFold<arith::ShRUIOp>(
+                                     bits, emit.constant(bits.getType(), at)),
+                                 emit.getI64Type(), /*isSigned=*/false));
 }
 
 Value offload::unpack(Emitter &emit, Type type, ValueRange words) {
@@ -184,13 +193,15 @@ Value offload::unpack(Emitter &emit, Type type, ValueRange words) {
     ValueRange sizes = words.slice(1, memref.getRank());
     if (memref.getLayout().isIdentity())
       return makeMemRef(emit, memref, words[0], sizes);
-    return makeMemRef(emit, memref, words[0], sizes, words.take_back(memref.getRank()));
+    return makeMemRef(emit, memref, words[0], sizes,
+                      words.take_back(memref.getRank()));
   }
   Type integer = emit.getIntegerType(*getPackedBits(type));
   Value bits = emit.constant(integer, 0);
   for (auto [index, word] : llvm::enumerate(words))
-    bits = emit.either(bits, emit.createOrFold<arith::ShLIOp>(
-                                 emit.convert(word, integer, /*isSigned=*/false),
-                                 emit.constant(integer, 64 * int64_t(index))));
+    bits =
+        emit.either(bits, emit.createOrFold<arith::ShLIOp>(
+                              emit.convert(word, integer, /*isSigned=*/false),
+                              emit.constant(integer, 64 * int64_t(index))));
   return fromBits(emit, type, bits);
 }

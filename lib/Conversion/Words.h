@@ -1,4 +1,5 @@
-//===- Words.h - Values as the 64-bit words that cross to a device -*- C++ -*-===//
+//===- Words.h - Values as the 64-bit words that cross to a device -*- C++
+//-*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_LIB_CONVERSION_WORDS_H
@@ -22,10 +23,11 @@ Value fromBits(Emitter &emit, Type type, Value bits);
 /// The address of a memref's first element, or of the one at `indices`.
 Value getAddress(Emitter &emit, Value memref, ValueRange indices = {});
 /// A memref whose first element is at `address`.
-Value makeMemRef(Emitter &emit, MemRefType type, Value address, ValueRange sizes,
-                 ValueRange strides);
+Value makeMemRef(Emitter &emit, MemRefType type, Value address,
+                 ValueRange sizes, ValueRange strides);
 /// The same, with no gaps.
-Value makeMemRef(Emitter &emit, MemRefType type, Value address, ValueRange sizes);
+Value makeMemRef(Emitter &emit, MemRefType type, Value address,
+                 ValueRange sizes);
 
 /// Adds a number of bytes to an address.
 Value advance(Emitter &emit, Value address, Emitter::Operand bytes);

@@ -45,7 +45,9 @@ public:
   Value mul(Value a, Operand b) { return binary<arith::MulIOp>(a, b); }
   Value min(Value a, Operand b) { return binary<arith::MinSIOp>(a, b); }
   Value max(Value a, Operand b) { return binary<arith::MaxSIOp>(a, b); }
-  Value floorDiv(Value a, Operand b) { return binary<arith::FloorDivSIOp>(a, b); }
+  Value floorDiv(Value a, Operand b) {
+    return binary<arith::FloorDivSIOp>(a, b);
+  }
   /// These three are for operands that are not negative.
   Value div(Value a, Operand b) { return binary<arith::DivUIOp>(a, b); }
   Value rem(Value a, Operand b) { return binary<arith::RemUIOp>(a, b); }
@@ -90,8 +92,9 @@ public:
     return sizes;
   }
   Value stride(Value memref, int64_t dimension) {
-    int64_t known =
-        cast<MemRefType>(memref.getType()).getStridesAndOffset().first[dimension];
+    int64_t known = cast<MemRefType>(memref.getType())
+                        .getStridesAndOffset()
+                        .first[dimension];
     if (ShapedType::isStatic(known))
       return index(known);
     return memref::ExtractStridedMetadataOp::create(*this, memref)

@@ -148,9 +148,9 @@ FailureOr<Partition> StrideAttr::getPartition(ArrayRef<int64_t> shape,
   unsigned axis = shape.size();
   for (int64_t stride : getStrides()) {
     --axis;
-    origin.push_back(
-        getAffineDimExpr(Partition::BlockId + axis, context) * stride +
-        getAffineDimExpr(Partition::ThreadId + axis, context));
+    origin.push_back(getAffineDimExpr(Partition::BlockId + axis, context) *
+                         stride +
+                     getAffineDimExpr(Partition::ThreadId + axis, context));
   }
   Partition partition;
   partition.origin = AffineMap::get(Partition::NumIds, 0, origin, context);

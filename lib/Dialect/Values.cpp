@@ -34,9 +34,12 @@ int64_t offload::getElementBytes(Type type) {
     return 2 * getElementBytes(complex.getElementType());
   auto vector = dyn_cast<VectorType>(type);
   // LLVM pads each row of a vector to a power of two, and a wide integer to 16.
-  int64_t rows = vector && vector.getRank() ? vector.getNumElements() / vector.getShape().back() : 1;
+  int64_t rows = vector && vector.getRank()
+                     ? vector.getNumElements() / vector.getShape().back()
+                     : 1;
   uint64_t bytes = llvm::divideCeil(*getPackedBits(type) / rows, 8);
-  return rows * int64_t(vector || bytes <= 16 ? llvm::PowerOf2Ceil(bytes) : llvm::alignTo(bytes, 16));
+  return rows * int64_t(vector || bytes <= 16 ? llvm::PowerOf2Ceil(bytes)
+                                              : llvm::alignTo(bytes, 16));
 }
 
 LogicalResult

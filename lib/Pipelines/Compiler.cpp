@@ -21,8 +21,9 @@ static LogicalResult report(ModuleOp module, llvm::Error error) {
   return emitError(module.getLoc(), toString(std::move(error)));
 }
 
-std::unique_ptr<llvm::Module> offload::compileToLLVM(ModuleOp module, const PipelineOptions &options,
-                                                     llvm::LLVMContext &context) {
+std::unique_ptr<llvm::Module>
+offload::compileToLLVM(ModuleOp module, const PipelineOptions &options,
+                       llvm::LLVMContext &context) {
   for (auto [index, stage] : llvm::enumerate(getStages(options))) {
     PassManager pm(module.getContext());
     stage.build(pm);
@@ -32,7 +33,8 @@ std::unique_ptr<llvm::Module> offload::compileToLLVM(ModuleOp module, const Pipe
       continue;
     std::string text;
     llvm::raw_string_ostream(text) << module;
-    std::string name = options.saveTemps + "." + std::to_string(index + 1) + "-" + stage.name.str();
+    std::string name = options.saveTemps + "." + std::to_string(index + 1) +
+                       "-" + stage.name.str();
     if (failed(report(module, writeFile(name + ".mlir", text))))
       return nullptr;
   }
@@ -42,24 +44,32 @@ std::unique_ptr<llvm::Module> offload::compileToLLVM(ModuleOp module, const Pipe
 LogicalResult offload::prepareMain(ModuleOp module) {
   auto main = module.lookupSymbol<func::FuncOp>("main");
   if (!main || main.isExternal())
-    return emitError(module.getLoc(), "the program has no func.func @main to start at");
+    return emitError(module.getLoc(),
+                     "the program has no func.func @main to start at");
   Emitter emit(main);
   Type status = emit.getI32Type();
-  if (main.getNumArguments() || (main.getNumResults() && main.getResultTypes() != ArrayRef(status)))
-    return emitError(main.getLoc(), "@main must take nothing, and return nothing or an i32 status");
+  if (main.getNumArguments() ||
+      (main.getNumResults() && main.getResultTypes() != ArrayRef(status)))
+    return emitError(
+        main.getLoc(),
+        "@main must take nothing, and return nothing or an i32 status");
   SymbolTable symbols(module);
   if (failed(symbols.renameToUnique(main, {&symbols})))
     return failure();
   main.setPrivate();
-  auto wrapper = func::FuncOp::create(emit, "main", emit.getFunctionType({}, status));
+  auto wrapper =
+      func::FuncOp::create(emit, "main", emit.getFunctionType({}, status));
   emit.setInsertionPointToEnd(wrapper.addEntryBlock());
   auto call = func::CallOp::create(emit, main, ValueRange());
-  func::ReturnOp::create(emit, call.getNumResults() ? call.getResult(0) : emit.constant(status, 0));
+  func::ReturnOp::create(emit, call.getNumResults() ? call.getResult(0)
+                                                    : emit.constant(status, 0));
   return success();
 }
 
-static llvm::Expected<std::string> link(StringRef object, const PipelineOptions &options,
-                                        Output output, ArrayRef<std::string> flags) {
+static llvm::Expected<std::string> link(StringRef object,
+                                        const PipelineOptions &options,
+                                        Output output,
+                                        ArrayRef<std::string> flags) {
   std::vector<std::string> command;
   if (llvm::Error error = getLinkCommand().moveInto(command))
     return error;
@@ -73,14 +83,17 @@ static llvm::Expected<std::string> link(StringRef object, const PipelineOptions 
     addLibrary(command, "liboffload_runtime.a");
   if (options.runtime == "omptarget")
     addLibrary(command, "libomptarget.so");
-  for (StringRef library : {"libomp.so", "libmlir_runner_utils.so", "libmlir_c_runner_utils.so",
-                            "libmlir_float16_utils.so"})
+  for (StringRef library :
+       {"libomp.so", "libmlir_runner_utils.so", "libmlir_c_runner_utils.so",
+        "libmlir_float16_utils.so"})
     addLibrary(command, library);
   return runOnBytes(command, object, ".o");
 }
 
-FailureOr<std::string> offload::compile(ModuleOp module, const PipelineOptions &options,
-                                        Output output, ArrayRef<std::string> linkFlags) {
+FailureOr<std::string> offload::compile(ModuleOp module,
+                                        const PipelineOptions &options,
+                                        Output output,
+                                        ArrayRef<std::string> linkFlags) {
   if (output == Output::Header)
     return writeHeader(module);
   if (output == Output::Executable && failed(prepareMain(module)))
@@ -90,17 +103,22 @@ FailureOr<std::string> offload::compile(ModuleOp module, const PipelineOptions &
   if (!host)
     return failure();
   std::unique_ptr<llvm::TargetMachine> machine;
-  if (failed(report(module, createTargetMachine(*host, llvm::sys::getProcessTriple(), "", "",
-                                                options.optLevel).moveInto(machine))))
+  if (failed(report(module,
+                    createTargetMachine(*host, llvm::sys::getProcessTriple(),
+                                        "", "", options.optLevel)
+                        .moveInto(machine))))
     return failure();
   optimize(*host, *machine, std::min(options.optLevel, 2u));
   if (output == Output::LLVM)
     return printModule(*host);
   std::string bytes;
-  if (failed(report(module, generateCode(*host, *machine, llvm::CodeGenFileType::ObjectFile).moveInto(bytes))))
+  if (failed(report(module, generateCode(*host, *machine,
+                                         llvm::CodeGenFileType::ObjectFile)
+                                .moveInto(bytes))))
     return failure();
   if (output != Output::Object &&
-      failed(report(module, link(bytes, options, output, linkFlags).moveInto(bytes))))
+      failed(report(module,
+                    link(bytes, options, output, linkFlags).moveInto(bytes))))
     return failure();
   return bytes;
 }
@@ -113,7 +131,8 @@ std::string offload::detectGpu() {
   if (!driver)
     return "";
   auto *init = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
-  auto *query = reinterpret_cast<int (*)(int *, int, int)>(dlsym(driver, "cuDeviceGetAttribute"));
+  auto *query = reinterpret_cast<int (*)(int *, int, int)>(
+      dlsym(driver, "cuDeviceGetAttribute"));
   constexpr int majorAttribute = 75, minorAttribute = 76;
   int device = 0, major = 0, minor = 0;
   (void)request.split(':').second.getAsInteger(10, device);

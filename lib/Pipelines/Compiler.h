@@ -14,7 +14,8 @@ namespace mlir::offload {
 enum class Output : uint8_t { Object, Shared, Executable, LLVM, Header };
 
 /// Runs the pipeline and translates the result. Errors are diagnostics.
-std::unique_ptr<llvm::Module> compileToLLVM(ModuleOp module, const PipelineOptions &options,
+std::unique_ptr<llvm::Module> compileToLLVM(ModuleOp module,
+                                            const PipelineOptions &options,
                                             llvm::LLVMContext &context);
 
 /// Checks that the module has a `@main` that a program can start at, and gives
@@ -22,7 +23,8 @@ std::unique_ptr<llvm::Module> compileToLLVM(ModuleOp module, const PipelineOptio
 LogicalResult prepareMain(ModuleOp module);
 
 /// Returns the bytes of the output. `linkFlags` are for the linker's command.
-FailureOr<std::string> compile(ModuleOp module, const PipelineOptions &options, Output output,
+FailureOr<std::string> compile(ModuleOp module, const PipelineOptions &options,
+                               Output output,
                                ArrayRef<std::string> linkFlags = {});
 
 /// Declares the module's public functions in C.

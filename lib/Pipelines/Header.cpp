@@ -24,19 +24,24 @@ static std::string getScalarType(Type type) {
     return "bool";
   for (unsigned width : {8, 16, 32, 64})
     if (type.isInteger(width))
-      return (type.isUnsignedInteger() ? "uint" : "int") + std::to_string(width) + "_t";
+      return (type.isUnsignedInteger() ? "uint" : "int") +
+             std::to_string(width) + "_t";
   return "";
 }
 
 static std::string toIdentifier(StringRef name) {
   static const llvm::StringSet<> reserved(
-      llvm::from_range,
-      llvm::split("and asm auto bool break case catch char class const continue default delete do "
-                  "double else enum explicit export extern false float for friend goto if inline "
-                  "int long namespace new not operator or private protected public register "
-                  "restrict return short signed sizeof static struct switch template this throw "
-                  "true try typedef typename union unsigned using virtual void volatile while xor",
-                  ' '));
+      llvm::from_range, llvm::split("and asm auto bool break case catch char "
+                                    "class const continue default delete do "
+                                    "double else enum explicit export extern "
+                                    "false float for friend goto if inline "
+                                    "int long namespace new not operator or "
+                                    "private protected public register "
+                                    "restrict return short signed sizeof "
+                                    "static struct switch template this throw "
+                                    "true try typedef typename union unsigned "
+                                    "using virtual void volatile while xor",
+                                    ' '));
   std::string identifier = name.empty() || llvm::isDigit(name[0]) ? "f_" : "";
   for (char c : name)
     identifier += llvm::isAlnum(c) ? c : '_';
@@ -48,7 +53,8 @@ static std::string quote(StringRef text) {
   for (unsigned char c : text)
     quoted += llvm::isAlnum(char(c)) || c == '_'
                   ? std::string(1, char(c))
-                  : std::string{'\\', char('0' + c / 64), char('0' + c / 8 % 8), char('0' + c % 8)};
+                  : std::string{'\\', char('0' + c / 64), char('0' + c / 8 % 8),
+                                char('0' + c % 8)};
   return quoted + '"';
 }
 
@@ -72,14 +78,18 @@ std::string HeaderWriter::getType(Type type) {
     return getScalarType(type);
   std::string element;
   llvm::raw_string_ostream(element) << memref.getElementType();
-  std::string name = llvm::formatv("OffloadMemRef{0}D_{1}", memref.getRank(), toIdentifier(element));
+  std::string name = llvm::formatv("OffloadMemRef{0}D_{1}", memref.getRank(),
+                                   toIdentifier(element));
   if (!used.insert(name).second)
     return name;
   element = getScalarType(memref.getElementType());
-  types += llvm::formatv("#ifndef {0}_DEFINED\n#define {0}_DEFINED\ntypedef struct {{\n"
-                         "  {1} *allocated, *aligned;\n  int64_t offset{2};\n} {0};\n#endif\n\n",
-                         name, element.empty() ? "void" : element,
-                         memref.getRank() ? llvm::formatv(", sizes[{0}], strides[{0}]", memref.getRank()).str() : "");
+  types += llvm::formatv(
+      "#ifndef {0}_DEFINED\n#define {0}_DEFINED\ntypedef struct {{\n"
+      "  {1} *allocated, *aligned;\n  int64_t offset{2};\n} {0};\n#endif\n\n",
+      name, element.empty() ? "void" : element,
+      memref.getRank()
+          ? llvm::formatv(", sizes[{0}], strides[{0}]", memref.getRank()).str()
+          : "");
   return name;
 }
 
@@ -87,10 +97,12 @@ void HeaderWriter::declare(func::FuncOp function) {
   std::string name = toIdentifier(function.getName());
   while (!used.insert(name).second)
     name += '_';
-  auto results = llvm::map_to_vector(function.getResultTypes(), [&](Type type) { return getType(type); });
+  auto results = llvm::map_to_vector(function.getResultTypes(),
+                                     [&](Type type) { return getType(type); });
   SmallVector<std::string> parameters;
   for (Type type : function.getArgumentTypes())
-    parameters.push_back(isa<MemRefType>(type) ? "const " + getType(type) + " *" : getType(type));
+    parameters.push_back(isa<MemRefType>(type) ? "const " + getType(type) + " *"
+                                               : getType(type));
   if (llvm::is_contained(results, "") || llvm::is_contained(parameters, "")) {
     functions += "/* " + name + " has a type that C lacks. */\n";
     return;
@@ -103,23 +115,27 @@ void HeaderWriter::declare(func::FuncOp function) {
       functions += llvm::formatv("  {0} result{1};\n", type, index);
     functions += "} " + name + "_results;\n";
     parameters.insert(parameters.begin(), name + "_results *");
-  } else if (!results.empty() && isa<MemRefType>(function.getResultTypes()[0])) {
+  } else if (!results.empty() &&
+             isa<MemRefType>(function.getResultTypes()[0])) {
     parameters.insert(parameters.begin(), results[0] + " *");
   } else if (!results.empty()) {
     result = results[0];
   }
-  functions += llvm::formatv("{0} {1}({2})\n    __asm__({3});\n", result, name,
-                             parameters.empty() ? "void" : llvm::join(parameters, ", "),
-                             quote(("_mlir_ciface_" + function.getName()).str()));
+  functions +=
+      llvm::formatv("{0} {1}({2})\n    __asm__({3});\n", result, name,
+                    parameters.empty() ? "void" : llvm::join(parameters, ", "),
+                    quote(("_mlir_ciface_" + function.getName()).str()));
 }
 
 std::string offload::writeHeader(ModuleOp module) {
   HeaderWriter writer;
   for (auto function : module.getOps<func::FuncOp>())
-    if (function.isPublic() && !function.isExternal() && function.getName() != "main")
+    if (function.isPublic() && !function.isExternal() &&
+        function.getName() != "main")
       writer.declare(function);
   return "/* Generated by offload-compile. An element of a memref is at\n"
-         "   aligned[offset + i * strides[0] + ...]. Sizes, strides and the offset must\n"
+         "   aligned[offset + i * strides[0] + ...]. Sizes, strides and the "
+         "offset must\n"
          "   agree with the memref's type where that fixes them. */\n"
          "#pragma once\n\n#include <stdbool.h>\n#include <stdint.h>\n\n"
          "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n" +

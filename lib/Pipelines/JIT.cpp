@@ -18,7 +18,9 @@ namespace orc = llvm::orc;
 
 JIT::JIT(std::unique_ptr<orc::LLJIT> engine) : engine(std::move(engine)) {}
 
-JIT::~JIT() { llvm::consumeError(engine->deinitialize(engine->getMainJITDylib())); }
+JIT::~JIT() {
+  llvm::consumeError(engine->deinitialize(engine->getMainJITDylib()));
+}
 
 void *JIT::lookup(StringRef name) {
   auto address = llvm::expectedToOptional(engine->lookup(name));
@@ -26,47 +28,56 @@ void *JIT::lookup(StringRef name) {
 }
 
 /// Adds the CPU code, which the host module refers to by name.
-static llvm::Error addCpuImage(orc::LLJIT &engine, llvm::Module &host, bool isLinked) {
+static llvm::Error addCpuImage(orc::LLJIT &engine, llvm::Module &host,
+                               bool isLinked) {
   for (llvm::GlobalVariable &global : host.globals()) {
     if (global.getSection() != ".llvm.offloading")
       continue;
     global.setSection("");
     auto bytes = llvm::MemoryBuffer::getMemBufferCopy(
-        llvm::cast<llvm::ConstantDataArray>(global.getInitializer())->getRawDataValues());
+        llvm::cast<llvm::ConstantDataArray>(global.getInitializer())
+            ->getRawDataValues());
     auto binary = llvm::object::OffloadBinary::create(*bytes);
     if (!binary)
       return binary.takeError();
     if (isLinked || (*binary)->getTriple() != llvm::sys::getProcessTriple())
       continue;
-    if (llvm::Error error = engine.addObjectFile(llvm::MemoryBuffer::getMemBufferCopy((*binary)->getImage())))
+    if (llvm::Error error = engine.addObjectFile(
+            llvm::MemoryBuffer::getMemBufferCopy((*binary)->getImage())))
       return error;
   }
   return llvm::Error::success();
 }
 
 static llvm::Expected<std::unique_ptr<orc::LLJIT>>
-load(std::unique_ptr<llvm::Module> host, std::unique_ptr<llvm::LLVMContext> context,
-     const PipelineOptions &options, std::vector<std::string> libraries) {
+load(std::unique_ptr<llvm::Module> host,
+     std::unique_ptr<llvm::LLVMContext> context, const PipelineOptions &options,
+     std::vector<std::string> libraries) {
   orc::ThreadSafeModule owner(std::move(host), std::move(context));
   llvm::Module &module = *owner.getModuleUnlocked();
-  auto machine = createTargetMachine(module, llvm::sys::getProcessTriple(), getHostLevel(), "", options.optLevel);
+  auto machine = createTargetMachine(module, llvm::sys::getProcessTriple(),
+                                     getHostLevel(), "", options.optLevel);
   if (!machine)
     return machine.takeError();
   optimize(module, **machine, std::min(options.optLevel, 2u));
 
   orc::JITTargetMachineBuilder target(module.getTargetTriple());
-  target.setCPU(getHostLevel()).setOptions((*machine)->Options).setCodeGenOptLevel((*machine)->getOptLevel());
+  target.setCPU(getHostLevel())
+      .setOptions((*machine)->Options)
+      .setCodeGenOptLevel((*machine)->getOptLevel());
   auto engine = orc::LLJITBuilder().setJITTargetMachineBuilder(target).create();
   if (!engine)
     return engine.takeError();
   orc::JITDylib &main = (*engine)->getMainJITDylib();
   bool onOmpTarget = options.runtime == "omptarget";
-  for (StringRef name : {onOmpTarget ? "libomptarget.so" : "liboffload_runtime.so", "libomp.so",
-                         "libmlir_c_runner_utils.so", "libmlir_runner_utils.so"})
+  for (StringRef name :
+       {onOmpTarget ? "libomptarget.so" : "liboffload_runtime.so", "libomp.so",
+        "libmlir_c_runner_utils.so", "libmlir_runner_utils.so"})
     if (std::string path = findLibrary(name); !path.empty())
       libraries.push_back(path);
   for (const std::string &library : libraries) {
-    auto symbols = orc::DynamicLibrarySearchGenerator::Load(library.c_str(), '\0');
+    auto symbols =
+        orc::DynamicLibrarySearchGenerator::Load(library.c_str(), '\0');
     if (!symbols)
       return symbols.takeError();
     main.addGenerator(std::move(*symbols));
@@ -102,7 +113,8 @@ std::unique_ptr<JIT> JIT::create(ModuleOp module, PipelineOptions options,
     return nullptr;
   auto engine = load(std::move(host), std::move(context), options, libraries);
   if (!engine) {
-    emitError(module.getLoc()) << "cannot load the program: " << toString(engine.takeError());
+    emitError(module.getLoc())
+        << "cannot load the program: " << toString(engine.takeError());
     return nullptr;
   }
   return std::unique_ptr<JIT>(new JIT(std::move(*engine)));

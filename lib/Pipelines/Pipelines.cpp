@@ -22,27 +22,31 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-constexpr StringLiteral optimizations[] = {"placement", "fusion", "items", "staging",
-                                           "early-start", "graphs"};
+constexpr StringLiteral optimizations[] = {
+    "placement", "fusion", "items", "staging", "early-start", "graphs"};
 
 std::string offload::findProblem(const PipelineOptions &options) {
   if (options.runtime != "stream" && options.runtime != "omptarget")
-    return "unknown runtime '" + options.runtime + "'; expected stream or omptarget";
+    return "unknown runtime '" + options.runtime +
+           "'; expected stream or omptarget";
   if (options.optLevel > 3)
     return "the optimisation level must be 0, 1, 2 or 3";
   if (options.targets.empty())
     return "there is no target";
   for (const std::string &target : options.targets) {
     if (!getVendor(target))
-      return "unknown target '" + target + "'; expected one such as sm_90, gfx90a or cpu";
+      return "unknown target '" + target +
+             "'; expected one such as sm_90, gfx90a or cpu";
     if (options.sanitize && getVendor(target) != Vendor::Cpu)
       return "the sanitizer runs on the CPU, not on " + target;
   }
-  if (options.sanitize && (options.runtime != "stream" || !options.boundsChecks))
+  if (options.sanitize &&
+      (options.runtime != "stream" || !options.boundsChecks))
     return "the sanitizer needs the stream runtime, and bounds checks";
   for (const std::string &name : options.disabled)
     if (!llvm::is_contained(optimizations, name))
-      return "unknown optimisation '" + name + "'; expected one of " + llvm::join(ArrayRef(optimizations), ", ");
+      return "unknown optimisation '" + name + "'; expected one of " +
+             llvm::join(ArrayRef(optimizations), ", ");
   return "";
 }
 
@@ -59,7 +63,8 @@ struct Refuse : PassWrapper<Refuse, OperationPass<>> {
 };
 } // namespace
 
-static void buildDeviceStage(OpPassManager &pm, const PipelineOptions &options) {
+static void buildDeviceStage(OpPassManager &pm,
+                             const PipelineOptions &options) {
   for (const std::string &target : options.targets) {
     if (getVendor(target) != Vendor::Cpu)
       pm.addPass(createConvertOffloadToGPUPass({{target}}));
@@ -71,54 +76,59 @@ static void buildDeviceStage(OpPassManager &pm, const PipelineOptions &options) 
 
 std::vector<Stage> offload::getStages(const PipelineOptions &options) {
   if (std::string problem = findProblem(options); !problem.empty())
-    return {{"options", [=](OpPassManager &pm) { pm.addPass(std::make_unique<Refuse>(problem)); }}};
+    return {{"options", [=](OpPassManager &pm) {
+               pm.addPass(std::make_unique<Refuse>(problem));
+             }}};
   // The sanitizer must see the program as it was written.
   auto isOn = [&options](StringRef name, unsigned level) {
     return options.optLevel >= level && !options.sanitize &&
            !llvm::is_contained(options.disabled, name);
   };
   bool queues = options.runtime == "stream";
-  return {
-      {"checked",
-       [=](OpPassManager &pm) {
-         pm.addPass(createPrepareKernelsPass());
-         pm.addPass(createCheckKernelsPass());
-       }},
-      {"planned",
-       [=, &options](OpPassManager &pm) {
-         if (isOn("fusion", 3))
-           pm.addPass(createFuseLaunchesPass());
-         pm.addPass(createPlanLaunchesPass());
-         pm.addPass(createLowerViewsPass({options.boundsChecks}));
-         pm.addPass(createHoistChecksPass());
-       }},
-      {"tuned",
-       [=](OpPassManager &pm) {
-         if (isOn("", 2))
-           pm.addPass(createTuneKernelsPass({isOn("items", 2), isOn("staging", 2),
-                                             queues && isOn("early-start", 2)}));
-         if (queues && isOn("placement", 1))
-           pm.addPass(createPlaceTransfersPass());
-         if (queues && isOn("graphs", 2))
-           pm.addPass(createBatchLaunchesPass());
-         pm.addPass(createExpandLaunchesPass());
-       }},
-      {"devices", [&options](OpPassManager &pm) { buildDeviceStage(pm, options); }},
-      {"devices-llvm",
-       [&options](OpPassManager &pm) {
-         pm.addPass(createPackScalarsPass({options.runtime}));
-         pm.addPass(createConvertDevicesToLLVMPass());
-       }},
-      {"llvm", [&options](OpPassManager &pm) {
-         pm.addPass(createCompileImagesPass(
-             {options.optLevel, options.debug, options.linkCPU, options.saveTemps}));
-         pm.addPass(createConvertOffloadToLLVMPass({options.runtime}));
-         pm.addPass(createExportFunctionsPass());
-         buildHostPipeline(pm, options.debug);
-       }}};
+  return {{"checked",
+           [=](OpPassManager &pm) {
+             pm.addPass(createPrepareKernelsPass());
+             pm.addPass(createCheckKernelsPass());
+           }},
+          {"planned",
+           [=, &options](OpPassManager &pm) {
+             if (isOn("fusion", 3))
+               pm.addPass(createFuseLaunchesPass());
+             pm.addPass(createPlanLaunchesPass());
+             pm.addPass(createLowerViewsPass({options.boundsChecks}));
+             pm.addPass(createHoistChecksPass());
+           }},
+          {"tuned",
+           [=](OpPassManager &pm) {
+             if (isOn("", 2))
+               pm.addPass(
+                   createTuneKernelsPass({isOn("items", 2), isOn("staging", 2),
+                                          queues && isOn("early-start", 2)}));
+             if (queues && isOn("placement", 1))
+               pm.addPass(createPlaceTransfersPass());
+             if (queues && isOn("graphs", 2))
+               pm.addPass(createBatchLaunchesPass());
+             pm.addPass(createExpandLaunchesPass());
+           }},
+          {"devices",
+           [&options](OpPassManager &pm) { buildDeviceStage(pm, options); }},
+          {"devices-llvm",
+           [&options](OpPassManager &pm) {
+             pm.addPass(createPackScalarsPass({options.runtime}));
+             pm.addPass(createConvertDevicesToLLVMPass());
+           }},
+          {"llvm", [&options](OpPassManager &pm) {
+             pm.addPass(
+                 createCompileImagesPass({options.optLevel, options.debug,
+                                          options.linkCPU, options.saveTemps}));
+             pm.addPass(createConvertOffloadToLLVMPass({options.runtime}));
+             pm.addPass(createExportFunctionsPass());
+             buildHostPipeline(pm, options.debug);
+           }}};
 }
 
-void offload::buildOffloadPipeline(OpPassManager &pm, const PipelineOptions &options) {
+void offload::buildOffloadPipeline(OpPassManager &pm,
+                                   const PipelineOptions &options) {
   for (const Stage &stage : getStages(options))
     stage.build(pm);
 }
@@ -138,15 +148,22 @@ void offload::registerOffloadDialects(DialectRegistry &registry) {
 
 namespace {
 struct TextOptions : PassPipelineOptions<TextOptions> {
-  ListOption<std::string> targets{*this, "target", llvm::cl::desc("Architectures (default: cpu)")};
-  Option<std::string> runtime{*this, "runtime", llvm::cl::desc("stream or omptarget"),
+  ListOption<std::string> targets{
+      *this, "target", llvm::cl::desc("Architectures (default: cpu)")};
+  Option<std::string> runtime{*this, "runtime",
+                              llvm::cl::desc("stream or omptarget"),
                               llvm::cl::init("stream")};
-  Option<unsigned> optLevel{*this, "O", llvm::cl::desc("Optimisation level"), llvm::cl::init(3)};
-  ListOption<std::string> disabled{*this, "disable", llvm::cl::desc("Optimisations to leave out")};
+  Option<unsigned> optLevel{*this, "O", llvm::cl::desc("Optimisation level"),
+                            llvm::cl::init(3)};
+  ListOption<std::string> disabled{
+      *this, "disable", llvm::cl::desc("Optimisations to leave out")};
   Option<bool> debug{*this, "g", llvm::cl::desc("Add line tables")};
-  Option<bool> sanitize{*this, "sanitize", llvm::cl::desc("Find races and stale data")};
-  Option<bool> noBoundsChecks{*this, "no-bounds-checks", llvm::cl::desc("Drop bounds checks")};
-  Option<std::string> saveTemps{*this, "save-temps", llvm::cl::desc("Prefix of files for each image")};
+  Option<bool> sanitize{*this, "sanitize",
+                        llvm::cl::desc("Find races and stale data")};
+  Option<bool> noBoundsChecks{*this, "no-bounds-checks",
+                              llvm::cl::desc("Drop bounds checks")};
+  Option<std::string> saveTemps{
+      *this, "save-temps", llvm::cl::desc("Prefix of files for each image")};
 };
 } // namespace
 
@@ -171,6 +188,8 @@ void offload::registerOffloadPasses() {
     registerOffloadConversionPasses();
     registerOffloadTargetPasses();
     PassPipelineRegistration<TextOptions>(
-        "offload-pipeline", "Lowers to the LLVM dialect, with device images embedded", buildFromText);
+        "offload-pipeline",
+        "Lowers to the LLVM dialect, with device images embedded",
+        buildFromText);
   });
 }

@@ -22,7 +22,8 @@ static size_t findTooDeep(StringRef text) {
         at += text[at] == '\\';
     } else if (c == '/' && next == '/') {
       at = std::min(text.find('\n', at), text.size());
-    } else if ((c == '-' && next == '>') || ((c == '<' || c == '>') && next == '=')) {
+    } else if ((c == '-' && next == '>') ||
+               ((c == '<' || c == '>') && next == '=')) {
       ++at;
     } else if (StringRef("([{<").contains(c) && ++depth > maxNesting) {
       return at;
@@ -33,15 +34,19 @@ static size_t findTooDeep(StringRef text) {
   return StringRef::npos;
 }
 
-std::unique_ptr<llvm::MemoryBuffer> offload::screenSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
-                                                          std::string &problem) {
+std::unique_ptr<llvm::MemoryBuffer>
+offload::screenSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
+                      std::string &problem) {
   if (isBytecode(*buffer))
     return buffer;
   StringRef text = buffer->getBuffer(), name = buffer->getBufferIdentifier();
   if (size_t at = findTooDeep(text); at != StringRef::npos) {
     StringRef before = text.take_front(at);
-    problem = (name + ":" + Twine(before.count('\n') + 1) + ":" + Twine(at - before.rfind('\n')) +
-               ": error: brackets nest more than " + Twine(maxNesting) + " deep").str();
+    problem =
+        (name + ":" + Twine(before.count('\n') + 1) + ":" +
+         Twine(at - before.rfind('\n')) + ": error: brackets nest more than " +
+         Twine(maxNesting) + " deep")
+            .str();
     return nullptr;
   }
   if (text.consume_front("\xEF\xBB\xBF"))
@@ -49,15 +54,18 @@ std::unique_ptr<llvm::MemoryBuffer> offload::screenSource(std::unique_ptr<llvm::
   return buffer;
 }
 
-OwningOpRef<ModuleOp> offload::parseSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
-                                           llvm::SourceMgr &sources, MLIRContext &context) {
+OwningOpRef<ModuleOp>
+offload::parseSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
+                     llvm::SourceMgr &sources, MLIRContext &context) {
   std::string problem;
   buffer = screenSource(std::move(buffer), problem);
   if (!buffer) {
     auto [place, message] = StringRef(problem).rsplit(": error: ");
     auto [rest, column] = place.rsplit(':');
     auto [file, line] = rest.rsplit(':');
-    emitError(FileLineColLoc::get(&context, file, std::stoi(line.str()), std::stoi(column.str())), message);
+    emitError(FileLineColLoc::get(&context, file, std::stoi(line.str()),
+                                  std::stoi(column.str())),
+              message);
     return nullptr;
   }
   sources.AddNewSourceBuffer(std::move(buffer), SMLoc());

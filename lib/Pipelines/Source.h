@@ -11,12 +11,13 @@ namespace mlir::offload {
 
 /// Drops a byte-order mark, and refuses text whose nesting would exhaust the
 /// parser's stack.
-std::unique_ptr<llvm::MemoryBuffer> screenSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
-                                                 std::string &problem);
+std::unique_ptr<llvm::MemoryBuffer>
+screenSource(std::unique_ptr<llvm::MemoryBuffer> buffer, std::string &problem);
 
 /// Parses and verifies text or bytecode. Errors go to the context's handlers.
 OwningOpRef<ModuleOp> parseSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
-                                  llvm::SourceMgr &sources, MLIRContext &context);
+                                  llvm::SourceMgr &sources,
+                                  MLIRContext &context);
 
 /// Runs `action` with a stack large enough for long chains of ops.
 void runOnLargeStack(function_ref<void()> action);

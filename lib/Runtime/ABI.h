@@ -118,8 +118,8 @@ enum class Event : uint8_t {
   Free,
 };
 /// `site` is a location and then a buffer's name, each ending in a zero byte.
-using Hook = void(uint64_t event, const char *address, int64_t bytes, int64_t number,
-                  const char *site);
+using Hook = void(uint64_t event, const char *address, int64_t bytes,
+                  int64_t number, const char *site);
 
 /// Stands for the device that the environment selects.
 constexpr int64_t selectedDevice = INT64_MIN;

@@ -24,7 +24,8 @@ static int getDevice(int index) {
 
 static int getAttribute(int device, Attribute attribute) {
   int value = 0;
-  check(driver().deviceAttribute(&value, attribute, device), "query the device");
+  check(driver().deviceAttribute(&value, attribute, device),
+        "query the device");
   return value;
 }
 
@@ -39,7 +40,8 @@ static int getCapability(const Image &image) {
 }
 
 /// The images that the device can run, best first.
-static std::vector<Image> findImages(const abi::Module &module, int capability) {
+static std::vector<Image> findImages(const abi::Module &module,
+                                     int capability) {
   std::vector<Image> usable;
   for (const Image &image : readImages(module)) {
     if (image.arch.rfind("sm_", 0) != 0)
@@ -48,7 +50,8 @@ static std::vector<Image> findImages(const abi::Module &module, int capability) 
     bool forward = image.kind == Image::Ptx && image.arch.back() != 'f';
     if (image.arch.back() == 'a'
             ? needed == capability
-            : needed <= capability && (forward || needed / 10 == capability / 10))
+            : needed <= capability &&
+                  (forward || needed / 10 == capability / 10))
       usable.push_back(image);
   }
   std::sort(usable.begin(), usable.end(), [](const Image &a, const Image &b) {
@@ -157,7 +160,8 @@ public:
                                  call.module->kernelSymbols[call.kernel]),
             "find the kernel");
     reserveSharedBytes(kernel, getGeometry(call, words).sharedBytes);
-    bool early = lastLoaded->waitsByItself && call.flags & abi::Call::StartsEarly;
+    bool early =
+        lastLoaded->waitsByItself && call.flags & abi::Call::StartsEarly;
     queue->launch(kernel.function, early, words, call.numWords, mayHold);
     busy = true;
   }
@@ -221,8 +225,9 @@ private:
       return;
     constexpr int maxDynamicSharedBytes = 8;
     uint64_t limit = getAttribute(device, MaxSharedBytes);
-    if (bytes > limit || driver().setFunctionAttribute(
-                             kernel.function, maxDynamicSharedBytes, int(bytes)))
+    if (bytes > limit ||
+        driver().setFunctionAttribute(kernel.function, maxDynamicSharedBytes,
+                                      int(bytes)))
       fail(OffloadErrorInvalid, "cannot give a block ", bytes,
            " bytes of dynamic shared memory: the device's limit, with "
            "workgroup buffers, is ",
@@ -231,7 +236,8 @@ private:
   }
 
   void copyDirectly(const Copy &copy, bool toDevice, Handle on) const {
-    const char *action = toDevice ? "copy to the device" : "copy from the device";
+    const char *action =
+        toDevice ? "copy to the device" : "copy from the device";
     if (copy.rows > 1 && copy.pitch <= maxPitch) {
       using Side = Memcpy2D::Side;
       auto pitch = size_t(copy.pitch);

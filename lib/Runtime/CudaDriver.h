@@ -71,7 +71,8 @@ struct LaunchConfig {
   F(pointerAttributes, cuPointerGetAttributes, unsigned, int *, void **,       \
     const void *)                                                              \
   F(copyToDevice, cuMemcpyHtoDAsync_v2, char *, const char *, size_t, Handle)  \
-  F(copyFromDevice, cuMemcpyDtoHAsync_v2, char *, const char *, size_t, Handle)\
+  F(copyFromDevice, cuMemcpyDtoHAsync_v2, char *, const char *, size_t,        \
+    Handle)                                                                    \
   F(copyWithin, cuMemcpyDtoDAsync_v2, char *, const char *, size_t, Handle)    \
   F(copyRows, cuMemcpy2DAsync_v2, const Memcpy2D *, Handle)                    \
   F(loadModule, cuModuleLoadData, Handle *, const void *)                      \

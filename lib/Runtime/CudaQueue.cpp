@@ -19,8 +19,8 @@ static void submitOne(Handle function, bool startsEarly, uint64_t *words,
   const auto &geometry = *reinterpret_cast<const abi::Geometry *>(
       words + numWords - abi::geometryWords);
   LaunchAttribute early{LaunchAttribute::programmaticSerialization, {1}};
-  LaunchConfig config{{}, {}, unsigned(geometry.sharedBytes), stream, &early,
-                      startsEarly};
+  LaunchConfig config{{},     {},     unsigned(geometry.sharedBytes),
+                      stream, &early, startsEarly};
   for (int axis = 0; axis < 3; ++axis) {
     config.grid[axis] = geometry.grid[axis];
     config.block[axis] = geometry.block[axis];

@@ -19,7 +19,8 @@ constexpr std::chrono::microseconds linger(200);
 
 Staging::Staging(Handle context) : context(context) {
   cpu_set_t cpus;
-  int available = sched_getaffinity(0, sizeof cpus, &cpus) ? 1 : CPU_COUNT(&cpus);
+  int available =
+      sched_getaffinity(0, sizeof cpus, &cpus) ? 1 : CPU_COUNT(&cpus);
   int64_t lanes = std::clamp(available / 2, 1, maxLanes);
   char *memory = nullptr;
   check(driver().allocatePinned(&memory, 2 * lanes * slotBytes, 0),
@@ -94,8 +95,9 @@ void Staging::upload(Slot *pair) {
     int64_t bytes = std::min(job.chunk, job.bytes - at);
     check(driver().waitEvent(pair->done), "copy to the device");
     std::memcpy(pair->memory, job.host + at, bytes);
-    check(driver().copyToDevice(job.device + at, pair->memory, bytes, job.stream),
-          "copy to the device");
+    check(
+        driver().copyToDevice(job.device + at, pair->memory, bytes, job.stream),
+        "copy to the device");
     check(driver().recordEvent(pair->done, job.stream), "copy to the device");
   }
 }

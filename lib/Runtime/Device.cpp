@@ -21,10 +21,11 @@ template <typename Visit>
 static int64_t forEachCopy(const ByteSet &bytes, int64_t shift, Visit visit) {
   int64_t total = 0;
   for (const Footprint &part : bytes) {
-    part.forEachPlane([&](int64_t at, int64_t width, int64_t rows, int64_t pitch) {
-      visit(Copy{reinterpret_cast<char *>(at),
-                 reinterpret_cast<char *>(at + shift), width, rows, pitch});
-    });
+    part.forEachPlane(
+        [&](int64_t at, int64_t width, int64_t rows, int64_t pitch) {
+          visit(Copy{reinterpret_cast<char *>(at),
+                     reinterpret_cast<char *>(at + shift), width, rows, pitch});
+        });
     total += part.bytes();
   }
   return total;
@@ -89,17 +90,20 @@ char *Device::getState(int64_t scratchBytes) {
   return state.memory;
 }
 
-void Device::launch(const abi::Call &call, uint64_t *words, bool mayHold, abi::Hook *sanitizer) {
+void Device::launch(const abi::Call &call, uint64_t *words, bool mayHold,
+                    abi::Hook *sanitizer) {
   abi::Geometry &geometry = getGeometry(call, words);
   geometry.state = uint64_t(getState(int64_t(geometry.state)));
   // Only a CPU has sanitized code.
   if (sanitizer && name.rfind("cuda", 0) != 0)
-    reinterpret_cast<abi::State *>(state.memory)->sanitizer = reinterpret_cast<void *>(sanitizer);
+    reinterpret_cast<abi::State *>(state.memory)->sanitizer =
+        reinterpret_cast<void *>(sanitizer);
   if (trace)
     std::fprintf(stderr, "%s\n",
                  concat("offload: ", call.location, ": launch ", call.text,
                         " on ", name, " with threads (", geometry.threads[0],
-                        ", ", geometry.threads[1], ", ", geometry.threads[2], ")")
+                        ", ", geometry.threads[1], ", ", geometry.threads[2],
+                        ")")
                      .c_str());
   bool prints = call.flags & abi::Call::Prints;
   if (prints)
@@ -132,7 +136,8 @@ void Device::wait() {
     return;
   clearState();
   const char *message = record.text + std::strlen(record.text) + 1;
-  throw Error{OffloadErrorFault, substitute(message, record.values), record.text};
+  throw Error{OffloadErrorFault, substitute(message, record.values),
+              record.text};
 }
 
 void Device::attribute(Error &error) {

@@ -25,7 +25,8 @@ public:
               const abi::Call &call);
   void copyOut(const ByteSet &bytes, int64_t shift, const abi::Call &call);
 
-  void launch(const abi::Call &call, uint64_t *words, bool mayHold, abi::Hook *sanitizer = nullptr);
+  void launch(const abi::Call &call, uint64_t *words, bool mayHold,
+              abi::Hook *sanitizer = nullptr);
 
   /// Waits for the queue, and throws the fault of a kernel that failed a check.
   void wait();

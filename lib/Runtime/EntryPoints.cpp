@@ -20,13 +20,15 @@ static void guard(const char *location, Action &&action) {
   } catch (const Error &error) {
     report(error, location);
   } catch (const std::exception &error) {
-    report({OffloadErrorMemory, concat("the runtime failed: ", error.what()), {}},
-           location);
+    report(
+        {OffloadErrorMemory, concat("the runtime failed: ", error.what()), {}},
+        location);
   }
 }
 
 /// The result lasts until this thread's next call.
-static const Footprint *measureAll(const abi::Call &call, const uint64_t *words) {
+static const Footprint *measureAll(const abi::Call &call,
+                                   const uint64_t *words) {
   static thread_local std::vector<Footprint> storage;
   std::vector<Footprint> &footprints = storage;
   if (footprints.size() < call.numBuffers)
@@ -66,8 +68,8 @@ static void bindForLaunch(const abi::Call &call, Residency &residency,
                           const Footprint *footprints, uint64_t *words) {
   unsigned first = 0, second = 0;
   if (findAlias(call, footprints, first, second))
-    fail(OffloadErrorInvalid, call.buffers[first].name, " shares elements with ",
-         call.buffers[second].name, " [no-alias]");
+    fail(OffloadErrorInvalid, call.buffers[first].name,
+         " shares elements with ", call.buffers[second].name, " [no-alias]");
   if (call.flags & abi::Call::Cached) {
     try {
       residency.cache(call, footprints);
@@ -97,8 +99,8 @@ void offloadRtTo(const abi::Call *call, int64_t index, uint64_t *words) {
   onDevice(call, index, words,
            [&](Device &, Residency &residency, const Footprint *footprints) {
              if (call->flags & abi::Call::Sanitized)
- sanitizer::beforeTo(residency, *call, footprints);
- residency.to(*call, footprints);
+               sanitizer::beforeTo(residency, *call, footprints);
+             residency.to(*call, footprints);
            });
 }
 
@@ -107,8 +109,8 @@ void offloadRtFrom(const abi::Call *call, int64_t index, uint64_t *words) {
   onDevice(call, index, words,
            [&](Device &, Residency &residency, const Footprint *footprints) {
              if (call->flags & abi::Call::Sanitized)
- sanitizer::beforeFrom(residency, *call, footprints);
- residency.from(*call, footprints);
+               sanitizer::beforeFrom(residency, *call, footprints);
+             residency.from(*call, footprints);
            });
 }
 
@@ -117,8 +119,8 @@ void offloadRtUpdate(const abi::Call *call, int64_t index, uint64_t *words) {
   onDevice(call, index, words,
            [&](Device &, Residency &residency, const Footprint *footprints) {
              residency.update(*call, footprints);
- if (call->flags & abi::Call::Sanitized)
- sanitizer::afterUpdate(*call, footprints);
+             if (call->flags & abi::Call::Sanitized)
+               sanitizer::afterUpdate(*call, footprints);
            });
 }
 
@@ -142,28 +144,31 @@ void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
       !geometry.threads[2])
     return;
   reclaimElsewhere(call, index, words);
-  onDevice(call, index, words,
-           [&](Device &device, Residency &residency, const Footprint *footprints) {
-             bindForLaunch(*call, residency, footprints, words);
- if (call->flags & abi::Call::Sanitized)
- sanitizer::launch(device, *call, footprints, words);
- else
- device.launch(*call, words, batchDepth > 0);
-           });
+  onDevice(
+      call, index, words,
+      [&](Device &device, Residency &residency, const Footprint *footprints) {
+        bindForLaunch(*call, residency, footprints, words);
+        if (call->flags & abi::Call::Sanitized)
+          sanitizer::launch(device, *call, footprints, words);
+        else
+          device.launch(*call, words, batchDepth > 0);
+      });
 }
 
 void offloadRtTranslate(const abi::Call *call, int64_t index, uint64_t *words) {
-  uint64_t &stream = words[call->numWords - 2], &ready = words[call->numWords - 1];
+  uint64_t &stream = words[call->numWords - 2],
+           &ready = words[call->numWords - 1];
   ready = false;
   if (hasFailed())
     return;
   reclaimElsewhere(call, index, words);
-  onDevice(call, index, words,
-           [&](Device &device, Residency &residency, const Footprint *footprints) {
-             bindForLaunch(*call, residency, footprints, words);
-             stream = uint64_t(device.backend->shareQueue());
-             ready = true;
-           });
+  onDevice(
+      call, index, words,
+      [&](Device &device, Residency &residency, const Footprint *footprints) {
+        bindForLaunch(*call, residency, footprints, words);
+        stream = uint64_t(device.backend->shareQueue());
+        ready = true;
+      });
 }
 
 void offloadRtBatch(const abi::Call *call, int64_t, uint64_t *) {
@@ -176,13 +181,15 @@ void offloadRtBatch(const abi::Call *call, int64_t, uint64_t *) {
 }
 
 void offloadRtSync(const abi::Call *call, int64_t index, uint64_t *words) {
-  onDevice(call, index, words,
-           [](Device &device, Residency &, const Footprint *) { device.wait(); });
+  onDevice(
+      call, index, words,
+      [](Device &device, Residency &, const Footprint *) { device.wait(); });
 }
 
 void offloadRtDeviceCount(const abi::Call *call, int64_t, uint64_t *words) {
   words[0] = 0;
-  guard(call->location, [&] { words[0] = Platform::get().count(call->module); });
+  guard(call->location,
+        [&] { words[0] = Platform::get().count(call->module); });
 }
 
 void offloadRtScanList(const abi::Call *call, int64_t index, uint64_t *words) {
@@ -198,7 +205,8 @@ void offloadRtScanList(const abi::Call *call, int64_t index, uint64_t *words) {
                // be kept.
                if (call->flags & abi::Call::Cached)
                  residency.cache(*call, footprints);
-               range = residency.scan(*call, *footprints, list, int64_t(words[4]));
+               range =
+                   residency.scan(*call, *footprints, list, int64_t(words[4]));
              });
   words[0] = range.least;
   words[1] = range.greatest;
@@ -234,7 +242,8 @@ void offloadRtFail(const abi::Call *call, int64_t, uint64_t *words) {
 
 void offloadSynchronize() {
   guard("offloadSynchronize", [] {
-    Platform::get().forEachOpen([](Device &device, Residency &) { device.wait(); });
+    Platform::get().forEachOpen(
+        [](Device &device, Residency &) { device.wait(); });
   });
 }
 
@@ -246,19 +255,22 @@ void *offloadAllocPinned(size_t bytes) {
   guard("offloadAllocPinned", [&] {
     if (!Platform::get().usesCuda()) {
       if (bytes < SIZE_MAX - 256)
-        memory = static_cast<char *>(std::aligned_alloc(256, (bytes / 256 + 1) * 256));
+        memory = static_cast<char *>(
+            std::aligned_alloc(256, (bytes / 256 + 1) * 256));
       return;
     }
-    Platform::get().open(nullptr, abi::selectedDevice).use([&](Device &, Residency &) {
-      constexpr unsigned portable = 1;
-      cuda::Result result =
-          cuda::driver().allocatePinned(&memory, bytes ? bytes : 1, portable);
-      if (result == cuda::outOfMemory)
-        return;
-      cuda::check(result, "allocate pinned memory");
-      std::lock_guard lock(pinnedMutex);
-      pinnedBlocks->insert(memory);
-    });
+    Platform::get()
+        .open(nullptr, abi::selectedDevice)
+        .use([&](Device &, Residency &) {
+          constexpr unsigned portable = 1;
+          cuda::Result result = cuda::driver().allocatePinned(
+              &memory, bytes ? bytes : 1, portable);
+          if (result == cuda::outOfMemory)
+            return;
+          cuda::check(result, "allocate pinned memory");
+          std::lock_guard lock(pinnedMutex);
+          pinnedBlocks->insert(memory);
+        });
   });
   return memory;
 }
@@ -269,8 +281,11 @@ void offloadFreePinned(void *memory) {
     return std::free(memory);
   lock.unlock();
   guard("offloadFreePinned", [&] {
-    Platform::get().open(nullptr, abi::selectedDevice).use([&](Device &, Residency &) {
-      cuda::check(cuda::driver().deallocatePinned(memory), "free pinned memory");
-    });
+    Platform::get()
+        .open(nullptr, abi::selectedDevice)
+        .use([&](Device &, Residency &) {
+          cuda::check(cuda::driver().deallocatePinned(memory),
+                      "free pinned memory");
+        });
   });
 }

@@ -27,7 +27,7 @@ int offloadClearError() { return std::exchange(pendingKind, 0); }
 bool offloadrt::hasFailed() { return pendingKind != 0; }
 
 std::string offloadrt::substitute(std::string_view message,
-                                const int64_t *values) {
+                                  const int64_t *values) {
   std::string text;
   for (int i = 0; i < 4; ++i) {
     size_t at = message.find("{}");

@@ -117,7 +117,8 @@ inline bool overlap(const Footprint &a, const Footprint &b) {
 /// is invalid.
 inline const char *measure(const abi::Buffer &buffer, const uint64_t *words,
                            Footprint &out) {
-  const auto *sizes = reinterpret_cast<const int64_t *>(words + buffer.word + 1);
+  const auto *sizes =
+      reinterpret_cast<const int64_t *>(words + buffer.word + 1);
   const int64_t *strides = sizes + buffer.rank;
   out.begin = int64_t(words[buffer.word]);
   out.width = buffer.elementBytes;

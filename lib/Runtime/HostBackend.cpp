@@ -20,13 +20,14 @@ static int rankImage(const Image &image) {
 #if defined(__x86_64__)
   if (image.triple.rfind("x86_64", 0) != 0)
     return 0;
-  bool v2 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt");
+  bool v2 =
+      __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt");
   bool v3 = v2 && __builtin_cpu_supports("avx2") &&
             __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
   bool v4 = v3 && __builtin_cpu_supports("avx512vl") &&
             __builtin_cpu_supports("avx512bw") &&
             __builtin_cpu_supports("avx512dq");
-  return image.arch == "x86-64"              ? 1
+  return image.arch == "x86-64"            ? 1
          : image.arch == "x86-64-v2" && v2 ? 2
          : image.arch == "x86-64-v3" && v3 ? 3
          : image.arch == "x86-64-v4" && v4 ? 4
@@ -62,8 +63,8 @@ public:
     while (!bytes.empty()) {
       ssize_t written = write(file, bytes.data(), bytes.size());
       if (written < 0)
-        fail(OffloadErrorDevice, "cannot load the CPU image: ",
-             std::strerror(errno));
+        fail(OffloadErrorDevice,
+             "cannot load the CPU image: ", std::strerror(errno));
       bytes.remove_prefix(written);
     }
     // The file stays open, since the loader tells libraries apart by path.
@@ -149,7 +150,8 @@ private:
       return found->second;
     std::string_view image = findImage(module);
     if (image.empty())
-      fail(OffloadErrorDevice, "the program has no image for this CPU; it has: ",
+      fail(OffloadErrorDevice,
+           "the program has no image for this CPU; it has: ",
            listArchitectures(module), ". Add 'cpu' to --target");
     Loaded loaded;
     if (!module.linkedKernels)
@@ -159,7 +161,8 @@ private:
           loaded.library ? loaded.library->find(module.kernelSymbols[i])
                          : module.linkedKernels[i]);
       if (!loaded.kernels.back())
-        fail(OffloadErrorDevice, "the CPU image lacks ", module.kernelSymbols[i]);
+        fail(OffloadErrorDevice, "the CPU image lacks ",
+             module.kernelSymbols[i]);
     }
     return modules[&module] = std::move(loaded);
   }

@@ -4,28 +4,12 @@
 #include "Runtime/Images.h"
 
 #include "Runtime/Error.h"
+#include "Runtime/ImageFormat.h"
 
 #include <cstring>
 
 using namespace offloadrt;
-
-namespace {
-
-// Version 1 of LLVM's offload binary format.
-struct Header {
-  uint32_t magic, version;
-  uint64_t size, entryOffset, entrySize;
-};
-struct Entry {
-  uint16_t imageKind, offloadKind;
-  uint32_t flags;
-  uint64_t stringOffset, numStrings, imageOffset, imageSize;
-};
-struct StringEntry {
-  uint64_t keyOffset, valueOffset;
-};
-
-} // namespace
+using namespace offloadrt::format;
 
 static std::string_view slice(std::string_view file, uint64_t at, uint64_t n) {
   if (at > file.size() || n > file.size() - at)
@@ -49,8 +33,8 @@ static Image readImage(std::string_view file) {
   if (header.magic != 0xAD10FF10 || header.version != 1)
     fail(OffloadErrorDevice, "a device image has an unknown format");
   auto entry = readAt<Entry>(file, header.entryOffset);
-  Image image{entry.imageKind, {}, {},
-              slice(file, entry.imageOffset, entry.imageSize)};
+  Image image{
+      entry.imageKind, {}, {}, slice(file, entry.imageOffset, entry.imageSize)};
   for (uint64_t i = 0; i < entry.numStrings; ++i) {
     auto pair =
         readAt<StringEntry>(file, entry.stringOffset + i * sizeof(StringEntry));
@@ -67,7 +51,8 @@ std::vector<Image> offloadrt::readImages(const abi::Module &module) {
   std::vector<Image> images;
   images.reserve(module.numImages);
   for (uint32_t i = 0; i < module.numImages; ++i)
-    images.push_back(readImage({module.images[i].bytes, module.images[i].size}));
+    images.push_back(
+        readImage({module.images[i].bytes, module.images[i].size}));
   return images;
 }
 

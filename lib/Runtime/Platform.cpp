@@ -49,8 +49,9 @@ Platform &Platform::get() {
 Platform::Kind Platform::findBestKind(const abi::Module *module) {
   // A module without kernels only moves data for the others.
   if (!module || !module->numImages) {
-    auto found = std::find_if(modules.begin(), modules.end(),
-                              [](const abi::Module *m) { return m->numImages; });
+    auto found =
+        std::find_if(modules.begin(), modules.end(),
+                     [](const abi::Module *m) { return m->numImages; });
     if (found == modules.end())
       return Kind::Cpu;
     module = *found;

@@ -9,7 +9,8 @@ using namespace offloadrt;
 
 template <typename Range, typename Predicate>
 static void eraseIf(Range &range, Predicate predicate) {
-  range.erase(std::remove_if(range.begin(), range.end(), predicate), range.end());
+  range.erase(std::remove_if(range.begin(), range.end(), predicate),
+              range.end());
 }
 
 ByteSet Residency::Mapping::withoutHeld(ByteSet bytes) const {
@@ -154,7 +155,8 @@ void Residency::to(const abi::Call &call, const Footprint *footprints) {
   for (unsigned i = 0; i < call.numBuffers; ++i)
     if (!footprints[i].empty())
       cover(call, footprints[i])
-          .holds.push_back({footprints[i], bool(call.flags & abi::Call::Implicit)});
+          .holds.push_back(
+              {footprints[i], bool(call.flags & abi::Call::Implicit)});
   for (unsigned i = 0; i < call.numBuffers; ++i)
     if (Mapping *mapping = find(footprints[i]))
       fetch(call, i, *mapping, footprints[i]);
@@ -171,7 +173,8 @@ void Residency::from(const abi::Call &call, const Footprint *footprints) {
     const Hold *best = nullptr;
     for (size_t k = 0; mapping && k < mapping->holds.size(); ++k) {
       const Hold &hold = mapping->holds[k];
-      if (hold.implicit == implicit && hold.footprint.begin <= footprint.begin &&
+      if (hold.implicit == implicit &&
+          hold.footprint.begin <= footprint.begin &&
           footprint.end() <= hold.footprint.end() &&
           !(best && best->footprint == footprint))
         best = &hold;
@@ -180,7 +183,8 @@ void Residency::from(const abi::Call &call, const Footprint *footprints) {
       fail(OffloadErrorInvalid, call.buffers[i].name, " is not resident on ",
            device.name, ": this 'from' has no 'to' [residency]");
     Footprint held = best->footprint;
-    mapping->holds.erase(mapping->holds.begin() + (best - mapping->holds.data()));
+    mapping->holds.erase(mapping->holds.begin() +
+                         (best - mapping->holds.data()));
     if (std::any_of(mapping->holds.begin(), mapping->holds.end(),
                     [&](const Hold &hold) { return hold.footprint == held; }))
       continue;
@@ -262,13 +266,14 @@ void Residency::bind(const abi::Call &call, const Footprint *footprints,
     }
     Mapping *mapping = find(footprints[i]);
     if (!mapping || !mapping->valid.contains(footprints[i]))
-      fail(OffloadErrorInvalid, buffer.name, " is not resident on ", device.name,
-           " [residency]");
+      fail(OffloadErrorInvalid, buffer.name, " is not resident on ",
+           device.name, " [residency]");
     words[buffer.word] += mapping->shift;
     device.markUsed(mapping->block);
   }
   for (unsigned i = 0; i < call.numBuffers; ++i) {
-    if (!(call.buffers[i].flags & abi::Buffer::Written) || footprints[i].empty())
+    if (!(call.buffers[i].flags & abi::Buffer::Written) ||
+        footprints[i].empty())
       continue;
     Mapping &mapping = *find(footprints[i]);
     mapping.dirty.add(footprints[i]);
@@ -293,8 +298,9 @@ ListRange Residency::scan(const abi::Call &call, const Footprint &footprint,
     copy.resize(footprint.extent(footprint.rank));
     auto size = int64_t(copy.size());
     device.backend->copyFromDevice(
-        {copy.data(), reinterpret_cast<char *>(footprint.begin + mapping->shift),
-         size, 1, size});
+        {copy.data(),
+         reinterpret_cast<char *>(footprint.begin + mapping->shift), size, 1,
+         size});
     list.first = copy.data();
   }
   ListRange range;

@@ -31,7 +31,8 @@ public:
 
   /// Replaces each buffer's address with its address on the device, and notes
   /// the written ones as newer than the host's.
-  void bind(const abi::Call &call, const Footprint *footprints, uint64_t *words);
+  void bind(const abi::Call &call, const Footprint *footprints,
+            uint64_t *words);
 
   /// Checks the list that is the call's one buffer. The verdict is kept while
   /// the list is resident and unchanged.

@@ -19,10 +19,12 @@ class Runs {
 public:
   const char *find(int64_t begin, int64_t end) const {
     auto it = runs.upper_bound(begin);
-    return it != runs.end() && it->second.first < end ? it->second.second : nullptr;
+    return it != runs.end() && it->second.first < end ? it->second.second
+                                                      : nullptr;
   }
   void remove(int64_t begin, int64_t end) {
-    for (auto it = runs.upper_bound(begin); it != runs.end() && it->second.first < end;) {
+    for (auto it = runs.upper_bound(begin);
+         it != runs.end() && it->second.first < end;) {
       auto [last, run] = *it;
       it = runs.erase(it);
       if (run.first < begin)
@@ -38,18 +40,20 @@ public:
   }
   /// Adds the bytes, or with no location removes them.
   void set(const Footprint &footprint, const char *location) {
-    footprint.forEachPlane([&](int64_t at, int64_t width, int64_t rows, int64_t pitch) {
-      for (int64_t row = 0; row < rows; ++row, at += pitch)
-        location ? add(at, at + width, location) : remove(at, at + width);
-    });
+    footprint.forEachPlane(
+        [&](int64_t at, int64_t width, int64_t rows, int64_t pitch) {
+          for (int64_t row = 0; row < rows; ++row, at += pitch)
+            location ? add(at, at + width, location) : remove(at, at + width);
+        });
   }
   const char *find(const Footprint &footprint) const {
     const char *found = nullptr;
     if (find(footprint.begin, footprint.end()))
-      footprint.forEachPlane([&](int64_t at, int64_t width, int64_t rows, int64_t pitch) {
-        for (int64_t row = 0; row < rows && !found; ++row, at += pitch)
-          found = find(at, at + width);
-      });
+      footprint.forEachPlane(
+          [&](int64_t at, int64_t width, int64_t rows, int64_t pitch) {
+            for (int64_t row = 0; row < rows && !found; ++row, at += pitch)
+              found = find(at, at + width);
+          });
     return found;
   }
 
@@ -79,9 +83,11 @@ struct History {
 class Watcher {
 public:
   Watcher(const abi::Call &call, const Footprint *footprints, uint64_t *words)
-      : call(call), footprints(footprints), words(words), geometry(getGeometry(call, words)) {}
+      : call(call), footprints(footprints), words(words),
+        geometry(getGeometry(call, words)) {}
 
-  void handle(Event event, int64_t address, int64_t bytes, int64_t number, const char *site);
+  void handle(Event event, int64_t address, int64_t bytes, int64_t number,
+              const char *site);
   std::optional<Error> fault;
 
 private:
@@ -91,13 +97,19 @@ private:
   void endRound();
   std::string describeThread(const Touch &touch) const;
   static const char *verb(const Touch &touch) {
-    return touch.event == Event::Read ? "reads" : touch.event == Event::Write ? "writes" : "atomically updates";
+    return touch.event == Event::Read    ? "reads"
+           : touch.event == Event::Write ? "writes"
+                                         : "atomically updates";
   }
-  static const char *subject(const Touch &touch) { return touch.site + std::strlen(touch.site) + 1; }
+  static const char *subject(const Touch &touch) {
+    return touch.site + std::strlen(touch.site) + 1;
+  }
   template <typename... Parts>
   void report(const Touch &touch, const Parts &...parts) {
     if (!fault)
-      fault = Error{OffloadErrorFault, concat("thread ", describeThread(touch), " ", parts...), touch.site};
+      fault = Error{OffloadErrorFault,
+                    concat("thread ", describeThread(touch), " ", parts...),
+                    touch.site};
   }
 
   const abi::Call &call;
@@ -118,8 +130,9 @@ std::string Watcher::describeThread(const Touch &touch) const {
   uint64_t block = touch.block, thread = touch.thread;
   std::string text;
   for (int axis = 0; axis < 3; ++axis) {
-    text += concat(axis ? ", " : "(", block % geometry.grid[axis] * geometry.block[axis] +
-                                          thread % geometry.block[axis]);
+    text += concat(axis ? ", " : "(",
+                   block % geometry.grid[axis] * geometry.block[axis] +
+                       thread % geometry.block[axis]);
     block /= geometry.grid[axis];
     thread /= geometry.block[axis];
   }
@@ -128,25 +141,29 @@ std::string Watcher::describeThread(const Touch &touch) const {
 
 void Watcher::checkRace(History &history, const char *rule) {
   auto check = [&](const Touch &other) {
-    bool ordered = other.block == now.block && (other.thread == now.thread || other.epoch != now.epoch);
-    if (other.site && !ordered && (other.event != now.event || now.event == Event::Write))
-      report(now, verb(now), " an element of ", subject(now), " that thread ", describeThread(other),
-             " ", verb(other), " at ", other.site, ", with nothing to order them [",
-             rule, "]");
+    bool ordered = other.block == now.block &&
+                   (other.thread == now.thread || other.epoch != now.epoch);
+    if (other.site && !ordered &&
+        (other.event != now.event || now.event == Event::Write))
+      report(now, verb(now), " an element of ", subject(now), " that thread ",
+             describeThread(other), " ", verb(other), " at ", other.site,
+             ", with nothing to order them [", rule, "]");
   };
   check(history.write);
   if (now.event != Event::Read) {
     for (const Touch &read : history.reads)
       check(read);
     // Of two atomics, the earlier is the one that more accesses can race with.
-    if (now.event == Event::Write || !history.write.site || history.write.event == Event::Write ||
+    if (now.event == Event::Write || !history.write.site ||
+        history.write.event == Event::Write ||
         (history.write.block == now.block && history.write.epoch != now.epoch))
       history.write = now;
     return;
   }
   if (!history.reads[0].site)
     history.reads[0] = now;
-  if (history.reads[1].thread != now.thread || history.reads[1].block != now.block)
+  if (history.reads[1].thread != now.thread ||
+      history.reads[1].block != now.block)
     history.reads[2] = history.reads[1];
   history.reads[1] = now;
 }
@@ -161,11 +178,15 @@ void Watcher::checkContents(int64_t address, int64_t bytes) {
       shadow.undefinedOnDevice.remove(host, host + bytes);
       shadow.undefinedOnHost.remove(host, host + bytes);
       shadow.newerOnHost.remove(host, host + bytes);
-    } else if (const char *where = shadow.newerOnHost.find(host, host + bytes)) {
-      report(now, "reads a stale element of ", subject(now), ": the host wrote it at ", where,
+    } else if (const char *where =
+                   shadow.newerOnHost.find(host, host + bytes)) {
+      report(now, "reads a stale element of ", subject(now),
+             ": the host wrote it at ", where,
              " and made no 'update to' [residency]");
-    } else if (const char *where = shadow.undefinedOnDevice.find(host, host + bytes)) {
-      report(now, "reads an element of ", subject(now), " that ", where, " left undefined [undefined]");
+    } else if (const char *where =
+                   shadow.undefinedOnDevice.find(host, host + bytes)) {
+      report(now, "reads an element of ", subject(now), " that ", where,
+             " left undefined [undefined]");
     }
     return;
   }
@@ -175,7 +196,8 @@ void Watcher::access(int64_t address, int64_t bytes) {
   bool reads = now.event != Event::Write;
   if (own.find(address, address + bytes)) {
     if (reads && ownUndefined.find(address, address + bytes))
-      report(now, "reads an element of its own memory that it has not written [undefined]");
+      report(now, "reads an element of its own memory that it has not written "
+                  "[undefined]");
     ownUndefined.remove(address, address + bytes);
   } else if (address >= sharedBegin && address < sharedEnd) {
     // Views of dynamic shared memory may have elements of different sizes.
@@ -196,18 +218,23 @@ void Watcher::endRound() {
   if (undefinedRead.site)
     report(undefinedRead, "reads an element of ", subject(undefinedRead),
            " that no thread has written [undefined]");
-  auto first = std::find_if(waiting.begin(), waiting.end(), [](const Touch &touch) {
-    return touch.site && touch.event == Event::Barrier;
-  });
+  auto first =
+      std::find_if(waiting.begin(), waiting.end(), [](const Touch &touch) {
+        return touch.site && touch.event == Event::Barrier;
+      });
   for (size_t i = 0; first != waiting.end() && i < waiting.size(); ++i)
     if (waiting[i].site != first->site)
-      report(*first, "waits at this barrier, but thread ", describeThread({nullptr, now.block, int64_t(i)}),
-             waiting[i].site ? concat(" waits at ", waiting[i].site) : " has ended", " [workgroup]");
+      report(*first, "waits at this barrier, but thread ",
+             describeThread({nullptr, now.block, int64_t(i)}),
+             waiting[i].site ? concat(" waits at ", waiting[i].site)
+                             : " has ended",
+             " [workgroup]");
   now.epoch += first != waiting.end();
   waiting.assign(geometry.block[0] * geometry.block[1] * geometry.block[2], {});
 }
 
-void Watcher::handle(Event event, int64_t address, int64_t bytes, int64_t number, const char *site) {
+void Watcher::handle(Event event, int64_t address, int64_t bytes,
+                     int64_t number, const char *site) {
   now.site = site;
   now.event = event;
   switch (event) {
@@ -231,7 +258,8 @@ void Watcher::handle(Event event, int64_t address, int64_t bytes, int64_t number
     return;
   case Event::Private:
     own.add(address, address + bytes, site);
-    return ownUndefined.set(Footprint::contiguous(address, address + bytes), number ? nullptr : site);
+    return ownUndefined.set(Footprint::contiguous(address, address + bytes),
+                            number ? nullptr : site);
   default:
     return access(address, bytes);
   }
@@ -239,13 +267,14 @@ void Watcher::handle(Event event, int64_t address, int64_t bytes, int64_t number
 
 static Watcher *watcher;
 
-static void hook(uint64_t event, const char *address, int64_t bytes, int64_t number, const char *site) {
+static void hook(uint64_t event, const char *address, int64_t bytes,
+                 int64_t number, const char *site) {
   if (!watcher->fault)
     watcher->handle(Event(event), int64_t(address), bytes, number, site);
 }
 
-void sanitizer::launch(Device &device, const abi::Call &call, const Footprint *footprints,
-                       uint64_t *words) {
+void sanitizer::launch(Device &device, const abi::Call &call,
+                       const Footprint *footprints, uint64_t *words) {
   std::lock_guard lock(shadow.mutex);
   Watcher current(call, footprints, words);
   watcher = &current;
@@ -257,7 +286,8 @@ void sanitizer::launch(Device &device, const abi::Call &call, const Footprint *f
     throw Error(*current.fault);
 }
 
-void sanitizer::beforeTo(Residency &residency, const abi::Call &call, const Footprint *footprints) {
+void sanitizer::beforeTo(Residency &residency, const abi::Call &call,
+                         const Footprint *footprints) {
   std::lock_guard lock(shadow.mutex);
   for (unsigned i = 0; i < call.numBuffers; ++i) {
     if (footprints[i].empty() || residency.countHolds(footprints[i]))
@@ -266,22 +296,27 @@ void sanitizer::beforeTo(Residency &residency, const abi::Call &call, const Foot
     shadow.newerOnHost.set(footprints[i], nullptr);
     // What `from discard` left undefined stays so until something writes it.
     if (!copies || !shadow.undefinedOnHost.find(footprints[i]))
-      shadow.undefinedOnDevice.set(footprints[i], copies ? nullptr : call.location);
+      shadow.undefinedOnDevice.set(footprints[i],
+                                   copies ? nullptr : call.location);
   }
 }
 
-void sanitizer::beforeFrom(Residency &residency, const abi::Call &call, const Footprint *footprints) {
+void sanitizer::beforeFrom(Residency &residency, const abi::Call &call,
+                           const Footprint *footprints) {
   std::lock_guard lock(shadow.mutex);
   for (unsigned i = 0; i < call.numBuffers; ++i) {
-    if (call.flags & abi::Call::Implicit || call.buffers[i].flags & abi::Buffer::CopyOut ||
-        residency.countHolds(footprints[i]) != 1 || !residency.isStaleOnHost(footprints[i]))
+    if (call.flags & abi::Call::Implicit ||
+        call.buffers[i].flags & abi::Buffer::CopyOut ||
+        residency.countHolds(footprints[i]) != 1 ||
+        !residency.isStaleOnHost(footprints[i]))
       continue;
     shadow.undefinedOnHost.set(footprints[i], call.location);
     shadow.undefinedOnDevice.set(footprints[i], call.location);
   }
 }
 
-void sanitizer::afterUpdate(const abi::Call &call, const Footprint *footprints) {
+void sanitizer::afterUpdate(const abi::Call &call,
+                            const Footprint *footprints) {
   std::lock_guard lock(shadow.mutex);
   for (unsigned i = 0; i < call.numBuffers; ++i) {
     shadow.newerOnHost.set(footprints[i], nullptr);
@@ -290,17 +325,22 @@ void sanitizer::afterUpdate(const abi::Call &call, const Footprint *footprints) 
   }
 }
 
-void sanitizer::checkHostAccess(Device &device, Residency &residency, const abi::Call &call,
+void sanitizer::checkHostAccess(Device &device, Residency &residency,
+                                const abi::Call &call,
                                 const Footprint &footprint) {
   std::lock_guard lock(shadow.mutex);
   auto event = Event(call.kernel);
   if (event == Event::Free && residency.countHolds(footprint))
-    fail(OffloadErrorInvalid, "the host frees a buffer that is resident on ", device.name, " [residency]");
+    fail(OffloadErrorInvalid, "the host frees a buffer that is resident on ",
+         device.name, " [residency]");
   if (event != Event::Write && event != Event::Free) {
     if (const char *where = shadow.undefinedOnHost.find(footprint))
-      fail(OffloadErrorInvalid, "the host reads an element that ", where, " left undefined [undefined]");
-    if (residency.isStaleOnHost(footprint) && !shadow.newerOnHost.find(footprint))
-      fail(OffloadErrorInvalid, "the host reads a stale element: the launch at ",
+      fail(OffloadErrorInvalid, "the host reads an element that ", where,
+           " left undefined [undefined]");
+    if (residency.isStaleOnHost(footprint) &&
+        !shadow.newerOnHost.find(footprint))
+      fail(OffloadErrorInvalid,
+           "the host reads a stale element: the launch at ",
            residency.getLastWriter(footprint), " wrote it on ", device.name,
            ", and no 'update from' followed [residency]");
   }

@@ -14,13 +14,15 @@ void launch(Device &device, const abi::Call &call, const Footprint *footprints,
             uint64_t *words);
 
 /// These follow which bytes are undefined, or newer on the host.
-void beforeTo(Residency &residency, const abi::Call &call, const Footprint *footprints);
-void beforeFrom(Residency &residency, const abi::Call &call, const Footprint *footprints);
+void beforeTo(Residency &residency, const abi::Call &call,
+              const Footprint *footprints);
+void beforeFrom(Residency &residency, const abi::Call &call,
+                const Footprint *footprints);
 void afterUpdate(const abi::Call &call, const Footprint *footprints);
 
 /// Checks the host's read, write or free against one device.
-void checkHostAccess(Device &device, Residency &residency, const abi::Call &call,
-                     const Footprint &footprint);
+void checkHostAccess(Device &device, Residency &residency,
+                     const abi::Call &call, const Footprint &footprint);
 
 } // namespace offloadrt::sanitizer
 

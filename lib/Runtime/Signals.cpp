@@ -18,7 +18,8 @@ static struct sigaction earlier[NSIG];
 static void onSignal(int number, siginfo_t *info, void *context) {
   if (const abi::Call *call = running.load()) {
     char message[256];
-    std::snprintf(message, sizeof message, "kernel '%s' faulted: %s", call->text,
+    std::snprintf(message, sizeof message, "kernel '%s' faulted: %s",
+                  call->text,
                   number == SIGFPE   ? "integer division by zero or overflow"
                   : number == SIGILL ? "illegal instruction"
                                      : "illegal address");

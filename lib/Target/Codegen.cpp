@@ -17,8 +17,9 @@ using namespace mlir;
 using namespace mlir::offload;
 
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
-offload::createTargetMachine(llvm::Module &module, StringRef triple, StringRef cpu,
-                             StringRef features, unsigned optLevel) {
+offload::createTargetMachine(llvm::Module &module, StringRef triple,
+                             StringRef cpu, StringRef features,
+                             unsigned optLevel) {
   static std::once_flag initialized;
   std::call_once(initialized, [] {
     llvm::InitializeAllTargets();
@@ -28,21 +29,24 @@ offload::createTargetMachine(llvm::Module &module, StringRef triple, StringRef c
   });
   module.setTargetTriple(llvm::Triple(triple));
   std::string problem;
-  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), problem);
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(module.getTargetTriple(), problem);
   if (!target)
-    return makeError("this LLVM cannot generate code for " + triple + ": " + problem);
+    return makeError("this LLVM cannot generate code for " + triple + ": " +
+                     problem);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   options.UseInitArray = true;
-  std::unique_ptr<llvm::TargetMachine> machine(
-      target->createTargetMachine(module.getTargetTriple(), cpu, features, options, llvm::Reloc::PIC_,
-                                  std::nullopt, llvm::CodeGenOptLevel(std::min(optLevel, 3u))));
+  std::unique_ptr<llvm::TargetMachine> machine(target->createTargetMachine(
+      module.getTargetTriple(), cpu, features, options, llvm::Reloc::PIC_,
+      std::nullopt, llvm::CodeGenOptLevel(std::min(optLevel, 3u))));
   module.setDataLayout(machine->createDataLayout());
   module.setPICLevel(llvm::PICLevel::BigPIC);
   return machine;
 }
 
-void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine, unsigned optLevel) {
+void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
+                       unsigned optLevel) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;
@@ -57,10 +61,12 @@ void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine, unsig
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
   using Level = llvm::OptimizationLevel;
   const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
-  builder.buildPerModuleDefaultPipeline(levels[std::min(optLevel, 3u)]).run(module, modules);
+  builder.buildPerModuleDefaultPipeline(levels[std::min(optLevel, 3u)])
+      .run(module, modules);
 }
 
-llvm::Expected<std::string> offload::generateCode(llvm::Module &module, llvm::TargetMachine &machine,
+llvm::Expected<std::string> offload::generateCode(llvm::Module &module,
+                                                  llvm::TargetMachine &machine,
                                                   llvm::CodeGenFileType type) {
   // By default LLVM prints an error and exits.
   std::string problems;
@@ -96,7 +102,8 @@ std::string offload::getHostLevel() {
     return "generic";
   llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
   auto has = [&](std::initializer_list<StringRef> names) {
-    return llvm::all_of(names, [&](StringRef name) { return features.lookup(name); });
+    return llvm::all_of(names,
+                        [&](StringRef name) { return features.lookup(name); });
   };
   return !has({"sse4.2", "popcnt"})                   ? "x86-64"
          : !has({"avx2", "fma", "bmi2"})              ? "x86-64-v2"

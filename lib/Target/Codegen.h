@@ -14,12 +14,14 @@ namespace mlir::offload {
 /// Generates position-independent code that fuses a multiply and an add only
 /// where both have the `contract` flag. Sets the module's triple and layout.
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
-createTargetMachine(llvm::Module &module, StringRef triple, StringRef cpu, StringRef features,
-                    unsigned optLevel);
+createTargetMachine(llvm::Module &module, StringRef triple, StringRef cpu,
+                    StringRef features, unsigned optLevel);
 
-void optimize(llvm::Module &module, llvm::TargetMachine &machine, unsigned optLevel);
+void optimize(llvm::Module &module, llvm::TargetMachine &machine,
+              unsigned optLevel);
 
-llvm::Expected<std::string> generateCode(llvm::Module &module, llvm::TargetMachine &machine,
+llvm::Expected<std::string> generateCode(llvm::Module &module,
+                                         llvm::TargetMachine &machine,
                                          llvm::CodeGenFileType type);
 
 std::string printModule(const llvm::Module &module);

@@ -8,10 +8,10 @@
 #include "offload/Target/Passes.h"
 
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Object/OffloadBinary.h"
 #include "llvm/TargetParser/Host.h"
-#include "llvm/ADT/StringSet.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_COMPILEIMAGESPASS
@@ -44,8 +44,10 @@ struct CompileImages : offload::impl::CompileImagesPassBase<CompileImages> {
   }
 
   LogicalResult compile(Operation *source);
-  Codes generateForNvidia(llvm::Module &module, llvm::TargetMachine &machine, bool needsCubin);
-  Codes generateElf(llvm::Module &module, llvm::TargetMachine &machine, bool link);
+  Codes generateForNvidia(llvm::Module &module, llvm::TargetMachine &machine,
+                          bool needsCubin);
+  Codes generateElf(llvm::Module &module, llvm::TargetMachine &machine,
+                    bool link);
   llvm::Error save(StringRef arch, StringRef suffix, StringRef bytes) {
     if (saveTemps.empty())
       return llvm::Error::success();
@@ -71,9 +73,11 @@ static StringRef getPtxVersion(StringRef arch) {
       .Default("+ptx80");
 }
 
-Codes CompileImages::generateForNvidia(llvm::Module &module, llvm::TargetMachine &machine,
+Codes CompileImages::generateForNvidia(llvm::Module &module,
+                                       llvm::TargetMachine &machine,
                                        bool needsCubin) {
-  llvm::Expected<std::string> ptx = generateCode(module, machine, CodeGenFileType::AssemblyFile);
+  llvm::Expected<std::string> ptx =
+      generateCode(module, machine, CodeGenFileType::AssemblyFile);
   if (!ptx)
     return ptx.takeError();
   SmallVector<Code, 2> codes;
@@ -82,11 +86,13 @@ Codes CompileImages::generateForNvidia(llvm::Module &module, llvm::TargetMachine
     codes.push_back({ImageKind::IMG_PTX, ".ptx", *ptx});
   std::string ptxas = findPtxas();
   if (ptxas.empty() && needsCubin)
-    return makeError("the omptarget runtime needs ptxas, which was not found; install the CUDA "
+    return makeError("the omptarget runtime needs ptxas, which was not found; "
+                     "install the CUDA "
                      "toolkit, or set CUDA_PATH");
   if (ptxas.empty())
     return codes;
-  std::vector<std::string> command = {ptxas, "-arch", machine.getTargetCPU().str(), "{in}", "-o", "{out}"};
+  std::vector<std::string> command = {
+      ptxas, "-arch", machine.getTargetCPU().str(), "{in}", "-o", "{out}"};
   if (debug)
     command.emplace_back("-lineinfo");
   llvm::Expected<std::string> cubin = runOnBytes(command, *ptx, ".ptx");
@@ -96,8 +102,10 @@ Codes CompileImages::generateForNvidia(llvm::Module &module, llvm::TargetMachine
   return codes;
 }
 
-Codes CompileImages::generateElf(llvm::Module &module, llvm::TargetMachine &machine, bool link) {
-  llvm::Expected<std::string> code = generateCode(module, machine, CodeGenFileType::ObjectFile);
+Codes CompileImages::generateElf(llvm::Module &module,
+                                 llvm::TargetMachine &machine, bool link) {
+  llvm::Expected<std::string> code =
+      generateCode(module, machine, CodeGenFileType::ObjectFile);
   if (!code)
     return code.takeError();
   if (!link)
@@ -111,7 +119,8 @@ Codes CompileImages::generateElf(llvm::Module &module, llvm::TargetMachine &mach
   } else {
     if (llvm::Error error = getLinkCommand().moveInto(command))
       return error;
-    command.insert(command.end(), {"-shared", "-nostartfiles", "-Wl,--no-undefined", "-Wl,-Bsymbolic"});
+    command.insert(command.end(), {"-shared", "-nostartfiles",
+                                   "-Wl,--no-undefined", "-Wl,-Bsymbolic"});
     addLibrary(command, "libomp.so");
   }
   llvm::Expected<std::string> library = runOnBytes(command, *code, ".o");
@@ -121,18 +130,22 @@ Codes CompileImages::generateElf(llvm::Module &module, llvm::TargetMachine &mach
 }
 
 /// Those of `names` that the code itself defines.
-static SmallVector<StringRef> findDefined(const Code &code, ArrayRef<StringRef> names) {
+static SmallVector<StringRef> findDefined(const Code &code,
+                                          ArrayRef<StringRef> names) {
   llvm::StringSet<> defined;
   if (code.kind == ImageKind::IMG_PTX) {
     for (StringRef rest : llvm::drop_begin(llvm::split(code.bytes, ".entry ")))
       defined.insert(rest.split('(').first);
   } else if (auto file = llvm::expectedToOptional(
-                 llvm::object::ObjectFile::createObjectFile({code.bytes, "image"}))) {
+                 llvm::object::ObjectFile::createObjectFile(
+                     {code.bytes, "image"}))) {
     for (const llvm::object::SymbolRef &symbol : (*file)->symbols())
-      if (!(llvm::expectedToOptional(symbol.getFlags()).value_or(-1) & llvm::object::SymbolRef::SF_Undefined))
+      if (!(llvm::expectedToOptional(symbol.getFlags()).value_or(-1) &
+            llvm::object::SymbolRef::SF_Undefined))
         defined.insert(llvm::expectedToOptional(symbol.getName()).value_or(""));
   }
-  return llvm::filter_to_vector(names, [&](StringRef name) { return defined.contains(name); });
+  return llvm::filter_to_vector(
+      names, [&](StringRef name) { return defined.contains(name); });
 }
 
 static std::string package(const Code &code, StringRef triple, StringRef arch) {
@@ -150,7 +163,8 @@ static std::string package(const Code &code, StringRef triple, StringRef arch) {
 LogicalResult CompileImages::compile(Operation *source) {
   auto fail = [&](llvm::Error error) -> LogicalResult {
     return emitError(source->getLoc())
-           << "cannot compile for " << getArch(source) << ": " << toString(std::move(error));
+           << "cannot compile for " << getArch(source) << ": "
+           << toString(std::move(error));
   };
   auto runtime = source->getAttrOfType<StringAttr>(mark::runtime);
   if (!runtime)
@@ -158,7 +172,8 @@ LogicalResult CompileImages::compile(Operation *source) {
   if (failed(checkLowered(source)))
     return failure();
   Vendor vendor = *getVendor(getArch(source));
-  std::string arch = getArch(source) == "cpu" ? getHostLevel() : getArch(source).str();
+  std::string arch =
+      getArch(source) == "cpu" ? getHostLevel() : getArch(source).str();
   std::string triple = getTriple(vendor);
   SmallVector<StringRef> entries;
   for (auto function : source->getRegion(0).getOps<LLVM::LLVMFuncOp>()) {
@@ -167,15 +182,19 @@ LogicalResult CompileImages::compile(Operation *source) {
     else if (!function.isExternal())
       function.setLinkage(LLVM::Linkage::Internal);
   }
-  if (debug && failed(addLineTables(source, vendor == Vendor::Nvidia)))
-    return failure();
+  if (debug)
+    addLineTables(source, vendor == Vendor::Nvidia);
 
   llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module = translateModuleToLLVMIR(source, context, "offload");
+  std::unique_ptr<llvm::Module> module =
+      translateModuleToLLVMIR(source, context, "offload");
   if (!module)
     return failure();
-  auto machine = createTargetMachine(*module, triple, arch,
-                                     vendor == Vendor::Nvidia ? getPtxVersion(arch) : "", optLevel);
+  StringRef features = vendor == Vendor::Nvidia ? getPtxVersion(arch) : "";
+  // Gathers and scatters are slower than scalar code on most processors.
+  if (llvm::Triple(triple).isX86())
+    features = "+prefer-no-gather,+prefer-no-scatter";
+  auto machine = createTargetMachine(*module, triple, arch, features, optLevel);
   if (!machine)
     return fail(machine.takeError());
   if (vendor != Vendor::Cpu && failed(linkMathLibrary(source, *module)))
@@ -185,13 +204,17 @@ LogicalResult CompileImages::compile(Operation *source) {
     if (getArch(source) == "cpu" && !function.isDeclaration())
       function.addFnAttr("tune-cpu", llvm::sys::getHostCPUName());
   // A GPU's libraries count on the optimiser to drop what does not apply.
-  optimize(*module, **machine, std::max<unsigned>(optLevel, vendor != Vendor::Cpu));
-  if (llvm::Error error = save(getArch(source), ".ll", saveTemps.empty() ? "" : printModule(*module)))
+  optimize(*module, **machine,
+           std::max<unsigned>(optLevel, vendor != Vendor::Cpu));
+  if (llvm::Error error = save(getArch(source), ".ll",
+                               saveTemps.empty() ? "" : printModule(*module)))
     return fail(std::move(error));
 
   bool link = vendor == Vendor::Amd || linkCPU || runtime == "omptarget";
-  Codes codes = vendor == Vendor::Nvidia ? generateForNvidia(*module, **machine, runtime == "omptarget")
-                                         : generateElf(*module, **machine, link);
+  Codes codes =
+      vendor == Vendor::Nvidia
+          ? generateForNvidia(*module, **machine, runtime == "omptarget")
+          : generateElf(*module, **machine, link);
   if (!codes)
     return fail(codes.takeError());
   OpBuilder builder(source);
@@ -199,7 +222,8 @@ LogicalResult CompileImages::compile(Operation *source) {
     if (llvm::Error error = save(getArch(source), code.suffix, code.bytes))
       return fail(std::move(error));
     ImageOp::create(builder, source->getLoc(), triple, getArch(source), runtime,
-                    builder.getStrArrayAttr(findDefined(code, entries)), package(code, triple, arch),
+                    builder.getStrArrayAttr(findDefined(code, entries)),
+                    package(code, triple, arch),
                     /*relocatable=*/vendor == Vendor::Cpu && !link);
   }
   return success();

@@ -11,7 +11,8 @@ using llvm::BasicBlock;
 namespace intrinsic = llvm::Intrinsic;
 
 /// The frame is allocated by the first block that runs, and reused by the rest.
-static void makeCoroutine(llvm::Function &function, llvm::ArrayRef<llvm::CallInst *> yields) {
+static void makeCoroutine(llvm::Function &function,
+                          llvm::ArrayRef<llvm::CallInst *> yields) {
   llvm::LLVMContext &context = function.getContext();
   llvm::Value *frameSlot = function.getArg(0), *ended = function.getArg(1);
   llvm::SmallVector<llvm::Instruction *> returns;
@@ -30,21 +31,29 @@ static void makeCoroutine(llvm::Function &function, llvm::ArrayRef<llvm::CallIns
   llvm::Value *null = llvm::Constant::getNullValue(pointer);
   llvm::Value *none = llvm::ConstantTokenNone::get(context);
   constexpr unsigned alignment = 64;
-  llvm::Value *id = builder.CreateIntrinsic(intrinsic::coro_id, {builder.getInt32(alignment), null, null, null});
+  llvm::Value *id = builder.CreateIntrinsic(
+      intrinsic::coro_id, {builder.getInt32(alignment), null, null, null});
   builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(
-      builder.CreateIsNull(builder.CreateLoad(pointer, frameSlot)), start, false));
+      builder.CreateIsNull(builder.CreateLoad(pointer, frameSlot)), start,
+      false));
   llvm::Value *size = builder.CreateIntrinsic(intrinsic::coro_size, word, {});
-  size = builder.CreateAdd(builder.CreateOr(size, alignment - 1), builder.getInt64(1));
-  llvm::FunctionCallee allocate =
-      function.getParent()->getOrInsertFunction("aligned_alloc", pointer, word, word);
-  builder.CreateStore(builder.CreateCall(allocate, {builder.getInt64(alignment), size}), frameSlot);
+  size = builder.CreateAdd(builder.CreateOr(size, alignment - 1),
+                           builder.getInt64(1));
+  llvm::FunctionCallee allocate = function.getParent()->getOrInsertFunction(
+      "aligned_alloc", pointer, word, word);
+  builder.CreateStore(
+      builder.CreateCall(allocate, {builder.getInt64(alignment), size}),
+      frameSlot);
   builder.SetInsertPoint(start);
-  llvm::Value *handle =
-      builder.CreateIntrinsic(intrinsic::coro_begin, {id, builder.CreateLoad(pointer, frameSlot)});
+  llvm::Value *handle = builder.CreateIntrinsic(
+      intrinsic::coro_begin, {id, builder.CreateLoad(pointer, frameSlot)});
+  // LLVM takes the handle for a new object, which is dead unless it escapes.
+  builder.CreateStore(handle, frameSlot);
 
   BasicBlock *leave = BasicBlock::Create(context, "leave", &function);
   builder.SetInsertPoint(leave);
-  builder.CreateIntrinsic(intrinsic::coro_end, {handle, builder.getFalse(), none});
+  builder.CreateIntrinsic(intrinsic::coro_end,
+                          {handle, builder.getFalse(), none});
   builder.CreateRetVoid();
   for (llvm::Instruction *exit : returns) {
     builder.SetInsertPoint(exit);
@@ -53,11 +62,13 @@ static void makeCoroutine(llvm::Function &function, llvm::ArrayRef<llvm::CallIns
     exit->eraseFromParent();
   }
   for (llvm::CallInst *yield : yields) {
-    BasicBlock *before = yield->getParent(), *after = before->splitBasicBlock(yield);
+    BasicBlock *before = yield->getParent(),
+               *after = before->splitBasicBlock(yield);
     before->getTerminator()->eraseFromParent();
     yield->eraseFromParent();
     builder.SetInsertPoint(before);
-    llvm::Value *why = builder.CreateIntrinsic(intrinsic::coro_suspend, {none, builder.getFalse()});
+    llvm::Value *why = builder.CreateIntrinsic(intrinsic::coro_suspend,
+                                               {none, builder.getFalse()});
     builder.CreateSwitch(why, leave)->addCase(builder.getInt8(0), after);
   }
   function.setPresplitCoroutine();

@@ -10,7 +10,8 @@
 namespace mlir::offload {
 
 /// Links what `module`, the translation of `source`, calls of libdevice or of
-/// ROCm's device library. A missing library is an error at the op that needs it.
+/// ROCm's device library. A missing library is an error at the op that needs
+/// it.
 LogicalResult linkMathLibrary(Operation *source, llvm::Module &module);
 
 } // namespace mlir::offload

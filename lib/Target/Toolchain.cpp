@@ -19,7 +19,9 @@ using namespace mlir::offload;
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-static std::string ifExists(const Twine &file) { return fs::exists(file) ? file.str() : ""; }
+static std::string ifExists(const Twine &file) {
+  return fs::exists(file) ? file.str() : "";
+}
 
 static std::string findProgram(StringRef name) {
   std::string own = ifExists(Twine(OFFLOAD_LLVM_TOOLS "/") + name);
@@ -34,7 +36,8 @@ static std::string findCuda() {
     if (const char *root = std::getenv(name); root && *root)
       return root;
   SmallString<128> real;
-  if (auto ptxas = llvm::sys::findProgramByName("ptxas"); ptxas && !fs::real_path(*ptxas, real))
+  if (auto ptxas = llvm::sys::findProgramByName("ptxas");
+      ptxas && !fs::real_path(*ptxas, real))
     return path::parent_path(path::parent_path(real)).str();
   return "/usr/local/cuda";
 }
@@ -44,11 +47,15 @@ std::string offload::findPtxas() { return ifExists(findCuda() + "/bin/ptxas"); }
 std::string offload::findLibdevice() {
   std::string file = ifExists(findCuda() + "/nvvm/libdevice/libdevice.10.bc");
   // Where Debian's package puts it.
-  return file.empty() ? ifExists(findCuda() + "/lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc") : file;
+  return file.empty()
+             ? ifExists(findCuda() +
+                        "/lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc")
+             : file;
 }
 
 std::string offload::findRocmLibrary(StringRef name) {
-  std::vector<std::string> roots = {"/opt/rocm", "/usr/lib/x86_64-linux-gnu", "/usr"};
+  std::vector<std::string> roots = {"/opt/rocm", "/usr/lib/x86_64-linux-gnu",
+                                    "/usr"};
   if (const char *root = std::getenv("ROCM_PATH"); root && *root)
     roots = {root};
   for (const std::string &root : roots)
@@ -69,7 +76,8 @@ static std::string getFolderOf(void *address) {
 
 std::string offload::findLibrary(StringRef name) {
   for (const std::string &folder :
-       {getFolderOf(reinterpret_cast<void *>(&findCuda)), std::string(OFFLOAD_LLVM_LIBRARIES),
+       {getFolderOf(reinterpret_cast<void *>(&findCuda)),
+        std::string(OFFLOAD_LLVM_LIBRARIES),
         getFolderOf(reinterpret_cast<void *>(&llvm::errs))})
     if (fs::exists(folder + "/" + name))
       return (folder + "/" + name).str();
@@ -78,7 +86,8 @@ std::string offload::findLibrary(StringRef name) {
 
 llvm::Expected<std::vector<std::string>> offload::getLinkCommand() {
   std::string clang = ifExists(OFFLOAD_LLVM_TOOLS "/clang++");
-  std::vector<std::string> command = {clang.empty() ? findProgram("c++") : clang};
+  std::vector<std::string> command = {clang.empty() ? findProgram("c++")
+                                                    : clang};
   if (command[0].empty())
     return makeError("linking needs clang++ or c++, and neither was found");
   if (!clang.empty() && fs::exists(OFFLOAD_LLVM_TOOLS "/ld.lld"))
@@ -101,34 +110,43 @@ void offload::addLibrary(std::vector<std::string> &command, StringRef name) {
   command.push_back(file);
   // Unlike -Wl, this does not split a path at its commas.
   if (!name.ends_with(".a"))
-    command.insert(command.end(), {"-Xlinker", "-rpath", "-Xlinker", path::parent_path(file).str()});
+    command.insert(command.end(), {"-Xlinker", "-rpath", "-Xlinker",
+                                   path::parent_path(file).str()});
 }
 
-llvm::Expected<std::string> offload::runOnBytes(std::vector<std::string> command, StringRef input,
-                                                StringRef suffix) {
+llvm::Expected<std::string>
+offload::runOnBytes(std::vector<std::string> command, StringRef input,
+                    StringRef suffix) {
   SmallString<128> folder;
   if (std::error_code error = fs::createUniqueDirectory("offload", folder))
     return makeError("cannot make a temporary folder: " + error.message());
   llvm::scope_exit cleanup([&] { (void)fs::remove_directories(folder); });
-  std::string in = (folder + "/image" + suffix).str(), out = (folder + "/out").str(),
-              log = (folder + "/log").str();
+  std::string in = (folder + "/image" + suffix).str(),
+              out = (folder + "/out").str(), log = (folder + "/log").str();
   if (llvm::Error error = writeFile(in, input))
     return error;
   SmallVector<StringRef> arguments;
   for (const std::string &argument : command)
-    arguments.push_back(argument == "{in}" ? in : argument == "{out}" ? out : argument);
+    arguments.push_back(argument == "{in}"    ? in
+                        : argument == "{out}" ? out
+                                              : argument);
   std::string problem;
-  int status = llvm::sys::ExecuteAndWait(command[0], arguments, std::nullopt,
-                                         {StringRef(), StringRef(log), StringRef(log)}, 0, 0, &problem);
+  int status = llvm::sys::ExecuteAndWait(
+      command[0], arguments, std::nullopt,
+      {StringRef(), StringRef(log), StringRef(log)}, 0, 0, &problem);
   auto result = llvm::MemoryBuffer::getFile(status == 0 ? out : log);
   StringRef bytes = result ? (*result)->getBuffer() : "";
   if (status != 0 || !result)
-    return makeError(path::filename(command[0]) + " failed: " + problem + bytes.trim());
+    return makeError(path::filename(command[0]) + " failed: " + problem +
+                     bytes.trim());
   return bytes.str();
 }
 
-llvm::Error offload::writeFile(StringRef file, StringRef bytes, bool executable) {
-  auto fail = [&](const Twine &why) { return makeError("cannot write '" + file + "': " + why); };
+llvm::Error offload::writeFile(StringRef file, StringRef bytes,
+                               bool executable) {
+  auto fail = [&](const Twine &why) {
+    return makeError("cannot write '" + file + "': " + why);
+  };
   auto write = [&](llvm::raw_fd_ostream &stream) {
     stream << bytes;
     stream.flush();
@@ -148,7 +166,8 @@ llvm::Error offload::writeFile(StringRef file, StringRef bytes, bool executable)
   if (fs::real_path(file, target))
     target = file;
   SmallString<128> model = path::parent_path(target);
-  std::string name = ".offload-" + std::to_string(llvm::sys::Process::GetRandomNumber());
+  std::string name =
+      ".offload-" + std::to_string(llvm::sys::Process::GetRandomNumber());
   path::append(model, name);
   int descriptor = -1;
   std::error_code error = fs::openFileForWrite(

@@ -31,8 +31,8 @@ void addLibrary(std::vector<std::string> &command, StringRef name);
 
 /// Runs `command` with a file that holds `input` in place of "{in}", and
 /// returns the file that it writes in place of "{out}".
-llvm::Expected<std::string> runOnBytes(std::vector<std::string> command, StringRef input,
-                                       StringRef suffix);
+llvm::Expected<std::string> runOnBytes(std::vector<std::string> command,
+                                       StringRef input, StringRef suffix);
 
 /// Replaces the file whole or not at all.
 llvm::Error writeFile(StringRef path, StringRef bytes, bool executable = false);

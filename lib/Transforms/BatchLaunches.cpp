@@ -23,10 +23,12 @@ struct BatchLaunches : offload::impl::BatchLaunchesPassBase<BatchLaunches> {
       return known->second;
     WalkResult result = root->walk([&](Operation *op) {
       func::FuncOp callee = analysis.getCallee(op);
-      bool quiet = callee ? onlyLaunches(callee, analysis)
-                          : op == root || HostAnalysis::isSequential(op) ||
-                                isa<LaunchOp, RequireOp, ScanListOp, ReclaimOp, BatchOp>(op) ||
-                                (op->getNumRegions() == 0 && isMemoryEffectFree(op));
+      bool quiet =
+          callee ? onlyLaunches(callee, analysis)
+                 : op == root || HostAnalysis::isSequential(op) ||
+                       isa<LaunchOp, RequireOp, ScanListOp, ReclaimOp, BatchOp>(
+                           op) ||
+                       (op->getNumRegions() == 0 && isMemoryEffectFree(op));
       return quiet ? WalkResult::advance() : WalkResult::interrupt();
     });
     return verdicts[root] = !result.wasInterrupted();
@@ -37,10 +39,14 @@ struct BatchLaunches : offload::impl::BatchLaunchesPassBase<BatchLaunches> {
     verdicts.clear();
     for (auto function : getOperation().getOps<func::FuncOp>()) {
       function.walk<WalkOrder::PreOrder>([&](LoopLikeOpInterface loop) {
-        if (!analysis.launches(loop) || isa_and_nonnull<BatchOp>(loop->getPrevNode()))
+        if (!analysis.launches(loop) ||
+            isa_and_nonnull<BatchOp>(loop->getPrevNode()))
           return WalkResult::skip();
-        if (!HostAnalysis::isSequential(loop) || !onlyLaunches(loop, analysis)) {
-          remarkMissed(loop.getLoc(), "graphs", "the loop does more than launch, so it is not replayed as a graph");
+        if (!HostAnalysis::isSequential(loop) ||
+            !onlyLaunches(loop, analysis)) {
+          remarkMissed(loop.getLoc(), "graphs",
+                       "the loop does more than launch, so it is not replayed "
+                       "as a graph");
           return WalkResult::advance();
         }
         Emitter emit(loop);
@@ -48,7 +54,8 @@ struct BatchLaunches : offload::impl::BatchLaunchesPassBase<BatchLaunches> {
         emit.setInsertionPointAfter(loop);
         BatchOp::create(emit, /*end=*/true);
         ++numBatched;
-        remarkDone(loop.getLoc(), "graphs", "launches that repeat in this loop are replayed as a graph");
+        remarkDone(loop.getLoc(), "graphs",
+                   "launches that repeat in this loop are replayed as a graph");
         return WalkResult::skip();
       });
     }

@@ -36,27 +36,32 @@ static void checkAccess(const Access &access) {
         });
       });
     } else if (access.clipped[dim]) {
-      emit.ifThen(emit.lt(first, 0), [&] { check(emit, first, access.memref, dim); });
+      emit.ifThen(emit.lt(first, 0),
+                  [&] { check(emit, first, access.memref, dim); });
     } else {
       check(emit, first, access.memref, dim);
       if (access.extents[dim] > 1)
-        check(emit, emit.add(first, access.extents[dim] - 1), access.memref, dim);
+        check(emit, emit.add(first, access.extents[dim] - 1), access.memref,
+              dim);
     }
   }
 }
 
 static void checkSubView(memref::SubViewOp op) {
   Emitter emit(op);
-  for (auto [dim, range] : llvm::enumerate(op.getOrCreateRanges(emit, op.getLoc()))) {
+  for (auto [dim, range] :
+       llvm::enumerate(op.getOrCreateRanges(emit, op.getLoc()))) {
     auto get = [&](OpFoldResult value) {
       return getValueOrCreateConstantIndexOp(emit, op.getLoc(), value);
     };
-    Value offset = get(range.offset), size = get(range.size), stride = get(range.stride);
+    Value offset = get(range.offset), size = get(range.size),
+          stride = get(range.stride);
     // An empty subview may start anywhere, and no access to it passes.
     emit.ifThen(emit.gt(size, 0), [&, dim = int64_t(dim)] {
       Value steps = emit.sub(size, 1);
       check(emit, offset, op.getSource(), dim);
-      check(emit, emit.add(offset, emit.mul(steps, stride)), op.getSource(), dim);
+      check(emit, emit.add(offset, emit.mul(steps, stride)), op.getSource(),
+            dim);
       if (getConstantIntValue(stride) == 1 || getConstantIntValue(size))
         return;
       // Without this, that product could wrap back into range.
@@ -76,20 +81,24 @@ static void checkCast(memref::CastOp op) {
   Emitter emit(op);
   auto type = cast<MemRefType>(op.getType());
   SmallVector<int64_t> strides = type.getStridesAndOffset().first;
-  bool wasDense = cast<MemRefType>(op.getSource().getType()).getLayout().isIdentity();
+  bool wasDense =
+      cast<MemRefType>(op.getSource().getType()).getLayout().isIdentity();
   Value dense = emit.index(1);
   for (int64_t dim = type.getRank() - 1; dim >= 0; --dim) {
     auto requireEqual = [&](StringRef what, Value actual, Value claimed) {
-      RequireOp::create(emit, emit.eq(actual, claimed),
-                        ("a cast gives a " + what + " of {} as {} [in-bounds]").str(),
-                        ValueRange{actual, claimed});
+      RequireOp::create(
+          emit, emit.eq(actual, claimed),
+          ("a cast gives a " + what + " of {} as {} [in-bounds]").str(),
+          ValueRange{actual, claimed});
     };
     Value size = emit.dim(op.getSource(), dim);
     if (!type.isDynamicDim(dim))
       requireEqual("size", size, emit.index(type.getDimSize(dim)));
-    if (type.getLayout().isIdentity() ? !wasDense : ShapedType::isStatic(strides[dim]))
+    if (type.getLayout().isIdentity() ? !wasDense
+                                      : ShapedType::isStatic(strides[dim]))
       requireEqual("stride", emit.stride(op.getSource(), dim),
-                   type.getLayout().isIdentity() ? dense : emit.index(strides[dim]));
+                   type.getLayout().isIdentity() ? dense
+                                                 : emit.index(strides[dim]));
     dense = emit.mul(dense, size);
   }
 }
@@ -107,13 +116,16 @@ static Value emitProductFits(Emitter &emit, ValueRange sizes, Value limit) {
 
 static void checkExpand(memref::ExpandShapeOp op) {
   Emitter emit(op);
-  SmallVector<Value> sizes =
-      getValueOrCreateConstantIndexOp(emit, op.getLoc(), op.getMixedOutputShape());
+  SmallVector<Value> sizes = getValueOrCreateConstantIndexOp(
+      emit, op.getLoc(), op.getMixedOutputShape());
   for (auto [dim, group] : llvm::enumerate(op.getReassociationIndices())) {
     Value size = emit.dim(op.getSrc(), int64_t(dim));
     RequireOp::create(
-        emit, emitProductFits(emit, ArrayRef(sizes).slice(group[0], group.size()), size),
-        "a dimension of size {} is expanded to a larger shape [in-bounds]", size);
+        emit,
+        emitProductFits(emit, ArrayRef(sizes).slice(group[0], group.size()),
+                        size),
+        "a dimension of size {} is expanded to a larger shape [in-bounds]",
+        size);
   }
 }
 
@@ -125,11 +137,14 @@ static void checkByteView(memref::ViewOp op) {
       emit, op.getLoc(), getMixedValues(type.getShape(), op.getSizes(), emit));
   sizes.push_back(emit.index(bytes));
   Value shift = op.getByteShift(), size = emit.dim(op.getSource(), 0);
-  Value aligned = emit.both(emit.ge(shift, 0),
-                            emit.eq(emit.rem(shift, std::min<int64_t>(bytes, 16)), 0));
+  Value aligned =
+      emit.both(emit.ge(shift, 0),
+                emit.eq(emit.rem(shift, std::min<int64_t>(bytes, 16)), 0));
   RequireOp::create(
-      emit, emit.both(aligned, emitProductFits(emit, sizes, emit.sub(size, shift))),
-      "the view at byte {} is misaligned, or does not fit in {} bytes [in-bounds]",
+      emit,
+      emit.both(aligned, emitProductFits(emit, sizes, emit.sub(size, shift))),
+      "the view at byte {} is misaligned, or does not fit in {} bytes "
+      "[in-bounds]",
       ValueRange{shift, size});
 }
 
@@ -144,14 +159,17 @@ void offload::insertBoundsChecks(KernelOp kernel) {
         .Case(checkByteView)
         .Case([](memref::DimOp dim) {
           Emitter emit(dim);
-          InBoundsOp::create(emit, dim.getIndex(),
-                             emit.index(cast<MemRefType>(dim.getSource().getType()).getRank()),
-                             "the shape of " + describeBuffer(dim.getSource()));
+          InBoundsOp::create(
+              emit, dim.getIndex(),
+              emit.index(cast<MemRefType>(dim.getSource().getType()).getRank()),
+              "the shape of " + describeBuffer(dim.getSource()));
         })
         .Case<vector::ExtractOp, vector::InsertOp>([](auto op) {
           Emitter emit(op);
-          auto type = cast<VectorType>(op->getOperand(isa<vector::InsertOp>(*op)).getType());
-          for (auto [position, size] : llvm::zip(op.getMixedPosition(), type.getShape()))
+          auto type = cast<VectorType>(
+              op->getOperand(isa<vector::InsertOp>(*op)).getType());
+          for (auto [position, size] :
+               llvm::zip(op.getMixedPosition(), type.getShape()))
             if (auto index = dyn_cast<Value>(position))
               InBoundsOp::create(emit, index, emit.index(size), "a vector");
         });

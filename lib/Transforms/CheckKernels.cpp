@@ -29,7 +29,8 @@ static bool hasBuffers(Operation *op) {
 
 static bool isAllowed(Operation *op) {
   if (std::optional<Access> access = getAccess(op))
-    return !access->mask || cast<VectorType>(access->mask.getType()).getRank() == 1;
+    return !access->mask ||
+           cast<VectorType>(access->mask.getType()).getRank() == 1;
   if (isa<ViewOp, YieldOp, ReturnOp, DimOp, RequireOp, cf::AssertOp,
           arith::SelectOp, ub::PoisonOp, memref::AllocaOp, memref::DimOp,
           memref::RankOp, memref::SubViewOp, memref::CastOp, memref::ViewOp,
@@ -96,18 +97,21 @@ static LogicalResult checkOp(Operation *op, SymbolTable &symbols) {
                          "no layout";
     bool escapes = false;
     forEachUseOfViews(alloca, [&](OpOperand &use) {
-      escapes |= use.getOwner()->hasTrait<OpTrait::IsTerminator>() &&
-                 use.getOwner()->getParentRegion()->isAncestor(op->getParentRegion());
+      escapes |=
+          use.getOwner()->hasTrait<OpTrait::IsTerminator>() &&
+          use.getOwner()->getParentRegion()->isAncestor(op->getParentRegion());
     });
     if (escapes)
-      return refuse() << "this memref.alloca outlives the region that holds it [no-escape]";
+      return refuse() << "this memref.alloca outlives the region that holds it "
+                         "[no-escape]";
   }
   if (auto get = dyn_cast<memref::GetGlobalOp>(op)) {
     auto global = symbols.lookup<memref::GlobalOp>(get.getName());
-    if (!global || !global.getConstantInitValue() || get.getType().getMemorySpace())
+    if (!global || !global.getConstantInitValue() ||
+        get.getType().getMemorySpace())
       return refuse() << "a kernel can only name a constant global with a "
-                         "value; pass " << get.getNameAttr()
-                      << " as an argument [no-escape]";
+                         "value; pass "
+                      << get.getNameAttr() << " as an argument [no-escape]";
   }
   if (auto dim = dyn_cast<DimOp>(op)) {
     int64_t index = dim.getConstantIndex().value_or(-1);
@@ -157,15 +161,16 @@ static LogicalResult checkAccesses(Value buffer, const Twine &message,
 
 static LogicalResult checkView(ViewOp view) {
   for (auto [index, binding] : llvm::enumerate(view.getBindings())) {
-    bool nested = llvm::is_contained(view.getSources().take_front(index),
-                                     binding.region);
+    bool nested =
+        llvm::is_contained(view.getSources().take_front(index), binding.region);
     for (auto outer = view; (outer = outer->getParentOfType<ViewOp>());)
       nested |= llvm::is_contained(outer.getSources(), binding.region);
     if (nested)
       return emitError(view.getLoc())
              << "two views of " << describeBuffer(binding.region)
              << " are open at once [no-escape]";
-    if (binding.region.getType().getPartition().kind == Partition::Kind::Atomic &&
+    if (binding.region.getType().getPartition().kind ==
+            Partition::Kind::Atomic &&
         failed(checkAccesses(binding.view,
                              " views an 'atomic' region, so only atomic ops "
                              "may touch it",
@@ -177,8 +182,8 @@ static LogicalResult checkView(ViewOp view) {
 
 static LogicalResult checkEscapes(KernelOp kernel, SymbolTable &symbols) {
   auto isRead = [](const Access &access) { return !access.writes; };
-  WalkResult result =
-      kernel.getBody().walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
+  WalkResult result = kernel.getBody().walk<WalkOrder::PreOrder>(
+      [&](Operation *op) -> WalkResult {
         if (failed(checkOp(op, symbols)))
           return failure();
         if (isa<memref::GetGlobalOp>(op))
@@ -226,7 +231,8 @@ static SmallVector<int64_t> boundBlock(KernelOp kernel,
   SmallVector<int64_t> bound(3, 1);
   for (LaunchOp launch : launches)
     for (auto [most, extent] : llvm::zip(bound, launch.getBlock()))
-      most = std::clamp<int64_t>(getConstantIntValue(extent).value_or(1024), most, 1024);
+      most = std::clamp<int64_t>(getConstantIntValue(extent).value_or(1024),
+                                 most, 1024);
   for (Type type : kernel.getArgumentTypes())
     if (auto region = dyn_cast<RegionType>(type))
       for (auto [most, extent] : llvm::zip(bound, region.getPartition().block))

@@ -21,11 +21,13 @@ static void surround(Operation *launch, Value device, ArrayRef<Named> inputs,
     if (buffers.empty())
       return;
     Operation *op = decltype(type)::create(
-        emit, llvm::to_vector(llvm::make_first_range(buffers)), device, skipsCopy);
-    op->setAttr(mark::implicit,
-                emit.getArrayAttr(llvm::to_vector(llvm::make_second_range(buffers))));
+        emit, llvm::to_vector(llvm::make_first_range(buffers)), device,
+        skipsCopy);
+    op->setAttr(mark::implicit, emit.getArrayAttr(llvm::to_vector(
+                                    llvm::make_second_range(buffers))));
   };
-  transfer(ToOp(), llvm::to_vector(llvm::concat<const Named>(inputs, outputs)), false);
+  transfer(ToOp(), llvm::to_vector(llvm::concat<const Named>(inputs, outputs)),
+           false);
   emit.setInsertionPointAfter(launch);
   transfer(FromOp(), inputs, /*skipsCopy=*/true);
   transfer(FromOp(), outputs, /*skipsCopy=*/false);
@@ -48,7 +50,8 @@ static void expand(LaunchOp launch, KernelOp kernel) {
        llvm::enumerate(launch.getArgs(), kernel.getArgumentTypes()))
     if (getBufferType(type))
       (isa<RegionType>(type) ? outputs : inputs)
-          .emplace_back(arg, emit.getStringAttr(kernel.getParameterName(index)));
+          .emplace_back(arg,
+                        emit.getStringAttr(kernel.getParameterName(index)));
   surround(launch, launch.getDevice(), inputs, outputs);
 }
 

@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Overwrites.h"
-#include "Transforms/FusedKernel.h"
 #include "Dialect/Values.h"
+#include "Transforms/FusedKernel.h"
 
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
@@ -20,18 +20,21 @@ constexpr int64_t maxWords = 400, maxOps = 1000;
 
 /// The kernel's one view, or why it has no such form.
 static std::pair<ViewOp, StringRef> findOnlyView(KernelOp kernel) {
-  if (!kernel->hasAttr(mark::checked) || kernel->hasAttr(mark::planned) || seesBlock(kernel))
+  if (!kernel->hasAttr(mark::checked) || kernel->hasAttr(mark::planned) ||
+      seesBlock(kernel))
     return {nullptr, "its kernel can see its block"};
   auto acting = llvm::filter_to_vector(
       llvm::make_pointer_range(kernel.front().without_terminator()),
       [](Operation *op) { return isa<ViewOp>(op) || !isPure(op); });
   auto view = acting.size() == 1 ? dyn_cast<ViewOp>(acting[0]) : nullptr;
   if (!view || !view.getElseRegion().empty() || contains<gpu::PrintfOp>(view) ||
-      int64_t(view.getSources().size()) != llvm::count_if(kernel.getArgumentTypes(), llvm::IsaPred<RegionType>))
+      int64_t(view.getSources().size()) !=
+          llvm::count_if(kernel.getArgumentTypes(), llvm::IsaPred<RegionType>))
     return {nullptr, "its kernel is not one view of all its regions"};
   for (const ViewOp::Binding &binding : view.getBindings())
     if (!isElementwise(binding.region.getType()) ||
-        !llvm::all_of(binding.view.getUsers(), llvm::IsaPred<memref::LoadOp, memref::StoreOp>))
+        !llvm::all_of(binding.view.getUsers(),
+                      llvm::IsaPred<memref::LoadOp, memref::StoreOp>))
       return {nullptr, "a region of its kernel is not 'linear'"};
   return {view, ""};
 }
@@ -43,17 +46,21 @@ static bool readsOnlyOwnElement(FusionMember member, Value input) {
     auto id = index.getDefiningOp<gpu::GlobalIdOp>();
     return (id && unsigned(id.getDimension()) + dim + 1 == rank) ||
            llvm::any_of(bindings, [&](const ViewOp::Binding &binding) {
-             return dim < binding.indices.size() && binding.indices[dim] == index;
+             return dim < binding.indices.size() &&
+                    binding.indices[dim] == index;
            });
   };
   return cast<MemRefType>(input.getType()).getRank() == rank &&
          llvm::all_of(input.getUsers(), [&](Operation *user) {
            if (auto dim = dyn_cast<memref::DimOp>(user))
-             return uint64_t(dim.getConstantIndex().value_or(-1)) < uint64_t(rank);
+             return uint64_t(dim.getConstantIndex().value_or(-1)) <
+                    uint64_t(rank);
            auto load = dyn_cast<memref::LoadOp>(user);
-           return load && llvm::all_of(llvm::enumerate(load.getIndices()), [&](auto index) {
-                    return isOwnIndex(index.index(), index.value());
-                  });
+           return load && llvm::all_of(llvm::enumerate(load.getIndices()),
+                                       [&](auto index) {
+                                         return isOwnIndex(index.index(),
+                                                           index.value());
+                                       });
          });
 }
 
@@ -70,11 +77,14 @@ static std::string findObstacle(ArrayRef<FusionMember> members) {
         member.launch.getDevice() != LaunchOp(members[0].launch).getDevice())
       return "they differ in rank or in device";
     member.kernel.walk([&](Operation *) { ++ops; });
-    for (auto [type, arg] : llvm::zip(member.kernel.getArgumentTypes(), member.launch.getArgs())) {
+    for (auto [type, arg] :
+         llvm::zip(member.kernel.getArgumentTypes(), member.launch.getArgs())) {
       MemRefType buffer = getBufferType(type);
       if (args.insert(arg).second)
-        words += buffer ? 1 + 2 * buffer.getRank() : int64_t(llvm::divideCeil(*getPackedBits(type), 64));
-      if (isa<RegionType>(type) && written.try_emplace(stripCasts(arg), type).first->second != type)
+        words += buffer ? 1 + 2 * buffer.getRank()
+                        : int64_t(llvm::divideCeil(*getPackedBits(type), 64));
+      if (isa<RegionType>(type) &&
+          written.try_emplace(stripCasts(arg), type).first->second != type)
         return "they give one buffer different region types";
     }
   }
@@ -91,17 +101,19 @@ static std::string findObstacle(ArrayRef<FusionMember> members) {
   if (words > maxWords || ops > maxOps)
     return "the fused kernel would be too large";
   for (FusionMember member : members) {
-    for (auto [index, parameter, arg] :
-         llvm::enumerate(member.kernel.getParameters(), member.launch.getArgs())) {
+    for (auto [index, parameter, arg] : llvm::enumerate(
+             member.kernel.getParameters(), member.launch.getArgs())) {
       Value buffer = stripCasts(arg);
       if (!written.contains(buffer))
         continue;
       std::string name = "'" + member.kernel.getParameterName(index) + "'";
       if (isa<RegionType>(parameter.getType())) {
-        if (llvm::count(llvm::map_range(member.launch.getArgs(), stripCasts), buffer) > 1)
+        if (llvm::count(llvm::map_range(member.launch.getArgs(), stripCasts),
+                        buffer) > 1)
           return "region " + name + " is passed twice";
       } else if (!readsOnlyOwnElement(member, parameter)) {
-        return "a thread reads elements of " + name + " that other threads write";
+        return "a thread reads elements of " + name +
+               " that other threads write";
       }
     }
   }
@@ -113,13 +125,15 @@ static std::string findObstacle(ArrayRef<FusionMember> members) {
 static Value emitGuard(const FusedKernel &fused, Operation *before) {
   Operation *top = before;
   while (auto loop = dyn_cast<LoopLikeOpInterface>(top->getParentOp())) {
-    if (!llvm::all_of(llvm::concat<const Value>(fused.written, fused.read),
-                      [&](Value buffer) { return loop.isDefinedOutsideOfLoop(buffer); }))
+    if (!llvm::all_of(
+            llvm::concat<const Value>(fused.written, fused.read),
+            [&](Value buffer) { return loop.isDefinedOutsideOfLoop(buffer); }))
       break;
     top = loop;
   }
   Emitter emit(before->getLoc(), top);
-  Value guard = DisjointOp::create(emit, emit.getI1Type(), fused.written, fused.read);
+  Value guard =
+      DisjointOp::create(emit, emit.getI1Type(), fused.written, fused.read);
   SmallVector<Value> shape = emit.dims(fused.written[0]);
   for (Value buffer : ArrayRef(fused.written).drop_front())
     for (auto [size, expected] : llvm::zip(emit.dims(buffer), shape))
@@ -154,8 +168,12 @@ void FuseLaunches::fuse(ArrayRef<FusionMember> members, SymbolTable &symbols) {
     return;
   FusedKernel fused = buildFusedKernel(members);
   LaunchOp first = members.front().launch, last = members.back().launch;
-  std::string names = llvm::join(
-      llvm::map_range(members, [](const FusionMember &member) { return getSourceName(member.kernel); }), "+");
+  std::string names =
+      llvm::join(llvm::map_range(members,
+                                 [](const FusionMember &member) {
+                                   return getSourceName(member.kernel);
+                                 }),
+                 "+");
   Emitter emit(first.getLoc(), last);
   fused.kernel.setName((first.getKernel() + "_to_" + last.getKernel()).str());
   fused.kernel.setPrivate();
@@ -164,7 +182,8 @@ void FuseLaunches::fuse(ArrayRef<FusionMember> members, SymbolTable &symbols) {
   fused.kernel->setAttr(mark::checked, emit.getUnitAttr());
   symbols.insert(fused.kernel, members[0].kernel->getIterator());
 
-  auto branch = scf::IfOp::create(emit, emitGuard(fused, last), /*withElseRegion=*/true);
+  auto branch =
+      scf::IfOp::create(emit, emitGuard(fused, last), /*withElseRegion=*/true);
   emit.setInsertionPoint(branch.thenYield());
   auto launch = LaunchOp::create(emit, fused.kernel, fused.args);
   if (Value device = first.getDevice())
@@ -176,7 +195,10 @@ void FuseLaunches::fuse(ArrayRef<FusionMember> members, SymbolTable &symbols) {
   numFused += members.size() - 1;
   remarkDone(first.getLoc(), "fusion",
              "fused the launches of " + names +
-                 (fused.numDropped ? ", keeping " + std::to_string(fused.numDropped) + " of their buffers in registers alone" : ""));
+                 (fused.numDropped
+                      ? ", keeping " + std::to_string(fused.numDropped) +
+                            " of their buffers in registers alone"
+                      : ""));
 }
 
 void FuseLaunches::fuseIn(Block &block, SymbolTable &symbols) {
@@ -185,7 +207,8 @@ void FuseLaunches::fuseIn(Block &block, SymbolTable &symbols) {
     auto launch = dyn_cast<LaunchOp>(op);
     // Earlier launches can move past whatever touches no buffer's contents.
     if (!launch && !op.hasTrait<OpTrait::IsTerminator>() &&
-        (isPure(&op) || isa<memref::AllocOp, memref::AllocaOp, memref::DimOp>(op)))
+        (isPure(&op) ||
+         isa<memref::AllocOp, memref::AllocaOp, memref::DimOp>(op)))
       continue;
     std::string obstacle;
     FusionMember member;
@@ -193,8 +216,9 @@ void FuseLaunches::fuseIn(Block &block, SymbolTable &symbols) {
       auto kernel = symbols.lookup<KernelOp>(launch.getKernel());
       auto [view, why] = findOnlyView(kernel);
       obstacle = why;
-      if (!launch.getThreads().empty() || !launch.getGrid().empty() || !launch.getBlock().empty() ||
-          launch.getResident() || launch.getSharedBytes())
+      if (!launch.getThreads().empty() || !launch.getGrid().empty() ||
+          !launch.getBlock().empty() || launch.getResident() ||
+          launch.getSharedBytes())
         obstacle = "it gives its own size, or is 'resident'";
       if (obstacle.empty())
         member = {launch, kernel, view};
@@ -207,7 +231,8 @@ void FuseLaunches::fuseIn(Block &block, SymbolTable &symbols) {
       group.pop_back();
     }
     if (!group.empty() && !obstacle.empty())
-      remarkMissed(op.getLoc(), "fusion", "not fused with the launch before: " + obstacle);
+      remarkMissed(op.getLoc(), "fusion",
+                   "not fused with the launch before: " + obstacle);
     fuse(group, symbols);
     group.clear();
     if (member.view)

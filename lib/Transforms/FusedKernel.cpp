@@ -11,11 +11,13 @@ using namespace mlir::offload;
 
 /// Whether only these launches can see the buffer's contents.
 static bool isTemporary(Value buffer, ArrayRef<FusionMember> members) {
-  if (!isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(buffer.getDefiningOp()))
+  if (!isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(
+          buffer.getDefiningOp()))
     return false;
   bool seen = false;
   forEachUseOfViews(buffer, [&](OpOperand &use) {
-    seen |= !isa<memref::CastOp, memref::DimOp, memref::DeallocOp>(use.getOwner()) &&
+    seen |= !isa<memref::CastOp, memref::DimOp, memref::DeallocOp>(
+                use.getOwner()) &&
             llvm::none_of(members, [&](const FusionMember &member) {
               return member.launch == use.getOwner();
             });
@@ -28,7 +30,8 @@ namespace {
 class Fuser {
 public:
   explicit Fuser(ArrayRef<FusionMember> members)
-      : members(members), emit(KernelOp(members[0].kernel).getLoc(), members[0].kernel->getContext()) {}
+      : members(members), emit(KernelOp(members[0].kernel).getLoc(),
+                               members[0].kernel->getContext()) {}
 
   FusedKernel run();
 
@@ -57,7 +60,8 @@ private:
 void Fuser::addMember(FusionMember member) {
   IRMapping mapping;
   DenseMap<Value, Output *> owned;
-  for (auto [parameter, arg] : llvm::zip(member.kernel.getParameters(), member.launch.getArgs())) {
+  for (auto [parameter, arg] :
+       llvm::zip(member.kernel.getParameters(), member.launch.getArgs())) {
     if (auto *output = outputs.find(stripCasts(arg)); output != outputs.end()) {
       owned[parameter] = &output->second;
       mapping.map(parameter, output->second.region);
@@ -65,7 +69,8 @@ void Fuser::addMember(FusionMember member) {
     }
     Value &input = inputs[{stripCasts(arg), parameter.getType()}];
     if (!input) {
-      input = fused.kernel.getBody().addArgument(parameter.getType(), parameter.getLoc());
+      input = fused.kernel.getBody().addArgument(parameter.getType(),
+                                                 parameter.getLoc());
       fused.args.push_back(arg);
       if (isa<MemRefType>(arg.getType()))
         fused.read.push_back(arg);
@@ -86,12 +91,15 @@ void Fuser::addMember(FusionMember member) {
   }
   // What was an input is now a region, and a load of it is a load of the view.
   for (auto &[buffer, output] : outputs) {
-    for (Operation *user : llvm::make_early_inc_range(output.region.getUsers())) {
+    for (Operation *user :
+         llvm::make_early_inc_range(output.region.getUsers())) {
       IRRewriter rewriter(user);
       if (isa<memref::LoadOp>(user))
-        rewriter.replaceOpWithNewOp<memref::LoadOp>(user, output.element, ValueRange());
+        rewriter.replaceOpWithNewOp<memref::LoadOp>(user, output.element,
+                                                    ValueRange());
       else if (isa<memref::DimOp>(user))
-        rewriter.replaceOpWithNewOp<DimOp>(user, output.region, *getConstantIntValue(user->getOperand(1)));
+        rewriter.replaceOpWithNewOp<DimOp>(
+            user, output.region, *getConstantIntValue(user->getOperand(1)));
     }
   }
 }
@@ -100,18 +108,21 @@ void Fuser::addMember(FusionMember member) {
 void Fuser::keepInRegister(Output &output) {
   Block &body = *view.getBody();
   bool overwritten = findFirstUse(output.element, body) == FirstUse::Written;
-  bool alwaysStored = overwritten || llvm::any_of(output.element.getUsers(), [&](Operation *user) {
-                        return isa<memref::StoreOp>(user) && user->getBlock() == &body;
-                      });
+  bool alwaysStored =
+      overwritten ||
+      llvm::any_of(output.element.getUsers(), [&](Operation *user) {
+        return isa<memref::StoreOp>(user) && user->getBlock() == &body;
+      });
   if (!alwaysStored)
     return;
   emit.setInsertionPointToStart(&body);
-  Value variable = memref::AllocaOp::create(emit, cast<MemRefType>(output.element.getType()));
+  Value variable = memref::AllocaOp::create(
+      emit, cast<MemRefType>(output.element.getType()));
   output.element.replaceAllUsesWith(variable);
   if (!overwritten)
     emit.store(emit.load(output.element), variable);
-  bool needed = !overwritten ||
-                !output.region.hasOneUse() || !isTemporary(stripCasts(output.arg), members) ||
+  bool needed = !overwritten || !output.region.hasOneUse() ||
+                !isTemporary(stripCasts(output.arg), members) ||
                 output.element.getArgNumber() == 0;
   fused.numDropped += !needed;
   emit.setInsertionPoint(body.getTerminator());
@@ -125,9 +136,11 @@ FusedKernel Fuser::run() {
   // The last member's regions come first: they are the least likely to be
   // dropped, and the first one binds the indices.
   for (FusionMember member : llvm::reverse(members))
-    for (auto [parameter, arg] : llvm::zip(member.kernel.getParameters(), member.launch.getArgs()))
+    for (auto [parameter, arg] :
+         llvm::zip(member.kernel.getParameters(), member.launch.getArgs()))
       if (auto type = dyn_cast<RegionType>(parameter.getType()))
-        outputs.insert({stripCasts(arg), Output{arg, type, parameter.getLoc()}});
+        outputs.insert(
+            {stripCasts(arg), Output{arg, type, parameter.getLoc()}});
 
   fused.kernel = KernelOp::create(emit, "fused", TypeRange());
   emit.setInsertionPointToEnd(&fused.kernel.front());
@@ -138,7 +151,8 @@ FusedKernel Fuser::run() {
     output.region = fused.kernel.getBody().addArgument(output.type, output.loc);
     view.getSourcesMutable().append(output.region);
     output.element = body->addArgument(
-        MemRefType::get({}, output.type.getBuffer().getElementType()), output.loc);
+        MemRefType::get({}, output.type.getBuffer().getElementType()),
+        output.loc);
     while (int64_t(indices.size()) < output.type.getRank())
       indices.push_back(body->addArgument(emit.getIndexType(), emit.getLoc()));
     fused.args.push_back(output.arg);
@@ -159,7 +173,8 @@ FusedKernel Fuser::run() {
     fused.kernel.getBody().eraseArgument(position);
     fused.args.erase(fused.args.begin() + position);
   }
-  fused.kernel.setType(emit.getFunctionType(fused.kernel.getBody().getArgumentTypes(), {}));
+  fused.kernel.setType(
+      emit.getFunctionType(fused.kernel.getBody().getArgumentTypes(), {}));
   return fused;
 }
 

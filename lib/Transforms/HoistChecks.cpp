@@ -28,7 +28,8 @@ struct HoistChecks : offload::impl::HoistChecksPassBase<HoistChecks> {
     }
   }
 
-  void hoist(KernelOp kernel, ArrayRef<LaunchOp> launches, SymbolTable &symbols);
+  void hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
+             SymbolTable &symbols);
 };
 
 } // namespace
@@ -83,7 +84,8 @@ void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
       results.append({extremes->passes, extremes->index, extremes->size});
     } else if (!isFalse(passes)) {
       ++numHoisted;
-      say(remarkDone, "is made at the launch, and in the kernel only if that fails");
+      say(remarkDone,
+          "is made at the launch, and in the kernel only if that fails");
       guarded.push_back(check);
       guard = bounds.getEmitter().both(guard, passes);
     } else {
@@ -115,10 +117,12 @@ void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
 
   Builder builder(kernel);
   kernel->setAttr(versioned, builder.getUnitAttr());
-  if ((!guarded.empty() || !open.empty()) && !llvm::all_of(conditions, isFalse)) {
+  if ((!guarded.empty() || !open.empty()) &&
+      !llvm::all_of(conditions, isFalse)) {
     IRMapping mapping;
     auto fast = cast<KernelOp>(kernel->clone(mapping));
-    fast->setAttr(mark::sourceName, builder.getStringAttr(getSourceName(kernel)));
+    fast->setAttr(mark::sourceName,
+                  builder.getStringAttr(getSourceName(kernel)));
     fast.setName((kernel.getName() + "_fast").str());
     fast.setPrivate();
     symbols.insert(fast, kernel->getIterator());

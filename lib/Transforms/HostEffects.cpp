@@ -36,8 +36,8 @@ bool HostAnalysis::launches(Operation *root) {
 }
 
 bool HostAnalysis::isSequential(Operation *op) {
-  return isa<scf::ForOp, scf::IfOp, scf::WhileOp, scf::IndexSwitchOp, scf::ExecuteRegionOp,
-             affine::AffineForOp, affine::AffineIfOp>(op);
+  return isa<scf::ForOp, scf::IfOp, scf::WhileOp, scf::IndexSwitchOp,
+             scf::ExecuteRegionOp, affine::AffineForOp, affine::AffineIfOp>(op);
 }
 
 const HostEffects &HostAnalysis::summarize(func::FuncOp function) {
@@ -51,11 +51,15 @@ const HostEffects &HostAnalysis::summarize(func::FuncOp function) {
     all.unknown |= effects.unknown;
     for (auto [buffer, kind] : effects.buffers) {
       Value root = getUnderlyingBuffer(buffer);
-      if (isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(root.getDefiningOp()))
+      if (isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(
+              root.getDefiningOp()))
         continue;
       // A reinterpreting cast may reach outside its source.
-      all.unknown |= !llvm::is_contained(function.getArguments(), root) || kind == HostEffects::Free ||
-                     contains<memref::ReinterpretCastOp, memref::ExtractStridedMetadataOp>(function);
+      all.unknown |=
+          !llvm::is_contained(function.getArguments(), root) ||
+          kind == HostEffects::Free ||
+          contains<memref::ReinterpretCastOp, memref::ExtractStridedMetadataOp>(
+              function);
       if (!llvm::is_contained(all.buffers, std::pair(root, kind)))
         all.buffers.emplace_back(root, kind);
     }
@@ -72,23 +76,26 @@ HostEffects HostAnalysis::getEffects(Operation *op) {
     effects.unknown = summary.unknown;
     for (auto [buffer, kind] : summary.buffers)
       if (!summary.unknown)
-        effects.buffers.emplace_back(op->getOperand(cast<BlockArgument>(buffer).getArgNumber()), kind);
+        effects.buffers.emplace_back(
+            op->getOperand(cast<BlockArgument>(buffer).getArgNumber()), kind);
   } else if (isa<ToOp, FromOp, UpdateOp>(op)) {
     // These speak of the host's copy, so it must be current.
     for (Value operand : op->getOperands())
       if (isa<MemRefType>(operand.getType()))
         effects.buffers.emplace_back(operand, HostEffects::Read);
-  } else if (isa_and_nonnull<OffloadDialect>(op->getDialect()) || isa<vector::PrintOp, cf::AssertOp>(op)) {
+  } else if (isa_and_nonnull<OffloadDialect>(op->getDialect()) ||
+             isa<vector::PrintOp, cf::AssertOp>(op)) {
     return effects;
   } else if (auto interface = dyn_cast<MemoryEffectOpInterface>(op)) {
     SmallVector<MemoryEffects::EffectInstance> instances;
     interface.getEffects(instances);
     for (const MemoryEffects::EffectInstance &instance : instances)
       if (!isa<MemoryEffects::Allocate>(instance.getEffect()))
-        effects.buffers.emplace_back(instance.getValue(),
-                                     isa<MemoryEffects::Read>(instance.getEffect()) ? HostEffects::Read
-                                     : isa<memref::DeallocOp>(op)                   ? HostEffects::Free
-                                                                                    : HostEffects::Write);
+        effects.buffers.emplace_back(
+            instance.getValue(),
+            isa<MemoryEffects::Read>(instance.getEffect()) ? HostEffects::Read
+            : isa<memref::DeallocOp>(op)                   ? HostEffects::Free
+                                         : HostEffects::Write);
   } else {
     effects.unknown = !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
   }

@@ -34,15 +34,17 @@ void LaunchChecks::require(Value condition, const Twine &message,
     return;
   }
   for (Value value : values)
-    text.replace(text.find("{}"), 2, std::to_string(*getConstantIntValue(value)));
+    text.replace(text.find("{}"), 2,
+                 std::to_string(*getConstantIntValue(value)));
   refuse() << text;
 }
 
 void LaunchChecks::checkLimits(ValueRange grid, ValueRange block) {
   Value count = emit.index(1), inRange = emit.boolean(true);
   for (Value extent : block) {
-    inRange = emit.both(inRange, emit.both(emit.ge(extent, 0),
-                                           emit.le(extent, abi::maxBlockThreads)));
+    inRange =
+        emit.both(inRange, emit.both(emit.ge(extent, 0),
+                                     emit.le(extent, abi::maxBlockThreads)));
     count = emit.mul(count, extent);
   }
   if (!block.empty())
@@ -55,7 +57,8 @@ void LaunchChecks::checkLimits(ValueRange grid, ValueRange block) {
     return;
   inRange = emit.boolean(true);
   for (auto [axis, extent] : llvm::enumerate(grid))
-    inRange = emit.both(inRange, emit.le(extent, axis ? abi::maxGridYZ : abi::maxGridX));
+    inRange = emit.both(inRange,
+                        emit.le(extent, axis ? abi::maxGridYZ : abi::maxGridX));
   require(inRange,
           "a grid of ({}, {}, {}) blocks is over the device's limit: "
           "(2147483647, 65535, 65535)",
@@ -73,7 +76,8 @@ void LaunchChecks::checkAliases() {
       if (!refused && i != j && stripCasts(other) == stripCasts(args[i]))
         refuse() << "launch passes one buffer as both region " << name(i)
                  << " and " << name(j) << " [no-alias]";
-    auto get = getUnderlyingBuffer(args[i]).getDefiningOp<memref::GetGlobalOp>();
+    auto get =
+        getUnderlyingBuffer(args[i]).getDefiningOp<memref::GetGlobalOp>();
     auto global = get ? SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(
                             launch, get.getNameAttr())
                       : nullptr;
@@ -85,7 +89,8 @@ void LaunchChecks::checkAliases() {
 
 static std::string join(ArrayRef<int64_t> values) {
   return llvm::join(
-      llvm::map_range(values, [](int64_t v) { return std::to_string(v); }), ", ");
+      llvm::map_range(values, [](int64_t v) { return std::to_string(v); }),
+      ", ");
 }
 
 static std::string describeWitness(const Conflict &conflict, bool seesBlock) {
@@ -118,9 +123,9 @@ void LaunchChecks::explain(unsigned parameter, const Conflict &conflict,
       return;
     }
     if (id < partition.block.size() && shape[id] > partition.block[id]) {
-      error.attachNote() << "the strategy leaves room for " << partition.block[id]
-                         << " threads along " << axis << ", but the block has "
-                         << shape[id];
+      error.attachNote() << "the strategy leaves room for "
+                         << partition.block[id] << " threads along " << axis
+                         << ", but the block has " << shape[id];
       return;
     }
   }
@@ -176,7 +181,8 @@ void LaunchChecks::checkOneOwner(unsigned parameter, const Extents &extents,
     require(emit.negate(happens),
             "launch gives two threads the same element of region " +
                 name(parameter) + ": " +
-                describeWitness(conflict, partition.seesBlock()) + " [one-owner]");
+                describeWitness(conflict, partition.seesBlock()) +
+                " [one-owner]");
   }
 }
 
@@ -192,20 +198,24 @@ void LaunchChecks::checkStaticTile(const ViewOp::Binding &binding,
     if (extent <= 1 || partition.getExtent(dim) == Partition::whole)
       continue;
     if (!lattice) {
-      refuse() << "the edge of region " << name(parameter)
-               << " may clip a tile, so its view needs dynamic sizes [in-bounds]";
+      refuse()
+          << "the edge of region " << name(parameter)
+          << " may clip a tile, so its view needs dynamic sizes [in-bounds]";
       return;
     }
     for (auto [axis, step] : llvm::enumerate(*lattice)) {
       if (step.dim != dim)
         continue;
       Value size = emit.dim(launch.getArgs()[parameter], dim);
-      Value tiles = emit.min(emit.ceilDiv(size, step.pitch), extents.threads[axis]);
+      Value tiles =
+          emit.min(emit.ceilDiv(size, step.pitch), extents.threads[axis]);
       Value end = emit.add(emit.mul(emit.sub(tiles, 1), step.pitch), extent);
       require(emit.either(emit.eq(size, 0), emit.le(end, size)),
               "region " + name(parameter) + " has size {} in dimension " +
-                  Twine(dim) + ", which clips a tile whose view has the static "
-                  "size " + Twine(extent) + " [in-bounds]",
+                  Twine(dim) +
+                  ", which clips a tile whose view has the static "
+                  "size " +
+                  Twine(extent) + " [in-bounds]",
               size);
     }
   }
@@ -214,7 +224,8 @@ void LaunchChecks::checkStaticTile(const ViewOp::Binding &binding,
 void LaunchChecks::checkViews(const Extents &extents) {
   auto getSizes = [&](unsigned parameter, const Partition &partition) {
     SmallVector<Value> sizes;
-    for (auto [dim, size] : llvm::enumerate(emit.dims(launch.getArgs()[parameter])))
+    for (auto [dim, size] :
+         llvm::enumerate(emit.dims(launch.getArgs()[parameter])))
       if (partition.kind == Partition::Kind::Affine &&
           partition.getExtent(dim) != Partition::whole)
         sizes.push_back(size);

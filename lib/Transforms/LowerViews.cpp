@@ -40,7 +40,8 @@ private:
   Value getAccumulator(TypedValue<RegionType> region);
   Value emitOwns(ViewOp view);
   SmallVector<Value> emitOrigin(const Partition &partition);
-  void bindExclusive(const ViewOp::Binding &binding, SmallVectorImpl<Value> &bound);
+  void bindExclusive(const ViewOp::Binding &binding,
+                     SmallVectorImpl<Value> &bound);
   void lower(ViewOp view);
   void foldGeometry();
 
@@ -77,9 +78,10 @@ Value ViewLowering::getAccumulator(TypedValue<RegionType> region) {
 SmallVector<Value> ViewLowering::emitOrigin(const Partition &partition) {
   auto ids = llvm::map_to_vector(llvm::seq<unsigned>(Partition::NumIds),
                                  [&](unsigned id) { return getId(id); });
-  return llvm::map_to_vector(partition.origin.getResults(), [&](AffineExpr expr) {
-    return affine::expandAffineExpr(emit, emit.getLoc(), expr, ids, {});
-  });
+  return llvm::map_to_vector(
+      partition.origin.getResults(), [&](AffineExpr expr) {
+        return affine::expandAffineExpr(emit, emit.getLoc(), expr, ids, {});
+      });
 }
 
 Value ViewLowering::emitOwns(ViewOp view) {
@@ -87,21 +89,24 @@ Value ViewLowering::emitOwns(ViewOp view) {
   if (kernel->hasAttr(mark::total))
     return owns;
   // The last block may have more threads than were asked for.
-  for (unsigned axis = 0; seesBlock(kernel) && axis < getNumAxes(kernel); ++axis)
+  for (unsigned axis = 0; seesBlock(kernel) && axis < getNumAxes(kernel);
+       ++axis)
     owns = emit.both(owns, emit.lt(getId(Partition::GlobalId + axis),
                                    ThreadCountOp::create(emit, axis)));
   for (Value region : view.getSources()) {
     Partition partition = cast<RegionType>(region.getType()).getPartition();
     if (partition.kind == Partition::Kind::Indexed)
-      owns = emit.both(owns, emit.lt(getId(Partition::GlobalId),
-                                     emit.dim(kernel.getArgument(partition.list), 0)));
+      owns = emit.both(
+          owns, emit.lt(getId(Partition::GlobalId),
+                        emit.dim(kernel.getArgument(partition.list), 0)));
     if (partition.kind != Partition::Kind::Affine)
       continue;
     for (auto [dim, first] : llvm::enumerate(emitOrigin(partition)))
       if (partition.getExtent(dim) != Partition::whole)
-        owns = emit.both(
-            owns, emit.both(emit.ge(first, 0),
-                            emit.lt(first, emit.dim(getBuffer(region), int64_t(dim)))));
+        owns =
+            emit.both(owns, emit.both(emit.ge(first, 0),
+                                      emit.lt(first, emit.dim(getBuffer(region),
+                                                              int64_t(dim)))));
   }
   return owns;
 }
@@ -113,7 +118,8 @@ void ViewLowering::bindExclusive(const ViewOp::Binding &binding,
   SmallVector<Value> origin, indices;
   if (partition.kind == Partition::Kind::Indexed) {
     Value position = getId(Partition::GlobalId);
-    Value entry = emit.toIndex(emit.load(kernel.getArgument(partition.list), position));
+    Value entry =
+        emit.toIndex(emit.load(kernel.getArgument(partition.list), position));
     entry.getDefiningOp()->setAttr(mark::listEntry,
                                    emit.getI64IntegerAttr(partition.list));
     origin = {entry};
@@ -129,21 +135,23 @@ void ViewLowering::bindExclusive(const ViewOp::Binding &binding,
   for (auto [dim, known] : llvm::zip(kept, type.getShape())) {
     int64_t extent = partition.getExtent(dim);
     Value left = emit.sub(emit.dim(buffer, dim), origin[dim]);
-    sizes.push_back(ShapedType::isStatic(known)    ? emit.index(known)
+    sizes.push_back(ShapedType::isStatic(known)  ? emit.index(known)
                     : extent == Partition::whole ? left
                     : extent == 1                ? emit.index(1)
                                                  : emit.min(left, extent));
     dims.push_back(int32_t(dim));
   }
   bound.push_back(SliceOp::create(emit, type, buffer, origin, sizes, dims));
-  llvm::append_range(bound, ArrayRef(indices).take_front(binding.indices.size()));
+  llvm::append_range(bound,
+                     ArrayRef(indices).take_front(binding.indices.size()));
 }
 
 void ViewLowering::lower(ViewOp view) {
   emit.setLoc(view.getLoc());
   emit.setInsertionPoint(view);
-  auto branch = scf::IfOp::create(emit, view.getResultTypes(), emitOwns(view),
-                                  /*addThenBlock=*/true, /*addElseBlock=*/false);
+  auto branch =
+      scf::IfOp::create(emit, view.getResultTypes(), emitOwns(view),
+                        /*addThenBlock=*/true, /*addElseBlock=*/false);
   emit.setInsertionPointToEnd(branch.thenBlock());
   SmallVector<Value> bound;
   for (const ViewOp::Binding &binding : view.getBindings()) {
@@ -161,7 +169,8 @@ void ViewLowering::lower(ViewOp view) {
   }
 
   IRRewriter rewriter(emit);
-  rewriter.mergeBlocks(&view.getThenRegion().front(), branch.thenBlock(), bound);
+  rewriter.mergeBlocks(&view.getThenRegion().front(), branch.thenBlock(),
+                       bound);
   branch.getElseRegion().takeBody(view.getElseRegion());
   for (Region *region : branch.getRegions()) {
     if (region->empty())
@@ -175,15 +184,16 @@ void ViewLowering::lower(ViewOp view) {
 
 /// Puts in what every launch of the kernel has in common.
 void ViewLowering::foldGeometry() {
-  SmallVector<int64_t> block = seesBlock(kernel) ? getStatedBlock(kernel)
-                                                 : SmallVector<int64_t>();
+  SmallVector<int64_t> block =
+      seesBlock(kernel) ? getStatedBlock(kernel) : SmallVector<int64_t>();
   kernel.walk([&](Operation *op) {
     if (!isa<gpu::ThreadIdOp, gpu::BlockIdOp, gpu::GlobalIdOp, gpu::BlockDimOp,
              gpu::GridDimOp>(op))
       return;
     // A stated bound would be a promise that nothing checks.
     op->removeAttr("upper_bound");
-    auto axis = unsigned(cast<gpu::DimensionAttr>(*op->getInherentAttr("dimension")).getValue());
+    auto axis = unsigned(
+        cast<gpu::DimensionAttr>(*op->getInherentAttr("dimension")).getValue());
     emit.setInsertionPoint(op);
     Value known;
     if (axis >= getNumAxes(kernel))
@@ -214,8 +224,8 @@ void ViewLowering::run() {
         rewriter.replaceOp(op, retype(emit, castOp.getSource(), type));
     } else if (auto assertion = dyn_cast<cf::AssertOp>(op)) {
       rewriter.replaceOpWithNewOp<RequireOp>(
-          op, assertion.getArg(), ("assertion failed: " + assertion.getMsg()).str(),
-          ValueRange());
+          op, assertion.getArg(),
+          ("assertion failed: " + assertion.getMsg()).str(), ValueRange());
     }
   });
   foldGeometry();

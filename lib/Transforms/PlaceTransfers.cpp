@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Accesses.h"
-#include "Transforms/HostEffects.h"
 #include "Dialect/Values.h"
+#include "Transforms/HostEffects.h"
 #include "Transforms/PassDetail.h"
 
 #include "mlir/Interfaces/LoopLikeInterface.h"
@@ -24,16 +24,21 @@ static bool isOutside(Value value, Operation *op) {
 }
 
 /// The part of the access's buffer that it can touch while `scope` runs.
-static Value emitTouchedPart(Emitter &emit, const Access &access, Operation *scope) {
+static Value emitTouchedPart(Emitter &emit, const Access &access,
+                             Operation *scope) {
   SmallVector<OpFoldResult> offsets, sizes;
   bool partial = false;
-  for (auto [dim, index, extent] : llvm::enumerate(access.indices, access.extents)) {
-    Value size = emit.dim(access.memref, int64_t(dim)), first = emit.index(0), end = size;
+  for (auto [dim, index, extent] :
+       llvm::enumerate(access.indices, access.extents)) {
+    Value size = emit.dim(access.memref, int64_t(dim)), first = emit.index(0),
+          end = size;
     scf::ForOp loop = scf::getForInductionVarOwner(index);
-    if (std::optional<int64_t> known = getConstantIntValue(index); known || isOutside(index, scope)) {
+    if (std::optional<int64_t> known = getConstantIntValue(index);
+        known || isOutside(index, scope)) {
       first = known ? emit.index(*known) : index;
       end = emit.add(first, extent);
-    } else if (loop && !loop.getUnsignedCmp() && isOutside(loop.getLowerBound(), scope) &&
+    } else if (loop && !loop.getUnsignedCmp() &&
+               isOutside(loop.getLowerBound(), scope) &&
                isOutside(loop.getUpperBound(), scope)) {
       first = loop.getLowerBound();
       end = emit.add(loop.getUpperBound(), extent - 1);
@@ -46,19 +51,22 @@ static Value emitTouchedPart(Emitter &emit, const Access &access, Operation *sco
   }
   if (!partial)
     return access.memref;
-  return memref::SubViewOp::create(emit, access.memref, offsets, sizes,
-                                   SmallVector<OpFoldResult>(sizes.size(), emit.getIndexAttr(1)));
+  return memref::SubViewOp::create(
+      emit, access.memref, offsets, sizes,
+      SmallVector<OpFoldResult>(sizes.size(), emit.getIndexAttr(1)));
 }
 
 /// Whether the buffer's contents die with the function that allocates it.
 static bool isLocal(Operation *allocation) {
-  bool escapes = !isTransferable(cast<MemRefType>(allocation->getResult(0).getType()));
+  bool escapes =
+      !isTransferable(cast<MemRefType>(allocation->getResult(0).getType()));
   if (isa<memref::AllocOp>(allocation))
     forEachUseOfViews(allocation->getResult(0), [&](OpOperand &use) {
       Operation *user = use.getOwner();
       escapes |= !getAccess(user) && !HostAnalysis::isSequential(user) &&
-                 !isa<LaunchOp, ScanListOp, DisjointOp, ReclaimOp, scf::YieldOp, memref::DimOp,
-                      memref::CastOp, memref::SubViewOp, memref::CopyOp>(user);
+                 !isa<LaunchOp, ScanListOp, DisjointOp, ReclaimOp, scf::YieldOp,
+                      memref::DimOp, memref::CastOp, memref::SubViewOp,
+                      memref::CopyOp>(user);
     });
   return !escapes;
 }
@@ -86,9 +94,11 @@ private:
   void visit(Region &region, bool &cached);
   void reclaimFor(Operation *op);
   void finish(Operation *exit);
-  void reclaim(Operation *before, Location loc, ValueRange buffers = {}, HostEffects::Kind kind = {}) {
+  void reclaim(Operation *before, Location loc, ValueRange buffers = {},
+               HostEffects::Kind kind = {}) {
     Emitter emit(loc, before);
-    ReclaimOp::create(emit, buffers, kind == HostEffects::Write, kind == HostEffects::Free);
+    ReclaimOp::create(emit, buffers, kind == HostEffects::Write,
+                      kind == HostEffects::Free);
     ++count;
   }
 
@@ -105,7 +115,8 @@ private:
 void Placer::reclaimFor(Operation *op) {
   // Once before a loop that launches nothing does for all its iterations.
   Operation *scope = op;
-  for (Operation *at = op->getParentOp(); at != function && !analysis.launches(at); at = at->getParentOp())
+  for (Operation *at = op->getParentOp();
+       at != function && !analysis.launches(at); at = at->getParentOp())
     if (isa<LoopLikeOpInterface>(at) || !HostAnalysis::isSequential(at))
       scope = at;
 
@@ -117,8 +128,10 @@ void Placer::reclaimFor(Operation *op) {
         buffer = {};
         break;
       }
-      effects.unknown = !isa_and_nonnull<memref::SubViewOp, memref::CastOp, memref::ExpandShapeOp,
-                                         memref::CollapseShapeOp, memref::TransposeOp>(source);
+      effects.unknown =
+          !isa_and_nonnull<memref::SubViewOp, memref::CastOp,
+                           memref::ExpandShapeOp, memref::CollapseShapeOp,
+                           memref::TransposeOp>(source);
       if (!effects.unknown)
         buffer = source->getOperand(0);
     }
@@ -129,7 +142,8 @@ void Placer::reclaimFor(Operation *op) {
     if (!done.insert({scope, Value(), 0}).second)
       return;
     remarkMissed(op->getLoc(), "placement",
-                 "'" + op->getName().getStringRef() + "' may touch any buffer, so all come back to the host");
+                 "'" + op->getName().getStringRef() +
+                     "' may touch any buffer, so all come back to the host");
     return reclaim(scope, op->getLoc());
   }
   for (auto [buffer, kind] : effects.buffers) {
@@ -137,11 +151,15 @@ void Placer::reclaimFor(Operation *op) {
       continue;
     Emitter emit(op->getLoc(), scope);
     std::optional<Access> access = getAccess(op);
-    Value part = access && !access->mask && access->memref == buffer ? emitTouchedPart(emit, *access, scope) : buffer;
+    Value part = access && !access->mask && access->memref == buffer
+                     ? emitTouchedPart(emit, *access, scope)
+                     : buffer;
     if (part == buffer)
       done.insert({scope, buffer, kind});
     // The loop may read the buffer before it frees it.
-    reclaim(scope, op->getLoc(), part, kind == HostEffects::Free && scope != op ? HostEffects::Write : kind);
+    reclaim(scope, op->getLoc(), part,
+            kind == HostEffects::Free && scope != op ? HostEffects::Write
+                                                     : kind);
   }
 }
 
@@ -199,7 +217,8 @@ struct PlaceTransfers : offload::impl::PlaceTransfersPassBase<PlaceTransfers> {
       func::FuncOp caller = pending[i].first;
       caller.walk([&](func::CallOp call) {
         func::FuncOp callee = analysis.getCallee(call);
-        if (!callee || !analysis.launches(callee) || callee->hasAttr(placed) || !runsInSequence(call))
+        if (!callee || !analysis.launches(callee) || callee->hasAttr(placed) ||
+            !runsInSequence(call))
           return;
         if (!copies.contains(callee)) {
           func::FuncOp copy = callee.clone();
@@ -219,7 +238,8 @@ struct PlaceTransfers : offload::impl::PlaceTransfersPassBase<PlaceTransfers> {
       function->setAttr(placed, UnitAttr::get(&getContext()));
       if (!inner)
         remarkDone(function.getLoc(), "placement",
-                   "buffers stay on the device between the launches of '" + function.getName() + "'");
+                   "buffers stay on the device between the launches of '" +
+                       function.getName() + "'");
     }
   }
 

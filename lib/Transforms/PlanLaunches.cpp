@@ -83,7 +83,8 @@ private:
     return padded;
   }
   SmallVector<Value, 3> pad(ArrayRef<int64_t> extents) {
-    return pad(llvm::map_to_vector(extents, [&](int64_t n) { return emit.index(n); }));
+    return pad(
+        llvm::map_to_vector(extents, [&](int64_t n) { return emit.index(n); }));
   }
 
   void chooseBlock();
@@ -152,8 +153,8 @@ void Planner::countNeeded(Owned &region) {
   }
   if (region.coarse)
     block.assign(3, 1);
-  auto needed = emitThreadsNeeded(emit, partition, block,
-                                  emit.dims(launch.getArgs()[region.parameter]));
+  auto needed = emitThreadsNeeded(
+      emit, partition, block, emit.dims(launch.getArgs()[region.parameter]));
   if (failed(needed))
     return;
   region.needed = *needed;
@@ -176,7 +177,8 @@ void Planner::chooseThreads() {
       checks.refuse() << "no region gives this launch its size; add "
                          "threads(...) or grid(...)";
     for (const Owned &region : regions) {
-      if (region.needed.empty() || (region.coarse && region.partition.block.empty())) {
+      if (region.needed.empty() ||
+          (region.coarse && region.partition.block.empty())) {
         checks.refuse() << "cannot derive the launch's size from region "
                         << checks.name(region.parameter) << "; "
                         << (region.coarse ? "make the block constant, or " : "")
@@ -192,7 +194,8 @@ void Planner::chooseThreads() {
   if (!aware || !extents.grid.empty())
     return;
   for (auto [count, size] : llvm::zip(threads, extents.block)) {
-    checks.require(emit.gt(size, 0), "a block cannot have an extent of {}", size);
+    checks.require(emit.gt(size, 0), "a block cannot have an extent of {}",
+                   size);
     extents.grid.push_back(emit.ceilDiv(count, emit.max(size, 1)));
     if (extents.derived)
       count = emit.mul(extents.grid.back(), size);
@@ -224,7 +227,8 @@ void Planner::scanLists() {
   for (auto [parameter, limit] : limits) {
     Value list = launch.getArgs()[parameter];
     Value count = emit.min(emit.dim(list, 0), extents.threads[0]);
-    count = emit.mul(count, emit.min(emit.min(extents.threads[1], extents.threads[2]), 1));
+    count = emit.mul(
+        count, emit.min(emit.min(extents.threads[1], extents.threads[2]), 1));
     auto scan = ScanListOp::create(emit, list, count, limit, launch.getDevice(),
                                    "list " + checks.name(parameter));
     scan->setAttr(mark::listEntry, emit.getI64IntegerAttr(parameter));
@@ -242,9 +246,11 @@ LogicalResult Planner::run(bool total) {
   if (checks.hasFailed())
     return failure();
 
-  for (Value count : llvm::concat<Value>(
-           SmallVector<Value>(launch.getThreads()), SmallVector<Value>(launch.getGrid())))
-    checks.require(emit.ge(count, 0), "a launch cannot have an extent of {}", count);
+  for (Value count :
+       llvm::concat<Value>(SmallVector<Value>(launch.getThreads()),
+                           SmallVector<Value>(launch.getGrid())))
+    checks.require(emit.ge(count, 0), "a launch cannot have an extent of {}",
+                   count);
   if (Value bytes = launch.getSharedBytes())
     checks.require(emit.both(emit.ge(bytes, 0), emit.le(bytes, 227 << 10)),
                    "{} bytes of dynamic shared memory is over the device's "
@@ -277,16 +283,19 @@ LogicalResult Planner::run(bool total) {
         llvm::any_of(kernel.getArgument(region.parameter).getUsers(),
                      llvm::IsaPred<ViewOp>))
       for (auto [count, needed] : llvm::zip(extents.threads, region.needed))
-        count = getConstantIntValue(needed) == 1 && getConstantIntValue(count) > 0
-                    ? needed
-                    : emit.min(count, needed);
+        count =
+            getConstantIntValue(needed) == 1 && getConstantIntValue(count) > 0
+                ? needed
+                : emit.min(count, needed);
   scanLists();
   launch.getThreadsMutable().assign(extents.threads);
   launch.getGridMutable().clear();
-  launch.getBlockMutable().assign(aware ? ValueRange(extents.block) : ValueRange());
+  launch.getBlockMutable().assign(aware ? ValueRange(extents.block)
+                                        : ValueRange());
   SmallVector<int32_t> overwritten;
   for (const Owned &region : regions)
-    if (!launch.getPartial() && overwrites(kernel, kernel.getArgument(region.parameter)))
+    if (!launch.getPartial() &&
+        overwrites(kernel, kernel.getArgument(region.parameter)))
       overwritten.push_back(int32_t(region.parameter));
   if (!overwritten.empty())
     launch->setAttr(mark::overwrites, emit.getDenseI32ArrayAttr(overwritten));

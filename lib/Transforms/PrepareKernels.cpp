@@ -82,7 +82,8 @@ public:
     SetVector<Operation *> dead;
     for (auto function : module.getOps<func::FuncOp>())
       if ((sizes.contains(function) && function.isPrivate()) ||
-          llvm::any_of(function.getArgumentTypes(), llvm::IsaPred<RegionType>) ||
+          llvm::any_of(function.getArgumentTypes(),
+                       llvm::IsaPred<RegionType>) ||
           (sizes.contains(function) && usesGpuOps(function)))
         dead.insert(function);
     while (dead.remove_if([&, known = dead](Operation *function) {
@@ -128,11 +129,12 @@ private:
                << "a kernel cannot call " << call.getCalleeAttr()
                << ", which has no body [no-escape]";
       if (active.contains(callee))
-        return emitError(op->getLoc()) << "a kernel cannot call "
-                                       << call.getCalleeAttr() << " recursively";
-      if (active.size() > maxCallDepth)
         return emitError(op->getLoc())
-               << "calls in a kernel nest more than " << maxCallDepth << " deep";
+               << "a kernel cannot call " << call.getCalleeAttr()
+               << " recursively";
+      if (active.size() > maxCallDepth)
+        return emitError(op->getLoc()) << "calls in a kernel nest more than "
+                                       << maxCallDepth << " deep";
       FailureOr<int64_t> inner = measure(callee);
       if (failed(inner))
         return failure();
@@ -160,9 +162,10 @@ static void expandNeighbor(NeighborOp op) {
   SmallVector<Value> indices;
   Value inside = emit.boolean(true);
   auto offsets = getMixedValues(op.getStaticOffsets(), op.getOffsets(), emit);
-  for (auto [dim, position, offset] : llvm::enumerate(op.getIndices(), offsets)) {
-    Value at = emit.add(position,
-                        getValueOrCreateConstantIndexOp(emit, op.getLoc(), offset));
+  for (auto [dim, position, offset] :
+       llvm::enumerate(op.getIndices(), offsets)) {
+    Value at = emit.add(
+        position, getValueOrCreateConstantIndexOp(emit, op.getLoc(), offset));
     Value size = emit.dim(op.getSource(), int64_t(dim));
     if (op.getBoundary() == Boundary::Clamp) {
       at = emit.max(emit.min(at, emit.sub(size, 1)), 0);
@@ -170,9 +173,10 @@ static void expandNeighbor(NeighborOp op) {
       inside = emit.both(inside, emit.both(emit.ge(at, 0), emit.lt(at, size)));
     } else {
       // Division is slow, and only threads at the edge need it.
-      auto wrap = scf::IfOp::create(
-          emit, emit.getIndexType(), emit.both(emit.ge(at, 0), emit.lt(at, size)),
-          /*withElseRegion=*/true);
+      auto wrap =
+          scf::IfOp::create(emit, emit.getIndexType(),
+                            emit.both(emit.ge(at, 0), emit.lt(at, size)),
+                            /*withElseRegion=*/true);
       emit.setInsertionPointToEnd(wrap.thenBlock());
       scf::YieldOp::create(emit, at);
       emit.setInsertionPointToEnd(wrap.elseBlock());
@@ -222,7 +226,8 @@ static LogicalResult expandAffine(KernelOp kernel) {
   };
   if (!kernel
            .walk([&](Operation *op) {
-             return isAffine(op) ? WalkResult::interrupt() : WalkResult::advance();
+             return isAffine(op) ? WalkResult::interrupt()
+                                 : WalkResult::advance();
            })
            .wasInterrupted())
     return success();
@@ -231,7 +236,8 @@ static LogicalResult expandAffine(KernelOp kernel) {
   populateAffineToVectorConversionPatterns(patterns);
   affine::populateAffineExpandIndexOpsPatterns(patterns);
   ConversionTarget target(*context);
-  target.markUnknownOpDynamicallyLegal([&](Operation *op) { return !isAffine(op); });
+  target.markUnknownOpDynamicallyLegal(
+      [&](Operation *op) { return !isAffine(op); });
   return applyPartialConversion(kernel, target, std::move(patterns));
 }
 

@@ -36,8 +36,8 @@ struct Use {
 
 } // namespace
 
-static Step classify(ArrayRef<Linear> indices, unsigned axis, const Divergence &divergence,
-                     bool unitStride) {
+static Step classify(ArrayRef<Linear> indices, unsigned axis,
+                     const Divergence &divergence, bool unitStride) {
   Step step = Step::None;
   for (auto [dim, index] : llvm::enumerate(indices)) {
     for (auto [atom, factor] : index.terms) {
@@ -45,13 +45,17 @@ static Step classify(ArrayRef<Linear> indices, unsigned axis, const Divergence &
         continue;
       // A clamp or a wrap at the edge leaves the other threads side by side.
       Value at = atom;
-      while (isa_and_nonnull<arith::MinSIOp, arith::MaxSIOp, arith::AddIOp, scf::IfOp>(at.getDefiningOp())) {
+      while (isa_and_nonnull<arith::MinSIOp, arith::MaxSIOp, arith::AddIOp,
+                             scf::IfOp>(at.getDefiningOp())) {
         auto branch = at.getDefiningOp<scf::IfOp>();
-        at = branch ? branch.thenYield().getOperand(cast<OpResult>(at).getResultNumber())
-                    : at.getDefiningOp()->getOperand(!divergence.varies(at.getDefiningOp()->getOperand(0)));
+        at = branch ? branch.thenYield().getOperand(
+                          cast<OpResult>(at).getResultNumber())
+                    : at.getDefiningOp()->getOperand(!divergence.varies(
+                          at.getDefiningOp()->getOperand(0)));
       }
       auto id = at.getDefiningOp<gpu::GlobalIdOp>();
-      if (!id || unsigned(id.getDimension()) != axis || factor != 1 || dim + 1 != indices.size() || !unitStride)
+      if (!id || unsigned(id.getDimension()) != axis || factor != 1 ||
+          dim + 1 != indices.size() || !unitStride)
         return Step::Far;
       step = Step::Next;
     }
@@ -59,11 +63,14 @@ static Step classify(ArrayRef<Linear> indices, unsigned axis, const Divergence &
   return step;
 }
 
-static SmallVector<Use> findUses(KernelOp kernel, ArrayRef<Divergence> divergences) {
+static SmallVector<Use> findUses(KernelOp kernel,
+                                 ArrayRef<Divergence> divergences) {
   SmallVector<Use> uses;
   kernel.walk([&](Operation *op) {
     std::optional<Access> access = getAccess(op);
-    auto parameter = access ? dyn_cast<BlockArgument>(getUnderlyingBuffer(access->memref)) : nullptr;
+    auto parameter =
+        access ? dyn_cast<BlockArgument>(getUnderlyingBuffer(access->memref))
+               : nullptr;
     if (!parameter || parameter.getOwner() != &kernel.front())
       return;
     auto indices = llvm::map_to_vector(access->indices, Linear::of);
@@ -76,28 +83,38 @@ static SmallVector<Use> findUses(KernelOp kernel, ArrayRef<Divergence> divergenc
       buffer = slice.getSource();
     }
     auto type = cast<MemRefType>(buffer.getType());
-    bool unitStride = type.isLastDimUnitStride() || kernel.getArgAttr(parameter.getArgNumber(), mark::unitStride);
-    Use use{parameter.getArgNumber(), getElementBytes(type.getElementType()),
-            bool(op->getParentOfType<scf::ForOp>()), {}};
+    bool unitStride =
+        type.isLastDimUnitStride() ||
+        kernel.getArgAttr(parameter.getArgNumber(), mark::unitStride);
+    Use use{parameter.getArgNumber(),
+            getElementBytes(type.getElementType()),
+            bool(op->getParentOfType<scf::ForOp>()),
+            {}};
     for (auto [axis, divergence] : llvm::enumerate(divergences))
-      use.steps.push_back(divergence.varies(buffer) || access->isAtomic()
-                              ? Step::Far
-                              : classify(indices, axis, divergence, unitStride));
+      use.steps.push_back(
+          divergence.varies(buffer) || access->isAtomic()
+              ? Step::Far
+              : classify(indices, axis, divergence, unitStride));
     uses.push_back(use);
   });
   return uses;
 }
 
-/// An input that every row of threads reads alike, each thread along its own row.
-static std::optional<unsigned> findInputToStage(KernelOp kernel, ArrayRef<Use> uses) {
+/// An input that every row of threads reads alike, each thread along its own
+/// row.
+static std::optional<unsigned> findInputToStage(KernelOp kernel,
+                                                ArrayRef<Use> uses) {
   for (const Use &use : uses) {
     Value parameter = kernel.getArgument(use.parameter);
     auto type = dyn_cast<MemRefType>(parameter.getType());
     if (type && type.getRank() == 2 && use.inLoop && use.steps.size() > 1 &&
         use.elementBytes <= vectorBytes && use.steps[0] == Step::Far &&
-        llvm::all_of(ArrayRef(use.steps).drop_front(), [](Step step) { return step == Step::None; }) &&
-        (!type.hasStaticShape() || type.getNumElements() * use.elementBytes <= Tuning::stagedBytes) &&
-        llvm::all_of(parameter.getUsers(), llvm::IsaPred<memref::LoadOp, memref::DimOp>))
+        llvm::all_of(ArrayRef(use.steps).drop_front(),
+                     [](Step step) { return step == Step::None; }) &&
+        (!type.hasStaticShape() ||
+         type.getNumElements() * use.elementBytes <= Tuning::stagedBytes) &&
+        llvm::all_of(parameter.getUsers(),
+                     llvm::IsaPred<memref::LoadOp, memref::DimOp>))
       return use.parameter;
   }
   return std::nullopt;
@@ -113,28 +130,32 @@ struct TuneKernels : offload::impl::TuneKernelsPassBase<TuneKernels> {
       if (failed(requireMark(kernel, mark::lowered, "offload-lower-views")))
         return signalPassFailure();
       if (seesBlock(kernel))
-        remarkMissed(kernel.getLoc(), "items", "the kernel can see its block, so it keeps its layout");
+        remarkMissed(kernel.getLoc(), "items",
+                     "the kernel can see its block, so it keeps its layout");
       else
         tune(kernel).set(kernel);
     }
   }
 
   Tuning tune(KernelOp kernel);
-  StringRef chooseItems(KernelOp kernel, ArrayRef<Use> uses, ArrayRef<Divergence> divergences,
-                        Tuning &tuning);
+  StringRef chooseItems(KernelOp kernel, ArrayRef<Use> uses,
+                        ArrayRef<Divergence> divergences, Tuning &tuning);
 };
 
 } // namespace
 
 /// Returns why a thread keeps one item, if it does.
 StringRef TuneKernels::chooseItems(KernelOp kernel, ArrayRef<Use> uses,
-                                   ArrayRef<Divergence> divergences, Tuning &tuning) {
+                                   ArrayRef<Divergence> divergences,
+                                   Tuning &tuning) {
   if (contains<InBoundsOp, RequireOp, gpu::PrintfOp>(kernel))
     return "it has checks or prints";
-  bool scattered = llvm::any_of(uses, [](const Use &use) { return use.steps[0] == Step::Far; });
+  bool scattered = llvm::any_of(
+      uses, [](const Use &use) { return use.steps[0] == Step::Far; });
   // Along y, items share what does not depend on y, and can take what lies side
   // by side along it.
-  tuning.axis = scattered && divergences.size() > 1 && llvm::all_of(uses, [](const Use &use) {
+  tuning.axis = scattered && divergences.size() > 1 &&
+                llvm::all_of(uses, [](const Use &use) {
                   return use.steps[0] != Step::Far || use.steps[1] != Step::Far;
                 });
   if (scattered && tuning.axis == 0)
@@ -147,15 +168,21 @@ StringRef TuneKernels::chooseItems(KernelOp kernel, ArrayRef<Use> uses,
     if (!llvm::is_contained(tuning.aligned, use.parameter))
       tuning.aligned.push_back(use.parameter);
   }
-  int64_t count = tuning.axis ? 4 : std::min<int64_t>(8, vectorBytes / std::max<int64_t>(widest, 1));
+  int64_t count =
+      tuning.axis
+          ? 4
+          : std::min<int64_t>(8, vectorBytes / std::max<int64_t>(widest, 1));
   bool loopsDiffer = false;
   kernel.walk([&](Operation *op) {
     ++size;
-    loopsDiffer |= isa<scf::WhileOp>(op) || (isa<scf::ForOp>(op) && divergences[tuning.axis].splits(op));
+    loopsDiffer |= isa<scf::WhileOp>(op) ||
+                   (isa<scf::ForOp>(op) && divergences[tuning.axis].splits(op));
   });
-  if (loopsDiffer || size * count > maxJammedOps || count < 2 || (!widest && !tuning.axis)) {
+  if (loopsDiffer || size * count > maxJammedOps || count < 2 ||
+      (!widest && !tuning.axis)) {
     tuning.aligned.clear();
-    return loopsDiffer ? "threads loop for different lengths" : "it would not gain from wider accesses";
+    return loopsDiffer ? "threads loop for different lengths"
+                       : "it would not gain from wider accesses";
   }
   tuning.items = count;
   return "";
@@ -179,12 +206,15 @@ Tuning TuneKernels::tune(KernelOp kernel) {
   }
   if (!items)
     return tuning;
-  if (StringRef why = chooseItems(kernel, uses, divergences, tuning); !why.empty()) {
-    remarkMissed(kernel.getLoc(), "items", name + " keeps one element a thread: " + why);
+  if (StringRef why = chooseItems(kernel, uses, divergences, tuning);
+      !why.empty()) {
+    remarkMissed(kernel.getLoc(), "items",
+                 name + " keeps one element a thread: " + why);
     return tuning;
   }
   ++numWidened;
   remarkDone(kernel.getLoc(), "items",
-             name + " runs " + Twine(tuning.items) + " elements a thread along " + Twine("xyz"[tuning.axis]));
+             name + " runs " + Twine(tuning.items) +
+                 " elements a thread along " + Twine("xyz"[tuning.axis]));
   return tuning;
 }

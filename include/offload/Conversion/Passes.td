@@ -9,7 +9,8 @@ include "mlir/Pass/PassBase.td"
 class OffloadConversion<string name> : Pass<name, "::mlir::ModuleOp"> {
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
-    "::mlir::complex::ComplexDialect", "::mlir::func::FuncDialect",
+    "::mlir::complex::ComplexDialect", "::mlir::DLTIDialect",
+    "::mlir::func::FuncDialect",
     "::mlir::gpu::GPUDialect",
     "::mlir::LLVM::LLVMDialect", "::mlir::math::MathDialect",
     "::mlir::memref::MemRefDialect", "::mlir::offload::OffloadDialect",
@@ -77,6 +78,10 @@ def ExpandVectorsPass : Pass<"offload-expand-vectors"> {
 
 def ExportFunctionsPass : OffloadConversion<"offload-export-functions"> {
   let summary = "Gives public functions a C interface, and hides private ones";
+}
+
+def AddLineTablesPass : OffloadConversion<"offload-add-line-tables"> {
+  let summary = "Gives each function in the LLVM dialect a line table";
 }
 
 def CheckLoweredPass : OffloadConversion<"offload-check-lowered"> {

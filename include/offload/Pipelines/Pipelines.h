@@ -33,7 +33,8 @@ struct PipelineOptions {
 
 /// Adds the passes that take a module to the LLVM dialect, with its device code
 /// compiled and embedded. `pm` runs on `builtin.module`.
-void buildOffloadPipeline(OpPassManager &pm, const PipelineOptions &options = {});
+void buildOffloadPipeline(OpPassManager &pm,
+                          const PipelineOptions &options = {});
 
 /// Adds our dialect, and what the pipeline needs of upstream's.
 void registerOffloadDialects(DialectRegistry &registry);

@@ -75,7 +75,8 @@ Transfer dataBegin __asm__("__tgt_target_data_begin_mapper");
 Transfer dataEnd __asm__("__tgt_target_data_end_mapper");
 Transfer dataUpdate __asm__("__tgt_target_data_update_mapper");
 int launchKernel(Ident *, int64_t device, int32_t blocks, int32_t threads,
-                 const void *address, KernelArguments *) __asm__("__tgt_target_kernel");
+                 const void *address,
+                 KernelArguments *) __asm__("__tgt_target_kernel");
 int countDevices() __asm__("omp_get_num_devices");
 int getDefaultDevice() __asm__("omp_get_default_device");
 int getHostDevice() __asm__("omp_get_initial_device");
@@ -83,7 +84,8 @@ char *getMapped(const void *host, int device) __asm__("omp_get_mapped_ptr");
 char *allocate(uint64_t bytes, int device) __asm__("omp_target_alloc");
 void deallocate(void *memory, int device) __asm__("omp_target_free");
 int copy(void *to, const void *from, uint64_t bytes, uint64_t toOffset,
-         uint64_t fromOffset, int toDevice, int fromDevice) __asm__("omp_target_memcpy");
+         uint64_t fromOffset, int toDevice,
+         int fromDevice) __asm__("omp_target_memcpy");
 
 } // namespace offloadrt::omptarget
 

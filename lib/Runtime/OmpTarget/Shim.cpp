@@ -4,21 +4,29 @@
 // This is compiled to bitcode and linked into each host module, so a program
 // needs no library of ours. It may call only libomptarget and the C library.
 
+#include "Runtime/ImageFormat.h"
 #include "Runtime/ListScan.h"
 #include "Runtime/OmpTarget/Transfers.h"
 
 #include <cstddef>
 #include <dlfcn.h>
+#include <elf.h>
 
 using namespace offloadrt;
 using namespace offloadrt::omptarget;
 
 __attribute__((weak)) Shared offloadrt::omptarget::shared;
 
-static bool isForGpu(const abi::Image &image) {
-  // The image's own bytes follow its short header and strings.
-  size_t header = image.size < 256 ? image.size : 256;
-  return memmem(image.bytes, header, "nvptx", 5) || memmem(image.bytes, header, "amdgcn", 6);
+/// The ELF file in the image, and whether it is for a GPU.
+static bool unwrap(const abi::Image &image, DeviceImage &code) {
+  const auto *header = reinterpret_cast<const format::Header *>(image.bytes);
+  const auto *entry = reinterpret_cast<const format::Entry *>(
+      image.bytes + header->entryOffset);
+  code.begin = image.bytes + entry->imageOffset;
+  code.end = code.begin + entry->imageSize;
+  uint16_t machine =
+      reinterpret_cast<const Elf64_Ehdr *>(code.begin)->e_machine;
+  return machine == EM_CUDA || machine == EM_AMDGPU;
 }
 
 void offloadRtRegister(abi::Module *module) {
@@ -26,11 +34,13 @@ void offloadRtRegister(abi::Module *module) {
     Lock lock;
     ++shared.numModules;
   }
-  auto *descriptor = static_cast<Descriptor *>(std::malloc(
-      sizeof(Descriptor) + module->numKernels * sizeof(Entry) + module->numImages * sizeof(DeviceImage)));
+  auto *descriptor = static_cast<Descriptor *>(
+      std::malloc(sizeof(Descriptor) + module->numKernels * sizeof(Entry) +
+                  module->numImages * sizeof(DeviceImage)));
   if (!descriptor)
     die("offload", "out of host memory");
-  auto *entries = reinterpret_cast<Entry *>(descriptor + 1), *end = entries + module->numKernels;
+  auto *entries = reinterpret_cast<Entry *>(descriptor + 1),
+       *end = entries + module->numKernels;
   *descriptor = {0, reinterpret_cast<DeviceImage *>(end), entries, end};
   for (uint32_t i = 0; i < module->numKernels; ++i) {
     entries[i] = Entry();
@@ -43,8 +53,9 @@ void offloadRtRegister(abi::Module *module) {
     if (gpu ? asksFor("cpu") || asksFor("discrete") : asksFor("cuda"))
       continue;
     for (uint32_t i = 0; i < module->numImages; ++i)
-      if (const abi::Image &image = module->images[i]; isForGpu(image) == gpu)
-        descriptor->images[descriptor->numImages++] = {image.bytes, image.bytes + image.size, entries, end};
+      if (DeviceImage code{{}, {}, entries, end};
+          unwrap(module->images[i], code) == gpu)
+        descriptor->images[descriptor->numImages++] = code;
   }
   module->state = descriptor;
   registerLibrary(descriptor);
@@ -55,8 +66,10 @@ void offloadRtUnregister(abi::Module *module) {
   Lock lock;
   if (--shared.numModules == 0 && isOn("OFFLOAD_STATS"))
     dprintf(STDERR_FILENO,
-            "offload: device=omptarget launches=%llu to_device_bytes=%llu from_device_bytes=%llu\n",
-            (unsigned long long)shared.launches, (unsigned long long)shared.toDeviceBytes,
+            "offload: device=omptarget launches=%llu to_device_bytes=%llu "
+            "from_device_bytes=%llu\n",
+            (unsigned long long)shared.launches,
+            (unsigned long long)shared.toDeviceBytes,
             (unsigned long long)shared.fromDeviceBytes);
 }
 
@@ -72,21 +85,25 @@ void offloadRtUpdate(const abi::Call *call, int64_t index, uint64_t *words) {
   Transfers(*call, index, words).update();
 }
 
-static void checkBuffers(const abi::Call &call, int device, const uint64_t *words,
-                         Footprint *footprints) {
+static void checkBuffers(const abi::Call &call, int device,
+                         const uint64_t *words, Footprint *footprints) {
   measureAll(call, words, footprints);
   unsigned first = 0, second = 0;
   if (findAlias(call, footprints, first, second))
-    die(call.location, "%s shares elements with %s [no-alias]", call.buffers[first].name,
-        call.buffers[second].name);
+    die(call.location, "%s shares elements with %s [no-alias]",
+        call.buffers[first].name, call.buffers[second].name);
   for (unsigned i = 0; i < call.numBuffers; ++i)
-    if (!footprints[i].empty() && !(getMapped(toPointer(footprints[i].begin), device) &&
-                                    getMapped(toPointer(footprints[i].end() - 1), device)))
-      die(call.location, "%s is not resident on omptarget:%d [residency]", call.buffers[i].name, device);
+    if (!footprints[i].empty() &&
+        !(getMapped(toPointer(footprints[i].begin), device) &&
+          getMapped(toPointer(footprints[i].end() - 1), device)))
+      die(call.location, "%s is not resident on omptarget:%d [residency]",
+          call.buffers[i].name, device);
 }
 
-static void runKernel(const abi::Call &call, int device, uint64_t *words, const Footprint *footprints) {
-  const auto &geometry = *reinterpret_cast<abi::Geometry *>(words + call.numWords - abi::geometryWords);
+static void runKernel(const abi::Call &call, int device, uint64_t *words,
+                      const Footprint *footprints) {
+  const auto &geometry = *reinterpret_cast<abi::Geometry *>(
+      words + call.numWords - abi::geometryWords);
   Site site(call);
   Array<int64_t> sizes(call.numWords), types(call.numWords);
   Array<const char *> names(call.numWords);
@@ -114,24 +131,33 @@ static void runKernel(const abi::Call &call, int device, uint64_t *words, const 
     arguments.grid[axis] = geometry.grid[axis];
     arguments.block[axis] = geometry.block[axis];
   }
-  const Entry *entry = static_cast<Descriptor *>(call.module->state)->entriesBegin + call.kernel;
-  if (launchKernel(&site.ident, device, int32_t(arguments.grid[0]), int32_t(arguments.block[0]),
-                   entry->address, &arguments) != 0)
-    die(call.location, "libomptarget cannot run kernel '%s' on device %d: the program has no "
-        "image for it, or the kernel failed", call.text, device);
+  const Entry *entry =
+      static_cast<Descriptor *>(call.module->state)->entriesBegin + call.kernel;
+  if (launchKernel(&site.ident, device, int32_t(arguments.grid[0]),
+                   int32_t(arguments.block[0]), entry->address,
+                   &arguments) != 0)
+    die(call.location,
+        "libomptarget cannot run kernel '%s' on device %d: the program has no "
+        "image for it, or the kernel failed",
+        call.text, device);
 }
 
 void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
-  auto &geometry = *reinterpret_cast<abi::Geometry *>(words + call->numWords - abi::geometryWords);
+  auto &geometry = *reinterpret_cast<abi::Geometry *>(words + call->numWords -
+                                                      abi::geometryWords);
   if (!geometry.threads[0] || !geometry.threads[1] || !geometry.threads[2])
     return;
   int device = selectDevice(*call, index);
   Array<Footprint> footprints(call->numBuffers);
   checkBuffers(*call, device, words, footprints.data);
   if (isOn("OFFLOAD_TRACE"))
-    dprintf(STDERR_FILENO, "offload: %s: launch %s on omptarget:%d with threads (%llu, %llu, %llu)\n",
-            call->location, call->text, device, (unsigned long long)geometry.threads[0],
-            (unsigned long long)geometry.threads[1], (unsigned long long)geometry.threads[2]);
+    dprintf(STDERR_FILENO,
+            "offload: %s: launch %s on omptarget:%d with threads (%llu, %llu, "
+            "%llu)\n",
+            call->location, call->text, device,
+            (unsigned long long)geometry.threads[0],
+            (unsigned long long)geometry.threads[1],
+            (unsigned long long)geometry.threads[2]);
   if (call->flags & abi::Call::Prints)
     std::fflush(nullptr);
 
@@ -141,8 +167,11 @@ void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
   if (mayFault || geometry.state) {
     state = allocate(sizeof record + geometry.state, device);
     if (!state)
-      die(call->location, "out of memory on omptarget:%d: cannot allocate scratch memory", device);
-    checkedCopy(*call, state, &record, offsetof(abi::State, values), device, getHostDevice());
+      die(call->location,
+          "out of memory on omptarget:%d: cannot allocate scratch memory",
+          device);
+    checkedCopy(*call, state, &record, offsetof(abi::State, values), device,
+                getHostDevice());
   }
   geometry.state = uint64_t(state);
   runKernel(*call, device, words, footprints.data);
@@ -150,7 +179,8 @@ void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
   if (mayFault)
     checkedCopy(*call, &record, state, sizeof record, getHostDevice(), device);
   if (record.faulted)
-    dieWith(record.text, record.text + std::strlen(record.text) + 1, record.values);
+    dieWith(record.text, record.text + std::strlen(record.text) + 1,
+            record.values);
   if (state)
     deallocate(state, device);
 }
@@ -160,7 +190,8 @@ void offloadRtTranslate(const abi::Call *call, int64_t index, uint64_t *words) {
   Array<Footprint> footprints(call->numBuffers);
   checkBuffers(*call, device, words, footprints.data);
   for (unsigned i = 0; i < call->numBuffers; ++i)
-    words[call->buffers[i].word] = uint64_t(getMapped(toPointer(footprints[i].begin), device));
+    words[call->buffers[i].word] =
+        uint64_t(getMapped(toPointer(footprints[i].begin), device));
   words[call->numWords - 2] = 0;
   words[call->numWords - 1] = true;
 }
@@ -188,7 +219,8 @@ void offloadRtScanList(const abi::Call *call, int64_t index, uint64_t *words) {
   Footprint footprint;
   measureAll(*call, words, &footprint);
   unsigned entryBytes = call->buffers[0].elementBytes;
-  List list{toPointer(footprint.begin), int64_t(words[3]), int64_t(words[2] * entryBytes), entryBytes};
+  List list{toPointer(footprint.begin), int64_t(words[3]),
+            int64_t(words[2] * entryBytes), entryBytes};
   ListRange range;
   if (list.count) {
     // Check what the kernel will read, which the host's copy need not match.

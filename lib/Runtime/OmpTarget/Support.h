@@ -85,31 +85,40 @@ inline bool isOn(const char *name) {
 inline bool asksFor(const char *kind) {
   const char *request = getVariable("OFFLOAD_DEVICE");
   size_t length = std::strcspn(request, ":");
-  return length == std::strlen(kind) && std::strncmp(request, kind, length) == 0;
+  return length == std::strlen(kind) &&
+         std::strncmp(request, kind, length) == 0;
 }
 
 inline int selectDevice(const abi::Call &call, int64_t index) {
-  const char *request = getVariable("OFFLOAD_DEVICE"), *colon = std::strchr(request, ':');
+  const char *request = getVariable("OFFLOAD_DEVICE"),
+             *colon = std::strchr(request, ':');
   char *end = nullptr;
-  int64_t selected = colon ? std::strtol(colon + 1, &end, 10) : getDefaultDevice();
-  if ((*request && !asksFor("cuda") && !asksFor("cpu") && !asksFor("discrete")) ||
+  int64_t selected =
+      colon ? std::strtol(colon + 1, &end, 10) : getDefaultDevice();
+  if ((*request && !asksFor("cuda") && !asksFor("cpu") &&
+       !asksFor("discrete")) ||
       (colon && (*end || end == colon + 1)))
-    die(call.location, "OFFLOAD_DEVICE is '%s'; expected cuda[:N], cpu or discrete[:N]", request);
+    die(call.location,
+        "OFFLOAD_DEVICE is '%s'; expected cuda[:N], cpu or discrete[:N]",
+        request);
   int count = countDevices();
   if (count == 0)
-    die(call.location, "libomptarget has no device%s%s for this program's images",
+    die(call.location,
+        "libomptarget has no device%s%s for this program's images",
         *request ? " of the kind " : "", request);
   if (index == abi::selectedDevice)
     index = selected;
   if (index < 0 || index >= count)
-    die(call.location, "there is no device %lld: the last is %d", (long long)index, count - 1);
+    die(call.location, "there is no device %lld: the last is %d",
+        (long long)index, count - 1);
   return int(index);
 }
 
 /// Heap memory for one call.
 template <typename T>
 struct Array {
-  explicit Array(size_t count) : data(static_cast<T *>(std::calloc(count + 1, sizeof(T)))) {
+  explicit Array(size_t count)
+      : data(static_cast<T *>(std::calloc(count + 1, sizeof(T)))) {
     if (!data)
       die("offload", "out of host memory");
   }
@@ -130,12 +139,13 @@ public:
     int length = line ? int(line - text) : int(std::strlen(text));
     long lineNumber = line ? std::strtol(line + 1, nullptr, 10) : 0;
     long columnNumber = line ? std::strtol(column + 1, nullptr, 10) : 0;
-    std::snprintf(source, sizeof source, ";%.*s;%s;%ld;%ld;;", length, text, call.text,
-                  lineNumber, columnNumber);
+    std::snprintf(source, sizeof source, ";%.*s;%s;%ld;%ld;;", length, text,
+                  call.text, lineNumber, columnNumber);
     ident.source = source;
     for (unsigned i = 0; i < call.numBuffers; ++i)
-      std::snprintf(names[i], sizeof(Text), ";%s;%.*s;%ld;%ld;;", call.buffers[i].name, length,
-                    text, lineNumber, columnNumber);
+      std::snprintf(names[i], sizeof(Text), ";%s;%.*s;%ld;%ld;;",
+                    call.buffers[i].name, length, text, lineNumber,
+                    columnNumber);
   }
 
   using Text = char[384];
@@ -147,16 +157,19 @@ private:
   Text source;
 };
 
-inline char *toPointer(int64_t address) { return reinterpret_cast<char *>(address); }
+inline char *toPointer(int64_t address) {
+  return reinterpret_cast<char *>(address);
+}
 
-inline void measureAll(const abi::Call &call, const uint64_t *words, Footprint *footprints) {
+inline void measureAll(const abi::Call &call, const uint64_t *words,
+                       Footprint *footprints) {
   for (unsigned i = 0; i < call.numBuffers; ++i)
     if (const char *problem = measure(call.buffers[i], words, footprints[i]))
       die(call.location, "%s %s", call.buffers[i].name, problem);
 }
 
-inline void checkedCopy(const abi::Call &call, void *to, const void *from, int64_t bytes,
-                        int toDevice, int fromDevice) {
+inline void checkedCopy(const abi::Call &call, void *to, const void *from,
+                        int64_t bytes, int toDevice, int fromDevice) {
   if (copy(to, from, bytes, 0, 0, toDevice, fromDevice) != 0)
     die(call.location, "libomptarget cannot copy %lld bytes", (long long)bytes);
 }

@@ -17,7 +17,8 @@ namespace offloadrt::omptarget {
 class Transfers {
 public:
   Transfers(const abi::Call &call, int64_t index, const uint64_t *words)
-      : call(call), device(selectDevice(call, index)), site(call), footprints(call.numBuffers) {
+      : call(call), device(selectDevice(call, index)), site(call),
+        footprints(call.numBuffers) {
     measureAll(call, words, footprints.data);
   }
 
@@ -43,7 +44,8 @@ public:
       checkOverlap(i);
       const Footprint &footprint = footprints[i];
       bool in = call.buffers[i].flags & abi::Buffer::CopyIn;
-      if (footprint.empty() || !isPresent(footprint.begin) || (!in && isReadOnly(footprint)))
+      if (footprint.empty() || !isPresent(footprint.begin) ||
+          (!in && isReadOnly(footprint)))
         continue;
       forEachRun(footprint, [&](const Footprint &run) {
         map(dataUpdate, i, run, in ? MapTo : MapFrom);
@@ -53,7 +55,9 @@ public:
   }
 
 private:
-  bool isPresent(int64_t address) const { return getMapped(toPointer(address), device); }
+  bool isPresent(int64_t address) const {
+    return getMapped(toPointer(address), device);
+  }
 
   static bool spansMeet(const Footprint &a, const Footprint &b) {
     return !a.empty() && !b.empty() && a.begin < b.end() && b.begin < a.end();
@@ -69,10 +73,11 @@ private:
 
   template <typename Visit>
   static void forEachRun(const Footprint &footprint, Visit visit) {
-    footprint.forEachPlane([&](int64_t at, int64_t width, int64_t rows, int64_t pitch) {
-      for (int64_t row = 0; row < rows; ++row, at += pitch)
-        visit(Footprint::contiguous(at, at + width));
-    });
+    footprint.forEachPlane(
+        [&](int64_t at, int64_t width, int64_t rows, int64_t pitch) {
+          for (int64_t row = 0; row < rows; ++row, at += pitch)
+            visit(Footprint::contiguous(at, at + width));
+        });
   }
 
   /// Copying back to a constant would crash. The kernel says so without one.
@@ -87,18 +92,20 @@ private:
     return readOnly;
   }
 
-  void map(Transfer *phase, unsigned buffer, const Footprint &span, int64_t type) {
+  void map(Transfer *phase, unsigned buffer, const Footprint &span,
+           int64_t type) {
     void *pointer = toPointer(span.begin);
     int64_t size = span.end() - span.begin;
     const char *name = site.names[buffer];
-    phase(&site.ident, device, 1, &pointer, &pointer, &size, &type, &name, nullptr);
+    phase(&site.ident, device, 1, &pointer, &pointer, &size, &type, &name,
+          nullptr);
   }
 
   void account(bool in, int64_t bytes) const {
     (in ? shared.toDeviceBytes : shared.fromDeviceBytes) += bytes;
     if (bytes && isOn("OFFLOAD_TRACE"))
-      dprintf(STDERR_FILENO, "offload: %s: copy %lld bytes %s omptarget:%d\n", call.location,
-              (long long)bytes, in ? "to" : "from", device);
+      dprintf(STDERR_FILENO, "offload: %s: copy %lld bytes %s omptarget:%d\n",
+              call.location, (long long)bytes, in ? "to" : "from", device);
   }
 
   void checkOverlap(unsigned buffer) const {
@@ -108,9 +115,12 @@ private:
     char *first = getMapped(toPointer(footprint.begin), device);
     char *last = getMapped(toPointer(footprint.end() - 1), device);
     if (first ? last != first + (footprint.end() - 1 - footprint.begin)
-              : last || findHold([&](Hold &hold) { return spansMeet(hold.footprint, footprint); }))
+              : last || findHold([&](Hold &hold) {
+                  return spansMeet(hold.footprint, footprint);
+                }))
       die(call.location,
-          "%s partly overlaps a buffer that is resident on omptarget:%d; make the whole of both "
+          "%s partly overlaps a buffer that is resident on omptarget:%d; make "
+          "the whole of both "
           "resident first [residency]",
           call.buffers[buffer].name, device);
   }
@@ -119,7 +129,8 @@ private:
     return findHold([&](Hold &hold) {
       const Footprint &held = hold.footprint;
       return held == footprint ||
-             (held.rank == 0 && held.begin <= footprint.begin && footprint.end() <= held.end());
+             (held.rank == 0 && held.begin <= footprint.begin &&
+              footprint.end() <= held.end());
     });
   }
 
@@ -129,9 +140,10 @@ private:
       return 0;
     if (findHold([&](Hold &hold) { return overlap(hold.footprint, run); })) {
       int64_t middle = run.begin + run.width / 2;
-      return run.width == 1 ? 0
-                            : copyUnheld(Footprint::contiguous(run.begin, middle), in) +
-                                  copyUnheld(Footprint::contiguous(middle, run.end()), in);
+      return run.width == 1
+                 ? 0
+                 : copyUnheld(Footprint::contiguous(run.begin, middle), in) +
+                       copyUnheld(Footprint::contiguous(middle, run.end()), in);
     }
     char *host = toPointer(run.begin), *remote = getMapped(host, device);
     if (in)
@@ -144,19 +156,22 @@ private:
   void copyByHand(const Footprint &footprint, bool in) const {
     int64_t bytes = 0;
     if (!isCovered(footprint))
-      forEachRun(footprint, [&](const Footprint &run) { bytes += copyUnheld(run, in); });
+      forEachRun(footprint,
+                 [&](const Footprint &run) { bytes += copyUnheld(run, in); });
     account(in, bytes);
   }
 
   /// The span of the buffer and of all in the call that are linked to it.
   Footprint getHull(unsigned buffer) const {
-    Footprint hull = Footprint::contiguous(footprints[buffer].begin, footprints[buffer].end());
+    Footprint hull = Footprint::contiguous(footprints[buffer].begin,
+                                           footprints[buffer].end());
     for (int64_t before = 0; before != hull.width;) {
       before = hull.width;
       for (unsigned i = 0; i < call.numBuffers; ++i)
         if (const Footprint &other = footprints[i]; spansMeet(hull, other))
-          hull = Footprint::contiguous(other.begin < hull.begin ? other.begin : hull.begin,
-                                       other.end() > hull.end() ? other.end() : hull.end());
+          hull = Footprint::contiguous(
+              other.begin < hull.begin ? other.begin : hull.begin,
+              other.end() > hull.end() ? other.end() : hull.end());
     }
     return hull;
   }
@@ -167,7 +182,8 @@ private:
       return;
     char *memory = allocate(bytes, device);
     if (!memory)
-      die(call.location, "out of memory on omptarget:%d: cannot allocate %lld bytes", device,
+      die(call.location,
+          "out of memory on omptarget:%d: cannot allocate %lld bytes", device,
           (long long)bytes);
     deallocate(memory, device);
   }
@@ -176,16 +192,18 @@ private:
     const Footprint &footprint = footprints[buffer];
     bool copies = call.buffers[buffer].flags & abi::Buffer::CopyIn;
     bool present = isPresent(footprint.begin);
-    bool foreign = wasPresent && !findHold([&](Hold &hold) {
-      return !hold.foreign && spansMeet(hold.footprint, footprint);
-    });
+    bool foreign =
+        wasPresent && !findHold([&](Hold &hold) {
+          return !hold.foreign && spansMeet(hold.footprint, footprint);
+        });
     Footprint span = present ? footprint : getHull(buffer);
     if (!present)
       checkRoom(span.width);
     bool ordinary = !present && span == footprint;
     map(dataBegin, buffer, span, ordinary && copies ? MapTo : MapAlloc);
     if (!isPresent(footprint.begin))
-      die(call.location, "libomptarget did not map %s", call.buffers[buffer].name);
+      die(call.location, "libomptarget did not map %s",
+          call.buffers[buffer].name);
     if (copies && ordinary)
       account(true, footprint.width);
     else if (copies && !foreign)
@@ -194,22 +212,27 @@ private:
     auto *added = static_cast<Hold *>(std::malloc(sizeof(Hold)));
     if (!added)
       die(call.location, "out of host memory");
-    *added = {footprint, device, bool(call.flags & abi::Call::Implicit), foreign, shared.holds};
+    *added = {footprint, device, bool(call.flags & abi::Call::Implicit),
+              foreign, shared.holds};
     shared.holds = added;
   }
 
   void release(unsigned buffer) {
     const Footprint &footprint = footprints[buffer];
     bool implicit = call.flags & abi::Call::Implicit;
-    Hold *ended = findHold(
-        [&](Hold &hold) { return hold.implicit == implicit && hold.footprint == footprint; });
+    Hold *ended = findHold([&](Hold &hold) {
+      return hold.implicit == implicit && hold.footprint == footprint;
+    });
     if (!ended)
       ended = findHold([&](Hold &hold) {
-        return hold.implicit == implicit && hold.footprint.begin <= footprint.begin &&
+        return hold.implicit == implicit &&
+               hold.footprint.begin <= footprint.begin &&
                footprint.end() <= hold.footprint.end();
       });
     if (!ended)
-      die(call.location, "%s is not resident on omptarget:%d: this 'from' has no 'to' [residency]",
+      die(call.location,
+          "%s is not resident on omptarget:%d: this 'from' has no 'to' "
+          "[residency]",
           call.buffers[buffer].name, device);
     Hold **link = &shared.holds;
     while (*link != ended)
@@ -217,10 +240,12 @@ private:
     *link = ended->next;
 
     const Footprint &held = ended->footprint;
-    bool copies = call.buffers[buffer].flags & abi::Buffer::CopyOut && (implicit || !isReadOnly(held));
+    bool copies = call.buffers[buffer].flags & abi::Buffer::CopyOut &&
+                  (implicit || !isReadOnly(held));
     bool ordinary = held.rank == 0 && !findHold([&](Hold &hold) {
-      return spansMeet(hold.footprint, held);
-    }) && !sharesMapping(held);
+                      return spansMeet(hold.footprint, held);
+                    }) &&
+                    !sharesMapping(held);
     if (copies && !ordinary && !ended->foreign)
       copyByHand(held, false);
     map(dataEnd, buffer, held, copies && ordinary ? MapFrom : MapAlloc);
@@ -232,7 +257,9 @@ private:
   /// Whether another hold keeps the same allocation, so that an unmap would not
   /// be the last.
   bool sharesMapping(const Footprint &footprint) const {
-    auto shift = [&](const Footprint &of) { return getMapped(toPointer(of.begin), device) - toPointer(of.begin); };
+    auto shift = [&](const Footprint &of) {
+      return getMapped(toPointer(of.begin), device) - toPointer(of.begin);
+    };
     auto own = shift(footprint);
     return findHold([&](Hold &hold) { return shift(hold.footprint) == own; });
   }

@@ -1,0 +1,49 @@
+"""Configures lit. `-D build=DIR` names the build folder, by default build/."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import lit.formats
+
+config = globals()["config"]
+params = globals()["lit_config"].params
+root = Path(__file__).resolve().parent.parent
+build = Path(params.get("build", root / "build")).resolve()
+llvm = Path((build / "llvm-prefix.txt").read_text().strip())
+
+config.name = "offload"
+config.test_format = lit.formats.ShTest(execute_external=False)
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs", "unit"]
+config.test_source_root = str(root / "test")
+config.test_exec_root = params.get("output", str(build / "test"))
+
+path = os.pathsep.join([str(build / "bin"), str(llvm / "bin"), os.environ["PATH"]])
+config.environment["PATH"] = path
+# Tests run side by side, so idle OpenMP threads must not spin.
+config.environment["KMP_BLOCKTIME"] = "0"
+for name in ("CUDA_PATH", "CUDA_HOME", "ROCM_PATH", "ASAN_OPTIONS"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+config.substitutions += [
+    ("%root", str(root)),
+    ("%build", str(build)),
+    ("%llvm", str(llvm)),
+    ("%python", sys.executable),
+    ("%discrete", "env OFFLOAD_DEVICE=discrete"),
+]
+
+cuda = os.environ.get("CUDA_PATH") or os.environ.get("CUDA_HOME") or "/usr/local/cuda"
+if shutil.which("ptxas") or Path(cuda, "bin/ptxas").exists():
+    config.available_features.add("cuda-toolkit")
+if Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc").exists():
+    config.available_features.add("rocm-device-libs")
+if (llvm / "lib/libomptarget.so").exists():
+    config.available_features.add("omptarget")
+smi = shutil.which("nvidia-smi")
+if smi and subprocess.run([smi, "-L"], capture_output=True, check=False).returncode == 0:
+    config.available_features.add("gpu")
