@@ -41,12 +41,12 @@ PASSES = [
     "offload-check-lowered",
 ]
 NUMBERS = [0, 1, 2, 3, -1, 7, 64, 1025, 65536, 2**31 - 1, 2**31, 2**32, 2**63 - 1, -(2**63)]
-TYPES = (
-    "i1 i7 i8 i32 i64 i128 index f16 bf16 f32 f64 f8E5M2 complex<f32> vector<3xf32> si32".split()
-)
+TYPES = ["i1", "i7", "i8", "i32", "si32", "i64", "i128", "index", "f16", "bf16", "f32", "f64"]
+TYPES += ["f8E5M2", "complex<f32>", "vector<3xf32>"]
 STRATEGIES = [
-    *"linear atomic unsafe stride<4> stride<1,64> tile<4> tile<1x*> tile<*>".split(),
-    *"reduce<addf> reduce<maxs> reduce<assign> indexed<list=0> indexed<list=9>".split(),
+    *("linear", "atomic", "unsafe", "stride<4>", "stride<1, 64>"),
+    *("reduce<addf>", "reduce<maxs>", "reduce<assign>", "indexed<list = 0>", "indexed<list = 9>"),
+    *("tile<4>", "tile<1x*>", "tile<*>"),
     "tile<2x2, pitch = 1x3>",
     "affine<(t, b) -> (b * 64 + 63 - t)>",
     "affine<(t, b) -> (t mod 0)>",
