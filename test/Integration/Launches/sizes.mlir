@@ -44,12 +44,13 @@ func.func @nothing_to_do() {
   %c0 = arith.constant 0 : index
   %c32 = arith.constant 32 : index
   %empty = func.call @iota(%c0) : (index) -> !ints
+  %none = func.call @iota(%c0) : (index) -> !ints
   %y = func.call @iota8() : () -> !ints
   %zero = func.call @opaque(%c0) : (index) -> index
   offload.to %empty : !ints
   offload.launch @bump(%empty) : !ints
   offload.from %empty : !ints
-  offload.launch @add(%empty, %y, %empty) : !ints, !ints, !ints
+  offload.launch @add(%y, %empty, %none) : !ints, !ints, !ints
   offload.launch @add(%y, %y, %empty) : !ints, !ints, !ints
   offload.launch @bump(%y) threads(%zero) partial : !ints
   offload.launch @bump(%y) grid(%zero) block(%c32) partial : !ints
