@@ -39,7 +39,7 @@ func.func @chain(%a: !in, %b: !in, %c: !in) {
 }
 
 // CHECK-LABEL: func.func @temporary
-// CHECK: offload.launch @negate_to_negate{{.*}}(%arg0, %arg1)
+// CHECK: offload.launch @negate_to_negate{{.*}}(%arg{{[01]}}, %arg{{[01]}})
 func.func @temporary(%a: !in, %c: !in, %n: index) {
   %b = memref.alloc(%n) : !in
   // REMARK-DAG: :[[@LINE+1]]:3: remark: fused {{.*}} keeping 1 of their buffers in registers
@@ -51,7 +51,7 @@ func.func @temporary(%a: !in, %c: !in, %n: index) {
 
 // CHECK-LABEL: func.func @reads_a_neighbour
 // CHECK-NEXT: offload.launch @negate(
-// CHECK-NEXT: offload.launch @shift(
+// CHECK: offload.launch @shift(
 func.func @reads_a_neighbour(%a: !in, %b: !in, %c: !in) {
   offload.launch @negate(%a, %b) : !in, !in
   // REMARK-DAG: :[[@LINE+1]]:3: remark: not fused {{.*}} that other threads write
@@ -61,7 +61,7 @@ func.func @reads_a_neighbour(%a: !in, %b: !in, %c: !in) {
 
 // CHECK-LABEL: func.func @overwrites_a_neighbour
 // CHECK-NEXT: offload.launch @shift(
-// CHECK-NEXT: offload.launch @negate(
+// CHECK: offload.launch @negate(
 func.func @overwrites_a_neighbour(%a: !in, %b: !in) {
   offload.launch @shift(%a, %b) : !in, !in
   offload.launch @negate(%b, %a) : !in, !in

@@ -48,10 +48,10 @@ offload.kernel @gather(%at: memref<?xindex>, %x: !in, %y: !out) {
 }
 
 // A load that may not run must not fail the launch.
+// CHECK-LABEL: offload.kernel private @guarded_fast(
+// CHECK-NOT: offload.in_bounds
 // CHECK-LABEL: offload.kernel @guarded(
 // CHECK: offload.in_bounds
-// CHECK-LABEL: offload.kernel {{.*}}@guarded_fast(
-// CHECK-NOT: offload.in_bounds
 offload.kernel @guarded(%wanted: memref<?xi1>, %x: !in, %y: !out) {
   offload.view %mine = %y[%i] : !out as memref<f32> {
     %c = memref.load %wanted[%i] : memref<?xi1>

@@ -1,5 +1,5 @@
 // A map too tangled to prove is refused, promptly, and never taken on trust.
-// RUN: not timeout 60 offload-compile %s -o %t.o 2>&1 | FileCheck %s
+// RUN: not timeout 20 offload-compile %s -o %t.o 2>&1 | FileCheck %s
 
 #tangle = #offload.affine<(tx, ty, tz, bx, by, bz) -> (
     (tx * 7919 + ty * 104729 + bz * 31) mod 1009 + (bx * 613 + tz * 97) floordiv 13,

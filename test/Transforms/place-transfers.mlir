@@ -24,7 +24,7 @@ func.func private @unknown()
 // CHECK: offload.launch
 // CHECK-NOT: offload.reclaim
 // CHECK: offload.launch
-// CHECK-NEXT: }
+// CHECK-NEXT: {{^ *[}]}}
 // CHECK-NEXT: offload.reclaim
 // CHECK-NEXT: return
 // REMARK-DAG: remark: buffers stay on the device between the launches of 'loop'
@@ -36,12 +36,14 @@ func.func @loop(%a: !in, %b: !in, %from: index, %to: index, %step: index) {
   return
 }
 
-// A read needs the data back. A write also makes the device's copy stale.
+// A read needs its element back. A write also makes the device's copy stale.
 // CHECK-LABEL: func.func @host_access
 // CHECK: offload.launch
-// CHECK-NEXT: offload.reclaim(%arg1 :
+// CHECK: %[[READ:.*]] = memref.subview %arg1
+// CHECK-NEXT: offload.reclaim(%[[READ]] :
 // CHECK-NEXT: memref.load
-// CHECK-NEXT: offload.reclaim write(%arg0 :
+// CHECK: %[[WRITTEN:.*]] = memref.subview %arg0
+// CHECK-NEXT: offload.reclaim write(%[[WRITTEN]] :
 // CHECK-NEXT: memref.store
 func.func @host_access(%a: !in, %b: !in, %i: index) {
   offload.launch @negate(%a, %b) : !in, !in

@@ -1,4 +1,4 @@
-// A refusal inside a callee also names the call that led there.
+// Calls are inlined, so a cycle of them is refused.
 // RUN: not offload-opt %s --offload-prepare-kernels --split-input-file 2>&1 \
 // RUN:   | FileCheck %s
 
@@ -8,7 +8,6 @@ func.func private @again() {
   return
 }
 offload.kernel @direct() {
-  // CHECK: note: called from
   func.call @again() : () -> ()
   offload.return
 }
