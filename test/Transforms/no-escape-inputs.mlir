@@ -75,6 +75,39 @@ offload.kernel @loop_carried(%x: !in, %f: f32, %i: index, %n: index) {
   offload.return
 }
 
+offload.kernel @while_carried(%x: !in, %f: f32, %i: index, %c: i1) {
+  %own = memref.alloca() : !in
+  // expected-note @below {{this may be a view of it}}
+  %v = scf.while (%a = %own) : (!in) -> !in {
+    scf.condition(%c) %a : !in
+  } do {
+  ^bb0(%b: !in):
+    scf.yield %x : !in
+  }
+  // expected-error @below {{'x' is an input, which all threads share}}
+  memref.store %f, %v[%i] : !in
+  offload.return
+}
+
+offload.kernel @switch(%x: !in, %f: f32, %i: index) {
+  %own = memref.alloca() : !in
+  // expected-note @below {{this may be a view of it}}
+  %v = scf.index_switch %i -> !in
+  case 1 { scf.yield %x : !in }
+  default { scf.yield %own : !in }
+  // expected-error @below {{'x' is an input, which all threads share}}
+  memref.store %f, %v[%i] : !in
+  offload.return
+}
+
+offload.kernel @bytes(%x: memref<8xi8>, %f: f32, %i: index) {
+  // expected-note @below {{this may be a view of it}}
+  %v = memref.view %x[%i][] : memref<8xi8> to memref<f32>
+  // expected-error @below {{'x' is an input, which all threads share}}
+  memref.store %f, %v[] : memref<f32>
+  offload.return
+}
+
 offload.kernel @vector_store(%x: !in, %v: vector<4xf32>, %i: index) {
   // expected-error @below {{'x' is an input, which all threads share}}
   vector.store %v, %x[%i] : !in, vector<4xf32>

@@ -123,6 +123,16 @@ offload.kernel @early_return(%n: index) block(64) {
   offload.return
 }
 
+offload.kernel @shuffle_result(%w: i32) block(64) {
+  %0:2 = gpu.shuffle up %w, %w, %w : i32
+  // expected-note @below {{threads may take different paths here}}
+  scf.if %0#1 {
+    // expected-error @below {{'gpu.barrier' must be reached by every thread of a block [workgroup]}}
+    gpu.barrier
+  }
+  offload.return
+}
+
 offload.kernel @shuffle(%n: index, %w: i32) block(64) {
   %t = gpu.thread_id x
   %c = arith.cmpi slt, %t, %n : index

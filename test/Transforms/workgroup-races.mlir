@@ -93,6 +93,39 @@ offload.kernel @index_from_data(%f: f32, %x: memref<?xindex>) block(64) workgrou
   offload.return
 }
 
+offload.kernel @select_buffer(%f: f32, %c: i1) block(64)
+    workgroup(%s: !shared, %z: !shared) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %t = gpu.thread_id x
+  %u = arith.addi %t, %c1 : index
+  %v = arith.select %c, %s, %z : !shared
+  memref.store %f, %v[%t] : !shared
+  // expected-error @below {{with no barrier between them [workgroup]}}
+  memref.store %f, %z[%u] : !shared
+  offload.return
+}
+
+offload.kernel @else_branch(%f: f32) block(64) workgroup(%s: !shared) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %t = gpu.thread_id x
+  %c = arith.cmpi eq, %t, %c0 : index
+  scf.if %c {} else {
+    // expected-error @below {{with no barrier between them [workgroup]}}
+    memref.store %f, %s[%c0] : !shared
+  }
+  offload.return
+}
+
+// Lane ids repeat from warp to warp.
+offload.kernel @lane(%f: f32) block(64) workgroup(%s: !shared) {
+  %t = gpu.lane_id
+  // expected-error @below {{with no barrier between them [workgroup]}}
+  memref.store %f, %s[%t] : !shared
+  offload.return
+}
+
 offload.kernel @wide_store(%v: vector<2xf32>) block(64) workgroup(%s: !shared) {
   %t = gpu.thread_id x
   // expected-error @below {{with no barrier between them [workgroup]}}
