@@ -13,13 +13,13 @@ namespace cl = llvm::cl;
 
 static Output guessOutput(StringRef path) {
   StringRef extension = llvm::sys::path::extension(path);
-  if (extension == ".so" || path.contains(".so."))
-    return Output::Shared;
   if (extension == ".ll" || path == "-")
     return Output::LLVM;
-  return extension == ".o"   ? Output::Object
-         : extension == ".h" ? Output::Header
-                             : Output::Executable;
+  if (extension == ".o" || extension == ".h")
+    return extension == ".o" ? Output::Object : Output::Header;
+  bool isShared =
+      extension == ".so" || llvm::sys::path::filename(path).contains(".so.");
+  return isShared ? Output::Shared : Output::Executable;
 }
 
 int main(int argc, char **argv) {

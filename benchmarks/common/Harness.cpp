@@ -12,7 +12,9 @@
 
 using namespace bench;
 
-constexpr int samples = 9;
+/// A median is of at least this many runs, and of more if they are short.
+constexpr size_t minSamples = 9;
+constexpr double minMicroseconds = 50e3;
 
 static std::vector<std::string> split(const std::string &text) {
   std::vector<std::string> parts;
@@ -131,28 +133,29 @@ static bool compare(Problem problem, Runner &runner,
 template <typename Action>
 static double medianMicroseconds(Action action) {
   std::vector<double> times;
-  // The first two runs load code and build graphs.
-  for (int i = -2; i < samples; ++i) {
+  // The first runs load code and build graphs.
+  for (int i = 0; i < 3; ++i)
+    action();
+  for (double total = 0; times.size() < minSamples || total < minMicroseconds;
+       total += times.back()) {
     auto start = std::chrono::steady_clock::now();
     action();
-    if (i >= 0)
-      times.push_back(std::chrono::duration<double, std::micro>(
-                          std::chrono::steady_clock::now() - start)
-                          .count());
+    times.push_back(std::chrono::duration<double, std::micro>(
+                        std::chrono::steady_clock::now() - start)
+                        .count());
   }
   std::sort(times.begin(), times.end());
-  return times[samples / 2];
+  return times[times.size() / 2];
 }
 
 static double measure(Problem &problem, Runner &runner, bool endToEnd,
                       bool byHand) {
   if (endToEnd)
     return medianMicroseconds([&] {
-      // With no repetitions, the transfers are what is measured.
-      if (byHand || problem.reps == 0)
+      if (byHand)
         runner.upload(problem);
       runner.run(problem, problem.reps);
-      if (byHand || problem.reps == 0)
+      if (byHand)
         runner.download(problem);
     });
   runner.upload(problem);
@@ -187,7 +190,8 @@ int bench::runSuite(const std::string &name, const Suite &suite,
                        return title.rfind(prefix, 0) == 0;
                      }))
       continue;
-    if (title.rfind("transfer", 0) == 0 && !endToEnd)
+    bool isTransfer = title.rfind("transfer", 0) == 0;
+    if (isTransfer && !endToEnd)
       continue;
     Problem problem = make();
     if (!compares)
@@ -201,7 +205,7 @@ int bench::runSuite(const std::string &name, const Suite &suite,
         passed &= compare(problem, *runners[i], column);
       } else {
         double time = measure(problem, *runners[i], endToEnd,
-                              column.rfind("cuda", 0) == 0);
+                              isTransfer || column.rfind("cuda", 0) == 0);
         first = first == 0 ? time : first;
         logSums[i] = {logSums[i].first + std::log(time / first),
                       logSums[i].second + 1};

@@ -27,6 +27,8 @@ constexpr StringLiteral lowered = "offload.lowered";
 constexpr StringLiteral listEntry = "offload.list_entry";
 /// On a kernel parameter: its innermost stride is 1.
 constexpr StringLiteral unitStride = "offload.unit_stride";
+/// On a kernel: it runs only when a faster version's guard fails.
+constexpr StringLiteral fallback = "offload.fallback";
 /// On a kernel that the compiler made: the name to give it in messages.
 constexpr StringLiteral sourceName = "offload.source_name";
 /// On a launch: it fetches what it lacks, and leaves it on the device.

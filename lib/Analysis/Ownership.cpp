@@ -15,8 +15,9 @@ using namespace mlir::offload;
 using Expr = IntegerSystem::Expr;
 using llvm::DynamicAPInt;
 
-/// The work limits. Integer programming is exponential in the divisions.
-constexpr unsigned maxDivisions = 6, maxConflicts = 300, maxBoxes = 5000;
+/// The work limits. Integer programming is exponential in the divisions and in
+/// the bits of their constants, so a map with divisions gets fewer searches.
+constexpr unsigned maxDivisions = 6, maxTangle = 26, maxSearches = 400;
 
 static unsigned countDivisions(AffineMap map) {
   unsigned count = 0;
@@ -26,6 +27,17 @@ static unsigned countDivisions(AffineMap map) {
              expr.getKind() != AffineExprKind::Mul;
   });
   return count;
+}
+
+static bool isTooTangled(AffineMap map) {
+  unsigned bits = 1, divisions = countDivisions(map);
+  map.walkExprs([&](AffineExpr expr) {
+    if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+      bits =
+          std::max(bits, llvm::Log2_64_Ceil(std::abs(constant.getValue()) + 1));
+  });
+  return divisions > maxDivisions ||
+         (divisions > 1 && divisions * bits > maxTangle);
 }
 
 /// Whether ids of this kind tell the partition's threads apart.
@@ -102,26 +114,36 @@ static std::optional<Conflict> findLeastConflict(const Partition &partition,
 /// out everything above it, and the rest splits into one box for each entry.
 FailureOr<std::vector<Conflict>>
 offload::findConflicts(const Partition &partition, ArrayRef<int64_t> shape) {
-  if (countDivisions(partition.origin) > maxDivisions)
+  if (isTooTangled(partition.origin))
     return failure();
+  unsigned searches = maxSearches / (1 + 3 * countDivisions(partition.origin));
   LaunchShape all(shape.size(), INT64_MAX);
   std::fill_n(all.begin(), 3, 1024);
   std::vector<Conflict> conflicts;
-  SmallVector<LaunchShape> pending = {all};
+  SmallVector<LaunchShape> pending = {all}, empty;
   std::set<LaunchShape> visited;
   while (!pending.empty()) {
     LaunchShape box = pending.pop_back_val();
     if (!visited.insert(box).second)
       continue;
-    if (visited.size() > maxBoxes || conflicts.size() > maxConflicts)
+    if (visited.size() > 100 * maxSearches)
       return failure();
     auto inside = llvm::find_if(conflicts, [&](const Conflict &conflict) {
       return llvm::all_of_zip(conflict.shape, box, std::less_equal<>());
     });
     if (inside == conflicts.end()) {
-      std::optional<Conflict> found = findLeastConflict(partition, shape, box);
-      if (!found)
+      // Nothing is in a box within one that was empty.
+      if (llvm::any_of(empty, [&](const LaunchShape &other) {
+            return llvm::all_of_zip(box, other, std::less_equal<>());
+          }))
         continue;
+      if (searches-- == 0)
+        return failure();
+      std::optional<Conflict> found = findLeastConflict(partition, shape, box);
+      if (!found) {
+        empty.push_back(box);
+        continue;
+      }
       inside = conflicts.insert(conflicts.end(), *found);
     }
     for (auto [i, extent] : llvm::enumerate(inside->shape))
@@ -181,7 +203,7 @@ emitDivisions(Emitter &emit, const presburger::DivisionRepr &divisions,
   return variables;
 }
 
-/// Emits one more than the function's first result, or 0 outside its domain.
+/// Emits one less the function's first result, or 0 outside its domain.
 static FailureOr<Value> emitCount(Emitter &emit,
                                   const presburger::PWMAFunction &function,
                                   ValueRange sizes) {
@@ -191,7 +213,8 @@ static FailureOr<Value> emitCount(Emitter &emit,
     if (failed(variables))
       return failure();
     Value value =
-        emit.add(emitRow(emit, piece.output.getOutputExpr(0), *variables), 1);
+        emit.sub(emit.index(1),
+                 emitRow(emit, piece.output.getOutputExpr(0), *variables));
     for (const presburger::IntegerRelation &part :
          piece.domain.getAllDisjuncts()) {
       variables = emitDivisions(emit, part.getLocalReprs(), sizes);
@@ -216,7 +239,8 @@ static FailureOr<Value> emitAxis(Emitter &emit, const Partition &partition,
                                  ArrayRef<int64_t> block, unsigned axis,
                                  ValueRange sizes) {
   IntegerSystem system;
-  Expr greatest = system.addVariable();
+  // Upstream's maximum loses its divisions, so minimise the negation.
+  Expr greatest = system.addVariable() * -1;
   SmallVector<Expr> ids;
   for (unsigned id = 0; id < Partition::NumIds; ++id) {
     // Threads that differ only in an unused id would share their element.
@@ -238,7 +262,7 @@ static FailureOr<Value> emitAxis(Emitter &emit, const Partition &partition,
       system.requireIndex(first, size);
   }
   presburger::SymbolicLexOpt optimum =
-      system.build(sizes.size()).findSymbolicIntegerLexMax();
+      system.build(sizes.size()).findSymbolicIntegerLexMin();
   if (!optimum.unboundedDomain.isIntegerEmpty())
     return failure();
   return emitCount(emit, optimum.lexopt, sizes);
@@ -254,7 +278,7 @@ offload::emitThreadsNeeded(Emitter &emit, const Partition &partition,
     return threads;
   }
   // Parametric optimisation has no useful bound with several divisions.
-  if (countDivisions(partition.origin) > 2)
+  if (countDivisions(partition.origin) > 2 || isTooTangled(partition.origin))
     return failure();
   for (unsigned axis = 0; axis < 3; ++axis) {
     if (llvm::none_of(ArrayRef{Partition::ThreadId, Partition::BlockId,

@@ -23,8 +23,8 @@ Tuning Tuning::get(KernelOp kernel) {
   };
   tuning.items = int64_t(llvm::bit_ceil(uint64_t(read("items", 16))));
   tuning.axis = read("axis", getNumAxes(kernel) - 1);
-  tuning.blockWidth =
-      int64_t(llvm::bit_ceil(uint64_t(read("block_width", 256))));
+  tuning.spreads = read("spreads", 1);
+  tuning.halfOccupancy = read("half_occupancy", 1);
   tuning.startsEarly = read("starts_early", 1);
   for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
     if (getBufferType(type) && kernel.getArgAttr(index, alignedName))
@@ -38,13 +38,13 @@ Tuning Tuning::get(KernelOp kernel) {
 
 void Tuning::set(KernelOp kernel) const {
   Builder builder(kernel);
-  kernel->setAttr(
-      tuningName,
-      builder.getDictionaryAttr(
-          {{"items", builder.getI32IntegerAttr(int32_t(items))},
-           {"axis", builder.getI32IntegerAttr(int32_t(axis))},
-           {"block_width", builder.getI32IntegerAttr(int32_t(blockWidth))},
-           {"starts_early", builder.getBoolAttr(startsEarly)}}));
+  kernel->setAttr(tuningName,
+                  builder.getDictionaryAttr(
+                      {{"items", builder.getI32IntegerAttr(int32_t(items))},
+                       {"axis", builder.getI32IntegerAttr(int32_t(axis))},
+                       {"spreads", builder.getBoolAttr(spreads)},
+                       {"half_occupancy", builder.getBoolAttr(halfOccupancy)},
+                       {"starts_early", builder.getBoolAttr(startsEarly)}}));
   for (unsigned index : aligned)
     kernel.setArgAttr(index, alignedName, builder.getUnitAttr());
   if (staged)

@@ -21,10 +21,13 @@ struct Tuning {
   /// An input of rank 2 to copy to workgroup memory if it fits `stagedBytes`.
   std::optional<unsigned> staged;
   static constexpr int64_t stagedBytes = 24 << 10;
-  /// The block's extent along x, if the launch has rows to spare.
-  int64_t blockWidth = 32;
+  /// Whether a small launch takes small blocks, to reach every multiprocessor.
+  bool spreads = false;
   /// Whether the kernel may start before the previous one has ended.
   bool startsEarly = false;
+
+  /// Whether to plan for 64 registers a thread, and no fewer.
+  bool halfOccupancy = false;
 
   static Tuning get(KernelOp kernel);
   void set(KernelOp kernel) const;

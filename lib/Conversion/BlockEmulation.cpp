@@ -78,6 +78,9 @@ ThreadFunction::ThreadFunction(KernelOp kernel, Operation *before,
   function.setPrivate();
   emit.setInsertionPointToEnd(function.addEntryBlock());
   DeviceArguments arguments(kernel, function.getArguments());
+  for (auto [value, parameter] :
+       llvm::zip(arguments.parameters, kernel.getParameters()))
+    value.setLoc(parameter.getLoc());
   Value exchange = allocateWorkgroup(emit, maxThreads, emit.getI32Type());
   emitGridBody(emit, kernel, arguments, /*startsEarly=*/false);
   func::ReturnOp::create(emit);

@@ -129,7 +129,14 @@ static LogicalResult checkArithmetic(Operation *op, StringRef arch) {
         !access || type != op->getResult(0).getType() || type.isIndex() ||
         (type.isIntOrFloat() &&
          llvm::is_contained({8u, 16u, 32u, 64u}, type.getIntOrFloatBitWidth()));
-    if (!hasArithmetic(type, *getVendor(arch)) || !fitsAtomic)
+    // NVIDIA's back end would call a library that it does not have.
+    bool needsLibrary =
+        getVendor(arch) == Vendor::Nvidia &&
+        getElementTypeOrSelf(type).isInteger() &&
+        getElementTypeOrSelf(type).getIntOrFloatBitWidth() > 64 &&
+        isa<arith::SIToFPOp, arith::UIToFPOp, arith::FPToSIOp, arith::FPToUIOp>(
+            op);
+    if (!hasArithmetic(type, *getVendor(arch)) || !fitsAtomic || needsLibrary)
       return emitError(op->getLoc()) << "target '" << arch << "' has no '"
                                      << op->getName() << "' on " << type;
   }

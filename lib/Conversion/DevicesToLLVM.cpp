@@ -7,9 +7,13 @@
 
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToROCDL/MathToROCDL.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
+#include "mlir/IR/BuiltinDialect.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::offload {
@@ -19,6 +23,18 @@ namespace mlir::offload {
 
 using namespace mlir;
 using namespace mlir::offload;
+
+/// Upstream's own conversion prefers intrinsics that AMD's back end lacks.
+static LogicalResult convertMathForAmd(Operation *module) {
+  MLIRContext *context = module->getContext();
+  LLVMTypeConverter converter(context);
+  RewritePatternSet patterns(context);
+  populateMathToROCDLConversionPatterns(converter, patterns, std::nullopt);
+  ConversionTarget target(*context);
+  target.addLegalDialect<LLVM::LLVMDialect, vector::VectorDialect,
+                         BuiltinDialect>();
+  return applyPartialConversion(module, target, std::move(patterns));
+}
 
 /// The steps that upstream's conversion for CPUs takes first by itself.
 static void expandVectorsForGpu(Operation *module) {
@@ -73,11 +89,13 @@ struct ConvertDevicesToLLVM
   static void buildConversion(OpPassManager &pm, StringRef arch) {
     if (getVendor(arch) == Vendor::Cpu)
       return buildCpuToLLVMPipeline(pm);
-    if (getVendor(arch) == Vendor::Nvidia)
-      return pm.addPass(createConvertGpuOpsToNVVMOps());
     ConvertGpuOpsToROCDLOpsOptions options;
     options.chipset = arch.str();
-    pm.addPass(createConvertGpuOpsToROCDLOps(options));
+    pm.addPass(getVendor(arch) == Vendor::Nvidia
+                   ? createConvertGpuOpsToNVVMOps()
+                   : createConvertGpuOpsToROCDLOps(options));
+    // What the vendor's library lacks, such as counting bits.
+    pm.addPass(createConvertMathToLLVMPass());
   }
 
   LogicalResult run(Operation *module,
@@ -98,6 +116,8 @@ struct ConvertDevicesToLLVM
     lowerChecks(module, runtime == "omptarget");
     if (getVendor(arch) != Vendor::Cpu)
       expandVectorsForGpu(module);
+    if (getVendor(arch) == Vendor::Amd && failed(convertMathForAmd(module)))
+      return failure();
     if (failed(run(module, [&](OpPassManager &pm) {
           buildConversion(pm, arch);
           pm.addPass(createReconcileUnrealizedCastsPass());

@@ -15,12 +15,18 @@ namespace abi = offloadrt::abi;
 
 /// The threads in a block of a kernel that cannot see its block.
 constexpr int64_t blockSize = 256;
+/// Its extent along x, if the launch has rows to spare.
+constexpr int64_t blockWidth = 128;
 /// About what the largest GPUs run at once. A kernel with work to do once for
 /// each block gets no more, and loops.
-constexpr int64_t residentBlocks = 1024;
+static int64_t residentBlocks = getenv("X_RES") ? atoi(getenv("X_RES")) : 1024;
 
 static bool limitsBlocks(KernelOp kernel) {
   return countReducedElements(kernel) || Tuning::get(kernel).staged;
+}
+
+static bool spreads(KernelOp kernel) {
+  return Tuning::get(kernel).spreads && !limitsBlocks(kernel);
 }
 
 /// The least power of two that is at least `count`, within [1, limit].
@@ -38,12 +44,16 @@ static SmallVector<Value> chooseBlock(Emitter &emit, KernelOp kernel,
                                       ValueRange work) {
   unsigned axes = getNumAxes(kernel);
   Value all = emit.index(blockSize), one = emit.index(1);
+  if (axes == 1 && spreads(kernel))
+    return {emit.max(roundUpToPowerOfTwo(
+                         emit, emit.div(work[0], residentBlocks / 4), all),
+                     32),
+            one, one};
   if (axes == 1)
     return {all, one, one};
   Value rows = roundUpToPowerOfTwo(emit, emit.mul(work[1], work[2]), all);
-  Value x = roundUpToPowerOfTwo(
-      emit, work[0],
-      emit.max(emit.div(all, rows), Tuning::get(kernel).blockWidth));
+  Value x = roundUpToPowerOfTwo(emit, work[0],
+                                emit.max(emit.div(all, rows), blockWidth));
   Value rest = emit.div(all, x);
   if (axes == 2)
     return {x, rest, one};
@@ -66,16 +76,21 @@ SmallVector<Value> offload::emitGeometry(Emitter &emit, KernelOp kernel,
     if (!seesBlock(kernel) && limitsBlocks(kernel))
       count = emit.min(
           count, emit.div(emit.index(residentBlocks), emit.max(numBlocks, 1)));
-    else if (!seesBlock(kernel) && axis > 0)
-      count = emit.min(count, abi::maxGridYZ);
     grid.push_back(count);
     numBlocks = emit.mul(numBlocks, count);
+  }
+  // What does not fit along y or z goes to further sheets of blocks along x.
+  for (unsigned axis = 1; !seesBlock(kernel) && axis < getNumAxes(kernel);
+       ++axis) {
+    grid[0] = emit.mul(grid[0], emit.ceilDiv(grid[axis], abi::maxGridYZ));
+    grid[axis] = emit.min(grid[axis], abi::maxGridYZ);
   }
   Value fits = emit.le(grid[0], abi::maxGridX);
   if (!seesBlock(kernel) && !isTrue(fits))
     RequireOp::create(
-        emit, fits, "a launch of {} threads along x is over the device's limit",
-        launch.getThreads()[0]);
+        emit, fits,
+        "a launch of ({}, {}, {}) threads is over the device's limit",
+        launch.getThreads());
 
   SmallVector<Value> words = launch.getThreads();
   llvm::append_values(words, grid[0], grid[1], grid[2], block[0], block[1],
@@ -116,6 +131,7 @@ public:
         tuning(Tuning::get(kernel)), zero(zero), ids(3, emit.index(0)) {}
 
   void emitAll() {
+    findBlock();
     if (!tuning.staged)
       return emitAxis(getNumAxes(kernel) - 1);
     Value input = arguments.parameters[*tuning.staged];
@@ -174,36 +190,119 @@ private:
     body.substitute(*tuning.staged, copy);
   }
 
+  Value getWidth(unsigned axis) {
+    return getNumAxes(kernel) == 1 && !spreads(kernel)
+               ? emit.index(blockSize)
+               : emit.id<gpu::BlockDimOp>(axis);
+  }
+  int64_t getItems(unsigned axis) const {
+    return axis == tuning.axis ? tuning.items : 1;
+  }
+
+  /// Undoes the host's folding of a grid that is too tall or too deep.
+  void findBlock() {
+    unsigned axes = getNumAxes(kernel);
+    Value folded = emit.boolean(false);
+    for (unsigned axis = 0; axis < axes; ++axis) {
+      blockIds.push_back(emit.id<gpu::BlockIdOp>(axis));
+      if (axis > 0)
+        folded = emit.either(
+            folded, emit.eq(emit.id<gpu::GridDimOp>(axis), abi::maxGridYZ));
+    }
+    if (axes == 1 || limitsBlocks(kernel))
+      return;
+    auto op =
+        scf::IfOp::create(emit, ValueRange(blockIds).getTypes(), folded, true);
+    OpBuilder::InsertionGuard guard(emit);
+    emit.setInsertionPointToEnd(op.elseBlock());
+    scf::YieldOp::create(emit, blockIds);
+    emit.setInsertionPointToEnd(op.thenBlock());
+    Type i32 = emit.getI32Type();
+    Value rest = emit.convert(blockIds[0], i32);
+    for (unsigned axis = 0; axis < axes; ++axis) {
+      // The width is a power of two, which spares a division of 64 bits.
+      Value span = emit.mul(getWidth(axis), getItems(axis));
+      Value count = arith::ShRUIOp::create(
+          emit, emit.add(arguments.threads[axis], emit.sub(span, 1)),
+          emit.toIndex(math::CountTrailingZerosOp::create(
+              emit, emit.convert(span, i32))));
+      count =
+          emit.convert(axis ? emit.ceilDiv(count, abi::maxGridYZ) : count, i32);
+      Value digit = emit.toIndex(emit.rem(rest, count));
+      rest = emit.div(rest, count);
+      blockIds[axis] =
+          axis ? emit.add(blockIds[axis], emit.mul(digit, abi::maxGridYZ))
+               : digit;
+    }
+    scf::YieldOp::create(emit, blockIds);
+    blockIds = op.getResults();
+  }
+
   void emitAxis(unsigned axis) {
     auto inner = [&](Value id) {
       ids[axis] = id;
       axis == 0 ? emitItems() : emitAxis(axis - 1);
     };
-    Value width = getNumAxes(kernel) == 1 ? emit.index(blockSize)
-                                          : emit.id<gpu::BlockDimOp>(axis);
-    Value thread = emit.id<gpu::ThreadIdOp>(axis);
+    Value width = getWidth(axis), thread = emit.id<gpu::ThreadIdOp>(axis);
     if (axis == 0)
       thread = emit.add(
           thread, emit.convert(zero, emit.getIndexType(), /*isSigned=*/false));
-    int64_t items = axis == tuning.axis ? tuning.items : 1;
-    Value first = emit.mul(
-        emit.add(emit.mul(emit.id<gpu::BlockIdOp>(axis), width), thread),
-        items);
+    Value first = emit.mul(emit.add(emit.mul(blockIds[axis], width), thread),
+                           getItems(axis));
     Value end = arguments.threads[axis];
-    if (axis == 0 && !limitsBlocks(kernel))
-      emit.ifThen(emit.lt(first, end), [&] { inner(first); });
-    else
+    if (limitsBlocks(kernel))
       emit.loop(first, end,
-                emit.mul(emit.mul(emit.id<gpu::GridDimOp>(axis), width), items),
+                emit.mul(emit.mul(emit.id<gpu::GridDimOp>(axis), width),
+                         getItems(axis)),
                 inner);
+    else
+      emit.ifThen(emit.lt(first, end), [&] { inner(first); });
   }
 
-  /// Whether rows of the parameter start at multiples of a thread's bytes. If
-  /// `assume`, tells LLVM so instead.
+  /// Whether the ids, and the buffers' strides, fit in 31 bits. A product of
+  /// two such numbers is one instruction.
+  Value emitNarrow() {
+    if (getNumAxes(kernel) == 1)
+      return emit.boolean(true);
+    Value all = emit.index(0);
+    for (Value count : arguments.threads.take_front(getNumAxes(kernel)))
+      all = emit.either(all, count);
+    for (Value buffer : arguments.parameters)
+      if (auto type = dyn_cast<MemRefType>(buffer.getType()))
+        for (int64_t dim = 0; dim + 1 < type.getRank(); ++dim)
+          all = emit.either(all, emit.stride(buffer, dim));
+    return arith::CmpIOp::create(emit, arith::CmpIPredicate::ult, all,
+                                 emit.index(int64_t(1) << 31));
+  }
+
+  /// Shows LLVM what `emitNarrow` found.
+  void narrow(SmallVectorImpl<Value> &own) {
+    if (getNumAxes(kernel) == 1)
+      return;
+    auto cut = [&](Value value) { return emit.both(value, INT32_MAX); };
+    for (Value &id : own)
+      id = cut(id);
+    for (auto [index, buffer] : llvm::enumerate(arguments.parameters)) {
+      auto type = dyn_cast<MemRefType>(buffer.getType());
+      if (!type || type.getRank() < 2 || index == tuning.staged)
+        continue;
+      SmallVector<Value> strides;
+      for (int64_t dim = 0; dim < type.getRank(); ++dim)
+        strides.push_back(dim + 1 < type.getRank()
+                              ? cut(emit.stride(buffer, dim))
+                              : emit.stride(buffer, dim));
+      body.substitute(index, makeMemRef(emit, type, getAddress(emit, buffer),
+                                        emit.dims(buffer), strides));
+    }
+  }
+
+  /// Whether the buffer's rows start at multiples of 16 bytes. If `assume`,
+  /// tells LLVM so instead.
   Value emitAligned(Value buffer, bool assume) {
     auto type = cast<MemRefType>(buffer.getType());
-    int64_t bytes = std::min<int64_t>(
-        16, tuning.items * getElementBytes(type.getElementType()));
+    constexpr int64_t bytes = 16;
+    int64_t elements =
+        bytes / std::gcd(bytes, getElementBytes(type.getElementType()));
     Value address = getAddress(emit, buffer);
     Value bits = LLVM::PtrToIntOp::create(emit, emit.getI64Type(), address);
     Value aligned = emit.eq(emit.both(bits, bytes - 1), 0);
@@ -212,7 +311,7 @@ private:
                              address, emit.constant(emit.getI64Type(), bytes));
     for (int64_t dim = 0; dim + 1 < type.getRank(); ++dim) {
       Value even =
-          emit.eq(emit.both(emit.stride(buffer, dim), tuning.items - 1), 0);
+          emit.eq(emit.both(emit.stride(buffer, dim), elements - 1), 0);
       if (assume)
         LLVM::AssumeOp::create(emit, even);
       aligned = emit.both(aligned, even);
@@ -221,7 +320,7 @@ private:
   }
 
   void emitItems() {
-    if (tuning.items == 1)
+    if (tuning.items == 1 && tuning.aligned.empty())
       return body.emitOne(ids);
     Value first = ids[tuning.axis], end = arguments.threads[tuning.axis];
     Value next = emit.add(first, tuning.items), whole = emit.le(next, end);
@@ -242,6 +341,7 @@ private:
     };
     if (!tuning.jams)
       return oneByOne();
+    whole = emit.both(whole, emitNarrow());
     for (unsigned parameter : tuning.aligned)
       whole =
           emit.both(whole, emitAligned(arguments.parameters[parameter], false));
@@ -250,7 +350,12 @@ private:
         [&] {
           for (unsigned parameter : tuning.aligned)
             emitAligned(arguments.parameters[parameter], true);
-          body.emitJammed(ids, tuning.axis, tuning.items);
+          SmallVector<Value> own = ids;
+          narrow(own);
+          body.emitJammed(own, tuning.axis, tuning.items);
+          for (auto [index, value] : llvm::enumerate(arguments.parameters))
+            if (index != tuning.staged)
+              body.substitute(index, value);
         },
         oneByOne);
   }
@@ -261,7 +366,7 @@ private:
   ThreadBody &body;
   Tuning tuning;
   Value zero;
-  SmallVector<Value> ids;
+  SmallVector<Value> ids, blockIds;
 };
 
 } // namespace

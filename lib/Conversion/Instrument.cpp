@@ -93,7 +93,7 @@ void offload::instrumentThread(func::FuncOp function,
         op, [&](Emitter &emit, Event event, Value address, Value bytes) {
           Hooks(emit, arguments.state, constants)
               .call(event, address, bytes, {},
-                    describeBuffer(getAccess(op)->memref));
+                    describeBuffer(getUnderlyingBuffer(getAccess(op)->memref)));
         });
     Emitter emit(op);
     Hooks hooks(emit, arguments.state, constants);

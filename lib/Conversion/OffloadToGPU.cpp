@@ -58,6 +58,10 @@ static void convert(KernelOp kernel, gpu::GPUModuleOp module) {
     function->setAttr("rocdl.max_flat_work_group_size",
                       emit.getI32IntegerAttr(threads));
 
+  // Left alone, ptxas saves registers by starting fewer loads at once.
+  if (getVendor(getArch(module)) == Vendor::Nvidia &&
+      Tuning::get(kernel).halfOccupancy)
+    function->setAttr("nvvm.minctasm", emit.getI32IntegerAttr(4));
   emit.setInsertionPointToEnd(&function.front());
   DeviceArguments arguments(kernel, function.getArguments());
   emitGridBody(emit, kernel, arguments,

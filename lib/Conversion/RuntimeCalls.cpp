@@ -45,8 +45,11 @@ RuntimeCalls::RuntimeCalls(ModuleOp module, ArrayRef<ImageOp> images,
       addTable("images", images, [&](Emitter &emit, ImageOp image) {
         LLVM::GlobalOp bytes =
             constants.addBytes(loc, "image", image.getBytes());
-        // Where LLVM's tools look for images.
-        bytes.setSection(".llvm.offloading");
+        // Where LLVM's tools look for images. Clang's linker wrapper looks too,
+        // and
+        // would link ours into those of the OpenMP code that shares their data.
+        if (image.getRuntime() == "stream")
+          bytes.setSection(".llvm.offloading");
         bytes.setAlignment(8);
         return makeStruct(emit,
                           {addressOf(emit, bytes),

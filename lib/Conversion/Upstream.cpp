@@ -6,27 +6,21 @@
 #include "Conversion/PassDetail.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Conversion/ComplexToLibm/ComplexToLibm.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
-#include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
-#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
-#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_CHECKLOWEREDPASS
-#include "offload/Conversion/Passes.h.inc"
-#define GEN_PASS_DEF_EXPANDVECTORSPASS
 #include "offload/Conversion/Passes.h.inc"
 } // namespace mlir::offload
 
@@ -34,10 +28,11 @@ using namespace mlir;
 using namespace mlir::offload;
 
 void offload::buildExpansionPipeline(OpPassManager &pm) {
-  pm.addPass(createExpandVectorsPass());
+  pm.addPass(createExpandOpsPass());
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
+  pm.addPass(math::createMathExtendToSupportedTypes());
   pm.addPass(arith::createArithEmulateUnsupportedFloats({{"bf16"}, "f32"}));
   // The C library of Debian 12 cannot round to bf16.
   pm.addPass(arith::createArithExpandOpsPass({/*includeBf16=*/true}));
@@ -48,7 +43,6 @@ void offload::buildCpuToLLVMPipeline(OpPassManager &pm) {
   pm.addPass(createConvertVectorToLLVMPass());
   pm.addPass(createConvertMathToLLVMPass({/*approximateLog1p=*/false}));
   pm.addPass(createConvertMathToLibmPass());
-  pm.addPass(createConvertMathToFuncs());
   pm.addPass(createSCFToControlFlowPass());
   pm.addPass(createConvertToLLVMPass());
 }
@@ -89,32 +83,6 @@ struct CheckLowered : offload::impl::CheckLoweredPassBase<CheckLowered> {
   void runOnOperation() override {
     if (failed(checkLowered(getOperation())))
       signalPassFailure();
-  }
-};
-
-struct ExpandVectors : offload::impl::ExpandVectorsPassBase<ExpandVectors> {
-  void runOnOperation() override {
-    SmallVector<Operation *> ops;
-    getOperation()->walk([&](Operation *op) {
-      if (isa<vector::MultiDimReductionOp, vector::TransferReadOp,
-              vector::TransferWriteOp, vector::PrintOp, vector::ScanOp,
-              vector::MaskOp>(op))
-        ops.push_back(op);
-    });
-    if (ops.empty())
-      return;
-    RewritePatternSet patterns(&getContext());
-    vector::populateVectorMultiReductionLoweringPatterns(
-        patterns, vector::VectorMultiReductionLowering::InnerParallel);
-    vector::populateVectorScanLoweringPatterns(patterns);
-    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-    vector::populateVectorTransferPermutationMapLoweringPatterns(patterns);
-    populateVectorToSCFConversionPatterns(
-        patterns, VectorTransferToSCFOptions().enableFullUnroll());
-    (void)applyOpPatternsGreedily(
-        ops, std::move(patterns),
-        GreedyRewriteConfig().setStrictness(
-            GreedyRewriteStrictness::ExistingAndNewOps));
   }
 };
 

@@ -45,8 +45,11 @@ public:
   Value mul(Value a, Operand b) { return binary<arith::MulIOp>(a, b); }
   Value min(Value a, Operand b) { return binary<arith::MinSIOp>(a, b); }
   Value max(Value a, Operand b) { return binary<arith::MaxSIOp>(a, b); }
+  /// For a positive divisor.
   Value floorDiv(Value a, Operand b) {
-    return binary<arith::FloorDivSIOp>(a, b);
+    Value quotient = binary<arith::DivSIOp>(a, b);
+    return select(lt(binary<arith::RemSIOp>(a, b), 0), sub(quotient, 1),
+                  quotient);
   }
   /// These three are for operands that are not negative.
   Value div(Value a, Operand b) { return binary<arith::DivUIOp>(a, b); }

@@ -31,21 +31,26 @@ static std::string getScalarType(Type type) {
 
 static std::string toIdentifier(StringRef name) {
   static const llvm::StringSet<> reserved(
-      llvm::from_range, llvm::split("and asm auto bool break case catch char "
-                                    "class const continue default delete do "
-                                    "double else enum explicit export extern "
-                                    "false float for friend goto if inline "
-                                    "int long namespace new not operator or "
-                                    "private protected public register "
-                                    "restrict return short signed sizeof "
-                                    "static struct switch template this throw "
-                                    "true try typedef typename union unsigned "
-                                    "using virtual void volatile while xor",
-                                    ' '));
+      llvm::from_range,
+      llvm::split(
+          "alignas alignof and and_eq asm auto bitand bitor bool break case "
+          "catch char class co_await co_return co_yield compl concept const "
+          "const_cast consteval constexpr constinit continue decltype default "
+          "delete do double dynamic_cast else enum explicit export extern "
+          "false float for friend goto if inline int linux long mutable "
+          "namespace new noexcept not not_eq nullptr operator or or_eq private "
+          "protected public register reinterpret_cast requires restrict return "
+          "short signed sizeof static static_assert static_cast struct switch "
+          "template this thread_local throw true try typedef typeid typename "
+          "typeof union unix unsigned using virtual void volatile while xor "
+          "xor_eq",
+          ' '));
   std::string identifier = name.empty() || llvm::isDigit(name[0]) ? "f_" : "";
   for (char c : name)
     identifier += llvm::isAlnum(c) ? c : '_';
-  return reserved.contains(identifier) ? identifier + "_" : identifier;
+  return reserved.contains(identifier) || name.ends_with("_t")
+             ? identifier + "_"
+             : identifier;
 }
 
 static std::string quote(StringRef text) {

@@ -7,6 +7,8 @@
 #include "offload/Target/Passes.h"
 #include "offload/Transforms/Passes.h"
 
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -121,6 +123,11 @@ std::vector<Stage> offload::getStages(const PipelineOptions &options) {
              pm.addPass(
                  createCompileImagesPass({options.optLevel, options.debug,
                                           options.linkCPU, options.saveTemps}));
+             // The sanitizer sees the host's accesses as loads and stores.
+             if (options.sanitize) {
+               pm.addPass(createConvertLinalgToLoopsPass());
+               pm.addPass(createLowerAffinePass());
+             }
              pm.addPass(createConvertOffloadToLLVMPass({options.runtime}));
              pm.addPass(createExportFunctionsPass());
              buildHostPipeline(pm, options.debug);
@@ -181,12 +188,28 @@ static void buildFromText(OpPassManager &pm, const TextOptions &text) {
   buildOffloadPipeline(pm, options);
 }
 
+static void buildOmpPipeline(OpPassManager &pm) {
+  PipelineOptions options;
+  options.runtime = "omptarget";
+  options.optLevel = 0;
+  for (const Stage &stage : getStages(options)) {
+    if (stage.name == "devices")
+      pm.addPass(createConvertOffloadToOmpPass());
+    else
+      stage.build(pm);
+  }
+}
+
 void offload::registerOffloadPasses() {
   static std::once_flag registered;
   std::call_once(registered, [] {
     registerOffloadTransformsPasses();
     registerOffloadConversionPasses();
     registerOffloadTargetPasses();
+    PassPipelineRegistration<>(
+        "offload-omp-pipeline",
+        "Lowers to the LLVM and omp dialects, through omp.target",
+        buildOmpPipeline);
     PassPipelineRegistration<TextOptions>(
         "offload-pipeline",
         "Lowers to the LLVM dialect, with device images embedded",

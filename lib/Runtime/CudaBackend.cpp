@@ -14,7 +14,7 @@ using namespace offloadrt;
 using namespace offloadrt::cuda;
 
 /// Below this, waking the staging threads costs more than they save.
-constexpr int64_t minStagedBytes = 1 << 20;
+constexpr int64_t minStagedBytes = 4 << 20;
 
 static int getDevice(int index) {
   int device = 0;

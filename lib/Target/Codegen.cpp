@@ -5,6 +5,9 @@
 
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -45,6 +48,20 @@ offload::createTargetMachine(llvm::Module &module, StringRef triple,
   return machine;
 }
 
+/// LLVM 22 folds a select into a masked load by making a new load where the
+/// select was, which may be after a store. A freeze between them prevents it.
+static void pinMaskedLoads(llvm::Function &function) {
+  for (llvm::Instruction &instruction : llvm::instructions(function)) {
+    auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    if (!call || call->getIntrinsicID() != llvm::Intrinsic::masked_load)
+      continue;
+    auto *frozen =
+        new llvm::FreezeInst(call, "", std::next(call->getIterator()));
+    call->replaceUsesWithIf(
+        frozen, [&](llvm::Use &use) { return use.getUser() != frozen; });
+  }
+}
+
 void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
                        unsigned optLevel) {
   llvm::LoopAnalysisManager loops;
@@ -53,7 +70,16 @@ void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
   llvm::ModuleAnalysisManager modules;
   llvm::PipelineTuningOptions tuning;
   tuning.SLPVectorization = optLevel > 1;
-  llvm::PassBuilder builder(&machine, tuning);
+  // No extension point lies between the vectoriser and that fold.
+  llvm::PassInstrumentationCallbacks callbacks;
+  callbacks.registerAfterPassCallback(
+      [](StringRef pass, llvm::Any unit, const llvm::PreservedAnalyses &) {
+        if (pass == "LoopVectorizePass")
+          pinMaskedLoads(*const_cast<llvm::Function *>(
+              llvm::any_cast<const llvm::Function *>(unit)));
+      });
+  llvm::for_each(module, pinMaskedLoads);
+  llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);
   builder.registerFunctionAnalyses(functions);
@@ -65,16 +91,56 @@ void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
       .run(module, modules);
 }
 
+/// The x86 back end calls this even to move a bf16, and Debian 12's libgcc
+/// lacks it. It leaves a value that is already a bf16 as it is, NaNs too.
+static void defineBf16Rounding(llvm::Module &module) {
+  llvm::IRBuilder<> builder(module.getContext());
+  constexpr StringLiteral name = "__truncsfbf2";
+  auto isBf16 = [](llvm::Value *value) {
+    return value->getType()->getScalarType()->isBFloatTy();
+  };
+  if (module.getFunction(name) ||
+      llvm::none_of(module, [&](llvm::Function &function) {
+        return llvm::any_of(
+            llvm::instructions(function), [&](llvm::Instruction &instruction) {
+              return isBf16(&instruction) ||
+                     llvm::any_of(instruction.operands(), isBf16);
+            });
+      }))
+    return;
+  // The result is returned as a `half` is, which needs no helper itself.
+  auto *function = llvm::Function::Create(
+      llvm::FunctionType::get(builder.getHalfTy(), builder.getFloatTy(), false),
+      llvm::GlobalValue::InternalLinkage, name, module);
+  builder.SetInsertPoint(
+      llvm::BasicBlock::Create(module.getContext(), "", function));
+  llvm::Value *value = function->getArg(0),
+              *bits = builder.CreateBitCast(value, builder.getInt32Ty());
+  llvm::Value *bias =
+      builder.CreateAdd(builder.CreateAnd(builder.CreateLShr(bits, 16), 1),
+                        builder.getInt32(0x7FFF));
+  llvm::Value *quiet = builder.CreateSelect(
+      builder.CreateIsNull(builder.CreateAnd(bits, 0xFFFF)), bits,
+      builder.CreateOr(bits, 0x400000));
+  bits = builder.CreateSelect(builder.CreateFCmpUNO(value, value), quiet,
+                              builder.CreateAdd(bits, bias));
+  builder.CreateRet(builder.CreateBitCast(
+      builder.CreateTrunc(builder.CreateLShr(bits, 16), builder.getInt16Ty()),
+      builder.getHalfTy()));
+}
+
 llvm::Expected<std::string> offload::generateCode(llvm::Module &module,
                                                   llvm::TargetMachine &machine,
                                                   llvm::CodeGenFileType type) {
+  if (machine.getTargetTriple().isX86())
+    defineBf16Rounding(module);
   // By default LLVM prints an error and exits.
   std::string problems;
   module.getContext().setDiagnosticHandlerCallBack(
       [](const llvm::DiagnosticInfo *info, void *text) {
         llvm::raw_string_ostream stream(*static_cast<std::string *>(text));
         llvm::DiagnosticPrinterRawOStream printer(stream);
-        if (info->getSeverity() == llvm::DS_Error)
+        if (info->getSeverity() == llvm::DS_Error && stream.str().empty())
           info->print(printer);
       },
       &problems);

@@ -151,7 +151,7 @@ static SmallVector<StringRef> findDefined(const Code &code,
 static std::string package(const Code &code, StringRef triple, StringRef arch) {
   llvm::object::OffloadBinary::OffloadingImage image;
   image.TheImageKind = code.kind;
-  // No language: clang's linker wrapper would try to link OpenMP's images anew.
+  // The code belongs to none of the languages that LLVM lists.
   image.TheOffloadKind = llvm::object::OFK_None;
   image.Flags = 0;
   image.StringData["triple"] = triple;

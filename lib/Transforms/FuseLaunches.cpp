@@ -90,7 +90,9 @@ static std::string findObstacle(ArrayRef<FusionMember> members) {
   }
   SmallVector<int64_t> shape(rankOf(members[0]), ShapedType::kDynamic);
   for (auto [buffer, type] : written) {
-    Emitter emit(members.back().launch);
+    Block scratch;
+    Emitter emit(buffer.getLoc(), buffer.getContext());
+    emit.setInsertionPointToEnd(&scratch);
     for (auto [known, size] : llvm::zip(shape, emit.dims(buffer))) {
       int64_t own = getConstantIntValue(size).value_or(known);
       if (ShapedType::isStatic(known) && own != known)
@@ -104,6 +106,12 @@ static std::string findObstacle(ArrayRef<FusionMember> members) {
     for (auto [index, parameter, arg] : llvm::enumerate(
              member.kernel.getParameters(), member.launch.getArgs())) {
       Value buffer = stripCasts(arg);
+      if (isa<MemRefType>(buffer.getType()) &&
+          llvm::any_of(written, [&](const auto &other) {
+            return other.first != buffer && getUnderlyingBuffer(other.first) ==
+                                                getUnderlyingBuffer(buffer);
+          }))
+        return "they use different parts of a buffer that they write";
       if (!written.contains(buffer))
         continue;
       std::string name = "'" + member.kernel.getParameterName(index) + "'";

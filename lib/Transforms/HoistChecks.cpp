@@ -131,6 +131,8 @@ void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
     for (unsigned index : open)
       fast.setArgAttr(index, mark::unitStride, builder.getUnitAttr());
     simplify(fast);
+    if (!guarded.empty())
+      kernel->setAttr(mark::fallback, builder.getUnitAttr());
     for (auto [launch, condition] : llvm::zip(launches, conditions))
       choose(launch, condition, fast);
   }

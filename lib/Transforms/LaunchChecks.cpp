@@ -105,10 +105,8 @@ static std::string describeWitness(const Conflict &conflict, bool seesBlock) {
          join(conflict.element) + "]";
 }
 
-void LaunchChecks::explain(unsigned parameter, const Conflict &conflict,
-                           ArrayRef<int64_t> shape) {
-  auto region = cast<RegionType>(kernel.getArgumentTypes()[parameter]);
-  Partition partition = region.getPartition();
+void LaunchChecks::explain(unsigned parameter, const Partition &partition,
+                           const Conflict &conflict, ArrayRef<int64_t> shape) {
   InFlightDiagnostic error =
       refuse() << "launch gives two threads the same element of region "
                << name(parameter) << " [one-owner]";
@@ -177,7 +175,7 @@ void LaunchChecks::checkOneOwner(unsigned parameter, const Extents &extents,
       certain &= least == 1 || (extents.derived && i >= Partition::BlockId);
     }
     if (certain && !refused && !isTrue(idle))
-      return explain(parameter, conflict, shape);
+      return explain(parameter, partition, conflict, shape);
     require(emit.negate(happens),
             "launch gives two threads the same element of region " +
                 name(parameter) + ": " +

@@ -45,8 +45,8 @@ public:
 
 private:
   void checkStaticTile(const ViewOp::Binding &binding, const Extents &extents);
-  void explain(unsigned parameter, const Conflict &conflict,
-               ArrayRef<int64_t> shape);
+  void explain(unsigned parameter, const Partition &partition,
+               const Conflict &conflict, ArrayRef<int64_t> shape);
 
   LaunchOp launch;
   KernelOp kernel;

@@ -18,6 +18,11 @@ void offload::simplify(KernelOp kernel) {
     if (names.insert(op->getName()).second)
       op->getName().getCanonicalizationPatterns(patterns, context);
   });
+  // These two drop a round trip through a narrower type.
+  llvm::erase_if(patterns.getNativePatterns(), [](const auto &pattern) {
+    return pattern->getDebugName().ends_with("IndexCastOfIndexCast") ||
+           pattern->getDebugName().ends_with("IndexCastUIOfIndexCastUI");
+  });
   // Not converging only leaves the body less simple.
   (void)applyPatternsGreedily(kernel, std::move(patterns));
   IRRewriter rewriter(context);

@@ -156,10 +156,13 @@ void Placer::reclaimFor(Operation *op) {
                      : buffer;
     if (part == buffer)
       done.insert({scope, buffer, kind});
-    // The loop may read the buffer before it frees it.
-    reclaim(scope, op->getLoc(), part,
-            kind == HostEffects::Free && scope != op ? HostEffects::Write
-                                                     : kind);
+    // A loop may read the buffer before it frees it. A store needs nothing of
+    // the element that it replaces.
+    if (kind == HostEffects::Free && scope != op)
+      kind = HostEffects::Write;
+    else if (isa<memref::StoreOp>(op) && scope == op)
+      kind = HostEffects::Free;
+    reclaim(scope, op->getLoc(), part, kind);
   }
 }
 

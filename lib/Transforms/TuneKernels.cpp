@@ -20,6 +20,8 @@ using namespace mlir::offload;
 constexpr int64_t vectorBytes = 16;
 /// Copies of a larger body would cost more in registers than they save.
 constexpr int64_t maxJammedOps = 1200;
+/// A thread that accesses this many bytes hides latency without more items.
+constexpr int64_t maxBytesInFlight = 32;
 
 namespace {
 
@@ -31,6 +33,10 @@ struct Use {
   unsigned parameter;
   int64_t elementBytes;
   bool inLoop;
+  /// Whether the last index is a loop's variable, or that plus an id.
+  bool sweeps;
+  /// Whether the last index has a term that is only known at the launch.
+  bool shifted;
   SmallVector<Step, 3> steps;
 };
 
@@ -89,7 +95,16 @@ static SmallVector<Use> findUses(KernelOp kernel,
     Use use{parameter.getArgNumber(),
             getElementBytes(type.getElementType()),
             bool(op->getParentOfType<scf::ForOp>()),
+            false,
+            false,
             {}};
+    for (auto [atom, factor] :
+         indices.empty() ? Linear().terms : indices.back().terms) {
+      bool counts = bool(scf::getForInductionVarOwner(atom));
+      use.sweeps |= counts && factor == 1 && unitStride;
+      use.shifted |= !counts && !divergences[0].varies(atom) &&
+                     !(divergences.size() > 1 && divergences[1].varies(atom));
+    }
     for (auto [axis, divergence] : llvm::enumerate(divergences))
       use.steps.push_back(
           divergence.varies(buffer) || access->isAtomic()
@@ -129,6 +144,8 @@ struct TuneKernels : offload::impl::TuneKernelsPassBase<TuneKernels> {
     for (auto kernel : getOperation().getOps<KernelOp>()) {
       if (failed(requireMark(kernel, mark::lowered, "offload-lower-views")))
         return signalPassFailure();
+      if (kernel->hasAttr(mark::fallback))
+        continue;
       if (seesBlock(kernel))
         remarkMissed(kernel.getLoc(), "items",
                      "the kernel can see its block, so it keeps its layout");
@@ -138,57 +155,109 @@ struct TuneKernels : offload::impl::TuneKernelsPassBase<TuneKernels> {
   }
 
   Tuning tune(KernelOp kernel);
-  StringRef chooseItems(KernelOp kernel, ArrayRef<Use> uses,
-                        ArrayRef<Divergence> divergences, Tuning &tuning);
 };
 
 } // namespace
 
 /// Returns why a thread keeps one item, if it does.
-StringRef TuneKernels::chooseItems(KernelOp kernel, ArrayRef<Use> uses,
-                                   ArrayRef<Divergence> divergences,
-                                   Tuning &tuning) {
-  if (contains<InBoundsOp, RequireOp, gpu::PrintfOp>(kernel))
-    return "it has checks or prints";
-  bool scattered = llvm::any_of(
-      uses, [](const Use &use) { return use.steps[0] == Step::Far; });
-  // Along y, items share what does not depend on y, and can take what lies side
-  // by side along it.
-  tuning.axis = scattered && divergences.size() > 1 &&
-                llvm::all_of(uses, [](const Use &use) {
-                  return use.steps[0] != Step::Far || use.steps[1] != Step::Far;
-                });
-  if (scattered && tuning.axis == 0)
-    return "neighbouring threads access elements that are far apart";
+static StringRef chooseItems(KernelOp kernel, ArrayRef<Use> uses,
+                             ArrayRef<Divergence> divergences, Tuning &tuning) {
+  // Items along y stay coalesced however rows are aligned, and share rows and
+  // index arithmetic. Along x, they pay only through wider accesses.
+  unsigned axis = divergences.size() > 1;
   int64_t widest = 0, size = 0;
+  DenseSet<unsigned> streams;
   for (const Use &use : uses) {
-    if (use.steps[tuning.axis] != Step::Next)
+    if (use.steps[0] == Step::Far && (axis == 0 || use.steps[1] == Step::Far))
+      return "neighbouring threads access elements that are far apart";
+    if (use.steps[axis] != Step::Next)
       continue;
+    if (axis == 0 && use.shifted)
+      return "its accesses are at offsets that may not be aligned";
     widest = std::max(widest, use.elementBytes);
-    if (!llvm::is_contained(tuning.aligned, use.parameter))
-      tuning.aligned.push_back(use.parameter);
+    streams.insert(use.parameter);
   }
+  bool shares = llvm::any_of(uses, [](const Use &use) {
+    return use.inLoop || use.steps[0] == Step::Far;
+  });
   int64_t count =
-      tuning.axis
-          ? 4
-          : std::min<int64_t>(8, vectorBytes / std::max<int64_t>(widest, 1));
+      axis ? (shares ? 4 : 2)
+           : std::min<int64_t>(8, vectorBytes / std::max<int64_t>(widest, 1));
+  // Items that slide one window along a buffer share most of their loads.
+  if (llvm::any_of(uses, [&](const Use &use) {
+        return use.sweeps && use.steps[axis] == Step::Next;
+      }))
+    count = std::max<int64_t>(count, 4);
   bool loopsDiffer = false;
   kernel.walk([&](Operation *op) {
     ++size;
     loopsDiffer |= isa<scf::WhileOp>(op) ||
-                   (isa<scf::ForOp>(op) && divergences[tuning.axis].splits(op));
+                   (isa<scf::ForOp>(op) && divergences[axis].splits(op));
   });
-  if (loopsDiffer || size * count > maxJammedOps || count < 2 ||
-      (!widest && !tuning.axis)) {
-    tuning.aligned.clear();
-    return loopsDiffer ? "threads loop for different lengths"
-                       : "it would not gain from wider accesses";
-  }
+  if (loopsDiffer)
+    return "threads loop for different lengths";
+  if (size * count > maxJammedOps ||
+      (axis == 0 && int64_t(streams.size()) * widest > maxBytesInFlight))
+    return "it has enough accesses in flight, and more would cost registers";
+  if (count < 2 || (!widest && !axis))
+    return "it has no accesses to widen";
+  tuning.axis = axis;
   tuning.items = count;
   return "";
 }
 
+/// Keeps an element that a loop updates in a variable. LLVM cannot do that once
+/// several threads' elements are in one loop.
+static void promoteAccumulator(SliceOp element) {
+  auto isRepeated = [&](Operation *user) {
+    auto loop = user->getParentOfType<LoopLikeOpInterface>();
+    return isa<memref::StoreOp>(user) && loop &&
+           loop.isDefinedOutsideOfLoop(element);
+  };
+  auto source = element.getSource().getDefiningOp<BufferOp>();
+  if (element.getType().getRank() || !source ||
+      !source.getSource().getType().getPartition().isExclusive() ||
+      !llvm::all_of(element->getUsers(),
+                    llvm::IsaPred<memref::LoadOp, memref::StoreOp>) ||
+      llvm::none_of(element->getUsers(), isRepeated) ||
+      llvm::count_if(source->getUsers(), llvm::IsaPred<SliceOp>) != 1)
+    return;
+  Emitter emit(element);
+  emit.setInsertionPointAfter(element);
+  Value variable = memref::AllocaOp::create(
+      emit, MemRefType::get({}, element.getType().getElementType()));
+  Value uniform =
+      element.getType() == variable.getType()
+          ? variable
+          : memref::CastOp::create(emit, element.getType(), variable);
+  element.replaceAllUsesWith(uniform);
+  emit.store(emit.load(element), variable);
+  emit.setInsertionPoint(element->getBlock()->getTerminator());
+  emit.store(emit.load(variable), element);
+}
+
+/// Starts the loads that every thread makes before any branch waits for one.
+static void hoistInputLoads(KernelOp kernel) {
+  Operation *branch = nullptr;
+  for (Operation &op : llvm::make_early_inc_range(kernel.front())) {
+    if (!branch && isa<scf::IfOp>(op))
+      branch = &op;
+    auto load = dyn_cast<memref::LoadOp>(op);
+    if (branch && load &&
+        llvm::is_contained(kernel.getParameters(), load.getMemref()) &&
+        llvm::all_of(load.getIndices(), [&](Value index) {
+          return index.getDefiningOp<gpu::GlobalIdOp>();
+        }))
+      load->moveBefore(branch);
+  }
+}
+
 Tuning TuneKernels::tune(KernelOp kernel) {
+  bool isPlain = !contains<InBoundsOp, RequireOp, gpu::PrintfOp>(kernel);
+  if (isPlain) {
+    kernel.walk(promoteAccumulator);
+    hoistInputLoads(kernel);
+  }
   SmallVector<Divergence, 3> divergences;
   for (unsigned axis = 0; axis < getNumAxes(kernel); ++axis)
     divergences.push_back(Divergence::alongAxis(kernel, axis));
@@ -206,8 +275,22 @@ Tuning TuneKernels::tune(KernelOp kernel) {
   }
   if (!items)
     return tuning;
-  if (StringRef why = chooseItems(kernel, uses, divergences, tuning);
-      !why.empty()) {
+  StringRef why = isPlain ? chooseItems(kernel, uses, divergences, tuning)
+                          : "it has checks or prints";
+  for (const Use &use : uses) {
+    bool sideBySide = tuning.items > 1 && use.steps[tuning.axis] == Step::Next;
+    bool inTurn = isPlain && use.sweeps && use.steps[0] != Step::Next;
+    if ((sideBySide || inTurn) && !use.shifted &&
+        use.parameter != tuning.staged &&
+        !llvm::is_contained(tuning.aligned, use.parameter))
+      tuning.aligned.push_back(use.parameter);
+  }
+  if (!why.empty()) {
+    int64_t size = 0;
+    kernel.walk([&](Operation *) { ++size; });
+    tuning.halfOccupancy = isPlain && size < maxJammedOps / 2;
+    kernel.walk(
+        [&](scf::ForOp loop) { tuning.spreads |= !loop.getStaticTripCount(); });
     remarkMissed(kernel.getLoc(), "items",
                  name + " keeps one element a thread: " + why);
     return tuning;

@@ -41,6 +41,17 @@ def ConvertOffloadToCPUPass : OffloadConversion<"convert-offload-to-cpu"> {
            "Run threads in turn, and report each access to the sanitizer">];
 }
 
+def ConvertOffloadToOmpPass : OffloadConversion<"convert-offload-to-omp"> {
+  let summary = "Turns launches and transfers into OpenMP target constructs";
+  let description = [{
+    For a compiler that owns an OpenMP toolchain. `to`, `from` and `update`
+    become `omp.target_enter_data`, `omp.target_exit_data` and
+    `omp.target_update`. An expanded launch becomes `omp.target` around the
+    work-shared loop that `convert-offload-to-cpu` makes. Checks before a launch
+    remain, for `convert-offload-to-llvm` with the `omptarget` runtime.
+  }];
+}
+
 def PackScalarsPass : OffloadConversion<"offload-pack-scalars"> {
   let summary = "Gives device functions parameters of 64 bits each";
   let description = [{
@@ -69,8 +80,8 @@ def ConvertOffloadToLLVMPass : OffloadConversion<"convert-offload-to-llvm"> {
            "stream or omptarget">];
 }
 
-def ExpandVectorsPass : Pass<"offload-expand-vectors"> {
-  let summary = "Applies upstream's patterns for the higher-level vector ops";
+def ExpandOpsPass : Pass<"offload-expand-ops"> {
+  let summary = "Expands higher-level vector ops, and wide rounding divisions";
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"];

@@ -224,8 +224,9 @@ void offloadRtScanList(const abi::Call *call, int64_t index, uint64_t *words) {
   ListRange range;
   if (list.count) {
     // Check what the kernel will read, which the host's copy need not match.
-    int device = selectDevice(*call, index);
-    char *remote = getMapped(list.first, device);
+    // With no device, a target region runs on the host.
+    int device = countDevices() ? selectDevice(*call, index) : -1;
+    char *remote = device < 0 ? nullptr : getMapped(list.first, device);
     int64_t bytes = remote ? footprint.end() - footprint.begin : 0;
     Array<char> entries(bytes);
     if (remote) {
