@@ -100,9 +100,9 @@ offload.kernel @select_buffer(%f: f32, %c: i1) block(64)
   %t = gpu.thread_id x
   %u = arith.addi %t, %c1 : index
   %v = arith.select %c, %s, %z : !shared
-  memref.store %f, %v[%t] : !shared
-  // expected-error @below {{with no barrier between them [workgroup]}}
   memref.store %f, %z[%u] : !shared
+  // expected-error @below {{with no barrier between them [workgroup]}}
+  memref.store %f, %v[%t] : !shared
   offload.return
 }
 
