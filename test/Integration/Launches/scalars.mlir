@@ -72,7 +72,8 @@ func.func @integers() {
 // CASE: floats
 !floats_bits = !offload.region<8xi64, #offload.tile<8>>
 offload.kernel @store_floats(%y: !floats_bits,
-    %a0: f8E4M3FN, %a1: f8E5M2, %a2: f16, %a3: bf16, %a4: f32, %a5: f64, %a6: f128) {
+    %a0: f8E4M3FN, %a1: f8E5M2, %a2: f16, %a3: bf16,
+    %a4: f32, %a5: f64, %a6: f128) {
   offload.view %words = %y[] : !floats_bits as memref<8xi64> {
     %b0 = arith.bitcast %a0 : f8E4M3FN to i8
     %w0 = arith.extui %b0 : i8 to i64

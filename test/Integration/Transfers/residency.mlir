@@ -244,15 +244,15 @@ func.func @partial_overlap() {
   return
 }
 
-// A tebibyte that is never touched, so the host need not have it.
-// CASE: out_of_device_memory on=gpu
+// 128 TiB that is never touched, so the host need not have it.
+// CASE: out_of_device_memory on=own-memory
 func.func @out_of_device_memory() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %c274877906944 = arith.constant 274877906944 : index
+  %c35184372088832 = arith.constant 35184372088832 : index
   %x = func.call @iota8() : () -> !ints
-  %huge = func.call @slice(%x, %c0, %c274877906944, %c1) : (!ints, index, index, index) -> !part
-  // ERROR: out of memory ... 1099511627776 bytes
+  %huge = func.call @slice(%x, %c0, %c35184372088832, %c1) : (!ints, index, index, index) -> !part
+  // ERROR: out of memory ... 140737488355328 bytes
   offload.to uninit %huge : !part
   offload.from discard %huge : !part
   return
