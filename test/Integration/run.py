@@ -75,6 +75,9 @@ class Case:
         if self.stats and mode in ("discrete", "cuda"):
             pattern = rf"offload: .*\b{re.escape(self.stats)}\b.*\n"
             return environment | {"OFFLOAD_STATS": "1"}, pattern
+        if "memory" in self.error and "omptarget" in mode:
+            # libomptarget prints a line of its own when it cannot allocate.
+            return environment, r'(?:"PluginInterface" error: .*\n)?' + self.error
         return environment, self.error
 
 
