@@ -29,13 +29,14 @@ public:
     std::vector<size_t> needed;
     for (Array &array : problem.arrays)
       needed.push_back(array.bytes.size());
-    if (needed != sizes) {
+    bool isNew = needed != sizes;
+    if (isNew) {
       release();
       for (size_t bytes : sizes = needed)
         check(cudaMalloc(&arrays.emplace_back(), bytes));
     }
     for (size_t i = 0; i < arrays.size(); ++i)
-      if (Array &array = problem.arrays[i]; array.role != Role::Out)
+      if (Array &array = problem.arrays[i]; isNew || array.role != Role::Out)
         check(cudaMemcpy(arrays[i], array.bytes.data(), sizes[i],
                          cudaMemcpyHostToDevice));
   }

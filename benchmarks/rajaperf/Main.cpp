@@ -145,7 +145,7 @@ static Problem vol3d() {
   make.coordinate(nodes, side, 1, 0.3);
   make.coordinate(nodes, side, side, 0.2);
   make.coordinate(nodes, side, side * side, 0.1);
-  make.output({nodes}, Role::InOut);
+  make.output({nodes}, Role::Out);
   make.sizes = {side, first, 101 * first + 1};
   make.traffic = 4 * 8 * (101 * first + 1);
   return make;

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Conversion/PassDetail.h"
+#include "Conversion/Words.h"
 
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -99,6 +100,42 @@ static Value expandShape(Emitter &emit, memref::ExpandShapeOp op) {
       choose(knownOffset, source.getOffset()), sizes, strides);
 }
 
+/// No hardware multiplies atomically.
+static Value expandAtomic(Emitter &emit, memref::AtomicRMWOp op) {
+  if (op.getKind() != arith::AtomicRMWKind::mulf &&
+      op.getKind() != arith::AtomicRMWKind::muli)
+    return {};
+  auto loop =
+      memref::GenericAtomicRMWOp::create(emit, op.getMemref(), op.getIndices());
+  emit.setInsertionPointToEnd(loop.getBody());
+  memref::AtomicYieldOp::create(
+      emit, arith::getReductionOp(op.getKind(), emit, op.getLoc(),
+                                  loop.getCurrentValue(), op.getValue()));
+  return loop;
+}
+
+/// Upstream's loop compares and swaps floats, which LLVM does only for
+/// integers.
+static Value expandFloatAtomic(Emitter &emit, memref::GenericAtomicRMWOp op) {
+  if (!isa<FloatType>(op.getType()))
+    return {};
+  Type bits = emit.getIntegerType(op.getType().getIntOrFloatBitWidth());
+  auto type = MemRefType::get({}, bits, MemRefLayoutAttrInterface(),
+                              op.getMemref().getType().getMemorySpace());
+  Value word = makeMemRef(
+      emit, type, getAddress(emit, op.getMemref(), op.getIndices()), {});
+  auto loop = memref::GenericAtomicRMWOp::create(emit, word, ValueRange());
+  Value old = fromBits(emit, op.getType(), loop);
+  emit.setInsertionPointToEnd(loop.getBody());
+  Operation *yield = op.getBody()->getTerminator();
+  IRRewriter(emit).mergeBlocks(
+      op.getBody(), loop.getBody(),
+      fromBits(emit, op.getType(), loop.getCurrentValue()));
+  emit.setInsertionPoint(yield);
+  yield->setOperand(0, toBits(emit, yield->getOperand(0)));
+  return old;
+}
+
 static Value expand(Operation *op) {
   Emitter emit(op);
   return llvm::TypeSwitch<Operation *, Value>(op)
@@ -115,6 +152,9 @@ static Value expand(Operation *op) {
       .Case([&](memref::ExpandShapeOp reshape) {
         return expandShape(emit, reshape);
       })
+      .Case([&](memref::AtomicRMWOp atomic) {
+        return expandAtomic(emit, atomic);
+      })
       .Default(Value());
 }
 
@@ -128,6 +168,11 @@ struct ExpandOps : offload::impl::ExpandOpsPassBase<ExpandOps> {
               vector::MaskOp>(op))
         vectorOps.push_back(op);
       else if (Value value = op->getNumResults() ? expand(op) : Value())
+        IRRewriter(op).replaceOp(op, value);
+    });
+    getOperation()->walk([](memref::GenericAtomicRMWOp op) {
+      Emitter emit(op);
+      if (Value value = expandFloatAtomic(emit, op))
         IRRewriter(op).replaceOp(op, value);
     });
     if (vectorOps.empty())

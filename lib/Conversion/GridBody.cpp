@@ -19,7 +19,7 @@ constexpr int64_t blockSize = 256;
 constexpr int64_t blockWidth = 128;
 /// About what the largest GPUs run at once. A kernel with work to do once for
 /// each block gets no more, and loops.
-static int64_t residentBlocks = getenv("X_RES") ? atoi(getenv("X_RES")) : 1024;
+constexpr int64_t residentBlocks = 1024;
 
 static bool limitsBlocks(KernelOp kernel) {
   return countReducedElements(kernel) || Tuning::get(kernel).staged;

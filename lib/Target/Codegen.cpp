@@ -127,6 +127,22 @@ static void defineBf16Rounding(llvm::Module &module) {
   builder.CreateRet(builder.CreateBitCast(
       builder.CreateTrunc(builder.CreateLShr(bits, 16), builder.getInt16Ty()),
       builder.getHalfTy()));
+
+  // Rounding to odd first keeps the second rounding right.
+  auto *wide = llvm::Function::Create(
+      llvm::FunctionType::get(builder.getHalfTy(), builder.getDoubleTy(),
+                              false),
+      llvm::GlobalValue::InternalLinkage, "__truncdfbf2", module);
+  builder.SetInsertPoint(
+      llvm::BasicBlock::Create(module.getContext(), "", wide));
+  bits = builder.CreateBitCast(wide->getArg(0), builder.getInt64Ty());
+  constexpr uint64_t dropped = (1 << 29) - 1;
+  llvm::Value *sticky = builder.CreateAdd(builder.CreateAnd(bits, dropped),
+                                          builder.getInt64(dropped));
+  bits = builder.CreateAnd(builder.CreateOr(bits, sticky), ~dropped);
+  value = builder.CreateFPTrunc(
+      builder.CreateBitCast(bits, builder.getDoubleTy()), builder.getFloatTy());
+  builder.CreateRet(builder.CreateCall(function, value));
 }
 
 llvm::Expected<std::string> offload::generateCode(llvm::Module &module,

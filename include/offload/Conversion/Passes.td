@@ -81,9 +81,10 @@ def ConvertOffloadToLLVMPass : OffloadConversion<"convert-offload-to-llvm"> {
 }
 
 def ExpandOpsPass : Pass<"offload-expand-ops"> {
-  let summary = "Expands higher-level vector ops, and wide rounding divisions";
+  let summary = "Expands the ops that upstream's conversions miss or get wrong";
   let dependentDialects = [
-    "::mlir::affine::AffineDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::affine::AffineDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::math::MathDialect", "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"];
 }
 

@@ -17,6 +17,11 @@ using namespace offloadrt::omptarget;
 
 __attribute__((weak)) Shared offloadrt::omptarget::shared;
 
+/// The C++ ABI's `atexit`, which also runs when a library is closed.
+int atExit(void (*)(void *), void *, void *) __asm__("__cxa_atexit");
+extern __attribute__((visibility("hidden"))) char
+    thisObject __asm__("__dso_handle");
+
 /// The ELF file in the image, and whether it is for a GPU.
 static bool unwrap(const abi::Image &image, DeviceImage &code) {
   const auto *header = reinterpret_cast<const format::Header *>(image.bytes);
@@ -59,10 +64,15 @@ void offloadRtRegister(abi::Module *module) {
   }
   module->state = descriptor;
   registerLibrary(descriptor);
+  // A destructor would run after libomptarget and the driver have shut down.
+  atExit(
+      [](void *registered) {
+        unregisterLibrary(static_cast<Descriptor *>(registered));
+      },
+      descriptor, &thisObject);
 }
 
-void offloadRtUnregister(abi::Module *module) {
-  unregisterLibrary(static_cast<Descriptor *>(module->state));
+void offloadRtUnregister(abi::Module *) {
   Lock lock;
   if (--shared.numModules == 0 && isOn("OFFLOAD_STATS"))
     dprintf(STDERR_FILENO,

@@ -23,6 +23,8 @@ struct Hold {
   bool implicit;
   /// Other OpenMP code had mapped it, and decides when it is copied.
   bool foreign;
+  /// An explicit hold covers it, so libomptarget was not told.
+  bool nested;
   Hold *next;
 };
 

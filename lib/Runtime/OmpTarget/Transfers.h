@@ -125,12 +125,13 @@ private:
           call.buffers[buffer].name, device);
   }
 
-  bool isCovered(const Footprint &footprint) const {
+  bool isCovered(const Footprint &footprint, bool explicitly = false) const {
     return findHold([&](Hold &hold) {
       const Footprint &held = hold.footprint;
-      return held == footprint ||
-             (held.rank == 0 && held.begin <= footprint.begin &&
-              footprint.end() <= held.end());
+      return !(explicitly && hold.implicit) &&
+             (held == footprint ||
+              (held.rank == 0 && held.begin <= footprint.begin &&
+               footprint.end() <= held.end()));
     });
   }
 
@@ -200,7 +201,10 @@ private:
     if (!present)
       checkRoom(span.width);
     bool ordinary = !present && span == footprint;
-    map(dataBegin, buffer, span, ordinary && copies ? MapTo : MapAlloc);
+    bool nested = call.flags & abi::Call::Implicit &&
+                  isCovered(footprint, /*explicitly=*/true);
+    if (!nested)
+      map(dataBegin, buffer, span, ordinary && copies ? MapTo : MapAlloc);
     if (!isPresent(footprint.begin))
       die(call.location, "libomptarget did not map %s",
           call.buffers[buffer].name);
@@ -213,7 +217,7 @@ private:
     if (!added)
       die(call.location, "out of host memory");
     *added = {footprint, device, bool(call.flags & abi::Call::Implicit),
-              foreign, shared.holds};
+              foreign,   nested, shared.holds};
     shared.holds = added;
   }
 
@@ -238,6 +242,8 @@ private:
     while (*link != ended)
       link = &(*link)->next;
     *link = ended->next;
+    if (ended->nested)
+      return std::free(ended);
 
     const Footprint &held = ended->footprint;
     bool copies = call.buffers[buffer].flags & abi::Buffer::CopyOut &&
