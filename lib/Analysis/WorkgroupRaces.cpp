@@ -74,12 +74,27 @@ public:
     return expr;
   }
 
+  bool isAtLeast(const Expr &expr, int64_t least) const {
+    IntegerSystem below = system;
+    below.requireLT(expr, least);
+    return below.build().isEmpty();
+  }
+
   void assume(const Fact &fact, unsigned thread) {
-    for (Value value : fact.nonNegative) {
-      Expr expr = translate(Linear::of(value), thread);
-      IntegerSystem negative = system;
-      negative.requireLT(expr, 0);
-      if (!negative.build().isEmpty())
+    for (Value value : fact.nonNegative)
+      if (!isAtLeast(translate(Linear::of(value), thread), 0))
+        return;
+    for (Value value : fact.exact) {
+      Linear sum = Linear::of(value);
+      unsigned width = value.getType().isIndex()
+                           ? 64
+                           : value.getType().getIntOrFloatBitWidth();
+      if (width == 64 || sum.isConstant() || sum == Linear::atom(value))
+        continue;
+      // A narrow sum may have wrapped.
+      int64_t half = int64_t(1) << (width - 1);
+      Expr expr = translate(sum, thread);
+      if (!isAtLeast(expr, -half) || !isAtLeast(expr * -1, 1 - half))
         return;
     }
     if (!fact.sum.overflowed)
@@ -142,10 +157,23 @@ private:
       system.requireLE(0, variable);
     } else if (isa_and_nonnull<arith::RemSIOp, arith::RemUIOp, arith::AndIOp>(
                    op)) {
-      int64_t by = getConstantIntValue(op->getOperand(1)).value_or(0);
+      Linear divisor = Linear::of(op->getOperand(1));
+      if (!divisor.isConstant())
+        return;
+      int64_t by = divisor.constant;
       by += isa<arith::AndIOp>(op) && by < INT64_MAX;
-      if (by > 0 && (!isa<arith::AndIOp>(op) || llvm::isPowerOf2_64(by)))
-        isMultiple(operand(op->getOperand(0)) - variable, by);
+      // Wrapping, and reading as unsigned, keep only remainders by powers of 2.
+      Value dividend = op->getOperand(0);
+      Expr sum = operand(dividend);
+      bool isSmall =
+          isAtLeast(sum, 0) &&
+          (dividend.getType().isIndex() ||
+           isAtLeast(
+               sum * -1,
+               -llvm::maxIntN(dividend.getType().getIntOrFloatBitWidth())));
+      if (by > 0 &&
+          (llvm::isPowerOf2_64(by) || (isSmall && !isa<arith::AndIOp>(op))))
+        isMultiple(sum - variable, by);
     }
   }
 

@@ -40,7 +40,9 @@ void offload::buildExpansionPipeline(OpPassManager &pm) {
 }
 
 void offload::buildCpuToLLVMPipeline(OpPassManager &pm) {
-  pm.addPass(createConvertVectorToLLVMPass());
+  ConvertVectorToLLVMPassOptions vectors;
+  vectors.force32BitVectorIndices = false;
+  pm.addPass(createConvertVectorToLLVMPass(vectors));
   pm.addPass(createConvertMathToLLVMPass({/*approximateLog1p=*/false}));
   pm.addPass(createConvertMathToLibmPass());
   pm.addPass(createSCFToControlFlowPass());

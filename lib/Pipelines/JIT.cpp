@@ -76,8 +76,11 @@ load(std::unique_ptr<llvm::Module> host,
     if (std::string path = findLibrary(name); !path.empty())
       libraries.push_back(path);
   for (const std::string &library : libraries) {
-    auto symbols =
-        orc::DynamicLibrarySearchGenerator::Load(library.c_str(), '\0');
+    // The JIT's own version runs the handlers before it frees their code.
+    auto symbols = orc::DynamicLibrarySearchGenerator::Load(
+        library.c_str(), '\0', [](const orc::SymbolStringPtr &name) {
+          return *name != "__cxa_atexit";
+        });
     if (!symbols)
       return symbols.takeError();
     main.addGenerator(std::move(*symbols));

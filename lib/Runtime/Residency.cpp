@@ -265,7 +265,9 @@ void Residency::bind(const abi::Call &call, const Footprint *footprints,
       continue;
     }
     Mapping *mapping = find(footprints[i]);
-    if (!mapping || !mapping->valid.contains(footprints[i]))
+    // Unless the launch is one that caches, being cached is not enough.
+    if (!mapping || !mapping->valid.contains(footprints[i]) ||
+        (!(call.flags & abi::Call::Cached) && mapping->holds.empty()))
       fail(OffloadErrorInvalid, buffer.name, " is not resident on ",
            device.name, " [residency]");
     words[buffer.word] += mapping->shift;

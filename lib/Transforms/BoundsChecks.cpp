@@ -62,19 +62,52 @@ static void checkSubView(memref::SubViewOp op) {
       check(emit, offset, op.getSource(), dim);
       check(emit, emit.add(offset, emit.mul(steps, stride)), op.getSource(),
             dim);
-      if (getConstantIntValue(stride) == 1 || getConstantIntValue(size))
-        return;
+      if (llvm::isInt<16>(getConstantIntValue(stride).value_or(INT64_MAX)))
+        return getConstantIntValue(stride) == 1
+                   ? void()
+                   : check(emit, emit.select(emit.eq(stride, 0), offset, steps),
+                           op.getSource(), dim);
       // Without this, that product could wrap back into range.
-      Value high = arith::MulSIExtendedOp::create(
-                       emit, emit.convert(steps, emit.getI64Type()),
-                       emit.convert(stride, emit.getI64Type()))
-                       .getHigh();
-      RequireOp::create(emit, emit.both(emit.ge(high, -1), emit.le(high, 0)),
-                        "a subview of {} elements with stride {} overflows "
-                        "[in-bounds]",
-                        ValueRange{size, stride});
+      Type wide = emit.getIntegerType(128);
+      Value reach =
+          emit.mul(emit.convert(steps, wide), emit.convert(stride, wide));
+      RequireOp::create(
+          emit, emit.eq(reach, emit.convert(emit.mul(steps, stride), wide)),
+          "a subview of {} elements with stride {} overflows [in-bounds]",
+          ValueRange{size, stride});
     });
   }
+}
+
+/// The proofs take a loop's variable to rise from its first value to its bound.
+static void checkLoop(scf::ForOp loop) {
+  Emitter emit(loop);
+  Type type = loop.getStep().getType();
+  bool isNarrow = !type.isIndex() && type.getIntOrFloatBitWidth() < 64;
+  std::optional<int64_t> known = getConstantIntValue(loop.getStep());
+  if (loop.getUnsignedCmp() || known == 1 ||
+      (known > 0 && known <= INT32_MAX && !isNarrow))
+    return;
+  Value step = emit.toIndex(loop.getStep()),
+        end = emit.toIndex(loop.getUpperBound());
+  Value room = emit.sub(
+      emit.index(llvm::maxIntN(isNarrow ? type.getIntOrFloatBitWidth() : 64)),
+      emit.sub(step, 1));
+  Value rises = emit.both(emit.gt(step, 0), emit.le(end, room));
+  RequireOp::create(
+      emit,
+      emit.either(emit.ge(loop.getLowerBound(), loop.getUpperBound()), rises),
+      "a loop to {} in steps of {} would fall or wrap [in-bounds]",
+      ValueRange{end, step});
+}
+
+/// Two negative sizes would multiply to a positive one.
+static void checkCollapse(memref::CollapseShapeOp op) {
+  Emitter emit(op);
+  for (Value size : emit.dims(op.getSrc()))
+    if (!isa<BlockArgument>(op.getSrc()))
+      RequireOp::create(emit, emit.ge(size, 0),
+                        "a buffer has the size {} [in-bounds]", size);
 }
 
 static void checkCast(memref::CastOp op) {
@@ -155,6 +188,8 @@ void offload::insertBoundsChecks(KernelOp kernel) {
     llvm::TypeSwitch<Operation *>(op)
         .Case(checkSubView)
         .Case(checkCast)
+        .Case(checkLoop)
+        .Case(checkCollapse)
         .Case(checkExpand)
         .Case(checkByteView)
         .Case([](memref::DimOp dim) {

@@ -29,8 +29,13 @@ static bool hasBuffers(Operation *op) {
 
 static bool isAllowed(Operation *op) {
   if (std::optional<Access> access = getAccess(op))
+    // Upstream steps from lane to lane by one element, whatever the stride.
     return !access->mask ||
-           cast<VectorType>(access->mask.getType()).getRank() == 1;
+           (cast<VectorType>(access->mask.getType()).getRank() == 1 &&
+            !access->indices.empty() &&
+            access->memref.getType().isLastDimUnitStride());
+  if (isa<scf::ReduceOp>(op))
+    return !hasBuffers(op);
   if (isa<ViewOp, YieldOp, ReturnOp, DimOp, RequireOp, cf::AssertOp,
           arith::SelectOp, ub::PoisonOp, memref::AllocaOp, memref::DimOp,
           memref::RankOp, memref::SubViewOp, memref::CastOp, memref::ViewOp,
@@ -40,8 +45,7 @@ static bool isAllowed(Operation *op) {
           gpu::LaneIdOp, gpu::BarrierOp, gpu::ShuffleOp, gpu::PrintfOp,
           gpu::DynamicSharedMemoryOp, scf::IfOp, scf::ForOp, scf::WhileOp,
           scf::ConditionOp, scf::YieldOp, scf::IndexSwitchOp,
-          scf::ExecuteRegionOp, scf::ParallelOp, scf::ReduceOp,
-          scf::ReduceReturnOp>(op))
+          scf::ExecuteRegionOp, scf::ParallelOp, scf::ReduceReturnOp>(op))
     return true;
   return llvm::is_contained({"arith", "math", "complex", "vector", "index"},
                             op->getName().getDialectNamespace()) &&

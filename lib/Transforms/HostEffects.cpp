@@ -86,16 +86,20 @@ HostEffects HostAnalysis::getEffects(Operation *op) {
   } else if (isa_and_nonnull<OffloadDialect>(op->getDialect()) ||
              isa<vector::PrintOp, cf::AssertOp>(op)) {
     return effects;
+  } else if (auto dealloc = dyn_cast<memref::DeallocOp>(op)) {
+    // Its operand may show only a part of the allocation that it frees.
+    Value whole = getUnderlyingBuffer(dealloc.getMemref());
+    effects.buffers.emplace_back(whole, HostEffects::Free);
+    effects.unknown = !whole.getDefiningOp<memref::AllocOp>();
   } else if (auto interface = dyn_cast<MemoryEffectOpInterface>(op)) {
     SmallVector<MemoryEffects::EffectInstance> instances;
     interface.getEffects(instances);
     for (const MemoryEffects::EffectInstance &instance : instances)
       if (!isa<MemoryEffects::Allocate>(instance.getEffect()))
         effects.buffers.emplace_back(
-            instance.getValue(),
-            isa<MemoryEffects::Read>(instance.getEffect()) ? HostEffects::Read
-            : isa<memref::DeallocOp>(op)                   ? HostEffects::Free
-                                         : HostEffects::Write);
+            instance.getValue(), isa<MemoryEffects::Read>(instance.getEffect())
+                                     ? HostEffects::Read
+                                     : HostEffects::Write);
   } else {
     effects.unknown = !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
   }

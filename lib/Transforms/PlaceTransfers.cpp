@@ -63,7 +63,9 @@ static bool isLocal(Operation *allocation) {
   if (isa<memref::AllocOp>(allocation))
     forEachUseOfViews(allocation->getResult(0), [&](OpOperand &use) {
       Operation *user = use.getOwner();
-      escapes |= !getAccess(user) && !HostAnalysis::isSequential(user) &&
+      std::optional<Access> access = getAccess(user);
+      escapes |= !(access && access->memref == use.get()) &&
+                 !HostAnalysis::isSequential(user) &&
                  !isa<LaunchOp, ScanListOp, DisjointOp, ReclaimOp, scf::YieldOp,
                       memref::DimOp, memref::CastOp, memref::SubViewOp,
                       memref::CopyOp>(user);

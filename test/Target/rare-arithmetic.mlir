@@ -1,12 +1,14 @@
 // Operations that have no instruction and no function in a device library.
 // RUN: offload-compile %s -o %t.o --target=cpu
-// RUN: offload-compile %s -o %t.o --target=sm_80
+// RUN: not offload-compile %s -o %t.o --target=sm_80 2>&1 | FileCheck %s
+// RUN: sed s/i128/i64/g %s | offload-compile - -o %t.o --target=sm_80
 // RUN: offload-compile %s -o %t.o --target=gfx90a
 
 !out = !offload.region<f32, #offload.linear>
 
 offload.kernel @wide_integer(%n: i128, %y: !out) {
   offload.view %mine = %y[] : !out as memref<f32> {
+    // CHECK: :[[@LINE+1]]:10: error: target 'sm_80' has no 'arith.sitofp' on 'i128'
     %0 = arith.sitofp %n : i128 to f32
     memref.store %0, %mine[] : memref<f32>
   }

@@ -43,7 +43,7 @@ func.func @loop(%a: !in, %b: !in, %from: index, %to: index, %step: index) {
 // CHECK-NEXT: offload.reclaim(%[[READ]] :
 // CHECK-NEXT: memref.load
 // CHECK: %[[WRITTEN:.*]] = memref.subview %arg0
-// CHECK-NEXT: offload.reclaim write(%[[WRITTEN]] :
+// CHECK-NEXT: offload.reclaim discard(%[[WRITTEN]] :
 // CHECK-NEXT: memref.store
 func.func @host_access(%a: !in, %b: !in, %i: index) {
   offload.launch @negate(%a, %b) : !in, !in
