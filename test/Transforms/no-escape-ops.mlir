@@ -186,3 +186,54 @@ offload.kernel @external_callee(%x: memref<f32>) {
   func.call @opaque(%x) : (memref<f32>) -> ()
   offload.return
 }
+
+// -----
+
+!out = !offload.region<4xi32, #offload.linear>
+offload.kernel @masked_store_of_rank_0(%mask: vector<4xi1>, %v: vector<4xi32>, %y: !out) {
+  offload.view %mine = %y[] : !out as memref<i32> {
+    // expected-error @below {{'vector.maskedstore' is not allowed in a kernel [no-escape]}}
+    vector.maskedstore %mine[], %mask, %v : memref<i32>, vector<4xi1>, vector<4xi32>
+  }
+  offload.return
+}
+
+// -----
+
+!out = !offload.region<4xi32, #offload.linear>
+offload.kernel @scatter_of_rank_0(%at: vector<1xi64>, %mask: vector<1xi1>, %v: vector<1xi32>,
+                                  %y: !out) {
+  offload.view %mine = %y[] : !out as memref<i32> {
+    // expected-error @below {{'vector.scatter' is not allowed in a kernel [no-escape]}}
+    vector.scatter %mine[][%at], %mask, %v : memref<i32>, vector<1xi64>, vector<1xi1>, vector<1xi32>
+  }
+  offload.return
+}
+
+// -----
+
+!even = memref<2xi32, strided<[2]>>
+offload.kernel @masked_load_with_gaps(%x: !even, %i: index, %mask: vector<2xi1>,
+                                      %v: vector<2xi32>) {
+  // expected-error @below {{'vector.maskedload' is not allowed in a kernel [no-escape]}}
+  %0 = vector.maskedload %x[%i], %mask, %v : !even, vector<2xi1>, vector<2xi32> into vector<2xi32>
+  %1 = vector.extract %0[1] : i32 from vector<2xi32>
+  gpu.printf "%d", %1 : i32
+  offload.return
+}
+
+// -----
+
+offload.kernel @reduction_of_buffers(%x: memref<f32>, %f: f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %0 = scf.parallel (%i) = (%c0) to (%c1) step (%c1) init (%x) -> memref<f32> {
+    // expected-error @below {{'scf.reduce' is not allowed in a kernel [no-escape]}}
+    scf.reduce(%x : memref<f32>) {
+    ^bb0(%a: memref<f32>, %b: memref<f32>):
+      memref.store %f, %b[] : memref<f32>
+      scf.reduce.return %a : memref<f32>
+    }
+  }
+  offload.return
+}

@@ -190,3 +190,29 @@ offload.kernel @too_large() block(64)
     workgroup(%s: memref<12289xf32, #gpu.address_space<workgroup>>) {
   offload.return
 }
+
+// 2^64 - 1 leaves 63 when divided by 96, so threads 0 and 64 meet.
+offload.kernel @unsigned_remainder_of_negative(%f: f32) block(96) workgroup(%s: !shared) {
+  %c1 = arith.constant 1 : index
+  %c96 = arith.constant 96 : index
+  %t = gpu.thread_id x
+  %left = arith.subi %t, %c1 : index
+  %at = arith.remui %left, %c96 : index
+  // expected-error @below {{with no barrier between them [workgroup]}}
+  memref.store %f, %s[%at] : !shared
+  offload.return
+}
+
+// The condition holds from 118 up.
+offload.kernel @condition_that_wraps(%f: f32, %n: index) block(64) workgroup(%s: !shared) {
+  %c0 = arith.constant 0 : index
+  %ten = arith.constant 10 : i8
+  %byte = arith.index_cast %n : index to i8
+  %more = arith.addi %byte, %ten : i8
+  %wraps = arith.cmpi slt, %more, %byte : i8
+  scf.if %wraps {
+    // expected-error @below {{with no barrier between them [workgroup]}}
+    memref.store %f, %s[%c0] : !shared
+  }
+  offload.return
+}
