@@ -8,6 +8,7 @@
 #include "Runtime/ABI.h"
 
 #include "mlir/Pass/PassManager.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_CONVERTOFFLOADTOOMPPASS

@@ -87,10 +87,13 @@ HostEffects HostAnalysis::getEffects(Operation *op) {
              isa<vector::PrintOp, cf::AssertOp>(op)) {
     return effects;
   } else if (auto dealloc = dyn_cast<memref::DeallocOp>(op)) {
-    // Its operand may show only a part of the allocation that it frees.
+    // Upstream frees an allocation through its base, a memref of rank 0.
     Value whole = getUnderlyingBuffer(dealloc.getMemref());
     effects.buffers.emplace_back(whole, HostEffects::Free);
-    effects.unknown = !whole.getDefiningOp<memref::AllocOp>();
+    auto type = dyn_cast<MemRefType>(whole.getType());
+    effects.unknown = !whole.getDefiningOp<memref::AllocOp>() &&
+                      (whole != stripCasts(dealloc.getMemref()) || !type ||
+                       type.getRank() == 0);
   } else if (auto interface = dyn_cast<MemoryEffectOpInterface>(op)) {
     SmallVector<MemoryEffects::EffectInstance> instances;
     interface.getEffects(instances);
