@@ -234,10 +234,54 @@ static FailureOr<Value> emitCount(Emitter &emit,
   return count;
 }
 
+/// The count for an axis that has one index to itself, `c * block + k * thread
+/// + d`, which is never negative. Null if the axis has no such form.
+static Value emitLinearAxis(Emitter &emit, const Partition &partition,
+                            int64_t width, unsigned axis, ValueRange sizes) {
+  unsigned thread = Partition::ThreadId + axis,
+           block = Partition::BlockId + axis;
+  auto usesAxis = [&](AffineExpr expr) {
+    return expr.isFunctionOfDim(thread) || expr.isFunctionOfDim(block);
+  };
+  ArrayRef<AffineExpr> results = partition.origin.getResults();
+  if (countDivisions(partition.origin) ||
+      llvm::count_if(results, usesAxis) != 1)
+    return {};
+  size_t dim = llvm::find_if(results, usesAxis) - results.begin();
+  auto at = [&](unsigned id) {
+    SmallVector<IntegerSystem::Expr> ids(Partition::NumIds + 1);
+    ids[id] = 1;
+    return IntegerSystem().evaluate(results[dim], ids).at({});
+  };
+  int64_t d = at(Partition::NumIds), k = at(thread) - d, c = at(block) - d;
+  for (unsigned id = 0; id < Partition::NumIds; ++id)
+    if (id != thread && id != block && results[dim].isFunctionOfDim(id))
+      return {};
+  if (c < 1 || !llvm::isInt<40>(k) || !llvm::isInt<40>(d))
+    return {};
+  int64_t least = d + std::min<int64_t>(0, k * (width - 1));
+  if (least < 0)
+    return {};
+  Value room = emit.sub(sizes[dim], least + 1);
+  Value last = k > 0 ? emit.min(emit.div(emit.rem(room, c), k), width - 1)
+                     : emit.index(width - 1);
+  Value count = emit.add(emit.add(emit.mul(emit.div(room, c), width), last), 1);
+  return emit.select(emit.ge(room, 0), count, 0);
+}
+
 /// Finds the greatest global id of an owner, as a function of the sizes.
 static FailureOr<Value> emitAxis(Emitter &emit, const Partition &partition,
                                  ArrayRef<int64_t> block, unsigned axis,
                                  ValueRange sizes) {
+  if (Value count = emitLinearAxis(emit, partition, block[axis], axis, sizes))
+    return count;
+  // The parametric search may not end soon with a wide block, unless the sizes
+  // are numbers.
+  auto known = llvm::map_to_vector(
+      sizes, [](Value size) { return getConstantIntValue(size); });
+  bool isStatic = !llvm::is_contained(known, std::nullopt);
+  if (!isStatic && !llvm::isPowerOf2_64(block[axis]) && block[axis] > 4)
+    return failure();
   IntegerSystem system;
   // Upstream's maximum loses its divisions, so minimise the negation.
   Expr greatest = system.addVariable() * -1;
@@ -257,9 +301,15 @@ static FailureOr<Value> emitAxis(Emitter &emit, const Partition &partition,
   for (AffineExpr first : partition.origin.getResults())
     origin.push_back(system.evaluate(first, ids));
   for (auto [d, first] : llvm::enumerate(origin)) {
-    Expr size = system.addVariable();
+    Expr size = isStatic ? *known[d] : system.addVariable();
     if (partition.getExtent(d) != Partition::whole)
       system.requireIndex(first, size);
+  }
+  if (isStatic) {
+    auto point = system.build().findIntegerLexMin();
+    if (point.isUnbounded())
+      return failure();
+    return emit.index(point.isEmpty() ? 0 : greatest.at(*point) + 1);
   }
   presburger::SymbolicLexOpt optimum =
       system.build(sizes.size()).findSymbolicIntegerLexMin();

@@ -231,7 +231,8 @@ struct PlaceTransfers : offload::impl::PlaceTransfersPassBase<PlaceTransfers> {
           copy.setPrivate();
           copy->removeAttr("llvm.emit_c_interface");
           analysis.symbols.insert(copy, callee->getIterator());
-          copies[callee] = copies[copy] = copy;
+          copies.insert({callee, copy});
+          copies.insert({copy, copy});
           pending.emplace_back(copy, true);
         }
         call.setCallee(copies[callee].getName());
