@@ -1,6 +1,5 @@
 // Calls header.mlir through its generated header, as C and as C++.
 #include "module.h"
-#include "module.h"
 
 #include <stdio.h>
 
