@@ -33,13 +33,14 @@ int main(int argc, char **argv) {
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(input);
   if (!file)
     return fail("cannot read '" + input + "': " + file.getError().message());
-  std::string problem;
   std::unique_ptr<llvm::MemoryBuffer> source =
-      screenSource(std::move(*file), problem);
-  if (!source) {
-    llvm::errs() << problem << '\n';
+      screenSource(std::move(*file), [](StringRef name, unsigned line,
+                                        unsigned column, const Twine &message) {
+        llvm::errs() << name << ':' << line << ':' << column
+                     << ": error: " << message << '\n';
+      });
+  if (!source)
     return 1;
-  }
   // Unlike mlir-opt, keep an older output if this run fails.
   std::string result;
   llvm::raw_string_ostream stream(result);

@@ -34,19 +34,16 @@ static size_t findTooDeep(StringRef text) {
   return StringRef::npos;
 }
 
-std::unique_ptr<llvm::MemoryBuffer>
-offload::screenSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
-                      std::string &problem) {
+std::unique_ptr<llvm::MemoryBuffer> offload::screenSource(
+    std::unique_ptr<llvm::MemoryBuffer> buffer,
+    function_ref<void(StringRef, unsigned, unsigned, const Twine &)> refuse) {
   if (isBytecode(*buffer))
     return buffer;
   StringRef text = buffer->getBuffer(), name = buffer->getBufferIdentifier();
   if (size_t at = findTooDeep(text); at != StringRef::npos) {
     StringRef before = text.take_front(at);
-    problem =
-        (name + ":" + Twine(before.count('\n') + 1) + ":" +
-         Twine(at - before.rfind('\n')) + ": error: brackets nest more than " +
-         Twine(maxNesting) + " deep")
-            .str();
+    refuse(name, before.count('\n') + 1, at - before.rfind('\n'),
+           "brackets nest more than " + Twine(maxNesting) + " deep");
     return nullptr;
   }
   if (text.consume_front("\xEF\xBB\xBF"))
@@ -57,17 +54,13 @@ offload::screenSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
 OwningOpRef<ModuleOp>
 offload::parseSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
                      llvm::SourceMgr &sources, MLIRContext &context) {
-  std::string problem;
-  buffer = screenSource(std::move(buffer), problem);
-  if (!buffer) {
-    auto [place, message] = StringRef(problem).rsplit(": error: ");
-    auto [rest, column] = place.rsplit(':');
-    auto [file, line] = rest.rsplit(':');
-    emitError(FileLineColLoc::get(&context, file, std::stoi(line.str()),
-                                  std::stoi(column.str())),
-              message);
+  buffer = screenSource(std::move(buffer), [&](StringRef file, unsigned line,
+                                               unsigned column,
+                                               const Twine &message) {
+    emitError(FileLineColLoc::get(&context, file, line, column), message);
+  });
+  if (!buffer)
     return nullptr;
-  }
   sources.AddNewSourceBuffer(std::move(buffer), SMLoc());
   return parseSourceFile<ModuleOp>(sources, &context);
 }

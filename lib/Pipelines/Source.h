@@ -12,7 +12,10 @@ namespace mlir::offload {
 /// Drops a byte-order mark, and refuses text whose nesting would exhaust the
 /// parser's stack.
 std::unique_ptr<llvm::MemoryBuffer>
-screenSource(std::unique_ptr<llvm::MemoryBuffer> buffer, std::string &problem);
+screenSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
+             function_ref<void(StringRef file, unsigned line, unsigned column,
+                               const Twine &message)>
+                 refuse);
 
 /// Parses and verifies text or bytecode. Errors go to the context's handlers.
 OwningOpRef<ModuleOp> parseSource(std::unique_ptr<llvm::MemoryBuffer> buffer,

@@ -14,7 +14,7 @@ namespace offloadrt::cuda {
 using Result = int;
 using Handle = void *;
 
-constexpr Result outOfMemory = 2, deinitialized = 4, notReady = 600;
+constexpr Result outOfMemory = 2;
 
 enum Attribute : uint8_t {
   MaxPitch = 11,
