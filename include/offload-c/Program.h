@@ -1,0 +1,102 @@
+//===- Program.h - Loading and calling compiled code --------------*- C -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// Programs run on the `stream` runtime. Any thread may call these functions.
+
+#ifndef OFFLOAD_C_PROGRAM_H
+#define OFFLOAD_C_PROGRAM_H
+
+#include "offload/Runtime/Runtime.h"
+
+#include "mlir-c/Support.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct MlirOffloadProgram {
+  void *ptr;
+} MlirOffloadProgram;
+
+/// A parameter or a result.
+typedef struct MlirOffloadValue {
+  /// The name in the source, or else "argN" or "resultN".
+  const char *name;
+  /// The type of a scalar or of a memref's elements, as MLIR prints it.
+  const char *elementType;
+  /// The bytes of a scalar or of an element; 0 if a call cannot pass the type.
+  int64_t elementBytes;
+  /// -1 unless it is a memref. A tensor is passed as a memref.
+  int64_t rank;
+  /// In elements. INT64_MIN stands for a dynamic one.
+  const int64_t *sizes, *strides;
+  int64_t offset;
+  /// Whether the function may write the memref.
+  bool isWritten;
+  /// Whether host code may touch its elements, which rules out device memory.
+  bool isUsedByHost;
+} MlirOffloadValue;
+
+/// A public function. It lasts as long as its program.
+typedef struct MlirOffloadFunction {
+  const char *name;
+  intptr_t numParameters, numResults;
+  const MlirOffloadValue *parameters, *results;
+} MlirOffloadFunction;
+
+/// Says which memrefs of a call are in a device's memory. They are not copied.
+typedef struct MlirOffloadDeviceArguments {
+  /// The device, such as "cuda:0". It is the selected one during the call.
+  const char *device;
+  /// One for each parameter.
+  const bool *isOnDevice;
+  /// A `CUstream`, or null for the default one. The call's launches run after
+  /// the work that it holds, and before the work that is added later.
+  void *stream;
+} MlirOffloadDeviceArguments;
+
+/// Loads an `MlirOffloadOutputProgram`, whose bytes the caller may then free.
+/// It can call the C library, MLIR's runner utilities and `libraries`. On
+/// failure it calls `onError` and returns null.
+MLIR_CAPI_EXPORTED MlirOffloadProgram mlirOffloadProgramLoad(
+    MlirStringRef bytes, intptr_t numLibraries, const MlirStringRef *libraries,
+    OffloadErrorHandler onError, void *userData);
+
+static inline bool mlirOffloadProgramIsNull(MlirOffloadProgram program) {
+  return !program.ptr;
+}
+
+/// Waits for the devices, and unloads the code.
+MLIR_CAPI_EXPORTED void mlirOffloadProgramDestroy(MlirOffloadProgram program);
+
+MLIR_CAPI_EXPORTED intptr_t
+mlirOffloadProgramGetNumFunctions(MlirOffloadProgram program);
+MLIR_CAPI_EXPORTED const MlirOffloadFunction *
+mlirOffloadProgramGetFunction(MlirOffloadProgram program, intptr_t position);
+/// Null if there is no such public function.
+MLIR_CAPI_EXPORTED const MlirOffloadFunction *
+mlirOffloadProgramLookup(MlirOffloadProgram program, MlirStringRef name);
+
+/// Calls a function. `values` points to each argument, and then to room for
+/// each result. A memref is MLIR's descriptor: the allocated and the aligned
+/// pointer, then the offset, sizes and strides as `int64_t`. It is checked
+/// against the parameter's type. `onDevice` may be null.
+///
+/// The first error, a kernel's failed check included, goes to `onError` before
+/// the call returns failure. Written buffers are then undefined, and the next
+/// call starts afresh. Launches on device memory may still be running after a
+/// call succeeds.
+MLIR_CAPI_EXPORTED MlirLogicalResult
+mlirOffloadCall(const MlirOffloadFunction *function, void *const *values,
+                const MlirOffloadDeviceArguments *onDevice,
+                OffloadErrorHandler onError, void *userData);
+
+/// Waits for every device in use.
+MLIR_CAPI_EXPORTED MlirLogicalResult
+mlirOffloadWait(OffloadErrorHandler onError, void *userData);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // OFFLOAD_C_PROGRAM_H
