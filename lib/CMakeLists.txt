@@ -46,3 +46,16 @@ add_library(offload::omptarget ALIAS offload_omptarget)
 set_target_properties(offload_omptarget PROPERTIES EXPORT_NAME omptarget)
 target_link_libraries(offload_omptarget INTERFACE
   "${LLVM_LIBRARY_DIR}/libomptarget.so" "${LLVM_LIBRARY_DIR}/libomp.so")
+
+# Distributions ship MLIR's C API as archives alone, so this exports its core too.
+file(GLOB sources CONFIGURE_DEPENDS CAPI/*.cpp)
+add_library(OffloadCAPI SHARED ${sources})
+add_library(offload::CAPI ALIAS OffloadCAPI)
+set_target_properties(OffloadCAPI PROPERTIES EXPORT_NAME CAPI
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(OffloadCAPI
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE .)
+target_include_directories(OffloadCAPI SYSTEM INTERFACE ${MLIR_INCLUDE_DIRS})
+target_compile_options(OffloadCAPI PRIVATE -fno-exceptions)
+target_link_libraries(OffloadCAPI PUBLIC offload_runtime PRIVATE MLIROffload
+  -Wl,--whole-archive "$<TARGET_FILE:MLIRCAPIIR>" -Wl,--no-whole-archive)

@@ -7,7 +7,6 @@
 #include "Pipelines/Source.h"
 #include "Pipelines/Stages.h"
 
-#include "mlir/IR/Remarks.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
 
@@ -35,7 +34,7 @@ struct Flags {
                              in};
   cl::list<std::string> targets{
       "target", cl::CommaSeparated, cl::value_desc("arch,..."),
-      cl::desc("Architectures, such as sm_90,gfx90a,cpu"), in};
+      cl::desc("Architectures, such as sm_90,gfx90a,cpu or native"), in};
   cl::opt<std::string> runtime{"runtime", cl::init("stream"),
                                cl::desc("stream (default) or omptarget"), in};
   cl::opt<unsigned> optLevel{"O", cl::Prefix, cl::init(3),
@@ -44,6 +43,12 @@ struct Flags {
   cl::list<std::string> disabled{"disable", cl::CommaSeparated,
                                  cl::value_desc("name,..."),
                                  cl::desc("Optimisations to leave out"), in};
+  cl::opt<bool> automatic{
+      "auto",
+      cl::desc("Make kernels of parallel loops, linalg and gpu launches"), in};
+  cl::opt<uint64_t> autoThreshold{
+      "auto-threshold", cl::init(PipelineOptions().autoThreshold),
+      cl::desc("The least work that --auto offloads, in operations"), in};
   cl::opt<bool> debug{"g", cl::desc("Add host and device line tables"), in};
   cl::opt<bool> sanitize{"sanitize",
                          cl::desc("Find races and stale data, on the CPU"), in};
@@ -57,21 +62,10 @@ struct Flags {
   cl::opt<bool> emulateGPU{"emulate-gpu", cl::ReallyHidden};
 };
 
-/// Prints a remark as one line.
-struct RemarkPrinter : remark::detail::MLIRRemarkStreamerBase {
-  void streamOptimizationRemark(const remark::detail::Remark &remark) override {
-    llvm::errs() << describeLocation(remark.getLocation()) << ": remark: ";
-    for (const auto &part : remark.getArgs())
-      llvm::errs() << part.val;
-    llvm::errs() << " [" << remark.getRemarkName() << "]\n";
-  }
-};
-
 } // namespace
 
 int offload::runTool(
-    int argc, char **argv, StringRef overview,
-    function_ref<std::vector<std::string>()> getTargets,
+    int argc, char **argv, StringRef overview, StringRef defaultTarget,
     function_ref<LogicalResult(ModuleOp, const PipelineOptions &)> action) {
   toolName = llvm::sys::path::filename(argv[0]);
   Flags flags;
@@ -79,13 +73,14 @@ int offload::runTool(
   cl::ParseCommandLineOptions(argc, argv, overview);
 
   PipelineOptions options;
-  if (!flags.targets.empty())
-    options.targets = flags.targets;
-  else if (!flags.sanitize)
-    options.targets = getTargets();
+  options.targets = flags.targets;
+  if (options.targets.empty())
+    options.targets = {defaultTarget.str()};
   options.runtime = flags.runtime;
   options.optLevel = flags.optLevel;
   options.disabled = flags.disabled;
+  options.automatic = flags.automatic;
+  options.autoThreshold = flags.autoThreshold;
   options.debug = flags.debug;
   options.sanitize = flags.sanitize;
   options.boundsChecks = !flags.noBoundsChecks;
@@ -109,10 +104,9 @@ int offload::runTool(
     llvm::SourceMgr sources;
     SourceMgrDiagnosticHandler handler(sources, &context);
     if (flags.remarks)
-      (void)remark::enableOptimizationRemarks(
-          context, std::make_unique<RemarkPrinter>(),
-          std::make_unique<remark::RemarkEmittingPolicyAll>(),
-          {"offload", "offload", "offload", "offload", "offload"});
+      enableRemarks(context, [](Location loc, StringRef text) {
+        llvm::errs() << describeLocation(loc) << ": remark: " << text << '\n';
+      });
     OwningOpRef<ModuleOp> module =
         parseSource(std::move(*buffer), sources, context);
     succeeded = module && action(*module, options).succeeded();

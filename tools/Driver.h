@@ -16,10 +16,9 @@ llvm::cl::OptionCategory &getToolCategory();
 int fail(const Twine &message);
 
 /// Parses the command line and the input, and calls `action` on the result.
-/// `getTargets` is called if there is no --target. Returns the exit status.
+/// Returns the exit status.
 int runTool(
-    int argc, char **argv, StringRef overview,
-    function_ref<std::vector<std::string>()> getTargets,
+    int argc, char **argv, StringRef overview, StringRef defaultTarget,
     function_ref<LogicalResult(ModuleOp, const PipelineOptions &)> action);
 
 } // namespace mlir::offload

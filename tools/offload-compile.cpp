@@ -42,7 +42,7 @@ int main(int argc, char **argv) {
       cl::desc("An object, a library or a flag for the linker"), in);
   return runTool(
       argc, argv, "Compiles a module in the offload dialect\n",
-      [] { return PipelineOptions().targets; },
+      /*defaultTarget=*/"cpu",
       [&](ModuleOp module, const PipelineOptions &options) {
         Output kind = output.getNumOccurrences() ? output : guessOutput(path);
         FailureOr<std::string> bytes = compile(module, options, kind, linked);

@@ -18,15 +18,24 @@ int main(int argc, char **argv) {
   std::unique_ptr<JIT> program;
   int status = runTool(
       argc, argv, "Compiles a module for this machine and calls its @main\n",
-      [] {
-        std::string gpu = detectGpu();
-        return std::vector<std::string>{gpu.empty() ? "cpu" : gpu};
-      },
+      /*defaultTarget=*/"native",
       [&](ModuleOp module, const PipelineOptions &options) {
+        FailureOr<Program> compiled = failure();
         if (succeeded(prepareMain(module)))
-          program = JIT::create(module, options, libraries);
-        return success(program != nullptr);
+          compiled = compileProgram(module, options);
+        if (failed(compiled))
+          return failure();
+        if (llvm::Error error =
+                JIT::load(*compiled, libraries).moveInto(program))
+          return LogicalResult(emitError(module.getLoc())
+                               << "cannot load the program: "
+                               << toString(std::move(error)));
+        return success();
       });
-  return program ? reinterpret_cast<int (*)()>(program->lookup("main"))()
-                 : status;
+  if (!program)
+    return status;
+  program->start();
+  status = reinterpret_cast<int (*)()>(program->lookup("main"))();
+  program->stop();
+  return status;
 }

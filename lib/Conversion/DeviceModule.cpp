@@ -56,6 +56,16 @@ LogicalResult offload::checkRuntime(ModuleOp host, StringRef name) {
          << "unknown runtime '" << name << "'; expected stream or omptarget";
 }
 
+bool offload::mayTrap(Operation *op) {
+  if (!isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+           arith::FloorDivSIOp, arith::CeilDivSIOp, arith::CeilDivUIOp>(op) ||
+      !op->getResult(0).getType().isIntOrIndex())
+    return false;
+  APInt divisor;
+  return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
+         divisor.isZero() || divisor.isAllOnes();
+}
+
 std::string offload::getSymbolName(KernelOp kernel) {
   StringRef name = kernel.getName();
   if (llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }))

@@ -61,6 +61,28 @@ static void emitWorkSharedLoop(Emitter &emit, Value count,
   omp::YieldOp::create(emit, ValueRange());
 }
 
+/// A trap would end the process, which a caller cannot recover from.
+static void checkDivision(Operation *op) {
+  if (!mayTrap(op))
+    return;
+  Emitter emit(op);
+  Value dividend = op->getOperand(0), divisor = op->getOperand(1);
+  Value traps = emit.eq(divisor, 0);
+  if (!isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op)) {
+    Type type = divisor.getType();
+    unsigned bits = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+    auto constant = [&](const APInt &value) -> Value {
+      return arith::ConstantOp::create(emit, emit.getIntegerAttr(type, value));
+    };
+    traps = emit.either(
+        traps,
+        emit.both(emit.eq(dividend, constant(APInt::getSignedMinValue(bits))),
+                  emit.eq(divisor, constant(APInt::getAllOnes(bits)))));
+  }
+  RequireOp::create(emit, emit.negate(traps),
+                    "integer division by zero or overflow", ValueRange());
+}
+
 namespace {
 
 struct ConvertOffloadToCPU
@@ -84,8 +106,11 @@ struct ConvertOffloadToCPU
     module->setAttr(mark::arch, StringAttr::get(&getContext(), arch));
     SymbolTable(host).insert(module);
     Constants constants(module);
-    for (KernelOp kernel : kernels)
-      emitEntry(kernel, emitWorker(kernel, module, constants));
+    for (KernelOp kernel : kernels) {
+      OwningOpRef<KernelOp> checked = kernel.clone();
+      checked->walk(checkDivision);
+      emitEntry(kernel, emitWorker(*checked, module, constants));
+    }
     finishDeviceModule(host, module);
   }
 

@@ -68,7 +68,11 @@ static uint32_t getCacheFlag(Operation *op) {
 }
 
 uint32_t HostLowering::getFlags(KernelOp kernel) const {
-  return (contains<InBoundsOp, RequireOp>(kernel) ? Call::MayFault : 0) |
+  bool mayFault = contains<InBoundsOp, RequireOp>(kernel);
+  // CPU code checks these too. The stream runtime knows which code it runs.
+  if (!queues)
+    kernel.walk([&](Operation *op) { mayFault |= mayTrap(op); });
+  return (mayFault ? Call::MayFault : 0) |
          (contains<gpu::PrintfOp>(kernel) ? Call::Prints : 0) |
          (Tuning::get(kernel).startsEarly ? Call::StartsEarly : 0) |
          (sanitized ? Call::Sanitized : 0);

@@ -46,8 +46,8 @@ RuntimeCalls::RuntimeCalls(ModuleOp module, ArrayRef<ImageOp> images,
         LLVM::GlobalOp bytes =
             constants.addBytes(loc, "image", image.getBytes());
         // Where LLVM's tools look for images. Clang's linker wrapper looks too,
-        // and
-        // would link ours into those of the OpenMP code that shares their data.
+        // and would link ours into those of the OpenMP code that shares their
+        // data.
         if (image.getRuntime() == "stream")
           bytes.setSection(".llvm.offloading");
         bytes.setAlignment(8);

@@ -3,14 +3,14 @@
 
 #include "Pipelines/Compiler.h"
 
-#include "Conversion/DeviceModule.h"
+#include "Dialect/Emitter.h"
 #include "Pipelines/Stages.h"
 #include "Target/Codegen.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/Remarks.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/TargetParser/Host.h"
-
-#include <dlfcn.h>
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -23,12 +23,15 @@ static LogicalResult report(ModuleOp module, llvm::Error error) {
 
 std::unique_ptr<llvm::Module>
 offload::compileToLLVM(ModuleOp module, const PipelineOptions &options,
-                       llvm::LLVMContext &context) {
+                       llvm::LLVMContext &context,
+                       function_ref<void()> onChecked) {
   for (auto [index, stage] : llvm::enumerate(getStages(options))) {
     PassManager pm(module.getContext());
     stage.build(pm);
     if (failed(pm.run(module)))
       return nullptr;
+    if (onChecked && stage.name == "checked")
+      onChecked();
     if (options.saveTemps.empty())
       continue;
     std::string text;
@@ -123,25 +126,24 @@ FailureOr<std::string> offload::compile(ModuleOp module,
   return bytes;
 }
 
-std::string offload::detectGpu() {
-  StringRef request = std::getenv("OFFLOAD_DEVICE");
-  if (request.starts_with("cpu") || request.starts_with("discrete"))
-    return "";
-  void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-  if (!driver)
-    return "";
-  auto *init = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
-  auto *query = reinterpret_cast<int (*)(int *, int, int)>(
-      dlsym(driver, "cuDeviceGetAttribute"));
-  constexpr int majorAttribute = 75, minorAttribute = 76;
-  int device = 0, major = 0, minor = 0;
-  (void)request.split(':').second.getAsInteger(10, device);
-  if (!init || !query || init(0) || query(&major, majorAttribute, device) ||
-      query(&minor, minorAttribute, device))
-    return "";
-  // A newer GPU than we know runs the PTX of an older one.
-  for (int capability = 10 * major + minor; capability > 0; --capability)
-    if (std::string arch = "sm_" + std::to_string(capability); getVendor(arch))
-      return arch;
-  return "";
+namespace {
+struct RemarkPrinter : remark::detail::MLIRRemarkStreamerBase {
+  explicit RemarkPrinter(void (*print)(Location, StringRef)) : print(print) {}
+  void streamOptimizationRemark(const remark::detail::Remark &remark) override {
+    std::string text;
+    for (const auto &part : remark.getArgs())
+      text += part.val;
+    print(remark.getLocation(),
+          text + " [" + remark.getRemarkName().str() + "]");
+  }
+  void (*print)(Location, StringRef);
+};
+} // namespace
+
+void offload::enableRemarks(MLIRContext &context,
+                            void (*print)(Location, StringRef)) {
+  (void)remark::enableOptimizationRemarks(
+      context, std::make_unique<RemarkPrinter>(print),
+      std::make_unique<remark::RemarkEmittingPolicyAll>(),
+      {"offload", "offload", "offload", "offload", "offload"});
 }

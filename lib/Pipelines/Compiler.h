@@ -14,9 +14,10 @@ namespace mlir::offload {
 enum class Output : uint8_t { Object, Shared, Executable, LLVM, Header };
 
 /// Runs the pipeline and translates the result. Errors are diagnostics.
-std::unique_ptr<llvm::Module> compileToLLVM(ModuleOp module,
-                                            const PipelineOptions &options,
-                                            llvm::LLVMContext &context);
+/// `onChecked` sees the module once its kernels are made and checked.
+std::unique_ptr<llvm::Module>
+compileToLLVM(ModuleOp module, const PipelineOptions &options,
+              llvm::LLVMContext &context, function_ref<void()> onChecked = {});
 
 /// Checks that the module has a `@main` that a program can start at, and gives
 /// it C's signature.
@@ -27,11 +28,11 @@ FailureOr<std::string> compile(ModuleOp module, const PipelineOptions &options,
                                Output output,
                                ArrayRef<std::string> linkFlags = {});
 
+/// Has `print` called with each remark of an optimisation.
+void enableRemarks(MLIRContext &context, void (*print)(Location, StringRef));
+
 /// Declares the module's public functions in C.
 std::string writeHeader(ModuleOp module);
-
-/// The architecture of this machine's first NVIDIA GPU; empty if it has none.
-std::string detectGpu();
 
 } // namespace mlir::offload
 

@@ -1,12 +1,10 @@
-//===- JIT.h - Compiling a module into this process -------------*- C++ -*-===//
+//===- JIT.h - Loading a program into this process --------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_LIB_PIPELINES_JIT_H
 #define OFFLOAD_LIB_PIPELINES_JIT_H
 
-#include "offload/Pipelines/Pipelines.h"
-
-#include "mlir/IR/BuiltinOps.h"
+#include "Pipelines/Program.h"
 
 namespace llvm::orc {
 class LLJIT;
@@ -14,15 +12,18 @@ class LLJIT;
 
 namespace mlir::offload {
 
-/// A module whose code and images are loaded. On the stream runtime it needs no
-/// linker. It can call the C library, MLIR's runner utilities, and `libraries`.
+/// A program whose code is loaded. It can call the C library, MLIR's runner
+/// utilities, and `libraries`.
 class JIT {
 public:
-  /// Errors are diagnostics.
-  static std::unique_ptr<JIT> create(ModuleOp module, PipelineOptions options,
-                                     ArrayRef<std::string> libraries = {});
+  static llvm::Expected<std::unique_ptr<JIT>>
+  load(const Program &program, std::vector<std::string> libraries = {});
   JIT(const JIT &) = delete;
   ~JIT();
+
+  /// Run the program's constructors, and its destructors.
+  void start();
+  void stop();
 
   /// Null if there is no such function.
   void *lookup(StringRef name);

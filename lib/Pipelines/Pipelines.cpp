@@ -4,6 +4,8 @@
 #include "Conversion/DeviceModule.h"
 #include "Conversion/Upstream.h"
 #include "Pipelines/Stages.h"
+#include "Target/Machine.h"
+#include "Target/Toolchain.h"
 #include "offload/Target/Passes.h"
 #include "offload/Transforms/Passes.h"
 
@@ -36,6 +38,8 @@ std::string offload::findProblem(const PipelineOptions &options) {
   if (options.targets.empty())
     return "there is no target";
   for (const std::string &target : options.targets) {
+    if (target == "native")
+      continue;
     if (!getVendor(target))
       return "unknown target '" + target +
              "'; expected one such as sm_90, gfx90a or cpu";
@@ -67,7 +71,9 @@ struct Refuse : PassWrapper<Refuse, OperationPass<>> {
 
 static void buildDeviceStage(OpPassManager &pm,
                              const PipelineOptions &options) {
-  for (const std::string &target : options.targets) {
+  for (std::string target : options.targets) {
+    if (target == "native")
+      target = options.sanitize ? "cpu" : getNativeTarget();
     if (getVendor(target) != Vendor::Cpu)
       pm.addPass(createConvertOffloadToGPUPass({{target}}));
     else
@@ -164,6 +170,12 @@ struct TextOptions : PassPipelineOptions<TextOptions> {
                             llvm::cl::init(3)};
   ListOption<std::string> disabled{
       *this, "disable", llvm::cl::desc("Optimisations to leave out")};
+  Option<bool> automatic{*this, "auto",
+                         llvm::cl::desc("Make kernels of parallel loops")};
+  Option<uint64_t> autoThreshold{
+      *this, "auto-threshold",
+      llvm::cl::desc("The least work that auto offloads"),
+      llvm::cl::init(PipelineOptions().autoThreshold)};
   Option<bool> debug{*this, "g", llvm::cl::desc("Add line tables")};
   Option<bool> sanitize{*this, "sanitize",
                         llvm::cl::desc("Find races and stale data")};
@@ -174,18 +186,38 @@ struct TextOptions : PassPipelineOptions<TextOptions> {
 };
 } // namespace
 
-static void buildFromText(OpPassManager &pm, const TextOptions &text) {
+static PipelineOptions toOptions(const TextOptions &text) {
   PipelineOptions options;
   if (!text.targets.empty())
     options.targets.assign(text.targets.begin(), text.targets.end());
   options.runtime = text.runtime;
   options.optLevel = text.optLevel;
   options.disabled.assign(text.disabled.begin(), text.disabled.end());
+  options.automatic = text.automatic;
+  options.autoThreshold = text.autoThreshold;
   options.debug = text.debug;
   options.sanitize = text.sanitize;
   options.boundsChecks = !text.noBoundsChecks;
   options.saveTemps = text.saveTemps;
-  buildOffloadPipeline(pm, options);
+  return options;
+}
+
+llvm::Expected<PipelineOptions> offload::parseOptions(StringRef text) {
+  TextOptions parsed;
+  std::string why;
+  llvm::raw_string_ostream stream(why);
+  if (succeeded(parsed.parseFromString(text, stream)))
+    return toOptions(parsed);
+  return makeError("cannot read the options '" + text + "'" +
+                   (why.empty() ? "" : ": ") +
+                   StringRef(why).rsplit(">: ").second.trim());
+}
+
+void offload::buildPipelineFromText(OpPassManager &pm, StringRef text) {
+  if (llvm::Expected<PipelineOptions> options = parseOptions(text))
+    buildOffloadPipeline(pm, *options);
+  else
+    pm.addPass(std::make_unique<Refuse>(toString(options.takeError())));
 }
 
 static void buildOmpPipeline(OpPassManager &pm) {
@@ -213,6 +245,8 @@ void offload::registerOffloadPasses() {
     PassPipelineRegistration<TextOptions>(
         "offload-pipeline",
         "Lowers to the LLVM dialect, with device images embedded",
-        buildFromText);
+        [](OpPassManager &pm, const TextOptions &text) {
+          buildOffloadPipeline(pm, toOptions(text));
+        });
   });
 }

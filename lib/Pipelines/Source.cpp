@@ -4,7 +4,9 @@
 #include "Pipelines/Source.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Parser/Parser.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/thread.h"
 
 using namespace mlir;
@@ -51,6 +53,31 @@ std::unique_ptr<llvm::MemoryBuffer> offload::screenSource(
   return buffer;
 }
 
+/// The parser drops the names of a function's arguments, but says where they
+/// were.
+static void nameArguments(ModuleOp module, llvm::SourceMgr &sources) {
+  unsigned id = sources.getMainFileID();
+  StringRef file = sources.getMemoryBuffer(id)->getBufferIdentifier();
+  for (auto function : module.getOps<func::FuncOp>()) {
+    for (BlockArgument argument : function.getBody().getArguments()) {
+      auto loc = dyn_cast<FileLineColLoc>(argument.getLoc());
+      if (!loc || loc.getFilename() != file)
+        continue;
+      const char *at =
+          sources.FindLocForLineAndColumn(id, loc.getLine(), loc.getColumn())
+              .getPointer();
+      if (!at || *at++ != '%')
+        continue;
+      StringRef name =
+          StringRef(at, sources.getMemoryBuffer(id)->getBufferEnd() - at)
+              .take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+      if (!name.empty() && !llvm::isDigit(name[0]))
+        argument.setLoc(
+            NameLoc::get(StringAttr::get(module.getContext(), name), loc));
+    }
+  }
+}
+
 OwningOpRef<ModuleOp>
 offload::parseSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
                      llvm::SourceMgr &sources, MLIRContext &context) {
@@ -62,7 +89,10 @@ offload::parseSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
   if (!buffer)
     return nullptr;
   sources.AddNewSourceBuffer(std::move(buffer), SMLoc());
-  return parseSourceFile<ModuleOp>(sources, &context);
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (module)
+    nameArguments(*module, sources);
+  return module;
 }
 
 void offload::runOnLargeStack(function_ref<void()> action) {

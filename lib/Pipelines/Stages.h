@@ -6,6 +6,8 @@
 
 #include "offload/Pipelines/Pipelines.h"
 
+#include "llvm/Support/Error.h"
+
 namespace mlir::offload {
 
 struct Stage {
@@ -18,6 +20,10 @@ std::vector<Stage> getStages(const PipelineOptions &options);
 
 /// Returns why the options make no sense, or nothing if they do.
 std::string findProblem(const PipelineOptions &options);
+
+/// These take the text of `--offload-pipeline`'s options.
+llvm::Expected<PipelineOptions> parseOptions(StringRef text);
+void buildPipelineFromText(OpPassManager &pm, StringRef text);
 
 } // namespace mlir::offload
 

@@ -53,6 +53,9 @@ public:
 
   /// Readies the queue for work that other code adds, and returns its handle.
   virtual void *shareQueue() { return nullptr; }
+  /// Order this queue and another's, at their present ends.
+  virtual void runAfter(void * /*other*/) {}
+  virtual void runBefore(void * /*other*/) {}
 };
 
 inline abi::Geometry &getGeometry(const abi::Call &call, uint64_t *words) {

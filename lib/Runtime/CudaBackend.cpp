@@ -83,7 +83,7 @@ public:
     enter();
     stream = createStream(/*orderedWithDefault=*/true);
     uploadStream = createStream(/*orderedWithDefault=*/false);
-    uploaded = createEvent();
+    handover = createEvent();
     queue = std::make_unique<Queue>(stream);
     leave();
   }
@@ -128,8 +128,7 @@ public:
     if (pinned) {
       check(driver().waitStream(on), "copy to the device");
     } else if (on != stream) {
-      check(driver().recordEvent(uploaded, on), "order a copy");
-      check(driver().streamAfterEvent(stream, uploaded, 0), "order a copy");
+      order(on, stream);
     }
   }
 
@@ -191,7 +190,20 @@ public:
     return stream;
   }
 
+  void runAfter(void *other) override { order(other, stream); }
+  void runBefore(void *other) override { order(stream, other); }
+
 private:
+  void order(Handle first, Handle second) {
+    // Ours is ordered with the default stream already.
+    constexpr uintptr_t legacyStream = 1;
+    if (uintptr_t(first) == legacyStream || uintptr_t(second) == legacyStream)
+      return;
+    flush();
+    check(driver().recordEvent(handover, first), "order two streams");
+    check(driver().streamAfterEvent(second, handover, 0), "order two streams");
+  }
+
   struct Kernel {
     Handle function = nullptr;
     uint64_t sharedBytes = 0;
@@ -264,7 +276,7 @@ private:
   int device, capability, maxPitch;
   size_t memorySize = 0;
   Handle context = nullptr, callerContext = nullptr;
-  Handle stream, uploadStream, uploaded;
+  Handle stream, uploadStream, handover;
   /// Whether kernels may be running.
   bool busy = false;
   std::unique_ptr<Queue> queue;

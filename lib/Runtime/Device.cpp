@@ -15,7 +15,7 @@ constexpr size_t maxInFlight = 8;
 
 Device::Device(std::string name, std::unique_ptr<Backend> backend, bool trace)
     : name(std::move(name)), backend(std::move(backend)), pool(*this->backend),
-      trace(trace) {}
+      trace(trace), isHost(this->name.rfind("cuda", 0) != 0) {}
 
 template <typename Visit>
 static int64_t forEachCopy(const ByteSet &bytes, int64_t shift, Visit visit) {
@@ -56,8 +56,7 @@ void Device::copyOut(const ByteSet &bytes, int64_t shift,
   if (bytes.empty() || backend->sharesHostMemory())
     return;
   // A failed kernel's output must not reach the host.
-  if (mayHaveFaulted)
-    wait();
+  settle();
   int64_t total = forEachCopy(
       bytes, shift, [&](const Copy &copy) { backend->copyFromDevice(copy); });
   finished = queued;
@@ -95,7 +94,7 @@ void Device::launch(const abi::Call &call, uint64_t *words, bool mayHold,
   abi::Geometry &geometry = getGeometry(call, words);
   geometry.state = uint64_t(getState(int64_t(geometry.state)));
   // Only a CPU has sanitized code.
-  if (sanitizer && name.rfind("cuda", 0) != 0)
+  if (sanitizer && isHost)
     reinterpret_cast<abi::State *>(state.memory)->sanitizer =
         reinterpret_cast<void *>(sanitizer);
   if (trace)
@@ -108,9 +107,16 @@ void Device::launch(const abi::Call &call, uint64_t *words, bool mayHold,
   bool prints = call.flags & abi::Call::Prints;
   if (prints)
     std::fflush(stdout);
+  // CPU code also checks its divisions.
+  bool mayFault = isHost || call.flags & abi::Call::MayFault;
+  if (mayFault && mayHaveFaulted && suspect != Scope::get())
+    wait();
   backend->launch(call, words, mayHold);
   ++statistics.launches;
-  mayHaveFaulted |= bool(call.flags & abi::Call::MayFault);
+  if (mayFault) {
+    mayHaveFaulted = true;
+    suspect = Scope::get();
+  }
   if (inFlight.empty() || inFlight.back() != &call) {
     auto earlier = std::find(inFlight.begin(), inFlight.end(), &call);
     if (earlier != inFlight.end() || inFlight.size() == maxInFlight)
@@ -122,12 +128,12 @@ void Device::launch(const abi::Call &call, uint64_t *words, bool mayHold,
     wait();
 }
 
-void Device::wait() {
-  backend->wait();
-  finished = queued;
-  inFlight.clear();
-  if (!std::exchange(mayHaveFaulted, false))
-    return;
+void Device::settle() {
+  if (isUnsettled())
+    wait();
+}
+
+void Device::readFault() {
   abi::State record;
   constexpr int64_t bytes = sizeof record;
   backend->copyFromDevice(
@@ -136,8 +142,20 @@ void Device::wait() {
     return;
   clearState();
   const char *message = record.text + std::strlen(record.text) + 1;
-  throw Error{OffloadErrorFault, substitute(message, record.values),
-              record.text};
+  keptFaults.emplace(suspect,
+                     Error{OffloadErrorFault,
+                           substitute(message, record.values), record.text});
+}
+
+void Device::wait() {
+  bool suspected = std::exchange(mayHaveFaulted, false);
+  backend->wait();
+  finished = queued;
+  inFlight.clear();
+  if (suspected)
+    readFault();
+  if (auto kept = keptFaults.extract(Scope::get()))
+    throw Error(kept.mapped());
 }
 
 void Device::attribute(Error &error) {

@@ -6,9 +6,10 @@
 
 #include "Runtime/Backend.h"
 #include "Runtime/ByteSet.h"
-#include "Runtime/Error.h"
 #include "Runtime/MemoryPool.h"
+#include "Runtime/Scope.h"
 
+#include <map>
 #include <vector>
 
 namespace offloadrt {
@@ -31,6 +32,10 @@ public:
   /// Waits for the queue, and throws the fault of a kernel that failed a check.
   void wait();
 
+  /// Does that only if a kernel may have failed one.
+  void settle();
+  bool isUnsettled() const { return mayHaveFaulted || !keptFaults.empty(); }
+
   /// Blames a fault that the hardware reported on the launches in flight.
   void attribute(Error &error);
 
@@ -48,12 +53,16 @@ public:
 private:
   char *getState(int64_t scratchBytes);
   void clearState();
+  void readFault();
   void traceCopy(const char *direction, int64_t bytes, const abi::Call &call);
 
-  bool trace;
+  bool trace, isHost;
   uint64_t queued = 0, finished = 0;
   MemoryPool::Block state;
   bool mayHaveFaulted = false;
+  /// The scope that launched those kernels, if any. Their fault is kept for it.
+  const Scope *suspect = nullptr;
+  std::map<const Scope *, Error> keptFaults;
   /// The distinct launches since the last wait, up to a few; the latest last.
   std::vector<const abi::Call *> inFlight;
 };

@@ -5,6 +5,7 @@
 #include "Runtime/Platform.h"
 #include "Runtime/Sanitizer.h"
 
+#include <algorithm>
 #include <unordered_set>
 #include <utility>
 
@@ -13,22 +14,8 @@ using namespace offloadrt;
 /// How many loops of nothing but launches this thread is in.
 static thread_local int batchDepth;
 
-template <typename Action>
-static void guard(const char *location, Action &&action) {
-  try {
-    action();
-  } catch (const Error &error) {
-    report(error, location);
-  } catch (const std::exception &error) {
-    report(
-        {OffloadErrorMemory, concat("the runtime failed: ", error.what()), {}},
-        location);
-  }
-}
-
 /// The result lasts until this thread's next call.
-static const Footprint *measureAll(const abi::Call &call,
-                                   const uint64_t *words) {
+static Footprint *measureAll(const abi::Call &call, const uint64_t *words) {
   static thread_local std::vector<Footprint> storage;
   std::vector<Footprint> &footprints = storage;
   if (footprints.size() < call.numBuffers)
@@ -39,17 +26,50 @@ static const Footprint *measureAll(const abi::Call &call,
   return footprints.data();
 }
 
+/// Lent memory needs no transfer, so residency takes it for empty.
+static void hideLent(Scope &scope, OpenDevice &open, const abi::Call &call,
+                     Footprint *footprints) {
+  if (!scope.lender &&
+      &open == &Platform::get().open(call.module, abi::selectedDevice)) {
+    scope.lender = &open;
+    if (scope.stream)
+      open.use([&](Device &device, Residency &) {
+        device.backend->runAfter(scope.stream);
+      });
+  }
+  for (unsigned i = 0; i < call.numBuffers; ++i) {
+    if (footprints[i].empty() || !scope.isLent(footprints[i].begin))
+      continue;
+    if (&open != scope.lender || call.flags & abi::Call::Sanitized)
+      fail(OffloadErrorInvalid, call.buffers[i].name, " is in the memory of ",
+           scope.device, ", which ",
+           &open != scope.lender ? "another device" : "the sanitizer",
+           " cannot use");
+    footprints[i].width = 0;
+  }
+}
+
 /// Runs `action(device, residency, footprints)` under the device's lock.
 template <typename Action>
 static void onDevice(const abi::Call *call, int64_t index, uint64_t *words,
-                     Action &&action) {
+                     Action &&action, bool launches = false) {
   guard(call->location, [&] {
-    const Footprint *footprints = measureAll(*call, words);
-    Platform::get()
-        .open(call->module, index)
-        .use([&](Device &device, Residency &residency) {
-          action(device, residency, footprints);
-        });
+    Footprint *footprints = measureAll(*call, words);
+    unsigned first = 0, second = 0;
+    if (launches && findAlias(*call, footprints, first, second))
+      fail(OffloadErrorInvalid, call->buffers[first].name,
+           " shares elements with ", call->buffers[second].name, " [no-alias]");
+    OpenDevice &open = Platform::get().open(call->module, index);
+    Scope *scope = Scope::get();
+    if (scope && scope->device)
+      hideLent(*scope, open, *call, footprints);
+    open.use([&](Device &device, Residency &residency) {
+      action(device, residency, footprints);
+      if (scope && launches && device.isUnsettled() &&
+          std::find(scope->unsettled.begin(), scope->unsettled.end(), &open) ==
+              scope->unsettled.end())
+        scope->unsettled.push_back(&open);
+    });
   });
 }
 
@@ -66,10 +86,6 @@ static void reclaimElsewhere(const abi::Call *call, int64_t index,
 
 static void bindForLaunch(const abi::Call &call, Residency &residency,
                           const Footprint *footprints, uint64_t *words) {
-  unsigned first = 0, second = 0;
-  if (findAlias(call, footprints, first, second))
-    fail(OffloadErrorInvalid, call.buffers[first].name,
-         " shares elements with ", call.buffers[second].name, " [no-alias]");
   if (call.flags & abi::Call::Cached) {
     try {
       residency.cache(call, footprints);
@@ -127,7 +143,7 @@ void offloadRtUpdate(const abi::Call *call, int64_t index, uint64_t *words) {
 void offloadRtReclaim(const abi::Call *call, int64_t, uint64_t *words) {
   auto reclaim = [&] {
     const Footprint *footprints = measureAll(*call, words);
-    Platform::get().forEachOpen([&](Device &, Residency &residency) {
+    Platform::get().forEachUsed([&](Device &, Residency &residency) {
       residency.reclaim(*call, footprints);
     });
   };
@@ -152,7 +168,8 @@ void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
           sanitizer::launch(device, *call, footprints, words);
         else
           device.launch(*call, words, batchDepth > 0);
-      });
+      },
+      /*launches=*/true);
 }
 
 void offloadRtTranslate(const abi::Call *call, int64_t index, uint64_t *words) {
@@ -168,14 +185,15 @@ void offloadRtTranslate(const abi::Call *call, int64_t index, uint64_t *words) {
         bindForLaunch(*call, residency, footprints, words);
         stream = uint64_t(device.backend->shareQueue());
         ready = true;
-      });
+      },
+      /*launches=*/true);
 }
 
 void offloadRtBatch(const abi::Call *call, int64_t, uint64_t *) {
   batchDepth += call->flags & abi::Call::End ? -1 : 1;
   if (batchDepth == 0)
     guard(call->location, [] {
-      Platform::get().forEachOpen(
+      Platform::get().forEachUsed(
           [](Device &device, Residency &) { device.backend->flush(); });
     });
 }

@@ -3,6 +3,8 @@
 
 #include "Runtime/Error.h"
 
+#include "Runtime/Scope.h"
+
 #include <atomic>
 #include <cstdio>
 #include <mutex>
@@ -22,7 +24,11 @@ void offloadSetErrorHandler(OffloadErrorHandler handler, void *userData) {
   installedData = userData;
 }
 
-int offloadClearError() { return std::exchange(pendingKind, 0); }
+int offloadrt::exchangeError(int kind) {
+  return std::exchange(pendingKind, kind);
+}
+
+int offloadClearError() { return exchangeError(0); }
 
 bool offloadrt::hasFailed() { return pendingKind != 0; }
 
@@ -59,8 +65,13 @@ void offloadrt::report(const Error &error, const char *callLocation) {
   OffloadErrorHandler handler = installedHandler;
   void *data = installedData;
   lock.unlock();
-  if (!handler)
+  if (const Scope *scope = Scope::get()) {
+    handler = scope->onError;
+    data = scope->userData;
+  } else if (!handler) {
     die(location, error.message.c_str());
+  }
   pendingKind = error.kind;
-  handler(error.kind, location, error.message.c_str(), data);
+  if (handler)
+    handler(error.kind, location, error.message.c_str(), data);
 }

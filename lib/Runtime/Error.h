@@ -43,6 +43,22 @@ void report(const Error &error, const char *callLocation);
 
 /// Whether this thread has an error that the program has not cleared.
 bool hasFailed();
+/// Replaces the kind of that error, and returns the old one; 0 for none.
+int exchangeError(int kind);
+
+/// Reports what `action` throws.
+template <typename Action>
+void guard(const char *location, Action &&action) {
+  try {
+    action();
+  } catch (const Error &error) {
+    report(error, location);
+  } catch (const std::exception &error) {
+    report(
+        {OffloadErrorMemory, concat("the runtime failed: ", error.what()), {}},
+        location);
+  }
+}
 
 } // namespace offloadrt
 

@@ -111,13 +111,24 @@ int Platform::count(const abi::Module *module) {
   return numDevices;
 }
 
+int Platform::find(std::string_view name) const {
+  size_t colon = name.find(':');
+  std::optional<int> index =
+      colon == std::string_view::npos ? 0 : parseIndex(name.substr(colon + 1));
+  if (!index || name.substr(0, colon) != kindNames[int(kind)])
+    fail(OffloadErrorDevice, "an argument is in the memory of ", name,
+         ", but this process runs on '", kindNames[int(kind)], "' devices");
+  return *index;
+}
+
 OpenDevice &Platform::open(const abi::Module *module, int64_t index) {
   int available = count(module);
-  if (index == abi::selectedDevice)
-    index = selected;
+  if (const Scope *scope = Scope::get(); index == abi::selectedDevice)
+    index = scope && scope->device ? find(scope->device) : selected;
   if (index < 0 || index >= available)
     fail(OffloadErrorDevice, "there is no device ", index, ": the last '",
          kindNames[int(kind)], "' device is ", available - 1);
+  usedByThread |= uint64_t(1) << index;
   if (OpenDevice *device = devices[index])
     return *device;
 

@@ -54,6 +54,14 @@ public:
         device->use(action);
   }
 
+  /// Only those that this thread has used, so that it waits for no other's.
+  template <typename Action>
+  void forEachUsed(Action &&action) {
+    for (uint64_t rest = usedByThread; rest; rest &= rest - 1)
+      if (OpenDevice *device = devices[__builtin_ctzll(rest)])
+        device->use(action);
+  }
+
   void add(const abi::Module &module);
   void remove(const abi::Module &module);
 
@@ -66,7 +74,10 @@ private:
 
   void select(const abi::Module *module);
   Kind findBestKind(const abi::Module *module);
+  int find(std::string_view name) const;
   void finish();
+
+  static inline thread_local uint64_t usedByThread = 0;
 
   std::mutex mutex;
   std::vector<const abi::Module *> modules;

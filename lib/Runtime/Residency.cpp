@@ -13,6 +13,10 @@ static void eraseIf(Range &range, Predicate predicate) {
               range.end());
 }
 
+static bool isLent(int64_t address) {
+  return Scope::get() && Scope::get()->isLent(address);
+}
+
 ByteSet Residency::Mapping::withoutHeld(ByteSet bytes) const {
   for (const Hold &hold : holds)
     bytes.remove(hold.footprint);
@@ -261,7 +265,8 @@ void Residency::bind(const abi::Call &call, const Footprint *footprints,
   for (unsigned i = 0; i < call.numBuffers; ++i) {
     const abi::Buffer &buffer = call.buffers[i];
     if (footprints[i].empty()) {
-      words[buffer.word] = 0;
+      if (!isLent(int64_t(words[buffer.word])))
+        words[buffer.word] = 0;
       continue;
     }
     Mapping *mapping = find(footprints[i]);
@@ -296,13 +301,14 @@ ListRange Residency::scan(const abi::Call &call, const Footprint &footprint,
 
   // Check what the kernel will read, which the host's copy need not match.
   std::vector<char> copy;
-  if (resident && mapping->block.memory) {
-    copy.resize(footprint.extent(footprint.rank));
-    auto size = int64_t(copy.size());
+  if ((resident && mapping->block.memory) || isLent(footprint.begin)) {
+    int64_t size = (list.count - 1) * list.strideBytes + list.entryBytes;
+    copy.resize(size);
     device.backend->copyFromDevice(
         {copy.data(),
-         reinterpret_cast<char *>(footprint.begin + mapping->shift), size, 1,
-         size});
+         reinterpret_cast<char *>(footprint.begin +
+                                  (resident ? mapping->shift : 0)),
+         size, 1, size});
     list.first = copy.data();
   }
   ListRange range;

@@ -19,10 +19,7 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
-offload::createTargetMachine(llvm::Module &module, StringRef triple,
-                             StringRef cpu, StringRef features,
-                             unsigned optLevel) {
+void offload::initializeTargets() {
   static std::once_flag initialized;
   std::call_once(initialized, [] {
     llvm::InitializeAllTargets();
@@ -30,6 +27,13 @@ offload::createTargetMachine(llvm::Module &module, StringRef triple,
     llvm::InitializeAllAsmPrinters();
     llvm::InitializeAllAsmParsers();
   });
+}
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+offload::createTargetMachine(llvm::Module &module, StringRef triple,
+                             StringRef cpu, StringRef features,
+                             unsigned optLevel) {
+  initializeTargets();
   module.setTargetTriple(llvm::Triple(triple));
   std::string problem;
   const llvm::Target *target =

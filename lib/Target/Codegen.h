@@ -11,6 +11,8 @@
 
 namespace mlir::offload {
 
+void initializeTargets();
+
 /// Generates position-independent code that fuses a multiply and an add only
 /// where both have the `contract` flag. Sets the module's triple and layout.
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>

@@ -65,20 +65,20 @@ std::string offload::findRocmLibrary(StringRef name) {
   return "";
 }
 
-/// The folder of the library that holds `address`.
-static std::string getFolderOf(void *address) {
+std::string offload::findOwnFile(bool llvm) {
+  void *address = llvm ? reinterpret_cast<void *>(&llvm::errs)
+                       : reinterpret_cast<void *>(&findCuda);
   Dl_info info;
   SmallString<128> real;
   if (!dladdr(address, &info) || fs::real_path(info.dli_fname, real))
     return "";
-  return path::parent_path(real).str();
+  return real.str().str();
 }
 
 std::string offload::findLibrary(StringRef name) {
-  for (const std::string &folder :
-       {getFolderOf(reinterpret_cast<void *>(&findCuda)),
-        std::string(OFFLOAD_LLVM_LIBRARIES),
-        getFolderOf(reinterpret_cast<void *>(&llvm::errs))})
+  for (const std::string &folder : {path::parent_path(findOwnFile(false)).str(),
+                                    std::string(OFFLOAD_LLVM_LIBRARIES),
+                                    path::parent_path(findOwnFile(true)).str()})
     if (fs::exists(folder + "/" + name))
       return (folder + "/" + name).str();
   return "";

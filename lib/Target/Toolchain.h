@@ -20,6 +20,8 @@ std::string findPtxas();
 std::string findLibdevice();
 /// `name` is a file of ROCm's device library, such as "ocml.bc".
 std::string findRocmLibrary(StringRef name);
+/// The file that holds this library or, if `llvm`, LLVM's.
+std::string findOwnFile(bool llvm);
 /// A library of LLVM's, or of ours.
 std::string findLibrary(StringRef name);
 

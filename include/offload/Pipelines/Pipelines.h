@@ -9,7 +9,8 @@
 namespace mlir::offload {
 
 struct PipelineOptions {
-  /// Architectures such as "sm_90", "gfx90a" and "cpu".
+  /// Architectures such as "sm_90", "gfx90a" and "cpu". "native" is this
+  /// machine's GPU, or else its CPU.
   std::vector<std::string> targets = {"cpu"};
   /// "stream" or "omptarget".
   std::string runtime = "stream";
@@ -18,6 +19,10 @@ struct PipelineOptions {
   unsigned optLevel = 3;
   /// Optimisations to leave out, by the names in docs/performance.md.
   std::vector<std::string> disabled;
+  /// Make kernels of parallel loops, `linalg` ops and `gpu` launches.
+  bool automatic = false;
+  /// Loops with fewer operations than this stay on the host.
+  uint64_t autoThreshold = 1 << 15;
   /// Add line tables.
   bool debug = false;
   /// Find races and stale data at run time, on the CPU.
