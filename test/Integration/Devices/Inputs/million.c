@@ -54,7 +54,8 @@ int main(int argc, char **argv) {
     total += sums[i];
   printf("the sum is %s\n", total == expected ? "right" : "wrong");
   // The smallest allocation, made once a round, would add 640 kB.
-  printf("memory is %s: heap %+ld, resident %+ld\n",
-         heap < 64 << 10 && resident < 1 << 20 ? "steady" : "growing", heap,
-         resident);
+  if (heap < 64 << 10 && resident < 1 << 20)
+    printf("memory is steady\n");
+  else
+    printf("memory is growing: heap %+ld, resident %+ld\n", heap, resident);
 }
