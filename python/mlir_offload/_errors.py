@@ -1,6 +1,7 @@
 """The package's exceptions, and the compiler's diagnostics."""
 
 import linecache
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -69,3 +70,12 @@ class DeviceError(Error):
 
 class OutOfMemoryError(Error, MemoryError):
     """The device is out of memory."""
+
+
+def from_runtime(kind: int, location: str, message: str) -> Error:
+    """The exception for an `OffloadErrorKind`."""
+    kinds = {1: DeviceError, 2: OutOfMemoryError, 3: ArgumentError, 4: KernelFault}
+    error = kinds.get(kind, Error)
+    if place := re.fullmatch(r"(.*):(\d+):\d+", location):
+        return error(f"{location}: {message}", place[1], int(place[2]))
+    return error(message)

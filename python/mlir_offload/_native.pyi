@@ -1,5 +1,6 @@
+import enum
 from collections.abc import Sequence
-from typing import Any, final
+from typing import Any, TypeAlias, final
 
 from ._types import ArgumentType
 
@@ -8,7 +9,7 @@ class Function:
     """A compiled function. It returns None, a scalar, an array, or a tuple of them."""
 
     @property
-    def __name__(self) -> str: ...
+    def name(self) -> str: ...
     def __call__(self, *args: object, **kwargs: object) -> Any: ...
 
 class Dispatcher:
@@ -21,4 +22,23 @@ class Dispatcher:
     def __init__(self, name: str = "", parameters: Sequence[str] = ()) -> None: ...
     def __call__(self, *args: object, **kwargs: object) -> Any: ...
 
-def describe(argument: object, /) -> ArgumentType: ...
+class Output(enum.Enum):
+    program = 0
+    obj = 1
+    shared = 2
+    llvm = 4
+    header = 5
+
+# The outputs, or None after an error, and the fields of each diagnostic.
+_Answer: TypeAlias = tuple[list[bytes] | None, list[tuple[str, str, str, int, int]]]
+
+def transform(source: bytes, name: bytes, pipeline: str, /) -> _Answer: ...
+def compile(
+    source: bytes, name: bytes, options: bytes, output: Output, remarks: bool, /
+) -> _Answer: ...
+def describe_toolchain() -> bytes: ...
+def load(code: bytes, libraries: Sequence[bytes], only_moves: bool = False) -> list[Function]: ...
+def describe(argument: object, subject: str = "the argument") -> ArgumentType: ...
+def set_device_kind(kind: str, /) -> None: ...
+def synchronize() -> None:
+    """Waits for every launch, and raises KernelFault if one failed."""

@@ -1,6 +1,6 @@
-"""What the extension tells Python about an argument."""
+"""The Python side of looking at an argument."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class ArgumentType(NamedTuple):
@@ -15,3 +15,13 @@ class ArgumentType(NamedTuple):
     weak: bool
     """Whether it is one of Python's own scalars, rather than NumPy's."""
     on_device: bool
+
+
+def export(array: Any) -> object:
+    """A DLPack capsule. For a CUDA array, the default stream then waits for its data."""
+    cuda_devices, default_stream = (2, 13), 1
+    stream = default_stream if array.__dlpack_device__()[0] in cuda_devices else None
+    try:
+        return array.__dlpack__(stream=stream, max_version=(1, 0))
+    except TypeError:  # The library is older than DLPack 1.0.
+        return array.__dlpack__(stream=stream)

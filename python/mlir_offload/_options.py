@@ -1,0 +1,56 @@
+"""The compiler's options, and their text for the pipeline."""
+
+import re
+from collections.abc import Sequence
+from typing import TypedDict
+
+
+class Options(TypedDict, total=False):
+    """Options of the compiler. docs/tools.md describes the flag behind each."""
+
+    target: str | Sequence[str]
+    """Architectures such as "sm_90" and "cpu". The default, "native", suits this machine."""
+    opt_level: int
+    """0 to 3, the default."""
+    disable: str | Sequence[str]
+    """Optimisations to leave out, such as "fusion"."""
+    auto: bool
+    """Turns linalg ops and parallel loops into kernels."""
+    sanitize: bool
+    """Finds races and stale data as the program runs, on the CPU."""
+    bounds_checks: bool
+    """True by default."""
+    debug: bool
+    """Adds line tables."""
+
+
+def _join(option: str, value: str | Sequence[str]) -> str:
+    names = value.split(",") if isinstance(value, str) else value
+    for name in names:
+        if not isinstance(name, str) or not re.fullmatch(r"[\w-]+", name, re.ASCII):
+            raise ValueError(f"{option} cannot include {name!r}")
+    return ",".join(names)
+
+
+def to_text(options: Options) -> str:
+    """The options of `offload-pipeline`. The pipeline itself checks the names in them."""
+    for name in options:
+        if name not in Options.__annotations__:
+            known = ", ".join(Options.__annotations__)
+            raise TypeError(f"unknown option {name!r}; expected one of {known}")
+    level = options.get("opt_level", 3)
+    if level not in range(4):
+        raise ValueError(f"opt_level must be 0, 1, 2 or 3, not {level!r}")
+    targets = _join("target", options.get("target", "native"))
+    if not targets:
+        raise ValueError("target must name an architecture")
+    words = [f"target={targets}", f"O={int(level)}"]
+    if disabled := options.get("disable"):
+        words.append(f"disable={_join('disable', disabled)}")
+    flags = {
+        "auto": options.get("auto"),
+        "sanitize": options.get("sanitize"),
+        "no-bounds-checks": not options.get("bounds_checks", True),
+        "g": options.get("debug"),
+    }
+    return " ".join(words + [flag for flag, on in flags.items() if on])

@@ -1,0 +1,93 @@
+"""Keeping host arrays on the device between calls."""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+
+from . import _native
+from ._compile import Module, build
+from ._errors import ArgumentError, ArgumentTypeError
+from ._options import to_text
+
+_ELEMENTS = {
+    "bool": "i1",
+    "bfloat16": "bf16",
+    "complex64": "complex<f32>",
+    "complex128": "complex<f64>",
+    **{f"float{bits}": f"f{bits}" for bits in (16, 32, 64)},
+    **{f"{sign}int{bits}": f"i{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)},
+}
+_TRANSFERS = {"to": "to", "from": "from", "push": "update to", "pull": "update from"}
+
+
+@functools.cache
+def _transfers(element: str, rank: int) -> Module:
+    array = f"memref<{'?x' * rank}{element}, strided<[{', '.join('?' * rank)}], offset: ?>>"
+    # A process picks its kind of device by the kernels of the first module that it uses.
+    source = "offload.kernel @nothing() { offload.return }\n" + "".join(
+        f"func.func @{name}(%array: {array}) {{ offload.{op} %array : {array} return }}\n"
+        for name, op in _TRANSFERS.items()
+    )
+    code, _ = build(source.encode(), b"resident", to_text({}))
+    return Module(_native.load(code, [], only_moves=True), ())
+
+
+class _Held:
+    """One host array. Its view stops it from being resized, and keeps today's shape."""
+
+    def __init__(self, array: object, subject: str, transfers: Module) -> None:
+        self.array = array
+        self.subject = subject
+        self.transfers = transfers
+        try:
+            self.view: object = memoryview(array)  # type: ignore[arg-type]
+        except TypeError:
+            self.view = array
+
+    def move(self, transfer: str) -> None:
+        try:
+            self.transfers[transfer](self.view)
+        except ArgumentError as error:
+            # The place that it names is in our module, which the caller has never seen.
+            reason = str(error).partition(": ")[2] if error.file else str(error)
+            raise ArgumentError(f"{self.subject}: {reason}") from None
+
+
+def _hold(function: str, arrays: tuple[object, ...]) -> list[_Held]:
+    held = []
+    for position, array in enumerate(arrays, 1):
+        subject = f"{function}() argument {position}"
+        kind = _native.describe(array, subject)
+        if kind.rank < 0:
+            raise ArgumentTypeError(f"{subject} must be an array, not a scalar")
+        if not kind.on_device:
+            held.append(_Held(array, subject, _transfers(_ELEMENTS[kind.dtype], kind.rank)))
+    return held
+
+
+class Residency:
+    """What `with resident(...) as r` binds. Its methods take resident arrays, or parts of them."""
+
+    def update_host(self, *arrays: object) -> None:
+        """Copies from the device, so that the host can read what kernels have written."""
+        for each in _hold("update_host", arrays):
+            each.move("pull")
+
+    def update_device(self, *arrays: object) -> None:
+        """Copies to the device, so that kernels can read what the host has written."""
+        for each in _hold("update_device", arrays):
+            each.move("push")
+
+
+@contextlib.contextmanager
+def resident(*arrays: object) -> Iterator[Residency]:
+    """Keeps host arrays on the device inside a `with` block, so that calls do not copy them.
+
+    Leaving the block, by an exception too, copies back what kernels wrote. Arrays that are on a
+    device already are left alone.
+    """
+    with contextlib.ExitStack() as stack:
+        for each in _hold("resident", arrays):
+            each.move("to")
+            stack.callback(each.move, "from")
+        yield Residency()

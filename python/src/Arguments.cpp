@@ -1,0 +1,464 @@
+//===- Arguments.cpp - Looking at a call's arguments ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Arguments.h"
+
+#include <nanobind/stl/string.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+using namespace offloadpy;
+
+struct offloadpy::Route {
+  enum Kind { None, NumPyScalar, Buffer, CuPy, Exchange, Capsule } kind = None;
+  const dlpack::ExchangeAPI *exchange = nullptr;
+  /// CuPy's `get_current_stream`.
+  nb::handle getStream = nullptr;
+  /// PyTorch can conjugate and negate by a flag, which DLPack leaves out.
+  bool hasLazyFlags = false;
+};
+
+static std::string deviceKind = "cuda";
+
+//===----------------------------------------------------------------------===//
+// Routes
+//===----------------------------------------------------------------------===//
+
+/// Imports nothing: an object's own library is loaded already.
+static bool derivesFrom(nb::handle type, const char *module, const char *name) {
+  nb::handle found = PyDict_GetItemString(PyImport_GetModuleDict(), module);
+  nb::object base = found ? nb::getattr(found, name, nb::none()) : nb::none();
+  return base.is_type() &&
+         PyType_IsSubtype(reinterpret_cast<PyTypeObject *>(type.ptr()),
+                          reinterpret_cast<PyTypeObject *>(base.ptr()));
+}
+
+static const dlpack::ExchangeAPI *findExchange(nb::handle type) {
+  constexpr const char *name = "dlpack_exchange_api";
+  nb::object capsule =
+      nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
+  if (!PyCapsule_IsValid(capsule.ptr(), name))
+    return nullptr;
+  const auto *api = static_cast<const dlpack::ExchangeAPI *>(
+      PyCapsule_GetPointer(capsule.ptr(), name));
+  while (api && api->version.major != 1)
+    api = api->previous;
+  return api;
+}
+
+static Route chooseRoute(nb::handle object) {
+  nb::handle type = object.type();
+  if (derivesFrom(type, "numpy", "generic"))
+    return {Route::NumPyScalar};
+  if (const dlpack::ExchangeAPI *api = findExchange(type))
+    return {Route::Exchange, api, nullptr, nb::hasattr(type, "is_neg")};
+  if (derivesFrom(type, "cupy", "ndarray")) {
+    nb::object getStream =
+        nb::module_::import_("cupy").attr("cuda").attr("get_current_stream");
+    return {Route::CuPy, nullptr, getStream.release()};
+  }
+  if (PyObject_CheckBuffer(object.ptr()))
+    return {Route::Buffer};
+  return {nb::hasattr(type, "__dlpack__") ? Route::Capsule : Route::None};
+}
+
+static const Route &getRoute(nb::handle object) {
+  static auto &routes = *new std::unordered_map<PyObject *, Route>();
+  auto found = routes.find(object.type().ptr());
+  if (found != routes.end())
+    return found->second;
+  Route route = chooseRoute(object);
+  // The reference stops another type from taking this one's address.
+  return routes.emplace(object.type().inc_ref().ptr(), route).first->second;
+}
+
+//===----------------------------------------------------------------------===//
+// Reading an array
+//===----------------------------------------------------------------------===//
+
+[[noreturn]] static void refuseDType(nb::handle object) {
+  nb::object dtype = nb::getattr(object, "dtype", nb::none());
+  throw BadArgument{BadArgument::Type,
+                    dtype.is_none() ? "has an unsupported element type"
+                                    : "has the unsupported dtype " +
+                                          std::string(nb::str(dtype).c_str())};
+}
+
+/// For when an array's library has raised an exception.
+[[noreturn]] static void refuseExport() {
+  nb::python_error error;
+  if (!error.matches(PyExc_Exception))
+    throw error;
+  throw BadArgument{BadArgument::Value,
+                    "cannot share its memory: " +
+                        std::string(nb::str(error.value()).c_str())};
+}
+
+static DType readFormat(const Argument &argument) {
+  std::string_view format = argument.view.format ? argument.view.format : "B";
+  format.remove_prefix(std::min(format.find_first_not_of("@=<"), size_t(1)));
+  if (auto dtype = DType::fromFormat(format, argument.view.itemsize))
+    return *dtype;
+  refuseDType(argument.object);
+}
+
+static void setDenseStrides(Argument &argument) {
+  int64_t step = 1;
+  for (int i = argument.rank; i--; step *= argument.descriptor->getSizes()[i])
+    argument.descriptor->getStrides(argument.rank)[i] = step;
+}
+
+static void setByteStride(Argument &argument, int dimension, int64_t bytes) {
+  int shift = __builtin_ctzll(argument.dtype.getBytes());
+  if ((bytes & (argument.dtype.getBytes() - 1)) &&
+      argument.descriptor->getSizes()[dimension] > 1)
+    throw BadArgument{BadArgument::Value,
+                      "has a stride of " + std::to_string(bytes) +
+                          " bytes, which is not a whole number of elements"};
+  argument.descriptor->getStrides(argument.rank)[dimension] = bytes >> shift;
+}
+
+void Arguments::startDescriptor(Argument &argument, void *data, int64_t rank) {
+  if (rank < 0 || rank > 64)
+    throw BadArgument{BadArgument::Type,
+                      "has the unsupported rank " + std::to_string(rank)};
+  argument.rank = int(rank);
+  // Null marks the memory as not the function's own, should it be returned.
+  argument.descriptor = new (allocate<char>(Descriptor::getBytes(rank)))
+      Descriptor{/*allocated=*/nullptr, static_cast<char *>(data), 0};
+}
+
+bool Arguments::readBuffer(Argument &argument) {
+  Py_buffer &view = argument.view;
+  if (PyObject_GetBuffer(argument.object.ptr(), &view, PyBUF_RECORDS_RO)) {
+    view.obj = nullptr;
+    return false;
+  }
+  argument.dtype = readFormat(argument);
+  argument.isReadOnly = view.readonly;
+  startDescriptor(argument, view.buf, view.ndim);
+  std::copy_n(view.shape, view.ndim, argument.descriptor->getSizes());
+  if (!view.strides)
+    setDenseStrides(argument);
+  for (int i = 0; view.strides && i < view.ndim; ++i)
+    setByteStride(argument, i, view.strides[i]);
+  return true;
+}
+
+static nb::object getAttribute(nb::handle object, nb::handle name) {
+  return checked(PyObject_GetAttr(object.ptr(), name.ptr()));
+}
+
+/// CuPy has no exchange API, and its attributes cost far less than a capsule.
+void Arguments::readCuPy(Argument &argument) {
+  static const nb::handle dataName = intern("data"), ptrName = intern("ptr"),
+                          deviceName = intern("device_id"),
+                          dtypeName = intern("dtype"),
+                          shapeName = intern("shape"),
+                          stridesName = intern("strides");
+  // NumPy has one object for each ordinary dtype.
+  static auto &known = *new std::vector<std::pair<PyObject *, DType>>();
+  nb::object dtype = getAttribute(argument.object, dtypeName);
+  auto found = std::find_if(known.begin(), known.end(), [&](const auto &entry) {
+    return entry.first == dtype.ptr();
+  });
+  if (found != known.end()) {
+    argument.dtype = found->second;
+  } else {
+    auto letter = nb::cast<std::string>(dtype.attr("char"));
+    auto parsed =
+        nb::cast<std::string>(dtype.attr("name")) == "bfloat16"
+            ? DType::get(DType::BFloat, 16)
+            : DType::fromFormat(letter == "F" || letter == "D" ? "Zf" : letter,
+                                nb::cast<int64_t>(dtype.attr("itemsize")));
+    if (!parsed || !nb::cast<bool>(dtype.attr("isnative")))
+      refuseDType(argument.object);
+    argument.dtype = *parsed;
+    if (known.size() < 64)
+      known.emplace_back(dtype.release().ptr(), *parsed);
+  }
+
+  nb::object data = getAttribute(argument.object, dataName);
+  auto shape = nb::cast<nb::tuple>(getAttribute(argument.object, shapeName));
+  auto strides =
+      nb::cast<nb::tuple>(getAttribute(argument.object, stridesName));
+  // An empty array has no memory, and may name no device.
+  argument.device = std::max(nb::cast<int>(getAttribute(data, deviceName)), 0);
+  startDescriptor(
+      argument,
+      reinterpret_cast<void *>(nb::cast<intptr_t>(getAttribute(data, ptrName))),
+      int64_t(std::min(shape.size(), strides.size())));
+  for (int i = 0; i < argument.rank; ++i) {
+    argument.descriptor->getSizes()[i] = nb::cast<int64_t>(shape[i]);
+    setByteStride(argument, i, nb::cast<int64_t>(strides[i]));
+  }
+}
+
+void Arguments::readTensor(Argument &argument, const dlpack::Tensor &tensor) {
+  int type = tensor.device.device_type;
+  if (type == dlpack::Cuda || type == dlpack::CudaManaged)
+    argument.device = std::max(tensor.device.device_id, 0);
+  else if (type != dlpack::Cpu && type != dlpack::CudaHost)
+    throw BadArgument{BadArgument::Value,
+                      "is on neither the host nor a CUDA device: its DLPack "
+                      "device type is " +
+                          std::to_string(type)};
+  auto dtype = DType::get(tensor.dtype.code, tensor.dtype.bits);
+  if (!dtype || tensor.dtype.lanes != 1)
+    refuseDType(argument.object);
+  argument.dtype = *dtype;
+  startDescriptor(argument,
+                  static_cast<char *>(tensor.data) + tensor.byte_offset,
+                  tensor.ndim);
+  std::copy_n(tensor.shape, tensor.ndim, argument.descriptor->getSizes());
+  if (tensor.strides)
+    std::copy_n(tensor.strides, tensor.ndim,
+                argument.descriptor->getStrides(tensor.ndim));
+  else
+    setDenseStrides(argument);
+}
+
+void Arguments::readManaged(Argument &argument,
+                            const dlpack::ManagedTensor &managed) {
+  if (managed.version.major != 1)
+    throw BadArgument{BadArgument::Value,
+                      "uses version " + std::to_string(managed.version.major) +
+                          " of DLPack, not version 1"};
+  // Writing to a copy would be lost.
+  argument.isReadOnly = managed.flags & (dlpack::ManagedTensor::ReadOnly |
+                                         dlpack::ManagedTensor::Copied);
+  readTensor(argument, managed.tensor);
+}
+
+/// Also makes the default stream wait for the work that produces the array.
+static nb::object exportCapsule(nb::handle object) {
+  static const nb::handle export_ =
+      nb::object(nb::module_::import_("mlir_offload._types").attr("export"))
+          .release();
+  nb::object capsule =
+      nb::steal(PyObject_CallOneArg(export_.ptr(), object.ptr()));
+  if (!capsule.is_valid())
+    refuseExport();
+  return capsule;
+}
+
+/// The capsule stays unconsumed, so it frees the tensor when it is dropped.
+void Arguments::readCapsule(Argument &argument) {
+  argument.capsule = exportCapsule(argument.object);
+  auto open = [&](const char *name) {
+    PyObject *capsule = argument.capsule.ptr();
+    return PyCapsule_IsValid(capsule, name)
+               ? PyCapsule_GetPointer(capsule, name)
+               : nullptr;
+  };
+  if (void *managed = open("dltensor_versioned"))
+    return readManaged(argument,
+                       *static_cast<dlpack::ManagedTensor *>(managed));
+  if (void *tensor = open("dltensor"))
+    return readTensor(argument, *static_cast<dlpack::Tensor *>(tensor));
+  throw BadArgument{BadArgument::Type, "gave no DLPack capsule"};
+}
+
+/// Only a complex array, or one half of it, can carry either flag.
+static void refuseLazyFlags(const Argument &argument) {
+  bool isComplex = argument.dtype.kind == DType::Complex;
+  int rank = argument.rank;
+  if (!isComplex &&
+      (argument.dtype.kind != DType::Float ||
+       (rank && argument.descriptor->getStrides(rank)[rank - 1] == 1)))
+    return;
+  static const nb::handle isConjugated = intern("is_conj"),
+                          isNegated = intern("is_neg");
+  if (checked(PyObject_CallMethodNoArgs(
+                  argument.object.ptr(),
+                  (isComplex ? isConjugated : isNegated).ptr()))
+          .is(Py_True))
+    throw BadArgument{BadArgument::Value,
+                      std::string("is a lazy view; call its ") +
+                          (isComplex ? "resolve_conj()" : "resolve_neg()")};
+}
+
+void Arguments::inspectArray(Argument &argument) {
+  PyObject *object = argument.object.ptr();
+  switch (argument.route->kind) {
+  case Route::Exchange:
+    if (argument.route->exchange->exportManaged(object, &argument.managed)) {
+      argument.managed = nullptr;
+      refuseExport();
+    }
+    readManaged(argument, *argument.managed);
+    if (argument.route->hasLazyFlags)
+      refuseLazyFlags(argument);
+    return;
+  case Route::CuPy:
+    return readCuPy(argument);
+  case Route::Buffer:
+    if (readBuffer(argument))
+      return;
+    // Some libraries give buffers only for the arrays that are on the host.
+    if (nb::python_error error;
+        derivesFrom(argument.object.type(), "numpy", "ndarray")) {
+      refuseDType(object);
+    } else if (!nb::hasattr(object, "__dlpack__")) {
+      error.restore();
+      refuseExport();
+    }
+    [[fallthrough]];
+  case Route::Capsule:
+    return readCapsule(argument);
+  default:
+    throw BadArgument{BadArgument::Type,
+                      std::string("must be a number or an array, not ") +
+                          Py_TYPE(object)->tp_name};
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Arguments
+//===----------------------------------------------------------------------===//
+
+static DType getIntegerType(PyObject *integer) {
+  int overflow = 0;
+  PyLong_AsLongLongAndOverflow(integer, &overflow);
+  if (!overflow)
+    return {DType::Int, 64};
+  PyLong_AsUnsignedLongLong(integer);
+  if (!PyErr_Occurred())
+    return {DType::UInt, 64};
+  PyErr_Clear();
+  throw BadArgument{BadArgument::Value, "does not fit in 64 bits"};
+}
+
+static std::optional<DType> getWeakType(PyObject *object) {
+  if (PyBool_Check(object))
+    return DType{DType::Bool, 8};
+  if (PyLong_Check(object))
+    return getIntegerType(object);
+  if (PyFloat_Check(object))
+    return DType{DType::Float, 64};
+  if (PyComplex_Check(object))
+    return DType{DType::Complex, 128};
+  return std::nullopt;
+}
+
+void Arguments::inspect(nb::handle object, Argument &argument) {
+  argument.object = object;
+  argument.route = &getRoute(object);
+  if (argument.route->kind == Route::NumPyScalar) {
+    // Dates and strings give arrays of bytes.
+    if (!readBuffer(argument) || argument.rank) {
+      PyErr_Clear();
+      refuseDType(object);
+    }
+    argument.rank = -1;
+    return;
+  }
+  if (argument.route->kind == Route::None) {
+    if (std::optional<DType> dtype = getWeakType(object.ptr())) {
+      argument.dtype = *dtype;
+      argument.isWeak = true;
+      return;
+    }
+  }
+
+  inspectArray(argument);
+  if (!argument.descriptor->aligned && !argument.isEmpty())
+    throw BadArgument{BadArgument::Value, "has no memory"};
+  if (argument.device < 0)
+    return;
+  if (device >= 0 && device != argument.device && !argument.isEmpty())
+    throw BadArgument{BadArgument::Value,
+                      "is on device " + std::to_string(argument.device) +
+                          ", but an earlier argument is on device " +
+                          std::to_string(device)};
+  if (device < 0)
+    device = argument.device;
+}
+
+static void *getCurrentStream(const Route &route, int device) {
+  static const nb::handle ptrName = intern("ptr");
+  if (route.kind == Route::CuPy)
+    return reinterpret_cast<void *>(
+        nb::cast<intptr_t>(getAttribute(route.getStream(device), ptrName)));
+  void *stream = nullptr;
+  if (route.exchange->getCurrentStream(dlpack::Cuda, device, &stream))
+    throw nb::python_error();
+  return stream;
+}
+
+std::optional<void *> Arguments::joinStreams() {
+  const Route *asked = nullptr;
+  void *stream = nullptr;
+  bool isShared = true;
+  for (Argument &argument : all) {
+    if (argument.device < 0 || argument.route == asked)
+      continue;
+    if (argument.capsule.is_valid()) {
+      isShared = false;
+      break;
+    }
+    void *current = getCurrentStream(*argument.route, device);
+    isShared &= !asked || current == stream;
+    asked = argument.route;
+    stream = current;
+  }
+  if (isShared)
+    return stream;
+  for (Argument &argument : all)
+    if (argument.device >= 0 && !argument.capsule.is_valid())
+      argument.capsule = exportCapsule(argument.object);
+  return std::nullopt;
+}
+
+std::string Arguments::getDeviceName() const {
+  return deviceKind + ":" + std::to_string(device);
+}
+
+Argument::~Argument() {
+  if (view.obj)
+    PyBuffer_Release(&view);
+  if (managed && managed->deleter)
+    managed->deleter(managed);
+}
+
+bool Argument::isEmpty() const {
+  const int64_t *sizes = descriptor->getSizes();
+  return std::find(sizes, sizes + rank, 0) != sizes + rank;
+}
+
+bool Argument::isContiguous() const {
+  if (rank < 0)
+    return false;
+  int64_t step = 1;
+  for (int i = rank; i--; step *= descriptor->getSizes()[i])
+    if (descriptor->getSizes()[i] != 1 &&
+        descriptor->getStrides(rank)[i] != step)
+      return isEmpty();
+  return true;
+}
+
+uint32_t Argument::getKey() const {
+  return uint32_t(rank + 1) << 24 | dtype.bits << 16 | dtype.kind << 8 |
+         isContiguous() << 2 | isWeak << 1 | (device >= 0);
+}
+
+nb::object Argument::describe() const {
+  return nb::module_::import_("mlir_offload._types")
+      .attr("ArgumentType")(dtype.getName(), rank, isContiguous(), isWeak,
+                            device >= 0);
+}
+
+void offloadpy::bindArguments(nb::module_ &module) {
+  module.def(
+      "describe",
+      [](nb::handle object, const std::string &subject) {
+        PyObject *only = object.ptr();
+        return Arguments(&only, 1, [&](size_t) { return subject; })[0]
+            .describe();
+      },
+      nb::arg("argument").none(), nb::arg("subject") = "the argument");
+  module.def(
+      "set_device_kind", [](const std::string &kind) { deviceKind = kind; },
+      "For tests: takes CUDA arrays to be on this kind of device.");
+}

@@ -1,0 +1,54 @@
+//===- Function.h - A loaded program, and its functions ---------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_PYTHON_FUNCTION_H
+#define OFFLOAD_PYTHON_FUNCTION_H
+
+#include "Arguments.h"
+
+#include <memory>
+
+namespace offloadpy {
+
+/// Loaded code. The GIL must be held to destroy it.
+class Program {
+public:
+  explicit Program(MlirOffloadProgram program) : program(program) {}
+  Program(const Program &) = delete;
+  ~Program();
+
+  /// Raises the error, if any, that destroying a program came upon.
+  static void raiseDeferred();
+
+  const MlirOffloadProgram program;
+};
+
+class Function {
+public:
+  /// A function that `onlyMoves` data may be given read-only arrays.
+  Function(std::shared_ptr<Program> program,
+           const MlirOffloadFunction &signature, bool onlyMoves);
+
+  nb::object call(Arguments &arguments) const;
+  /// Throws unless it takes `count` arguments, of types that Python can pass.
+  void checkCallable(size_t count) const;
+  /// Such as "f() argument 'x'".
+  std::string getSubject(size_t position) const;
+
+  const MlirOffloadFunction &signature;
+
+private:
+  void *prepare(Arguments &arguments, size_t position) const;
+  nb::object convertResults(Arguments &arguments, void *const *results) const;
+
+  std::shared_ptr<Program> program;
+  bool onlyMoves;
+  /// Of the parameters, and then of the results.
+  std::vector<ElementType> types;
+  /// Why it can never be called, if that is so.
+  std::string obstacle;
+};
+
+} // namespace offloadpy
+
+#endif // OFFLOAD_PYTHON_FUNCTION_H

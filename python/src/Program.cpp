@@ -1,0 +1,74 @@
+//===- Program.cpp - Loading code, and waiting for it ---------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Function.h"
+
+#include <nanobind/stl/vector.h>
+
+#include <utility>
+
+using namespace offloadpy;
+
+/// The GIL guards it.
+static std::optional<Failure> deferred;
+
+Program::~Program() {
+  // Unloading waits, and would drop the fault of a launch that is still queued.
+  Failure failure;
+  MlirLogicalResult result;
+  {
+    nb::gil_scoped_release release;
+    result = mlirOffloadWait(Failure::record, &failure);
+    mlirOffloadProgramDestroy(program);
+  }
+  if (mlirLogicalResultIsFailure(result) && !deferred)
+    deferred = failure;
+}
+
+void Program::raiseDeferred() {
+  if (deferred)
+    std::exchange(deferred, std::nullopt)->raise();
+}
+
+static nb::list load(const nb::bytes &code,
+                     const std::vector<nb::bytes> &libraries, bool onlyMoves) {
+  std::vector<MlirStringRef> paths;
+  for (const nb::bytes &library : libraries)
+    paths.push_back(toRef(library));
+  MlirStringRef bytes = toRef(code);
+  Failure failure;
+  MlirOffloadProgram loaded;
+  {
+    nb::gil_scoped_release release;
+    loaded = mlirOffloadProgramLoad(bytes, intptr_t(paths.size()), paths.data(),
+                                    Failure::record, &failure);
+  }
+  if (mlirOffloadProgramIsNull(loaded))
+    failure.raise();
+
+  auto program = std::make_shared<Program>(loaded);
+  nb::list functions;
+  for (intptr_t i = 0; i < mlirOffloadProgramGetNumFunctions(loaded); ++i)
+    functions.append(Function(
+        program, *mlirOffloadProgramGetFunction(loaded, i), onlyMoves));
+  return functions;
+}
+
+static void synchronize() {
+  Failure failure;
+  MlirLogicalResult result;
+  {
+    nb::gil_scoped_release release;
+    result = mlirOffloadWait(Failure::record, &failure);
+  }
+  if (mlirLogicalResultIsFailure(result))
+    failure.raise();
+  Program::raiseDeferred();
+}
+
+void offloadpy::bindProgram(nb::module_ &module) {
+  module.def("load", load, nb::arg("code"), nb::arg("libraries"),
+             nb::arg("only_moves") = false);
+  module.def("synchronize", synchronize,
+             "Waits for every launch, and raises KernelFault if one failed.");
+}
