@@ -1,6 +1,5 @@
 """From MLIR to functions that Python can call, or to files."""
 
-import atexit
 import dataclasses
 import json
 import os
@@ -16,9 +15,6 @@ from ._native import Function, Output
 from ._options import Options, to_text
 
 __all__ = ["Module", "Options", "compile", "emit", "stages"]
-
-# A fault that no call was left to raise is then printed.
-atexit.register(_native.synchronize)
 
 
 class Module:

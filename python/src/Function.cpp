@@ -119,8 +119,6 @@ void *Function::prepare(Arguments &arguments, size_t position) const {
 nb::object Function::call(Arguments &arguments) const {
   size_t count = arguments.size();
   checkCallable(count);
-  if (!onlyMoves)
-    Program::raiseDeferred();
   void **values = arguments.allocate<void *>(types.size());
   bool *isOnDevice = arguments.allocate<bool>(count);
   for (size_t i = 0; i < count; ++i) {

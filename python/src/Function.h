@@ -17,9 +17,6 @@ public:
   Program(const Program &) = delete;
   ~Program();
 
-  /// Raises the error, if any, that destroying a program came upon.
-  static void raiseDeferred();
-
   const MlirOffloadProgram program;
 };
 

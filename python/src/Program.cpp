@@ -5,29 +5,11 @@
 
 #include <nanobind/stl/vector.h>
 
-#include <utility>
-
 using namespace offloadpy;
 
-/// The GIL guards it.
-static std::optional<Failure> deferred;
-
 Program::~Program() {
-  // Unloading waits, and would drop the fault of a launch that is still queued.
-  Failure failure;
-  MlirLogicalResult result;
-  {
-    nb::gil_scoped_release release;
-    result = mlirOffloadWait(Failure::record, &failure);
-    mlirOffloadProgramDestroy(program);
-  }
-  if (mlirLogicalResultIsFailure(result) && !deferred)
-    deferred = failure;
-}
-
-void Program::raiseDeferred() {
-  if (deferred)
-    std::exchange(deferred, std::nullopt)->raise();
+  nb::gil_scoped_release release;
+  mlirOffloadProgramDestroy(program);
 }
 
 static nb::list load(const nb::bytes &code,
@@ -63,12 +45,11 @@ static void synchronize() {
   }
   if (mlirLogicalResultIsFailure(result))
     failure.raise();
-  Program::raiseDeferred();
 }
 
 void offloadpy::bindProgram(nb::module_ &module) {
   module.def("load", load, nb::arg("code"), nb::arg("libraries"),
              nb::arg("only_moves") = false);
   module.def("synchronize", synchronize,
-             "Waits for every launch, and raises KernelFault if one failed.");
+             "Waits for every launch on every device in use.");
 }

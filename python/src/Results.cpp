@@ -34,7 +34,8 @@ static bool isWhole(Descriptor &result, int64_t rank, DType dtype,
                     given.getSizes());
 }
 
-/// A result that lies in an argument is that argument, or a view of it.
+/// A result that lies in an argument is that argument, or a view of it. The
+/// call has refused any such argument that is on a device.
 static nb::object viewArgument(Descriptor &result, int64_t rank, DType dtype,
                                Arguments &arguments) {
   nb::list owners;
@@ -44,10 +45,6 @@ static nb::object viewArgument(Descriptor &result, int64_t rank, DType dtype,
       continue;
     if (isWhole(result, rank, dtype, argument))
       return nb::borrow(argument.object);
-    if (argument.device >= 0)
-      throw BadArgument{
-          BadArgument::Value,
-          "returns part of a device array, which NumPy cannot hold"};
     // While a buffer is exported, its owner cannot move it.
     owners.append(
         argument.view.obj
@@ -86,11 +83,7 @@ nb::object Function::convertResults(Arguments &arguments,
           .attr("copy")();
     if (result.allocated)
       return makeArray<>(result, rank, type.dtype, owners[result.allocated]);
-    try {
-      return viewArgument(result, rank, type.dtype, arguments);
-    } catch (const BadArgument &bad) {
-      bad.raise(std::string(signature.name) + "()");
-    }
+    return viewArgument(result, rank, type.dtype, arguments);
   };
   if (signature.numResults == 1)
     return convert(0);
