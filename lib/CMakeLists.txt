@@ -22,7 +22,7 @@ target_compile_options(MLIROffload PRIVATE $<$<CONFIG:Release>:-O1>
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 set_source_files_properties(Target/Toolchain.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
-  "OFFLOAD_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";OFFLOAD_LLVM_LIBRARIES=\"${LLVM_LIBRARY_DIR}\"")
+  "OFFLOAD_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";OFFLOAD_LLVM_VERSION=\"${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR}\";OFFLOAD_LLVM_LIBRARIES=\"${LLVM_LIBRARY_DIR}\"")
 
 # The omptarget runtime is bitcode that the compiler links into each module.
 set(shim "${CMAKE_CURRENT_BINARY_DIR}/OmpTargetShim")

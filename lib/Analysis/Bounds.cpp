@@ -220,7 +220,7 @@ double LaunchBounds::getMagnitude(const Linear &sum) {
 
 /// A condition under which no value of the type wraps on its way to `sum`.
 Value LaunchBounds::proveFits(const Linear &sum, Type type) {
-  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  unsigned width = getIntegerWidth(type);
   int64_t limit = (int64_t(1) << std::min(width - 1, 62u)) - 1;
   if (sum.isConstant()
           ? llvm::isIntN(width, sum.constant)
@@ -317,7 +317,7 @@ LaunchBounds::Bound LaunchBounds::eliminateProduct(const Linear &goal,
     greatest = emit.mul(greatest, high);
   }
   Type type = product.getType();
-  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  unsigned width = getIntegerWidth(type);
   holds = emit.both(holds,
                     emit.lt(greatest, int64_t(1) << std::min(width - 1, 62u)));
   int64_t factor = goal.getFactor(product);

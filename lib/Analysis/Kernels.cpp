@@ -44,6 +44,7 @@ bool offload::seesBlock(KernelOp kernel) {
       if (region.getPartition().seesBlock())
         return true;
   return !kernel.getWorkgroupBuffers().empty() ||
+         kernel->hasAttr(mark::mayAlias) ||
          contains<gpu::ThreadIdOp, gpu::BlockIdOp, gpu::BlockDimOp,
                   gpu::GridDimOp, gpu::BarrierOp, gpu::ShuffleOp, gpu::LaneIdOp,
                   gpu::DynamicSharedMemoryOp>(kernel);

@@ -31,6 +31,10 @@ constexpr StringLiteral unitStride = "offload.unit_stride";
 constexpr StringLiteral fallback = "offload.fallback";
 /// On a kernel that the compiler made: the name to give it in messages.
 constexpr StringLiteral sourceName = "offload.source_name";
+/// On a kernel imported from the `gpu` dialect: its buffers may overlap.
+constexpr StringLiteral mayAlias = "offload.may_alias";
+/// On an op of the host's: it does not run if its buffers are lent.
+constexpr StringLiteral sparesLent = "offload.spares_lent";
 /// On a launch: it fetches what it lacks, and leaves it on the device.
 constexpr StringLiteral cached = "offload.cached";
 /// On a launch: the arguments whose every element it writes without reading.

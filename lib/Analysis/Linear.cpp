@@ -65,15 +65,14 @@ int64_t Linear::getFactor(Value atom) const {
   return 0;
 }
 
-static unsigned getWidth(Value value) {
-  Type type = value.getType();
+unsigned offload::getIntegerWidth(Type type) {
   return type.isIndex()     ? 64
          : type.isInteger() ? type.getIntOrFloatBitWidth()
                             : 0;
 }
 
 static std::optional<int64_t> getConstant(Value value) {
-  unsigned width = getWidth(value);
+  unsigned width = getIntegerWidth(value);
   return width && width <= 64 ? getConstantIntValue(value) : std::nullopt;
 }
 
@@ -81,7 +80,8 @@ static Linear linearize(Value value, int &steps) {
   if (std::optional<int64_t> constant = getConstant(value))
     return *constant;
   Operation *op = value.getDefiningOp();
-  if (!op || !getWidth(value) || getWidth(value) > 64 || --steps < 0)
+  if (!op || !getIntegerWidth(value) || getIntegerWidth(value) > 64 ||
+      --steps < 0)
     return Linear::atom(value);
   auto operand = [&](unsigned i) {
     return linearize(op->getOperand(i), steps);
@@ -101,7 +101,7 @@ static Linear linearize(Value value, int &steps) {
     if (shift >= 0 && shift < 32)
       sum = operand(0) * (int64_t(1) << shift);
   } else if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op) &&
-             getWidth(op->getOperand(0)) == getWidth(value) &&
+             getIntegerWidth(op->getOperand(0)) == getIntegerWidth(value) &&
              op->getDiscardableAttrDictionary().empty()) {
     sum = operand(0);
   }
@@ -186,7 +186,7 @@ AtomFacts offload::describeAtom(Value atom) {
                    {Linear::of(start) - self, {start}, {start}}};
     return out;
   }
-  if (!getWidth(atom) || getWidth(atom) > 64)
+  if (!getIntegerWidth(atom) || getIntegerWidth(atom) > 64)
     return out;
   Value x = op->getNumOperands() > 0 ? op->getOperand(0) : Value();
   Value y = op->getNumOperands() > 1 ? op->getOperand(1) : Value();
@@ -234,16 +234,16 @@ AtomFacts offload::describeAtom(Value atom) {
       })
       .Case<arith::IndexCastOp, arith::IndexCastUIOp, arith::ExtSIOp,
             arith::ExtUIOp, arith::TruncIOp>([&](auto) {
-        if (getWidth(x) > 64)
+        if (getIntegerWidth(x) > 64)
           return;
-        bool narrows = getWidth(x) > getWidth(atom);
+        bool narrows = getIntegerWidth(x) > getIntegerWidth(atom);
         bool zeroExtends =
             !narrows && isa<arith::IndexCastUIOp, arith::ExtUIOp>(op);
         Linear excess = self - Linear::of(x);
         if (narrows) {
           // A value that is not negative can only shrink.
           out.facts = {{excess * -1, {x}, {x}}};
-          if (getWidth(atom) >= 32)
+          if (getIntegerWidth(atom) >= 32)
             out.cases = {x};
           return;
         }
@@ -251,9 +251,10 @@ AtomFacts offload::describeAtom(Value atom) {
         if (!zeroExtends)
           return;
         out.facts[1].nonNegative = {x};
-        if (getWidth(x) <= 32)
+        if (getIntegerWidth(x) <= 32)
           out.facts.append(
-              {{self}, {Linear((int64_t(1) << getWidth(x)) - 1) - self}});
+              {{self},
+               {Linear((int64_t(1) << getIntegerWidth(x)) - 1) - self}});
       });
   return out;
 }
@@ -269,7 +270,7 @@ static void describeCondition(Value condition, bool holds, int depth,
   if (isa<arith::XOrIOp>(op) && getConstant(op->getOperand(1)).value_or(0))
     describeCondition(op->getOperand(0), !holds, depth + 1, facts);
   auto compare = dyn_cast<arith::CmpIOp>(op);
-  if (!compare || getWidth(compare.getLhs()) > 64)
+  if (!compare || getIntegerWidth(compare.getLhs()) > 64)
     return;
   using Predicate = arith::CmpIPredicate;
   Predicate predicate = holds ? compare.getPredicate()
@@ -321,7 +322,7 @@ SmallVector<Fact> offload::describePathTo(Operation *op) {
     describeCondition(test.getCondition(), true, 0, facts);
     for (auto [passed, received] :
          llvm::zip(test.getArgs(), region->getArguments()))
-      if (getWidth(passed) && getWidth(passed) <= 64)
+      if (getIntegerWidth(passed) && getIntegerWidth(passed) <= 64)
         facts.append({atMost(passed, received), atMost(received, passed)});
   }
   return facts;

@@ -8,6 +8,12 @@
 
 namespace mlir::offload {
 
+/// 64 for an `index`, and 0 for what is no integer.
+unsigned getIntegerWidth(Type type);
+inline unsigned getIntegerWidth(Value value) {
+  return getIntegerWidth(value.getType());
+}
+
 /// A constant plus multiples of *atoms*: values that are not themselves sums.
 struct Linear {
   Linear(int64_t constant = 0) : constant(constant) {}

@@ -5,9 +5,8 @@
 
 #include "Analysis/Accesses.h"
 #include "Analysis/Divergence.h"
-#include "Analysis/IntegerSystem.h"
 #include "Analysis/Kernels.h"
-#include "Analysis/Linear.h"
+#include "Analysis/RunPair.h"
 #include "Dialect/Values.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -19,8 +18,8 @@ using namespace mlir;
 using namespace mlir::offload;
 using Expr = IntegerSystem::Expr;
 
-/// The work limits: pairs of accesses, and atoms that are explained in a pair.
-constexpr unsigned maxPairs = 20000, maxAtoms = 24;
+/// The work limit, in pairs of accesses.
+constexpr unsigned maxPairs = 20000;
 
 namespace {
 
@@ -47,11 +46,11 @@ struct Open {
 using OpenSet = SmallVector<Open>;
 
 /// The constraints on two threads of a block, each at its own access.
-class ThreadPair {
+class ThreadPair : public RunPair {
 public:
   ThreadPair(KernelOp kernel, ArrayRef<int64_t> block,
              function_ref<bool(Value)> isShared)
-      : isShared(isShared) {
+      : RunPair(isShared) {
     bool stated = kernel.getBlock().has_value();
     for (unsigned axis = 0; axis < 3; ++axis) {
       blockDim[axis] = stated ? block[axis] : system.addVariable();
@@ -63,42 +62,6 @@ public:
         system.requireIndex(thread[axis], blockDim[axis]);
       }
     }
-  }
-
-  Expr translate(const Linear &sum, unsigned thread) {
-    if (sum.overflowed)
-      return system.addVariable();
-    Expr expr = sum.constant;
-    for (auto [atom, factor] : sum.terms)
-      expr = expr + translate(atom, thread) * factor;
-    return expr;
-  }
-
-  bool isAtLeast(const Expr &expr, int64_t least) const {
-    IntegerSystem below = system;
-    below.requireLT(expr, least);
-    return below.build().isEmpty();
-  }
-
-  void assume(const Fact &fact, unsigned thread) {
-    for (Value value : fact.nonNegative)
-      if (!isAtLeast(translate(Linear::of(value), thread), 0))
-        return;
-    for (Value value : fact.exact) {
-      Linear sum = Linear::of(value);
-      unsigned width = value.getType().isIndex()
-                           ? 64
-                           : value.getType().getIntOrFloatBitWidth();
-      if (width == 64 || sum.isConstant() || sum == Linear::atom(value))
-        continue;
-      // A narrow sum may have wrapped.
-      int64_t half = int64_t(1) << (width - 1);
-      Expr expr = translate(sum, thread);
-      if (!isAtLeast(expr, -half) || !isAtLeast(expr * -1, 1 - half))
-        return;
-    }
-    if (!fact.sum.overflowed)
-      system.requireLE(0, translate(fact.sum, thread));
   }
 
   /// Finds the ids of two different threads that meet the constraints.
@@ -120,10 +83,8 @@ public:
     return std::nullopt;
   }
 
-  IntegerSystem system;
-
 private:
-  Expr translate(Value atom, unsigned thread) {
+  std::optional<Expr> lookup(Value atom, unsigned thread) override {
     if (auto id = atom.getDefiningOp<gpu::ThreadIdOp>())
       return ids[thread][unsigned(id.getDimension())];
     if (auto id = atom.getDefiningOp<gpu::GlobalIdOp>())
@@ -131,55 +92,10 @@ private:
              ids[thread][unsigned(id.getDimension())];
     if (auto size = atom.getDefiningOp<gpu::BlockDimOp>())
       return blockDim[unsigned(size.getDimension())];
-    std::pair key(atom, isShared(atom) ? 2 : thread);
-    if (auto known = atoms.find(key); known != atoms.end())
-      return known->second;
-    Expr variable = atoms[key] = system.addVariable();
-    if (atoms.size() <= maxAtoms)
-      explain(atom, variable, thread);
-    return variable;
+    return std::nullopt;
   }
 
-  void explain(Value atom, const Expr &variable, unsigned thread) {
-    for (const Fact &fact : describeAtom(atom).facts)
-      assume(fact, thread);
-    Operation *op = atom.getDefiningOp();
-    auto isMultiple = [&](const Expr &expr, int64_t of) {
-      system.requireEQ(expr, system.addVariable() * of);
-    };
-    auto operand = [&](Value value) {
-      return translate(Linear::of(value), thread);
-    };
-    if (scf::ForOp loop = scf::getForInductionVarOwner(atom)) {
-      if (std::optional<int64_t> step = getConstantIntValue(loop.getStep()))
-        isMultiple(variable - operand(loop.getLowerBound()), *step);
-    } else if (isa_and_nonnull<gpu::BlockIdOp, memref::DimOp, DimOp>(op)) {
-      system.requireLE(0, variable);
-    } else if (isa_and_nonnull<arith::RemSIOp, arith::RemUIOp, arith::AndIOp>(
-                   op)) {
-      Linear divisor = Linear::of(op->getOperand(1));
-      if (!divisor.isConstant())
-        return;
-      int64_t by = divisor.constant;
-      by += isa<arith::AndIOp>(op) && by < INT64_MAX;
-      // Wrapping, and reading as unsigned, keep only remainders by powers of 2.
-      Value dividend = op->getOperand(0);
-      Expr sum = operand(dividend);
-      bool isSmall =
-          isAtLeast(sum, 0) &&
-          (dividend.getType().isIndex() ||
-           isAtLeast(
-               sum * -1,
-               -llvm::maxIntN(dividend.getType().getIntOrFloatBitWidth())));
-      if (by > 0 &&
-          (llvm::isPowerOf2_64(by) || (isSmall && !isa<arith::AndIOp>(op))))
-        isMultiple(sum - variable, by);
-    }
-  }
-
-  function_ref<bool(Value)> isShared;
   Expr ids[2][3], blockDim[3], blockStart[3];
-  DenseMap<std::pair<Value, unsigned>, Expr> atoms;
 };
 
 class RaceChecker {

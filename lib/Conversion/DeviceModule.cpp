@@ -95,7 +95,9 @@ void offload::describeParameters(KernelOp kernel, FunctionOpInterface function,
   UnitAttr unit = UnitAttr::get(kernel.getContext());
   function->setAttr(mark::unpacked, unit);
   for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
-    if (!getBufferType(type))
+    if (kernel.getArgAttr(index, mark::unitStride))
+      function.setArgAttr(first + index, mark::unitStride, unit);
+    if (!getBufferType(type) || kernel->hasAttr(mark::mayAlias))
       continue;
     auto region = dyn_cast<RegionType>(type);
     // `noalias` would let accesses move across a barrier, which matters where
@@ -106,8 +108,6 @@ void offload::describeParameters(KernelOp kernel, FunctionOpInterface function,
     if (!region)
       function.setArgAttr(first + index,
                           LLVM::LLVMDialect::getReadonlyAttrName(), unit);
-    if (kernel.getArgAttr(index, mark::unitStride))
-      function.setArgAttr(first + index, mark::unitStride, unit);
   }
 }
 
@@ -122,7 +122,7 @@ static bool hasArithmetic(Type type, Vendor vendor) {
          type.isF32() || type.isF64();
 }
 
-static LogicalResult checkArithmetic(Operation *op, StringRef arch) {
+LogicalResult offload::checkArithmetic(Operation *op, StringRef arch) {
   if (!llvm::is_contained({"arith", "math", "complex"},
                           op->getName().getDialectNamespace()) &&
       !isa<vector::FMAOp, vector::ReductionOp, vector::MultiDimReductionOp,

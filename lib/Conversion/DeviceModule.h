@@ -58,6 +58,9 @@ struct DeviceArguments {
 void describeParameters(KernelOp kernel, FunctionOpInterface function,
                         unsigned first);
 
+/// Reports an error unless the device can do the op's arithmetic.
+LogicalResult checkArithmetic(Operation *op, StringRef arch);
+
 /// Checks that the kernels are ready, and that the device can do their
 /// arithmetic.
 LogicalResult checkConvertible(ModuleOp host, StringRef arch);

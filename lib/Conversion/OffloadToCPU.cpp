@@ -1,6 +1,7 @@
 //===- OffloadToCPU.cpp - Kernels as loops on OpenMP threads --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Analysis/Linear.h"
 #include "Conversion/BlockEmulation.h"
 #include "Conversion/GridBody.h"
 #include "Conversion/ThreadBody.h"
@@ -70,7 +71,7 @@ static void checkDivision(Operation *op) {
   Value traps = emit.eq(divisor, 0);
   if (!isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op)) {
     Type type = divisor.getType();
-    unsigned bits = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+    unsigned bits = getIntegerWidth(divisor);
     auto constant = [&](const APInt &value) -> Value {
       return arith::ConstantOp::create(emit, emit.getIntegerAttr(type, value));
     };

@@ -47,6 +47,7 @@ private:
   void lowerRequire(RequireOp op);
   void lowerScan(ScanListOp op);
   void lowerDisjoint(DisjointOp op);
+  void lowerQuery(Operation *op, StringRef function);
 
   struct Kernel {
     KernelOp op;
@@ -75,6 +76,7 @@ uint32_t HostLowering::getFlags(KernelOp kernel) const {
   return (mayFault ? Call::MayFault : 0) |
          (contains<gpu::PrintfOp>(kernel) ? Call::Prints : 0) |
          (Tuning::get(kernel).startsEarly ? Call::StartsEarly : 0) |
+         (kernel->hasAttr(mark::mayAlias) ? Call::MayAlias : 0) |
          (sanitized ? Call::Sanitized : 0);
 }
 
@@ -213,6 +215,19 @@ void HostLowering::lowerDisjoint(DisjointOp op) {
   op.replaceAllUsesWith(call.getResult(0, op.getType()));
 }
 
+/// The answers are all false on a runtime that keeps no such state.
+void HostLowering::lowerQuery(Operation *op, StringRef function) {
+  RuntimeCall call(op);
+  for (Value buffer : op->getOperands())
+    call.addBuffer(buffer, "", 0);
+  if (queues)
+    calls.emit(function, call);
+  for (OpResult result : op->getResults())
+    result.replaceAllUsesWith(
+        queues ? call.getResult(result.getResultNumber(), result.getType())
+               : call.emit.boolean(false));
+}
+
 LogicalResult HostLowering::lower(Operation *op) {
   LogicalResult result = success();
   auto simple = [&](StringRef function, Value device, uint32_t flags = 0) {
@@ -253,6 +268,8 @@ LogicalResult HostLowering::lower(Operation *op) {
       .Case([&](RequireOp op) { lowerRequire(op); })
       .Case([&](ScanListOp op) { lowerScan(op); })
       .Case([&](DisjointOp op) { lowerDisjoint(op); })
+      .Case([&](LocateOp) { lowerQuery(op, "offloadRtLocate"); })
+      .Case([&](HasFailedOp) { lowerQuery(op, "offloadRtHasFailed"); })
       .Default([&](Operation *) {
         result = emitError(op->getLoc())
                  << "'" << op->getName() << "' can only be used in a kernel";

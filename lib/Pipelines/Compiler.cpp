@@ -88,7 +88,7 @@ static llvm::Expected<std::string> link(StringRef object,
     addLibrary(command, "libomptarget.so");
   for (StringRef library :
        {"libomp.so", "libmlir_runner_utils.so", "libmlir_c_runner_utils.so",
-        "libmlir_float16_utils.so"})
+        "libmlir_float16_utils.so", "libmlir_async_runtime.so"})
     addLibrary(command, library);
   return runOnBytes(command, object, ".o");
 }

@@ -34,10 +34,11 @@ static llvm::Error addLibraries(orc::JITDylib &main, const Program &program,
   for (StringRef name :
        {program.runtime == "omptarget" ? "libomptarget.so"
                                        : "liboffload_runtime.so",
-        "libomp.so", "libomp.so.5", "libmlir_c_runner_utils.so",
-        "libmlir_runner_utils.so"})
+        "libomp.so", "libmlir_c_runner_utils.so", "libmlir_runner_utils.so"})
     if (std::string path = findLibrary(name); !path.empty())
       libraries.push_back(path);
+  if (StringRef(program.host).contains("mlirAsyncRuntime"))
+    libraries.push_back(findLibrary("libmlir_async_runtime.so"));
   for (const std::string &library : libraries) {
     // The JIT's own version runs the handlers before it frees their code.
     auto symbols = orc::DynamicLibrarySearchGenerator::Load(

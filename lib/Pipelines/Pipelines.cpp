@@ -26,8 +26,9 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-constexpr StringLiteral optimizations[] = {
-    "placement", "fusion", "items", "staging", "early-start", "graphs"};
+constexpr StringLiteral optimizations[] = {"placement", "fusion", "items",
+                                           "staging",   "tiling", "early-start",
+                                           "graphs"};
 
 std::string offload::findProblem(const PipelineOptions &options) {
   if (options.runtime != "stream" && options.runtime != "omptarget")
@@ -94,7 +95,13 @@ std::vector<Stage> offload::getStages(const PipelineOptions &options) {
   };
   bool queues = options.runtime == "stream";
   return {{"checked",
-           [=](OpPassManager &pm) {
+           [&options](OpPassManager &pm) {
+             if (options.automatic) {
+               pm.addPass(createConvertGPUToOffloadPass());
+               pm.addPass(
+                   createConvertParallelToOffloadPass({options.autoThreshold}));
+               pm.addPass(createLowerAsyncPass());
+             }
              pm.addPass(createPrepareKernelsPass());
              pm.addPass(createCheckKernelsPass());
            }},
@@ -109,9 +116,9 @@ std::vector<Stage> offload::getStages(const PipelineOptions &options) {
           {"tuned",
            [=](OpPassManager &pm) {
              if (isOn("", 2))
-               pm.addPass(
-                   createTuneKernelsPass({isOn("items", 2), isOn("staging", 2),
-                                          queues && isOn("early-start", 2)}));
+               pm.addPass(createTuneKernelsPass(
+                   {isOn("items", 2), isOn("staging", 2), isOn("tiling", 2),
+                    queues && isOn("early-start", 2)}));
              if (queues && isOn("placement", 1))
                pm.addPass(createPlaceTransfersPass());
              if (queues && isOn("graphs", 2))
@@ -136,6 +143,8 @@ std::vector<Stage> offload::getStages(const PipelineOptions &options) {
              }
              pm.addPass(createConvertOffloadToLLVMPass({options.runtime}));
              pm.addPass(createExportFunctionsPass());
+             if (options.automatic)
+               pm.addPass(createLowerAsyncPass({/*toLLVM=*/true}));
              buildHostPipeline(pm, options.debug);
            }}};
 }

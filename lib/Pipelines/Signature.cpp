@@ -48,7 +48,10 @@ static void findUses(Value parameter, SymbolTable &symbols,
                              llvm::IsaPred<BaseMemRefType>))) {
       return;
     } else {
-      value.isUsedByHost = true;
+      bool isSpared = false;
+      for (Operation *at = op; at; at = at->getParentOp())
+        isSpared |= at->hasAttr(mark::sparesLent);
+      value.isUsedByHost |= !isSpared;
       value.isWritten |=
           !effects ||
           !effects.getEffectOnValue<MemoryEffects::Read>(use.get()) ||

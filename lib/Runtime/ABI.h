@@ -61,6 +61,8 @@ struct Call {
     End = 32,
     /// The code reports its accesses to the sanitizer.
     Sanitized = 64,
+    /// The kernel's buffers may overlap.
+    MayAlias = 128,
   };
   Module *module;
   const char *location;
@@ -152,6 +154,10 @@ offloadrt::abi::Entry offloadRtDeviceCount;
 offloadrt::abi::Entry offloadRtScanList;
 /// Gives whether each written buffer overlaps no other.
 offloadrt::abi::Entry offloadRtDisjoint;
+/// Gives whether a device has any of the buffers, and whether one is lent.
+offloadrt::abi::Entry offloadRtLocate;
+/// Gives whether this thread has an error that is not cleared.
+offloadrt::abi::Entry offloadRtHasFailed;
 /// Tells the sanitizer of an access by the host. `kernel` holds the event.
 offloadrt::abi::Entry offloadRtHostAccess;
 /// Reports the call's text, with the words in place of each `{}`.

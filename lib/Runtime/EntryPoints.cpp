@@ -240,6 +240,27 @@ void offloadRtDisjoint(const abi::Call *call, int64_t, uint64_t *words) {
   }
 }
 
+void offloadRtLocate(const abi::Call *call, int64_t, uint64_t *words) {
+  bool onDevice = false, lent = false;
+  for (unsigned i = 0; i < call->numBuffers && !lent; ++i) {
+    Footprint footprint;
+    bool valid = !measure(call->buffers[i], words, footprint);
+    lent = Scope::get() && Scope::get()->isLent(footprint.begin);
+    if (valid && !onDevice)
+      guard(call->location, [&] {
+        Platform::get().forEachUsed([&](Device &, Residency &residency) {
+          onDevice |= residency.hasAny(footprint);
+        });
+      });
+  }
+  words[0] = onDevice || lent;
+  words[1] = lent;
+}
+
+void offloadRtHasFailed(const abi::Call *, int64_t, uint64_t *words) {
+  words[0] = hasFailed();
+}
+
 void offloadRtHostAccess(const abi::Call *call, int64_t, uint64_t *words) {
   guard(call->location, [&] {
     Footprint footprint;

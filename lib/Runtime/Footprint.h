@@ -180,6 +180,8 @@ inline const char *measure(const abi::Buffer &buffer, const uint64_t *words,
 /// Finds a written buffer `first` that shares an element with `second`.
 inline bool findAlias(const abi::Call &call, const Footprint *footprints,
                       unsigned &first, unsigned &second) {
+  if (call.flags & abi::Call::MayAlias)
+    return false;
   for (first = 0; first < call.numBuffers; ++first) {
     if (!(call.buffers[first].flags & abi::Buffer::Written))
       continue;

@@ -320,6 +320,14 @@ ListRange Residency::scan(const abi::Call &call, const Footprint &footprint,
   return range;
 }
 
+bool Residency::hasAny(const Footprint &footprint) {
+  for (auto it = firstEndingAfter(footprint.begin);
+       it != mappings.end() && it->second.begin < footprint.end(); ++it)
+    if (it->second.valid.overlaps(footprint))
+      return true;
+  return false;
+}
+
 bool Residency::isStaleOnHost(const Footprint &footprint) {
   Mapping *mapping = find(footprint);
   return mapping && mapping->dirty.overlaps(footprint);

@@ -39,6 +39,8 @@ public:
   ListRange scan(const abi::Call &call, const Footprint &footprint, List list,
                  int64_t limit);
 
+  /// Whether the device has a copy of any of these bytes.
+  bool hasAny(const Footprint &footprint);
   /// Whether the device has written any of these bytes since the host saw them.
   bool isStaleOnHost(const Footprint &footprint);
   /// The location of the last launch that wrote near them.

@@ -79,8 +79,11 @@ std::string offload::findLibrary(StringRef name) {
   for (const std::string &folder : {path::parent_path(findOwnFile(false)).str(),
                                     std::string(OFFLOAD_LLVM_LIBRARIES),
                                     path::parent_path(findOwnFile(true)).str()})
-    if (fs::exists(folder + "/" + name))
-      return (folder + "/" + name).str();
+    // The name without a version may be in a development package alone.
+    for (StringRef version : {"", "." OFFLOAD_LLVM_VERSION, ".5"})
+      if (std::string file = ifExists(folder + "/" + name + version);
+          !file.empty())
+        return file;
   return "";
 }
 

@@ -26,8 +26,8 @@ struct BatchLaunches : offload::impl::BatchLaunchesPassBase<BatchLaunches> {
       bool quiet =
           callee ? onlyLaunches(callee, analysis)
                  : op == root || HostAnalysis::isSequential(op) ||
-                       isa<LaunchOp, RequireOp, ScanListOp, ReclaimOp, BatchOp>(
-                           op) ||
+                       isa<LaunchOp, RequireOp, ScanListOp, ReclaimOp, BatchOp,
+                           HasFailedOp>(op) ||
                        (op->getNumRegions() == 0 && isMemoryEffectFree(op));
       return quiet ? WalkResult::advance() : WalkResult::interrupt();
     });

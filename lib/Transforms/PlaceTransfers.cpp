@@ -66,9 +66,9 @@ static bool isLocal(Operation *allocation) {
       std::optional<Access> access = getAccess(user);
       escapes |= !(access && access->memref == use.get()) &&
                  !HostAnalysis::isSequential(user) &&
-                 !isa<LaunchOp, ScanListOp, DisjointOp, ReclaimOp, scf::YieldOp,
-                      memref::DimOp, memref::CastOp, memref::SubViewOp,
-                      memref::CopyOp>(user);
+                 !isa<LaunchOp, ScanListOp, DisjointOp, LocateOp, ReclaimOp,
+                      scf::YieldOp, memref::DimOp, memref::CastOp,
+                      memref::SubViewOp, memref::CopyOp>(user);
     });
   return !escapes;
 }

@@ -18,6 +18,38 @@ class OffloadConversion<string name> : Pass<name, "::mlir::ModuleOp"> {
     "::mlir::ub::UBDialect", "::mlir::vector::VectorDialect"];
 }
 
+def ConvertParallelToOffloadPass
+    : OffloadConversion<"convert-parallel-to-offload"> {
+  let summary = "Makes kernels and launches of loops that it can prove parallel";
+  let description = [{
+    Applies to `linalg` ops, `scf.parallel`, `scf.forall`, `affine.parallel`,
+    `affine.for` and `memref.copy`. Tensors are bufferized first. The original
+    stays beside the launch, and runs if the work is too small or if buffers
+    overlap.
+  }];
+  let options = [
+    Option<"threshold", "threshold", "uint64_t", "1 << 15",
+           "The fewest iterations that are worth a launch">];
+  let statistics = [
+    Statistic<"numOffloaded", "offloaded", "Loop nests that became launches">,
+    Statistic<"numLeft", "left", "Loop nests that stay on the host">];
+}
+
+def ConvertGPUToOffloadPass : OffloadConversion<"convert-gpu-to-offload"> {
+  let summary = "Imports the gpu dialect's launches as unsafe kernels";
+  let description = [{
+    Device allocations and copies become ordinary ones, whose transfers are then
+    placed. Asynchronous ops run in program order.
+  }];
+}
+
+def LowerAsyncPass : OffloadConversion<"offload-lower-async"> {
+  let summary = "Runs upstream's lowering of the async dialect, if it is used";
+  let options = [
+    Option<"toLLVM", "to-llvm", "bool", "false",
+           "Finish the lowering, rather than outline the tasks">];
+}
+
 def ConvertOffloadToGPUPass : OffloadConversion<"convert-offload-to-gpu"> {
   let summary = "Makes a gpu.module of the kernels for each GPU target";
   let options = [

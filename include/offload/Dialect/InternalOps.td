@@ -98,6 +98,23 @@ def Offload_DisjointOp : Offload_Op<"disjoint", [Pure,
   }];
 }
 
+def Offload_LocateOp : Offload_Op<"locate", [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "(internal) Whether a device has any of these buffers";
+  let description = [{
+    `lent` says that one of them is in a device's memory alone.
+  }];
+  let arguments = (ins Variadic<AnyStridedMemRef>:$buffers);
+  let results = (outs I1:$onDevice, I1:$lent);
+  let assemblyFormat = "(`(` $buffers^ `:` type($buffers) `)`)? attr-dict";
+}
+
+def Offload_HasFailedOp : Offload_Op<"has_failed",
+    [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "(internal) Whether an error has stopped this thread's launches";
+  let results = (outs I1:$result);
+  let assemblyFormat = "attr-dict";
+}
+
 def Offload_ReclaimOp : Offload_HostOp<"reclaim"> {
   let summary = "(internal) Takes back buffers that launches left on a device";
   let description = [{

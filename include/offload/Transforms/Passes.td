@@ -89,10 +89,13 @@ def TuneKernelsPass : OffloadPass<"offload-tune-kernels"> {
            "Give a GPU thread several elements, with 16-byte accesses">,
     Option<"staging", "staging", "bool", "true",
            "Copy a small, badly coalesced input to workgroup memory">,
+    Option<"tiling", "tiling", "bool", "true",
+           "Give a GPU thread a tile, if rows and columns share a loop's loads">,
     Option<"earlyStart", "early-start", "bool", "true",
            "Use programmatic dependent launch on sm_90 and later">];
   let statistics = [
     Statistic<"numWidened", "widened", "Kernels with several elements a thread">,
+    Statistic<"numTiled", "tiled", "Kernels with a tile a thread">,
     Statistic<"numStaged", "staged", "Inputs staged in workgroup memory">];
 }
 

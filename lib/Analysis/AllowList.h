@@ -1,0 +1,20 @@
+//===- AllowList.h - What a kernel may contain ------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_ANALYSIS_ALLOWLIST_H
+#define OFFLOAD_LIB_ANALYSIS_ALLOWLIST_H
+
+#include "mlir/IR/SymbolTable.h"
+
+namespace mlir::offload {
+
+/// Reports an error unless a kernel may contain this op.
+LogicalResult checkAllowed(Operation *op, SymbolTable &symbols);
+
+/// Reports an error unless the allocas in `root`, and these workgroup buffers,
+/// fit every device.
+LogicalResult checkMemoryUse(Operation *root, ValueRange workgroup = {});
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_ANALYSIS_ALLOWLIST_H

@@ -1,0 +1,238 @@
+//===- LoopNest.cpp - Which loops of a nest are parallel ------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Analysis/LoopNest.h"
+
+#include "Analysis/Kernels.h"
+#include "Analysis/RunPair.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+using Expr = IntegerSystem::Expr;
+using Kind = arith::AtomicRMWKind;
+
+/// The work limit: pairs of accesses that need the solver, for one loop.
+constexpr int maxPairs = 2000;
+
+std::optional<Kind> offload::getCombinerKind(Operation *op) {
+  if (op->getNumResults() != 1 ||
+      !op->getResult(0).getType().isIntOrIndexOrFloat())
+    return std::nullopt;
+  return llvm::TypeSwitch<Operation *, std::optional<Kind>>(op)
+      .Case([](arith::AddFOp) { return Kind::addf; })
+      .Case([](arith::AddIOp) { return Kind::addi; })
+      .Case([](arith::MulFOp) { return Kind::mulf; })
+      .Case([](arith::MulIOp) { return Kind::muli; })
+      .Case([](arith::AndIOp) { return Kind::andi; })
+      .Case([](arith::OrIOp) { return Kind::ori; })
+      .Case([](arith::XOrIOp) { return Kind::xori; })
+      .Case([](arith::MaximumFOp) { return Kind::maximumf; })
+      .Case([](arith::MinimumFOp) { return Kind::minimumf; })
+      .Case([](arith::MaxNumFOp) { return Kind::maxnumf; })
+      .Case([](arith::MinNumFOp) { return Kind::minnumf; })
+      .Case([](arith::MaxSIOp) { return Kind::maxs; })
+      .Case([](arith::MinSIOp) { return Kind::mins; })
+      .Case([](arith::MaxUIOp) { return Kind::maxu; })
+      .Case([](arith::MinUIOp) { return Kind::minu; })
+      .Default(std::nullopt);
+}
+
+/// Whether `op` may be regrouped across the iterations of `root`.
+static bool mayReorder(Operation *op, Kind kind, scf::ForOp root) {
+  auto flags = dyn_cast<arith::ArithFastMathInterface>(op);
+  return (kind != Kind::addf && kind != Kind::mulf) ||
+         root->hasAttr(mark::unordered) ||
+         (flags && bitEnumContainsAll(flags.getFastMathFlagsAttr().getValue(),
+                                      arith::FastMathFlags::reassoc));
+}
+
+/// Whether the nest only ever combines a value into one element.
+bool LoopNest::isReduction(Buffer &buffer) const {
+  if (buffer.accesses.size() != 2)
+    return false;
+  bool loadsFirst = buffer.accesses[0].reads;
+  auto load = dyn_cast<memref::LoadOp>(buffer.accesses[!loadsFirst].op);
+  auto store = dyn_cast<memref::StoreOp>(buffer.accesses[loadsFirst].op);
+  if (!load || !store || !load->hasOneUse() ||
+      load->getBlock() != store->getBlock())
+    return false;
+  Operation *combiner = *load->user_begin();
+  std::optional<Kind> kind = getCombinerKind(combiner);
+  if (!kind || !combiner->hasOneUse() ||
+      store.getValue() != combiner->getResult(0) ||
+      !mayReorder(combiner, *kind, root))
+    return false;
+  buffer.combiner = *kind;
+  return llvm::all_of_zip(
+      load.getIndices(), store.getIndices(), [&](Value a, Value b) {
+        return isInvariant(a) && Linear::of(a) == Linear::of(b);
+      });
+}
+
+/// Returns whether the accesses to the buffer are all known, or only read.
+bool LoopNest::classify(Value memref, Buffer &buffer) {
+  bool written = false, indirect = false;
+  forEachUseOfViews(memref, [&](OpOperand &use) {
+    if (!root->isAncestor(use.getOwner()) ||
+        (use.get() != memref && isInvariant(use.get())))
+      return;
+    std::optional<Access> access = getAccess(use.getOwner());
+    written |= access && access->writes;
+    if (access && access->memref == memref)
+      buffer.accesses.push_back(*access);
+    else
+      indirect = true;
+  });
+  if (!written || indirect)
+    return !written;
+  auto first = dyn_cast<memref::AtomicRMWOp>(buffer.accesses[0].op);
+  // The order of such atomics shows in nothing that the nest computes.
+  bool commutes = first && first.getKind() != Kind::assign &&
+                  mayReorder(first, first.getKind(), root) &&
+                  llvm::all_of(buffer.accesses, [&](const Access &access) {
+                    auto atomic = dyn_cast<memref::AtomicRMWOp>(access.op);
+                    return atomic && atomic.getKind() == first.getKind() &&
+                           atomic->use_empty();
+                  });
+  bool declared = root->hasAttr(mark::unordered) &&
+                  llvm::all_of(buffer.accesses, std::mem_fn(&Access::isAtomic));
+  buffer.use = commutes || declared  ? Buffer::Atomic
+               : isReduction(buffer) ? Buffer::Reduced
+                                     : Buffer::Written;
+  return true;
+}
+
+namespace {
+/// An index as `row * pitch + rest`, where the pitch is not a constant.
+struct Flattened {
+  Value row, pitch;
+  Linear rest;
+};
+} // namespace
+
+static Flattened unflatten(const Linear &index, const LoopNest &nest) {
+  for (auto [atom, factor] : index.terms) {
+    auto product = atom.getDefiningOp<arith::MulIOp>();
+    if (!product || factor != 1 || nest.isInvariant(atom))
+      continue;
+    for (unsigned side : {0, 1})
+      if (nest.isInvariant(product->getOperand(side)))
+        return {product->getOperand(1 - side), product->getOperand(side),
+                index - Linear::atom(atom)};
+  }
+  return {};
+}
+
+bool LoopNest::mayConflict(const Access &a, const Access &b,
+                           scf::ForOp loop) const {
+  auto isShared = [&](Value value) { return isInvariant(value); };
+  RunPair runs(isShared);
+  for (auto [run, access] : llvm::enumerate(std::array{a.op, b.op})) {
+    for (const Fact &fact : describePathTo(access))
+      runs.assume(fact, run);
+  }
+  for (unsigned dim = 0; dim < a.indices.size() && !a.offsets && !b.offsets;
+       ++dim) {
+    Linear first = Linear::of(a.indices[dim]),
+           second = Linear::of(b.indices[dim]);
+    Flattened flat[] = {unflatten(first, *this), unflatten(second, *this)};
+    auto staysInRow = [&](unsigned run, int64_t extent) {
+      Expr rest = runs.translate(flat[run].rest, run);
+      return runs.isAtLeast(rest, 0) &&
+             runs.isAtLeast(runs.translate(Linear::of(flat[run].pitch), run) -
+                                rest,
+                            extent);
+    };
+    if (flat[0].pitch && flat[0].pitch == flat[1].pitch &&
+        staysInRow(0, a.extents[dim]) && staysInRow(1, b.extents[dim])) {
+      runs.system.requireEQ(runs.translate(Linear::of(flat[0].row), 0),
+                            runs.translate(Linear::of(flat[1].row), 1));
+      first = flat[0].rest;
+      second = flat[1].rest;
+    }
+    Expr here = runs.translate(first, 0), there = runs.translate(second, 1);
+    runs.system.requireLT(here, there + b.extents[dim]);
+    runs.system.requireLT(there, here + a.extents[dim]);
+  }
+  Linear counter = Linear::atom(loop.getInductionVar());
+  Expr iterations[] = {runs.translate(counter, 0), runs.translate(counter, 1)};
+  Expr step = runs.translate(Linear::of(loop.getStep()), 0);
+  // With one start and one step, iterations are a step or more apart.
+  bool spaced =
+      isInvariant(loop.getLowerBound()) && isInvariant(loop.getStep());
+  return llvm::any_of(std::array{0, 1}, [&](int earlier) {
+    IntegerSystem differ = runs.system;
+    differ.requireLT(iterations[earlier], iterations[1 - earlier]);
+    if (spaced)
+      differ.requireLE(iterations[earlier] + step, iterations[1 - earlier]);
+    presburger::IntegerPolyhedron set = differ.build();
+    return !set.isEmpty() && !set.isIntegerEmpty();
+  });
+}
+
+/// A buffer through which the loop's iterations may depend on each other.
+Value LoopNest::findCarrier(scf::ForOp loop) const {
+  auto isOwnIndex = [&](Value a, Value b) {
+    Linear index = Linear::of(a);
+    return index.getFactor(loop.getInductionVar()) && index == Linear::of(b) &&
+           llvm::count_if(index.terms, [&](auto term) {
+             return !isInvariant(term.first);
+           }) == 1;
+  };
+  int budget = maxPairs;
+  for (const auto &[memref, buffer] : buffers) {
+    if (buffer.use != Buffer::Written)
+      continue;
+    for (auto [i, a] : llvm::enumerate(buffer.accesses)) {
+      for (const Access &b : ArrayRef(buffer.accesses).drop_front(i)) {
+        bool apart = !a.writes && !b.writes;
+        for (unsigned dim = 0; dim < a.indices.size() && !apart; ++dim)
+          apart = a.extents[dim] == 1 && b.extents[dim] == 1 && !a.offsets &&
+                  !b.offsets && isOwnIndex(a.indices[dim], b.indices[dim]);
+        if (!apart && (--budget < 0 || mayConflict(a, b, loop)))
+          return memref;
+      }
+    }
+  }
+  return {};
+}
+
+/// The loop that is all the body of `loop` does, if there is one.
+static scf::ForOp findOnlyLoop(scf::ForOp loop) {
+  auto acting = llvm::filter_to_vector(
+      llvm::make_pointer_range(loop.getBody()->without_terminator()),
+      [](Operation *op) {
+        return !isa<memref::LoadOp>(op) && !isMemoryEffectFree(op);
+      });
+  auto inner = acting.size() == 1 ? dyn_cast<scf::ForOp>(acting[0]) : nullptr;
+  return inner && !inner.getNumResults() && !inner.getUnsignedCmp() &&
+                 inner.getStep().getType().isIndex()
+             ? inner
+             : nullptr;
+}
+
+LoopNest::LoopNest(scf::ForOp root) : root(root) {
+  SetVector<Value> used(root->operand_begin(), root->operand_end());
+  getUsedValuesDefinedAbove(root.getRegion(), used);
+  for (Value value : used) {
+    if (!isa<MemRefType>(value.getType()))
+      scalars.push_back(value);
+    else if (!classify(value, buffers[value]))
+      obstacle = "it writes " + describeBuffer(value) +
+                 " through a view that cannot be followed";
+  }
+  if (!obstacle.empty())
+    return;
+  for (scf::ForOp loop = root; loop; loop = findOnlyLoop(loop)) {
+    band.push_back(loop);
+    if (Value carrier = findCarrier(loop); !carrier)
+      parallel.push_back(loop);
+    else if (loop == root)
+      obstacle = "its iterations may depend on each other through " +
+                 describeBuffer(carrier);
+  }
+}

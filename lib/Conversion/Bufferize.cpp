@@ -1,0 +1,197 @@
+//===- Bufferize.cpp - From tensors to linalg on memrefs ------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Conversion/Bufferize.h"
+
+#include "Analysis/Accesses.h"
+#include "Conversion/PassDetail.h"
+
+#include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
+#include "mlir/Conversion/ShapeToStandard/ShapeToStandard.h"
+#include "mlir/Conversion/TosaToArith/TosaToArith.h"
+#include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
+#include "mlir/Conversion/TosaToSCF/TosaToSCF.h"
+#include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
+#include "mlir/Dialect/SparseTensor/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/Transforms/Passes.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// On an allocation that the program had before, and so frees by itself.
+constexpr StringLiteral original = "offload.original";
+
+static void addTosaPasses(OpPassManager &pm) {
+  tosa::addTosaToLinalgPasses(pm, {}, {}, /*validationOptions=*/std::nullopt);
+  pm.addPass(createTosaToArithPass({/*includeApplyRescale=*/true}));
+  pm.addPass(createTosaToSCFPass());
+  pm.addPass(createTosaToTensorPass());
+}
+
+static void addBufferizePasses(OpPassManager &pm, bool sparse) {
+  pm.addPass(createConvertElementwiseToLinalgPass());
+  pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMaskPass());
+  if (sparse) {
+    pm.addPass(createLinalgGeneralizeNamedOpsPass());
+    pm.addPass(createSparsificationAndBufferizationPass());
+    pm.addPass(createStorageSpecifierToLLVMPass());
+  } else {
+    bufferization::OneShotBufferizePassOptions options;
+    options.bufferizeFunctionBoundaries = true;
+    options.allowReturnAllocsFromLoops = true;
+    options.functionBoundaryTypeConversion =
+        bufferization::LayoutMapOption::IdentityLayoutMap;
+    pm.addPass(bufferization::createOneShotBufferizePass(options));
+  }
+  pm.addPass(createConvertBufferizationToMemRefPass());
+  // This removes the copies of a slice onto itself.
+  pm.addNestedPass<func::FuncOp>(createCSEPass());
+}
+
+void offload::getBufferizeDialects(DialectRegistry &registry) {
+  OpPassManager pm(ModuleOp::getOperationName());
+  addTosaPasses(pm);
+  pm.addPass(createConvertShapeToStandardPass());
+  addBufferizePasses(pm, /*sparse=*/false);
+  addBufferizePasses(pm, /*sparse=*/true);
+  pm.getDependentDialects(registry);
+}
+
+/// Expands the ops that have no loops of their own.
+static void decompose(Operation *op) {
+  IRRewriter rewriter(op);
+  if (isa<linalg::PackOp, linalg::UnPackOp>(op)) {
+    // Upstream lowers only tiles that the packed type shows.
+    if (auto pack = dyn_cast<linalg::PackOp>(op))
+      (void)linalg::lowerPack(rewriter, pack);
+    else
+      (void)linalg::lowerUnPack(rewriter, cast<linalg::UnPackOp>(op));
+  } else if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op);
+             softmax && softmax.hasPureTensorSemantics()) {
+    if (auto results = softmax.decomposeOperation(rewriter); succeeded(results))
+      rewriter.replaceOp(op, *results);
+  }
+}
+
+namespace {
+
+/// Frees the buffers that bufferization made, where nothing can outlive their
+/// block. Upstream's pass would refuse a program that frees any by itself.
+class Deallocator {
+public:
+  explicit Deallocator(ModuleOp module) : symbols(module) {}
+
+  void visit(Operation *op) {
+    for (Value result : op->getResults()) {
+      if (!isFresh(result) || !findEscapes(result).empty())
+        continue;
+      Emitter emit(op->getLoc(), op->getBlock()->getTerminator());
+      memref::DeallocOp::create(emit, result);
+    }
+  }
+
+private:
+  /// The uses through which the buffer may be freed, or leave its block.
+  static SmallVector<OpOperand *> findEscapes(Value buffer) {
+    SmallVector<OpOperand *> escapes;
+    forEachUseOfViews(buffer, [&](OpOperand &use) {
+      Operation *user = use.getOwner();
+      Operation *local = buffer.getParentBlock()->findAncestorOpInBlock(*user);
+      if (!local || local->hasTrait<OpTrait::IsTerminator>() ||
+          local->getName().getDialectNamespace() == "async" ||
+          isa<memref::DeallocOp, memref::ReallocOp,
+              memref::ExtractAlignedPointerAsIndexOp,
+              UnrealizedConversionCastOp>(user) ||
+          (isa<memref::StoreOp>(user) && use.getOperandNumber() == 0))
+        escapes.push_back(&use);
+    });
+    return escapes;
+  }
+
+  /// Whether it is a new buffer that nothing else owns.
+  bool isFresh(Value value) {
+    Operation *op = value.getDefiningOp();
+    if (isa_and_nonnull<memref::AllocOp>(op))
+      return !op->hasAttr(original);
+    auto call = dyn_cast_or_null<func::CallOp>(op);
+    auto callee =
+        call ? symbols.lookup<func::FuncOp>(call.getCallee()) : nullptr;
+    if (!callee || !callee.getBody().hasOneBlock() ||
+        !isa<MemRefType>(value.getType()) || !active.insert(callee).second)
+      return false;
+    Value returned = stripCasts(callee.front().getTerminator()->getOperand(
+        cast<OpResult>(value).getResultNumber()));
+    bool fresh = isFresh(returned) && findEscapes(returned).size() == 1;
+    active.erase(callee);
+    return fresh;
+  }
+
+  SymbolTable symbols;
+  DenseSet<Operation *> active;
+};
+
+} // namespace
+
+LogicalResult
+offload::bufferize(ModuleOp module,
+                   function_ref<LogicalResult(OpPassManager &)> run) {
+  llvm::StringSet<> dialects;
+  bool dense = false, sparse = false;
+  auto note = [&](TypeRange types) {
+    for (Type type : types) {
+      dense |= isa<TensorType>(type);
+      sparse |= bool(sparse_tensor::getSparseTensorEncoding(type));
+    }
+  };
+  module.walk([&](Operation *op) {
+    dialects.insert(op->getName().getDialectNamespace());
+    note(op->getResultTypes());
+    if (auto function = dyn_cast<func::FuncOp>(op))
+      note(function.getArgumentTypes());
+  });
+  if (!dense && !dialects.contains("bufferization"))
+    return success();
+
+  OpPassManager early(ModuleOp::getOperationName()), late = early;
+  if (dialects.contains("tosa"))
+    addTosaPasses(early);
+  if (dialects.contains("shape"))
+    early.addPass(createConvertShapeToStandardPass());
+  if (contains<linalg::PackOp, linalg::UnPackOp>(module))
+    early.addNestedPass<func::FuncOp>(createCanonicalizerPass());
+  if (failed(run(early)))
+    return failure();
+  module.walk(decompose);
+
+  Builder builder(module);
+  module.walk([&](memref::AllocOp alloc) {
+    alloc->setAttr(original, builder.getUnitAttr());
+  });
+  // A tensor is a value, so a caller that we cannot see must find it unchanged.
+  StringRef writable = bufferization::BufferizationDialect::kWritableAttrName;
+  for (auto function : module.getOps<func::FuncOp>())
+    for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
+      if (function.isPublic() && isa<TensorType>(type) &&
+          !function.getArgAttr(index, writable))
+        function.setArgAttr(index, writable, builder.getBoolAttr(false));
+  addBufferizePasses(late, sparse);
+  if (failed(run(late)))
+    return failure();
+
+  module.walk([](memref::CopyOp copy) {
+    if (copy.getSource() == copy.getTarget())
+      copy.erase();
+  });
+  Deallocator deallocator(module);
+  if (!sparse)
+    module.walk([&](Operation *op) { deallocator.visit(op); });
+  module.walk([](memref::AllocOp alloc) { alloc->removeAttr(original); });
+  return success();
+}
