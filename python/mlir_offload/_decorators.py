@@ -1,0 +1,122 @@
+"""`@kernel` and `@host`."""
+
+import functools
+from collections.abc import Callable, Sequence
+from types import FunctionType
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, Unpack, overload
+
+from . import _native
+from ._compile import compile
+from ._errors import ArgumentTypeError
+from ._frontend import module
+from ._frontend.signature import Decorated, KernelOptions
+from ._options import Options, to_text
+from ._types import ArgumentType
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
+    """A `@kernel` or `@host` function. It is compiled when it meets new argument types."""
+
+    __name__: str
+
+    def __init__(
+        self, function: Callable[P, R], kernel: KernelOptions | None, fma: bool, options: Options
+    ) -> None:
+        if not isinstance(function, FunctionType):
+            raise TypeError(f"expected a Python function, not {function!r}")
+        to_text(options)  # A bad option fails here, rather than at the first call.
+        self._definition = module.define(function, kernel, fma)
+        self._options = options
+        super().__init__(function.__name__, list(self._definition.signature.parameters))
+        functools.update_wrapper(self, function)
+
+    if TYPE_CHECKING:
+
+        def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R: ...  # type: ignore[override]
+
+    def mlir(self, *args: P.args, **kwargs: P.kwargs) -> str:
+        """The module that a call with these arguments would compile, as text."""
+        types = [_native.describe(argument) for argument in self._positional(args, kwargs)]
+        return module.translate(self._definition, types)
+
+    def __repr__(self) -> str:
+        return f"<{'kernel' if self._definition.kernel else 'host function'} {self.__name__}>"
+
+    def _positional(self, args: Sequence[Any], kwargs: dict[str, Any]) -> list[Any]:
+        """Defaults after the last given argument are left out. They become constants."""
+        signature = self._definition.signature
+        try:
+            given = signature.bind(*args, **kwargs).arguments
+        except TypeError as error:
+            raise ArgumentTypeError(f"{self.__name__}(): {error}") from None
+        parameters = list(signature.parameters.values())
+        while parameters and parameters[-1].name not in given:
+            parameters.pop()
+        return [given.get(parameter.name, parameter.default) for parameter in parameters]
+
+    def _call_with_keywords(self, /, *args: Any, **kwargs: Any) -> Any:
+        return super().__call__(*self._positional(args, kwargs))
+
+    def _specialize(self, types: tuple[ArgumentType, ...]) -> _native.Function:
+        text = module.translate(self._definition, types)
+        return compile(text, name=f"<{self.__name__}>", **self._options)[self._definition.name]
+
+
+@overload
+def kernel(function: Callable[P, None], /) -> Compiled[P, None]: ...
+@overload
+def kernel(
+    *,
+    block: int | tuple[int, ...] = (),
+    unsafe: bool = False,
+    fma: bool = False,
+    **options: Unpack[Options],
+) -> Callable[[Callable[P, None]], Compiled[P, None]]: ...
+def kernel(
+    function: Callable[P, None] | None = None,
+    /,
+    *,
+    block: int | tuple[int, ...] = (),
+    unsafe: bool = False,
+    fma: bool = False,
+    **options: Unpack[Options],
+) -> Any:
+    """Makes a function run on the device, in many threads. Call it like any function.
+
+        @kernel
+        def saxpy(a: float, x: In, y: Out) -> None:
+            for i in each(y):
+                y[i] = a * x[i] + y[i]
+
+    `block` is the shape of a block of threads, x first. Only kernels whose threads cooperate need
+    it. `unsafe` waives the proofs about barriers and shared arrays. `fma` lets a multiply and an
+    add round once, which departs from NumPy. `options` are those of `compile`.
+    """
+    shape = block if isinstance(block, tuple) else (block,)
+    if len(shape) > 3 or not all(type(size) is int and 0 < size <= 1024 for size in shape):
+        raise ValueError(f"block must be one to three ints from 1 to 1024, not {block!r}")
+
+    def decorate(function: Callable[P, None]) -> Compiled[P, None]:
+        return Compiled(function, KernelOptions(shape, unsafe), fma, options)
+
+    return decorate if function is None else decorate(function)
+
+
+@overload
+def host(function: Callable[P, R], /) -> Compiled[P, R]: ...
+@overload
+def host(**options: Unpack[Options]) -> Callable[[Callable[P, R]], Compiled[P, R]]: ...
+def host(function: Callable[P, R] | None = None, /, **options: Unpack[Options]) -> Any:
+    """Compiles a function together with the kernels that it calls.
+
+    Its arrays then stay on the device from one kernel to the next, and neighbouring kernels can
+    fuse. `options` are those of `compile`, and replace the kernels' own.
+    """
+
+    def decorate(function: Callable[P, R]) -> Compiled[P, R]:
+        return Compiled(function, None, False, options)
+
+    return decorate if function is None else decorate(function)

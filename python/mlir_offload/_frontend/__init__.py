@@ -1,0 +1,23 @@
+"""Translates Python functions to the offload dialect, as text.
+
+The translator interprets a function's syntax tree once for each set of argument types. What is
+known then stays an ordinary Python object; what is not becomes an SSA value. Helper functions are
+inlined. Each module depends only on those above it:
+
+    ir           the text being built, locations, and the exception for a refused program
+    values       scalars, arrays and ranges whose contents are known only at run time
+    source       finds a function's syntax tree and the names that it can see
+    signature    reads annotations, and fits arguments to parameters
+    scalars      conversions, comparisons and choices
+    operators    arithmetic, by NumPy's rules
+    arrays       sizes, elements and slices
+    flow         joins variables where paths meet
+    target       what differs between kernels and host functions
+    functions    builtins, `math` and NumPy's functions
+    expressions, statements
+    regions      a kernel's outputs and their strategies
+    kernels      the target for kernels
+    launches     works out, in host code, how many threads a kernel needs
+    host         the target for host functions
+    module       puts a module together, and turns refusals into the package's exceptions
+"""

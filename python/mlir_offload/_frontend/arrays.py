@@ -1,0 +1,192 @@
+"""The sizes, elements and slices of arrays."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import replace
+
+from .ir import Builder, Mismatch, Refusal, listed
+from .operators import add, binary, count
+from .scalars import (
+    both,
+    compare,
+    convert,
+    index_name,
+    is_constant,
+    maximum,
+    minimum,
+    require,
+    select,
+    to_index,
+)
+from .values import INT, Array, ArrayType, Bordered, Scalar, ScalarType, Value, checked_dtype
+
+
+def size_of(b: Builder, array: Array, dim: int) -> Value:
+    if (known := array.type.shape[dim]) is not None:
+        return known
+    if array.sizes is not None:
+        return array.sizes[dim]
+    op = f"memref.dim {array.name}, {index_name(b, dim)} : {array.type.mlir}"
+    return Scalar(b.opaque(op), INT)
+
+
+def shape_of(b: Builder, array: Array) -> tuple[Value, ...]:
+    return tuple(size_of(b, array, dim) for dim in range(array.type.rank))
+
+
+def as_tuple(value: Value) -> tuple[Value, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def as_shape(b: Builder, value: Value) -> tuple[Value, ...]:
+    return tuple(to_index(b, size, "a size") for size in as_tuple(value))
+
+
+def static_type(b: Builder, shape: Value, dtype: Value, shared: bool = False) -> ArrayType:
+    sizes = as_shape(b, shape)
+    if not is_constant(*sizes) or any(size < 1 for size in sizes):
+        raise Refusal("the sizes of an array that a kernel makes must be positive constants")
+    return ArrayType(ScalarType(checked_dtype(dtype)), sizes, shared=shared)
+
+
+def is_slice(index: Value) -> bool:
+    return any(isinstance(part, slice) or part is Ellipsis for part in as_tuple(index))
+
+
+def _check_rank(array: Array, given: int) -> None:
+    if given != array.type.rank:
+        raise Mismatch(
+            f"'{array.label}' has rank {array.type.rank}, but is given {given} "
+            + ("index" if given == 1 else "indices")
+        )
+
+
+def _position(b: Builder, array: Array, dim: int, index: Value) -> Value:
+    """Only a constant counts from the end. Testing any other would hide it from the analyses."""
+    index = to_index(b, index)
+    return add(b, size_of(b, array, dim), index) if is_constant(index) and index < 0 else index
+
+
+def positions(b: Builder, array: Array, index: Value) -> list[Value]:
+    """The indices of one element."""
+    _check_rank(array, len(as_tuple(index)))
+    return [_position(b, array, dim, part) for dim, part in enumerate(as_tuple(index))]
+
+
+def element(b: Builder, array: Array, at: Sequence[Value]) -> str:
+    return f"{array.name}[{listed([index_name(b, index) for index in at])}]"
+
+
+def load(b: Builder, array: Array, at: Sequence[Value]) -> Scalar:
+    name = b.impure(f"memref.load {element(b, array, at)} : {array.type.mlir}")
+    return Scalar(name, array.type.element)
+
+
+def store(b: Builder, array: Array, at: Sequence[Value], value: Value) -> None:
+    name = convert(b, value, array.type.element).name
+    b.effect(f"memref.store {name}, {element(b, array, at)} : {array.type.mlir}")
+
+
+def neighbor(b: Builder, source: Bordered, index: Value) -> Scalar:
+    array, rule = source.array, source.rule
+    _check_rank(array, len(as_tuple(index)))
+    if source.padding is not None:
+        rule += f"({convert(b, source.padding, array.type.element).name})"
+    at, offsets = element(b, array, as_tuple(index)), listed([0] * array.type.rank)
+    op = f"offload.neighbor {at} offset [{offsets}] {rule} : {array.type.mlir}"
+    return Scalar(b.impure(op), array.type.element)
+
+
+def require_inside(b: Builder, array: Array, dim: int, index: Value) -> Value:
+    """Reports an index that is out of bounds, and returns whether it is in bounds."""
+    size = size_of(b, array, dim)
+    inside = both(b, compare(b, "ge", index, 0), compare(b, "lt", index, size))
+    subject = f"dimension {dim} of " * (array.type.rank > 1) + f"'{array.label}'"
+    message = f"index {{}} is out of bounds for {subject}, which has size {{}} [in-bounds]"
+    require(b, inside, message, index, size)
+    return inside
+
+
+def _clip(b: Builder, bound: Value, size: Value) -> Value:
+    bound = to_index(b, bound, "the bound of a slice")
+    if is_constant(bound) and bound >= 0:
+        return minimum(b, size, bound) if bound else 0
+    from_end = maximum(b, add(b, size, bound), 0)
+    return select(b, compare(b, "lt", bound, 0), from_end, minimum(b, size, bound))
+
+
+def subview(b: Builder, array: Array, index: Value) -> Array:
+    """Slices as NumPy does. An index out of bounds is reported, and leaves nothing to access."""
+    parts = list(as_tuple(index))
+    dots = next((at for at, part in enumerate(parts) if part is Ellipsis), len(parts))
+    del parts[dots : dots + 1]
+    parts[dots:dots] = [slice(None)] * (array.type.rank - len(parts))
+    _check_rank(array, len(parts))
+    if all(isinstance(part, slice) and part == slice(None) for part in parts):
+        return array
+    offsets, steps, strides, inside = [], [], [], True
+    sizes: dict[int, Value] = {}
+    for dim, (part, stride) in enumerate(zip(parts, array.type.known_strides, strict=True)):
+        step = 1
+        if isinstance(part, slice):
+            step = 1 if part.step is None else to_index(b, part.step, "the step of a slice")
+            if not is_constant(step) or not 0 < step < 2**31:
+                raise Refusal("the step of a slice must be a positive constant")
+            size = size_of(b, array, dim)
+            start = 0 if part.start is None else _clip(b, part.start, size)
+            stop = size if part.stop is None else _clip(b, part.stop, size)
+            sizes[dim] = count(b, start, stop, step)
+            strides.append(stride and stride * step)
+        else:
+            start = _position(b, array, dim, part)
+            inside = both(b, inside, require_inside(b, array, dim, start))
+        offsets.append(index_name(b, start))
+        steps.append(step)
+    if not sizes:
+        raise Refusal("a slice must keep a dimension; use `k : k + 1` for one element")
+    sizes = {dim: select(b, inside, size, 0) for dim, size in sizes.items()}
+    extents = [index_name(b, sizes[dim]) if dim in sizes else 1 for dim in range(len(parts))]
+    to = replace(array.type, shape=(None,) * len(sizes), strides=tuple(strides))
+    b.block.pure = False
+    name = b.opaque(
+        f"memref.subview {array.name}[{listed(offsets)}] [{listed(extents)}] [{listed(steps)}] "
+        f": {array.type.mlir} to {to.mlir}"
+    )
+    return replace(array, name=name, type=to, sizes=tuple(sizes.values()))
+
+
+def transpose(b: Builder, array: Array) -> Array:
+    if array.type.rank < 2:
+        return array
+    source = retype(b, array, replace(array.type, strides=array.type.known_strides))
+    to = replace(array.type, shape=array.type.shape[::-1], strides=array.type.known_strides[::-1])
+    dims = [f"d{dim}" for dim in range(to.rank)]
+    name = b.opaque(
+        f"memref.transpose {source.name} ({listed(dims)}) -> ({listed(dims[::-1])}) "
+        f": {source.type.mlir} to {to.mlir}"
+    )
+    return replace(array, name=name, type=to, sizes=shape_of(b, array)[::-1])
+
+
+def retype(b: Builder, array: Array, to: ArrayType) -> Array:
+    if array.type.mlir == to.mlir:
+        return array
+    name = b.opaque(f"memref.cast {array.name} : {array.type.mlir} to {to.mlir}")
+    return replace(array, name=name, type=to)
+
+
+def elements(b: Builder, shape: Sequence[Value]) -> Value:
+    total: Value = 1
+    for size in shape:
+        total = binary(b, ast.Mult, total, size)
+    return total
+
+
+def require_same_shape(
+    b: Builder, names: tuple[str, str], first: Sequence[Value], second: Sequence[Value]
+) -> None:
+    for dim, (x, y) in enumerate(zip(first, second, strict=True)):
+        if is_constant(x) != is_constant(y) or x != y:
+            where = f" in dimension {dim}" * (len(first) > 1)
+            message = f"{names[0]} has size {{}}{where}, but {names[1]} has size {{}}"
+            require(b, compare(b, "eq", x, y), message, x, y)

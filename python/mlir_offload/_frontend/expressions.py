@@ -1,0 +1,329 @@
+"""Translates expressions."""
+
+import ast
+import inspect
+import operator
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial, reduce
+from types import FunctionType
+
+from .. import _language
+from . import arrays, flow, functions, operators, scalars
+from .flow import Path, Variables
+from .functions import items
+from .ir import Block, Location, Refusal
+from .scalars import compare, fold, is_constant, negate, truth
+from .signature import Decorated
+from .source import Source
+from .target import Target
+from .values import (
+    Array,
+    Bordered,
+    Method,
+    Range,
+    Scalar,
+    ScalarType,
+    Unusable,
+    Value,
+    checked_dtype,
+    describe,
+    is_number,
+    type_of,
+)
+
+_CONSTRUCTS = {
+    "ListComp": "a comprehension",
+    "SetComp": "a comprehension",
+    "DictComp": "a comprehension",
+    "GeneratorExp": "a generator expression",
+    "JoinedStr": "an f-string",
+    "NamedExpr": "the operator :=",
+    "Dict": "a dict",
+    "Set": "a set",
+    "FunctionDef": "a nested function",
+    "ClassDef": "a class",
+    "Delete": "`del`",
+    "ImportFrom": "`import`",
+    "YieldFrom": "`yield`",
+    "Starred": "`*` in this place",
+}
+
+
+def unsupported(node: ast.AST) -> Refusal:
+    name = type(node).__name__
+    return Refusal(f"{_CONSTRUCTS.get(name, f'`{name.lower()}`')} is not supported in compiled code")
+
+
+class Expressions(ABC):
+    """Translates the expressions of one call of one function."""
+
+    def __init__(self, target: Target, source: Source, caller: Location | None) -> None:
+        self.target, self.b = target, target.b
+        self.source, self.caller = source, caller
+        self.variables: Variables = {}
+
+    @abstractmethod
+    def inline(self, source: Source, arguments: Variables) -> Value:
+        """Translates a call of a helper function."""
+
+    @contextmanager
+    def at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
+        """An exception leaves the location as it is, at the innermost node."""
+        outer, file = self.b.location, self.source.location.file
+        self.b.location = Location(file, node.lineno, node.col_offset + 1, self.caller)
+        yield
+        self.b.location = outer
+
+    def evaluate(self, node: ast.expr) -> Value:
+        with self.at(node):
+            return self._evaluate(node)
+
+    def _evaluate(self, node: ast.expr) -> Value:
+        match node:
+            case ast.Constant(value):
+                return value
+            case ast.Name(name):
+                return self._read(name)
+            case ast.Tuple(elements) | ast.List(elements):
+                return tuple(self._evaluate_all(elements))
+            case ast.Slice(lower, upper, step):
+                return slice(*(part and self.evaluate(part) for part in (lower, upper, step)))
+            case ast.BinOp(left, op, right):
+                return operators.binary(self.b, type(op), self.evaluate(left), self.evaluate(right))
+            case ast.UnaryOp(ast.Not(), operand):
+                return negate(self.b, self.condition(operand))
+            case ast.UnaryOp(op, operand):
+                return operators.unary(self.b, type(op), self.evaluate(operand))
+            case ast.BoolOp(op, operands):
+                return self._short_circuit(isinstance(op, ast.And), operands, self.evaluate)
+            case ast.Compare(left, ops, operands):
+                return self._chain(self.evaluate(left), ops, operands)
+            case ast.IfExp(test, body, orelse):
+                return self.choose(
+                    self.condition(test), lambda: self.evaluate(body), lambda: self.evaluate(orelse)
+                )
+            case ast.Attribute(owner, name):
+                return self._attribute(self.evaluate(owner), name)
+            case ast.Subscript(owner, index):
+                return self.subscript(self.evaluate(owner), self.evaluate(index))
+            case ast.Call(function, args, keywords):
+                callee, given = self.evaluate(function), self._evaluate_all(args)
+                if any(keyword.arg is None for keyword in keywords):
+                    raise Refusal("`**` in a call is not supported in compiled code")
+                named = {str(each.arg): self.evaluate(each.value) for each in keywords}
+                return self._call(ast.unparse(function), callee, given, named)
+        raise unsupported(node)
+
+    def _evaluate_all(self, nodes: Sequence[ast.expr]) -> list[Value]:
+        values: list[Value] = []
+        for node in nodes:
+            starred = isinstance(node, ast.Starred) and node.value
+            values += items(self.evaluate(starred)) if starred else [self.evaluate(node)]
+        return values
+
+    def _read(self, name: str) -> Value:
+        if name not in self.source.locals:
+            return self.source.lookup(name)
+        value = self.variables.get(name, Unusable("is read before it is assigned"))
+        if isinstance(value, Unusable):
+            raise Refusal(f"'{name}' {value.reason}")
+        return value
+
+    def condition(self, node: ast.expr) -> Value:
+        """The truth of an expression, as a Python bool."""
+        with self.at(node):
+            if isinstance(node, ast.BoolOp):
+                is_and = isinstance(node.op, ast.And)
+                return self._short_circuit(is_and, node.values, self.condition)
+            return truth(self.b, self._evaluate(node))
+
+    def choose(
+        self, condition: Value, first: Callable[[], Value], second: Callable[[], Value]
+    ) -> Value:
+        """Evaluates only the operand that `condition` picks."""
+        if is_constant(condition):
+            return first() if condition else second()
+        paths = []
+        for operand in (first, second):
+            with self.b.inside(Block()) as block:
+                paths.append(Path(block, {"value": operand()}))
+        value = flow.branch(self.b, condition, *paths)["value"]
+        if isinstance(value, Unusable):
+            raise Refusal(f"the result {value.reason}")
+        return value
+
+    def lazily(self, is_and: bool, first: Value, rest: Callable[[], Value]) -> Value:
+        """`first and rest()`, or `first or rest()`."""
+        b, decides = self.b, truth(self.b, first)
+        if is_constant(decides):
+            return rest() if decides == is_and else first
+        if type_of(first).kind != "b":
+            return self.choose(decides, *((rest, lambda: first)[:: 1 if is_and else -1]))
+        # The analyses learn from `andi` and `ori`, and not from a choice.
+        with b.inside(Block()) as block:
+            second = rest()
+        if not block.pure or not is_number(second) or type_of(second).kind != "b":
+            paths = Path(block, {"value": second}), Path(Block(), {"value": not is_and})
+            second = flow.branch(b, decides, *paths[:: 1 if is_and else -1])["value"]
+            if isinstance(second, Unusable):
+                raise Refusal(f"the result {second.reason}")
+        else:
+            b.inline(block)
+        if type_of(second).kind != "b":
+            return second
+        to = scalars.promote(first.type, type_of(second))
+        return scalars.emit(b, "arith.andi" if is_and else "arith.ori", to, first, second)
+
+    def _short_circuit(
+        self, is_and: bool, operands: Sequence[ast.expr], evaluate: Callable[[ast.expr], Value]
+    ) -> Value:
+        result = evaluate(operands[0])
+        for operand in operands[1:]:
+            result = self.lazily(is_and, result, partial(evaluate, operand))
+        return result
+
+    def _chain(self, left: Value, ops: Sequence[ast.cmpop], operands: Sequence[ast.expr]) -> Value:
+        right = self.evaluate(operands[0])
+        result = self._compare(ops[0], left, right)
+        if len(ops) == 1:
+            return result
+        return self.lazily(True, result, lambda: self._chain(right, ops[1:], operands[1:]))
+
+    def _compare(self, op: ast.cmpop, x: Value, y: Value) -> Value:
+        b = self.b
+        if isinstance(op, ast.Is | ast.IsNot):
+            if x is not None and y is not None:
+                raise Refusal("`is` can only compare with None")
+            return (x is y) == isinstance(op, ast.Is)
+        if isinstance(op, ast.In | ast.NotIn):
+            tests = (truth(b, self._compare(ast.Eq(), x, item)) for item in items(y))
+            found = reduce(partial(scalars.either, b), tests, False)
+            return found if isinstance(op, ast.In) else negate(b, found)
+        predicate = scalars.predicate_of(op)
+        if predicate not in ("eq", "ne") or is_number(x) or is_number(y):
+            return compare(b, predicate, x, y)
+        if isinstance(x, tuple) and isinstance(y, tuple):
+            tests = (truth(b, self._compare(ast.Eq(), p, q)) for p, q in zip(x, y, strict=False))
+            equal = scalars.both(b, len(x) == len(y), *tests)
+            return equal if predicate == "eq" else negate(b, equal)
+        if isinstance(x, Array | Bordered | Range) or isinstance(y, Array | Bordered | Range):
+            raise Refusal(f"cannot compare {describe(x)} with {describe(y)}")
+        return truth(b, fold(getattr(operator, predicate), x, y))
+
+    def _attribute(self, owner: Value, name: str) -> Value:
+        b = self.b
+        if isinstance(owner, Array | Bordered):
+            array = owner.array if isinstance(owner, Bordered) else owner
+            match name:
+                case "shape":
+                    return arrays.shape_of(b, array)
+                case "size":
+                    return arrays.elements(b, arrays.shape_of(b, array))
+                case "ndim":
+                    return array.type.rank
+                case "dtype":
+                    return array.type.element.dtype
+                case "T" if type(owner) is Array:
+                    return arrays.transpose(b, owner)
+                case "fill" | "copy" if owner is array:
+                    return Method(array, name)
+        elif isinstance(owner, Scalar):
+            is_complex = owner.type.kind == "c"
+            match name:
+                case "real":
+                    return scalars.parts(b, owner)[0] if is_complex else owner
+                case "imag":
+                    return scalars.parts(b, owner)[1] if is_complex else owner.type.dtype.type(0)
+                case "dtype":
+                    return owner.type.dtype
+                case "conjugate" | "astype":
+                    return Method(owner, name)
+        elif isinstance(owner, Range):
+            if name in ("start", "stop", "step"):
+                return getattr(owner, name)
+        elif is_number(owner) and name in ("conjugate", "astype"):
+            return Method(scalars.convert(b, owner, type_of(owner)), name)
+        elif hasattr(owner, name):
+            return getattr(owner, name)
+        raise Refusal(f"{describe(owner)} has no attribute '{name}' in compiled code")
+
+    def subscript(self, owner: Value, index: Value) -> Value:
+        b = self.b
+        if isinstance(owner, Array | Bordered):
+            return self.target.load(owner, index)
+        if not isinstance(owner, tuple | list):
+            raise Refusal(f"cannot index {describe(owner)}")
+        if isinstance(index, slice) or is_constant(index):
+            return fold(operator.getitem, tuple(owner), index)
+        index = scalars.to_index(b, index)
+        inside = scalars.both(b, compare(b, "ge", index, 0), compare(b, "lt", index, len(owner)))
+        message = f"index {{}} is out of bounds for a tuple of {len(owner)} [in-bounds]"
+        scalars.require(b, inside, message, index)
+        result = fold(operator.getitem, owner, 0)
+        for at in range(1, len(owner)):
+            result = self.choose(
+                compare(b, "eq", index, at), *(partial(lambda x: x, x) for x in (owner[at], result))
+            )
+        return result
+
+    def _method(self, method: Method) -> Callable[..., Value]:
+        b, receiver = self.b, method.receiver
+
+        def copy() -> Value:
+            made = self.target.allocate(arrays.shape_of(b, receiver), receiver.type.element, None)
+            self.target.store(made, ..., receiver)
+            return made
+
+        methods: dict[str, Callable[..., Value]] = {
+            "copy": copy,
+            "fill": lambda value: self.target.store(receiver, ..., value),
+            "conjugate": lambda: operators.signs(b, "conjugate", receiver),
+            "astype": lambda dtype: scalars.convert(b, receiver, ScalarType(checked_dtype(dtype))),
+        }
+        return methods[method.name]
+
+    def _call(self, name: str, function: Value, args: list[Value], keywords: Variables) -> Value:
+        if isinstance(function, Decorated):
+            definition = function._definition
+            arguments = definition.bind(args, keywords)
+            if definition.kernel:
+                self.target.launch(definition, arguments)
+                return None
+            pairs = zip(definition.parameters, arguments, strict=True)
+            return self.inline(definition.source, {p.name: p.fit(self.b, a) for p, a in pairs})
+        if isinstance(function, Method):
+            translation = self._method(function)
+        elif found := self.target.intrinsic(function):
+            translation = found
+        elif found := functions.find(function):
+            translation = partial(found, self.target)
+        elif getattr(function, "__module__", None) == _language.__name__:
+            raise Refusal(f"{name}() can only be called in a kernel")
+        elif isinstance(function, FunctionType) and not _is_library(function):
+            bound = _bind(name, function, args, keywords)
+            bound.apply_defaults()
+            return self.inline(Source(function), dict(bound.arguments))
+        else:
+            raise Refusal(f"{name}() cannot be called in compiled code")
+        _bind(name, translation, args, keywords)
+        return translation(*args, **keywords)
+
+
+def _is_library(function: FunctionType) -> bool:
+    """An error inside one of these would mean little to the user."""
+    package = (function.__module__ or "").partition(".")[0]
+    file = function.__code__.co_filename
+    is_standard = package in sys.stdlib_module_names and file.startswith((sys.base_prefix, "<"))
+    return package == "numpy" or is_standard
+
+
+def _bind(
+    name: str, function: Callable[..., Value], args: list[Value], keywords: Variables
+) -> inspect.BoundArguments:
+    try:
+        return inspect.signature(function, follow_wrapped=False).bind(*args, **keywords)
+    except TypeError as error:
+        raise Refusal(f"{name}(): {error}") from None

@@ -1,0 +1,124 @@
+"""Works out, in host code, how many threads a kernel needs, and launches it."""
+
+import ast
+from collections.abc import Sequence
+from functools import partial, reduce
+
+from . import arrays, operators, scalars
+from .ir import Builder, Location, Refusal, listed
+from .kernels import Kernel, Sweep
+from .regions import Region
+from .scalars import compare, convert, index_name, is_constant
+from .values import Array, Scalar, Value, type_of
+
+
+def needs_guards(kernel: Kernel) -> bool:
+    """Whether the launch may have more threads than one of the kernel's sweeps."""
+    free = [sweep for sweep in kernel.sweeps if not sweep.outputs]
+    exclusive = any(region.partition.is_exclusive for region in kernel.regions)
+    return bool(free) and (len(free) > 1 or exclusive or bool(kernel.block))
+
+
+class Launch:
+    def __init__(self, b: Builder, kernel: Kernel, arguments: Sequence[Value]) -> None:
+        self._b, self._kernel, self._site = b, kernel, b.location
+        self._arguments = [
+            value if isinstance(value, Array) else convert(b, value, type_of(value))
+            for value in arguments
+        ]
+        self._given = {
+            parameter.name: argument
+            for parameter, argument in zip(kernel.parameters, self._arguments, strict=True)
+        }
+
+    def emit(self) -> None:
+        b, size = self._b, self._size()
+        b.location = self._site
+        names = listed([argument.name for argument in self._arguments])
+        types = listed([argument.type.mlir for argument in self._arguments])
+        op = f"offload.launch @{self._kernel.symbol}({names}){size}" + f" : {types}" * bool(types)
+        b.block.pure = False
+        b.block.launches.append(b.located(op))
+
+    def _blame(self, location: Location) -> None:
+        self._b.location = location.under(self._site)
+
+    def _on_host(self, values: Sequence[Value]) -> list[Value]:
+        """Computes a kernel's values again, from the launch's arguments."""
+
+        def leaf(name: str) -> str:
+            if name in self._kernel.sizes:
+                position, dim = self._kernel.sizes[name]
+                return index_name(self._b, arrays.size_of(self._b, self._arguments[position], dim))
+            if name not in self._given:
+                raise Refusal(
+                    "the number of threads must follow from arguments and shapes by plain "
+                    "arithmetic, without elements, ids or loops"
+                )
+            return str(self._given[name].name)
+
+        replay = partial(self._kernel.b.replay, into=self._b, leaf=leaf)
+        return [x if is_constant(x) else Scalar(replay(x.name), x.type) for x in values]
+
+    def _extents(self, region: Region) -> list[Value]:
+        shape = arrays.shape_of(self._b, self._given[region.name])
+        return [shape[dim] for dim in region.partition.divided]
+
+    def _measure(self, sweep: Sweep) -> list[Value]:
+        """A sweep's extents, which the outputs in it must have too."""
+        self._blame(sweep.location)
+        extents = self._on_host(sweep.extents)
+        for region in sweep.outputs:
+            names = f"'{region.label}'", sweep.subject
+            arrays.require_same_shape(self._b, names, self._extents(region), extents)
+        return extents
+
+    def _size(self) -> str:
+        """The launch's clause. It is empty if the outputs give the size, which allows fusion."""
+        b, kernel = self._b, self._kernel
+        measured = [(sweep, self._measure(sweep)) for sweep in kernel.sweeps]
+        free = [(sweep, extents[::-1]) for sweep, extents in measured if not sweep.outputs]
+        if kernel.grid:
+            return self._stated_grid(free)
+        b.location = self._site
+        exclusive = [region for region in kernel.regions if region.partition.is_exclusive]
+        # Threads past an output's edge still have their share of a block's updates to make.
+        if exclusive and not free and not (kernel.block and kernel.updates_outside_each):
+            return ""
+        if not exclusive and not free:
+            raise Refusal("nothing says how many threads to launch; loop over each(...)")
+        for region in exclusive:
+            if not region.partition.is_dense:
+                raise Refusal(
+                    f"cannot tell how many threads suit both the strategy of '{region.label}' and "
+                    "the rest of the kernel; use launch_grid(), or two kernels"
+                )
+        spaces = [axes for _, axes in free] + [self._extents(x)[::-1] for x in exclusive]
+        rank = max(1, len(kernel.block), *map(len, spaces))
+        threads = [
+            reduce(partial(scalars.maximum, b), along, 0)
+            for along in zip(*((*axes, 1, 1, 1)[:rank] for axes in spaces), strict=True)
+        ]
+        if not kernel.block:
+            return f" threads({listed([index_name(b, count) for count in threads])})"
+        blocks = [
+            operators.count(b, 0, count, size)
+            for count, size in zip(threads, (*kernel.block, 1, 1), strict=False)
+        ]
+        return f" grid({listed([index_name(b, count) for count in blocks])})"
+
+    def _stated_grid(self, free: list[tuple[Sweep, list[Value]]]) -> str:
+        b, grid = self._b, self._kernel.grid
+        assert grid
+        self._blame(grid.location)
+        blocks = self._on_host(grid.blocks)
+        for sweep, axes in [] if grid.partial else free:
+            for axis, count, size, extent in zip(
+                "xyz", blocks, (*self._kernel.block, 1, 1), axes, strict=False
+            ):
+                threads = operators.binary(b, ast.Mult, count, size)
+                message = f"the grid has {{}} threads along {axis}, but {sweep.subject} needs {{}}"
+                scalars.require(b, compare(b, "ge", threads, extent), message, threads, extent)
+        while len(blocks) > len(self._kernel.block) and is_constant(blocks[-1]) and blocks[-1] == 1:
+            blocks.pop()
+        return f" grid({listed([index_name(b, x) for x in blocks])})" + " partial" * grid.partial

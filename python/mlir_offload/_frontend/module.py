@@ -1,0 +1,116 @@
+"""Puts a module together, and turns refusals into the package's exceptions."""
+
+import linecache
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from types import FunctionType
+
+from .._errors import ArgumentTypeError, CompileError, Diagnostic
+from .._types import ArgumentType
+from .host import Host
+from .ir import Builder, Location, Mismatch, Refusal, listed, quote
+from .kernels import Kernel, parameter_name
+from .scalars import convert
+from .signature import Definition, KernelOptions
+from .statements import Function
+from .values import Array, ArrayType, Scalar, ScalarType, Value, checked_dtype, is_number, type_of
+
+
+@contextmanager
+def _reporting(b: Builder) -> Iterator[None]:
+    try:
+        yield
+    except Mismatch as error:
+        place = b.location
+        raise ArgumentTypeError(
+            f"{place.file}:{place.line}: {error}", place.file, place.line
+        ) from None
+    except (Refusal, RecursionError) as error:
+        message = str(error) if isinstance(error, Refusal) else "this code is nested too deeply"
+        diagnostics: list[Diagnostic] = []
+        at: Location | None = b.location
+        while at:
+            severity, text = ("note", "called from here") if diagnostics else ("error", message)
+            diagnostics.append(Diagnostic(severity, text, at.file, at.line, at.column))
+            at = at.caller
+        raise CompileError(diagnostics) from None
+
+
+def define(function: FunctionType, kernel: KernelOptions | None, fma: bool) -> Definition:
+    """Reads a function's source and annotations."""
+    code = function.__code__
+    linecache.checkcache(code.co_filename)
+    b = Builder(Location(code.co_filename, code.co_firstlineno, 1))
+    with _reporting(b):
+        return Definition(b, function, kernel, fma)
+
+
+def _argument(name: str, label: str, given: ArgumentType) -> Array | Scalar:
+    # A Python int that only uint64 holds cannot stay weak.
+    element = ScalarType(checked_dtype(given.dtype), given.weak and given.dtype != "uint64")
+    if given.rank < 0:
+        return Scalar(name, element)
+    unknown = (None,) * given.rank
+    return Array(name, ArrayType(element, unknown, None if given.contiguous else unknown), label)
+
+
+def _result(host: Host, value: Value) -> tuple[str, str]:
+    """A result's name and type. The type says if it is unsigned, for the caller's sake."""
+    b = host.b
+    if isinstance(value, Array):
+        value, element = host.hand_over(value), value.type.element
+    elif is_number(value):
+        value, element = convert(b, value, type_of(value)), type_of(value)
+    else:
+        raise Refusal("a host function returns a number, an array, or a tuple of several of them")
+    signless = value.type.mlir
+    if element.kind != "u":
+        return value.name, signless
+    to = signless.replace(element.mlir, "u" + element.mlir)
+    return b.opaque(f"builtin.unrealized_conversion_cast {value.name} : {signless} to {to}"), to
+
+
+def translate(definition: Definition, types: Sequence[ArgumentType]) -> str:
+    """A module whose only public function has the definition's name, and takes these arguments."""
+    b = Builder(definition.location, definition.fma)
+    host, parameters = Host(b), definition.parameters
+    with _reporting(b):
+        if len(types) > len(parameters):
+            raise Mismatch(
+                f"{definition.name}() takes {len(parameters)} argument(s), not {len(types)}"
+            )
+        given = [
+            _argument(parameter_name(parameter.name, position), parameter.name, each)
+            for position, (parameter, each) in enumerate(zip(parameters, types, strict=False))
+        ]
+        arguments = definition.complete(list(given))
+        result = None
+        if definition.kernel:
+            host.launch(definition, arguments)
+        else:
+            variables = {}
+            for parameter, argument in zip(parameters, arguments, strict=True):
+                b.location = parameter.location
+                value = argument if argument is None else parameter.fit(b, argument)
+                if parameter.role == "input" and value is not None:
+                    value = replace(value, writable=False)
+                variables[parameter.name] = value
+            b.location = definition.location
+            result = Function(host, definition.source).run(variables)
+        values = result if isinstance(result, tuple) and len(result) > 1 else [result]
+        results = [] if result is None else [_result(host, value) for value in values]
+    result_types = [to for _, to in results]
+    b.terminate("return", [name for name, _ in results], result_types)
+    declared = [
+        f"{value.name}: {value.type.mlir} {parameter.location.named(parameter.name)}"
+        for parameter, value in zip(parameters, given, strict=False)
+    ]
+    kernels = dict.fromkeys(note for note in b.block.notes if isinstance(note, Kernel))
+    lines = [
+        *(line for kernel in kernels for line in kernel.text),
+        f"func.func @{quote(definition.name)}({listed(declared)}) -> ({listed(result_types)}) {{",
+        *b.block.indented(),
+        b.located("}"),
+    ]
+    return "\n".join(lines) + "\n"

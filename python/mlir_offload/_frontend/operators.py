@@ -1,0 +1,293 @@
+"""Arithmetic. NumPy's ufuncs say which type an operation is done in."""
+
+import ast
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .ir import Block, Builder, Refusal
+from .scalars import (
+    FLOAT32,
+    both,
+    compare,
+    convert,
+    either,
+    emit,
+    fold,
+    is_constant,
+    make_complex,
+    parts,
+    promote,
+    require,
+    select,
+)
+from .values import BOOL, FLOAT, INT, WEAK, Scalar, ScalarType, Value, type_of
+
+BINARY: dict[type[ast.operator], tuple[np.ufunc, Callable[[Any, Any], Any]]] = {
+    ast.Add: (np.add, operator.add),
+    ast.Sub: (np.subtract, operator.sub),
+    ast.Mult: (np.multiply, operator.mul),
+    ast.Div: (np.divide, operator.truediv),
+    ast.FloorDiv: (np.floor_divide, operator.floordiv),
+    ast.Mod: (np.remainder, operator.mod),
+    ast.Pow: (np.power, operator.pow),
+    ast.LShift: (np.left_shift, operator.lshift),
+    ast.RShift: (np.right_shift, operator.rshift),
+    ast.BitAnd: (np.bitwise_and, operator.and_),
+    ast.BitOr: (np.bitwise_or, operator.or_),
+    ast.BitXor: (np.bitwise_xor, operator.xor),
+}
+UNARY: dict[type[ast.AST], tuple[np.ufunc, Callable[[Any], Any]]] = {
+    ast.USub: (np.negative, operator.neg),
+    ast.UAdd: (np.positive, operator.pos),
+    ast.Invert: (np.invert, operator.invert),
+    ast.Call: (np.absolute, abs),
+}
+_BITWISE = {"bitwise_and": "andi", "bitwise_or": "ori", "bitwise_xor": "xori"}
+
+
+def resolve(ufunc: np.ufunc, *operands: Value) -> ScalarType:
+    """The type to which NumPy converts the operands of a ufunc."""
+    types = [type_of(operand) for operand in operands]
+    python = {"i": int, "f": float, "c": complex}
+    given = [python.get(t.kind, t.dtype) if t.weak else t.dtype for t in types]
+    try:
+        return ScalarType(ufunc.resolve_dtypes((*given, None))[0])
+    except TypeError:
+        shown = " and ".join(map(str, types))
+        raise Refusal(f"NumPy's {ufunc.__name__} is not defined for {shown}") from None
+
+
+def _operator_type(ufunc: np.ufunc, *operands: Value) -> ScalarType:
+    """As `resolve`, except that Python's own numbers give one of their kind."""
+    types = [type_of(operand) for operand in operands]
+    if not all(each.weak for each in types):
+        return resolve(ufunc, *operands)
+    if ufunc.__name__ in _BITWISE and promote(*types) == BOOL:
+        return BOOL
+    return WEAK[resolve(ufunc, *[Scalar("", promote(INT, *types))] * len(types)).kind]
+
+
+def binary(b: Builder, op: type[ast.operator], x: Value, y: Value) -> Value:
+    if op not in BINARY:
+        raise Refusal("the operator @ is not supported; write the loop")
+    ufunc, python = BINARY[op]
+    to = _operator_type(ufunc, x, y)
+    if is_constant(x, y):
+        return fold(python, x, y)
+    if op is ast.Pow and to == INT and is_constant(y) and y < 0:
+        to = FLOAT
+    return arithmetic(b, ufunc.__name__, to, x, y)
+
+
+def unary(b: Builder, op: type[ast.AST], x: Value) -> Value:
+    """`ast.Call` stands for `abs`."""
+    ufunc, python = UNARY[op]
+    to = _operator_type(ufunc, x)
+    return fold(python, x) if is_constant(x) else signs(b, ufunc.__name__, convert(b, x, to))
+
+
+def add(b: Builder, x: Value, y: Value) -> Value:
+    """Of sizes and indices."""
+    return x if is_constant(y) and y == 0 else binary(b, ast.Add, x, y)
+
+
+def subtract(b: Builder, x: Value, y: Value) -> Value:
+    """Of sizes and indices."""
+    return x if is_constant(y) and y == 0 else binary(b, ast.Sub, x, y)
+
+
+def signs(b: Builder, name: str, x: Scalar) -> Value:
+    """The ufuncs negative, positive, invert, absolute and conjugate."""
+    to = x.type
+    if name == "invert":
+        return emit(b, "arith.xori", to, x, ~to.dtype.type(0))
+    if to.kind == "c" and name != "positive":
+        real, imaginary = parts(b, x)
+        if name == "absolute":
+            return hypot(b, real, imaginary)
+        real = signs(b, "negative", real) if name == "negative" else real
+        return make_complex(b, real, signs(b, "negative", imaginary), to)
+    if name == "negative":
+        return emit(b, "arith.negf", to, x) if to.kind == "f" else emit(b, "arith.subi", to, 0, x)
+    if name == "absolute" and to.kind == "f":
+        return emit(b, "math.absf", to, x)
+    if name == "absolute" and to.kind == "i":
+        return emit(b, "arith.maxsi", to, x, signs(b, "negative", x))
+    return x
+
+
+def hypot(b: Builder, x: Scalar, y: Scalar) -> Value:
+    """Scales by the larger operand, so that no square overflows."""
+    to = x.type
+    x, y = emit(b, "math.absf", to, x), emit(b, "math.absf", to, y)
+    large, small = emit(b, "arith.maximumf", to, x, y), emit(b, "arith.minimumf", to, x, y)
+    ratio = emit(b, "arith.divf", to, small, large)
+    root = emit(b, "math.sqrt", to, emit(b, "math.fma", to, ratio, ratio, 1))
+    result = select(b, compare(b, "eq", large, 0), large, emit(b, "arith.mulf", to, large, root))
+    infinite = either(b, compare(b, "eq", x, np.inf), compare(b, "eq", y, np.inf))
+    return select(b, infinite, np.inf, result)
+
+
+def arithmetic(b: Builder, name: str, to: ScalarType, x: Value, y: Value) -> Value:
+    """The binary ufunc `name`, done in the type `to`."""
+    known = fold(to.dtype.type, y).item() if is_constant(y) and to != INT else y
+    known = known if is_constant(y) else None
+    x, y = convert(b, x, to), convert(b, y, to)
+    if name in _BITWISE:
+        return emit(b, "arith." + _BITWISE[name], to, x, y)
+    if name == "power":
+        return _power(b, x, y, known)
+    if to.kind == "b":
+        return emit(b, "arith.ori" if name == "add" else "arith.andi", to, x, y)
+    if to.kind == "c":
+        return _complex(b, name, x, y)
+    if name in ("add", "subtract", "multiply", "divide"):
+        return emit(b, f"arith.{name[:3]}{'f' if to.kind == 'f' else 'i'}", to, x, y)
+    if name.endswith("shift"):
+        return _shift(b, name, x, y, known)
+    if to.kind != "f":
+        return _integer_division(b, name, x, y, known)
+    if to.bits < 32:
+        x, y = convert(b, x, FLOAT32), convert(b, y, FLOAT32)
+    return convert(b, _float_division(b, name, x, y), to)
+
+
+def _shift(b: Builder, name: str, x: Scalar, y: Scalar, known: int | None) -> Value:
+    """A count that is negative or too large shifts every bit out."""
+    to = x.type
+    op = "shli" if name == "left_shift" else "shrsi" if to.kind == "i" else "shrui"
+    if known is not None and 0 <= known < to.bits:
+        return emit(b, "arith." + op, to, x, y)
+    count = emit(b, "arith.minui", to, y, to.bits - 1)
+    shifted = emit(b, "arith." + op, to, x, count)
+    return shifted if op == "shrsi" else select(b, compare(b, "eq", count, y), shifted, 0)
+
+
+def safe_divisor(b: Builder, y: Scalar) -> Value:
+    """1 in place of the divisors that can trap: 0 and -1."""
+    traps = compare(b, "eq", y, 0)
+    return select(b, either(b, traps, compare(b, "eq", y, -1)), 1, y)
+
+
+def _integer_division(b: Builder, name: str, x: Scalar, y: Scalar, known: int | None) -> Value:
+    """Rounds down, and gives 0 for a division by zero."""
+    to, divides = x.type, name == "floor_divide"
+    if known is not None and known > 0:
+        # The bounds analysis understands these forms.
+        if to.kind == "u":
+            return emit(b, "arith.divui" if divides else "arith.remui", to, x, y)
+        if known & (known - 1) == 0:
+            if divides:
+                return emit(b, "arith.shrsi", to, x, known.bit_length() - 1)
+            return emit(b, "arith.andi", to, x, known - 1)
+        quotient = emit(b, "arith.floordivsi", to, x, y)
+        if divides:
+            return quotient
+        return emit(b, "arith.subi", to, x, emit(b, "arith.muli", to, quotient, y))
+    divisor, sign = safe_divisor(b, y), "s" if to.kind == "i" else "u"
+    rest = emit(b, f"arith.rem{sign}i", to, x, divisor)
+    opposed = compare(b, "lt", emit(b, "arith.xori", to, rest, y), 0)
+    rounds = both(b, compare(b, "ne", rest, 0), opposed) if to.kind == "i" else False
+    if not divides:
+        return select(b, rounds, emit(b, "arith.addi", to, rest, y), rest)
+    quotient = emit(b, f"arith.div{sign}i", to, x, divisor)
+    quotient = select(b, rounds, emit(b, "arith.subi", to, quotient, 1), quotient)
+    return select(b, compare(b, "eq", divisor, y), quotient, emit(b, "arith.muli", to, x, y))
+
+
+def _float_division(b: Builder, name: str, x: Scalar, y: Scalar) -> Value:
+    """The remainder is exact and has the divisor's sign. The quotient follows from it."""
+    to = x.type
+    rest = emit(b, "arith.remf", to, x, y)
+    inexact = compare(b, "ne", rest, 0)
+    rounds = both(b, inexact, compare(b, "ne", compare(b, "lt", y, 0), compare(b, "lt", rest, 0)))
+    if name == "remainder":
+        moved = select(b, rounds, emit(b, "arith.addf", to, rest, y), rest)
+        return select(b, inexact, moved, emit(b, "math.copysign", to, 0, y))
+    plain = emit(b, "arith.divf", to, x, y)
+    near = emit(b, "arith.divf", to, emit(b, "arith.subf", to, x, rest), y)
+    near = select(b, rounds, emit(b, "arith.subf", to, near, 1), near)
+    below = emit(b, "math.floor", to, near)
+    above = compare(b, "gt", emit(b, "arith.subf", to, near, below), 0.5)
+    whole = select(b, above, emit(b, "arith.addf", to, below, 1), below)
+    whole = select(b, compare(b, "ne", near, 0), whole, emit(b, "math.copysign", to, 0, plain))
+    return select(b, compare(b, "eq", y, 0), plain, whole)
+
+
+def _power(b: Builder, x: Scalar, y: Scalar, known: Any) -> Value:
+    to = x.type
+    if known == 2:
+        return arithmetic(b, "multiply", to, x, x)
+    if to.kind == "c":
+        raise Refusal("a complex number can only be raised to the constant power 2")
+    if to.kind == "f":
+        return emit(b, "math.powf", to, x, y)
+    message = "an integer cannot be raised to a negative power"
+    if known is not None:
+        if known < 0:
+            raise Refusal(message)
+        result = convert(b, 1, to)
+        for bit in f"{known:b}":
+            result = emit(b, "arith.muli", to, result, result)
+            result = emit(b, "arith.muli", to, result, x) if bit == "1" else result
+        return result
+    require(b, compare(b, "ge", y, 0), message)
+    first, last, step = (convert(b, bound, to).name for bound in (0, to.bits, 1))
+    position, product, square = (Scalar(b.fresh(), to) for _ in range(3))
+    with b.inside(Block()) as body:
+        chosen = emit(b, "arith.andi", to, emit(b, "arith.shrui", to, y, position), 1)
+        factor = select(b, compare(b, "ne", chosen, 0), square, 1)
+        pairs = (product, factor), (square, square)
+        results = [emit(b, "arith.muli", to, *pair).name for pair in pairs]
+        b.terminate("scf.yield", results, [to.mlir] * 2)
+    header = (
+        f"scf.for {position.name} = {first} to {last} step {step} iter_args({product.name} = "
+        f"{step}, {square.name} = {x.name}) -> ({to.mlir}, {to.mlir}) : {to.mlir}"
+    )
+    return Scalar(b.regions(2, header, body)[0], to)
+
+
+def _complex(b: Builder, name: str, x: Scalar, y: Scalar) -> Value:
+    def op(code: str, *operands: Value) -> Scalar:
+        return emit(b, code if "." in code else f"arith.{code}f", x.type.part, *operands)
+
+    (p, q), (r, s) = parts(b, x), parts(b, y)
+    if name in ("add", "subtract"):
+        return make_complex(b, op(name[:3], p, r), op(name[:3], q, s), x.type)
+    if name == "multiply":
+        real = op("sub", op("mul", p, r), op("mul", q, s))
+        return make_complex(b, real, op("add", op("mul", p, s), op("mul", q, r)), x.type)
+    # Smith's method: divide through by the divisor's larger part.
+    wide = compare(b, "ge", op("math.absf", r), op("math.absf", s))
+    large, small = select(b, wide, r, s), select(b, wide, s, r)
+    ratio = op("div", small, large)
+    scale = op("div", 1, op("add", large, op("mul", small, ratio)))
+    p_ratio, q_ratio = op("mul", p, ratio), op("mul", q, ratio)
+    real = select(b, wide, op("add", p, q_ratio), op("add", p_ratio, q))
+    imaginary = select(b, wide, op("sub", q, p_ratio), op("sub", q_ratio, p))
+    zero = compare(b, "eq", y, 0)
+    real, imaginary = (
+        select(b, zero, op("div", dividend, 0), op("mul", part, scale))
+        for dividend, part in ((p, real), (q, imaginary))
+    )
+    return make_complex(b, real, imaginary, x.type)
+
+
+def count(b: Builder, start: Value, stop: Value, step: Value) -> Value:
+    """The length of a range. A step of 0 gives 0."""
+    if is_constant(step):
+        low, high, step = (start, stop, step) if step > 0 else (stop, start, -step)
+    else:
+        rises = compare(b, "gt", step, 0)
+        low, high = select(b, rises, start, stop), select(b, rises, stop, start)
+        step = unary(b, ast.Call, step)
+    span = subtract(b, high, low)
+    if is_constant(span, step):
+        return max(0, -(-span // step))
+    if is_constant(step) and step == 1:
+        return emit(b, "arith.maxsi", INT, span, 0)
+    steps = add(b, binary(b, ast.FloorDiv, subtract(b, span, 1), step), 1)
+    return select(b, both(b, compare(b, "gt", high, low), compare(b, "ne", step, 0)), steps, 0)

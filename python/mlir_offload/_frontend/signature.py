@@ -1,0 +1,179 @@
+"""Reads a decorated function's annotations, and fits arguments to its parameters."""
+
+import inspect
+import sys
+import typing
+from dataclasses import dataclass, replace
+from types import FrameType, FunctionType
+from typing import Annotated, Any, Literal
+
+import numpy as np
+
+from .._language import Affine, In, Indexed, Out, Shape, Stride, Tile
+from .arrays import retype, size_of
+from .ir import Builder, Location, Mismatch, Refusal
+from .scalars import both, compare, convert, is_constant, require
+from .source import Source
+from .values import Array, ScalarType, Value, checked_dtype, describe, is_number, type_of
+
+Strategy = Tile | Stride | Affine | Indexed | str
+LINEAR, REDUCE, ATOMIC, UNSAFE = (
+    f"offload.{name}" for name in ("linear", "reduce", "atomic", "unsafe")
+)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    location: Location
+    role: Literal["any", "scalar", "array", "input", "output"] = "any"
+    type: ScalarType | None = None
+    """Of a scalar, or of an array's elements."""
+    shape: tuple[int | None, ...] | None = None
+    strategy: Strategy = LINEAR
+
+    def fit(self, b: Builder, value: Value) -> Value:
+        """Checks and converts an argument, in host code."""
+        if isinstance(value, Array) and self.role != "scalar":
+            return self._fit_array(b, value)
+        if is_number(value) and self.role in ("any", "scalar"):
+            return self._fit_scalar(b, value)
+        wanted = {"any": "a number or an array", "scalar": "a number"}.get(self.role, "an array")
+        given = "an array" if isinstance(value, Array) else describe(value)
+        raise Mismatch(f"argument '{self.name}' must be {wanted}, not {given}")
+
+    def _fit_scalar(self, b: Builder, value: Value) -> Value:
+        to, given = self.type, type_of(value)
+        if to is None or to == given:
+            return value
+        order = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
+        if order[given.kind] > order[to.kind]:
+            raise Mismatch(f"argument '{self.name}' must be {to}, not {given}")
+        if given.kind in "iu" and to.kind in "iu":
+            limits = np.iinfo(to.dtype)
+            fits = compare(b, "ge", value, limits.min), compare(b, "le", value, limits.max)
+            require(b, both(b, *fits), f"argument '{self.name}' does not fit in {to.dtype}")
+        return convert(b, value, to)
+
+    def _fit_array(self, b: Builder, array: Array) -> Array:
+        if self.type not in (None, array.type.element):
+            raise Mismatch(
+                f"argument '{self.name}' must have dtype {self.type}, not {array.type.element}"
+            )
+        if self.role == "output" and not array.writable:
+            raise Refusal(f"'{array.label}' is an input, so it cannot be the output '{self.name}'")
+        if self.shape is None:
+            return array
+        if len(self.shape) != array.type.rank:
+            raise Mismatch(
+                f"argument '{self.name}' must have rank {len(self.shape)}, not {array.type.rank}"
+            )
+        return self.with_shape(b, array, self.shape)
+
+    def with_shape(
+        self, b: Builder, array: Array, shape: tuple[int | None, ...], hint: str = ""
+    ) -> Array:
+        static = list(array.type.shape)
+        for dim, wanted in enumerate(shape):
+            if wanted is None:
+                continue
+            size = size_of(b, array, dim)
+            where = f" in dimension {dim}" * (len(shape) > 1)
+            message = f"argument '{self.name}' must have size {wanted}{where}, not {{}}{hint}"
+            if is_constant(size) and size != wanted:
+                raise Refusal(message.replace("{}", str(size)))
+            require(b, compare(b, "eq", size, wanted), message, size)
+            static[dim] = wanted
+        return retype(b, array, replace(array.type, shape=tuple(static)))
+
+
+def _element(argument: Any) -> ScalarType | None:
+    if argument is Any or isinstance(argument, typing.TypeVar):
+        return None
+    return ScalarType(checked_dtype(argument))
+
+
+def _read(parameter: Parameter, annotation: Any) -> Parameter:
+    extras: list[Any] = []
+    if typing.get_origin(annotation) is Annotated:
+        annotation, *extras = typing.get_args(annotation)
+    base, arguments = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
+    if base is In or base is Out:
+        role: Literal["input", "output"] = "input" if base is In else "output"
+        parameter = replace(parameter, role=role, type=_element((*arguments, Any)[0]))
+    elif base is np.ndarray:
+        parameter = replace(parameter, role="array")
+    elif base in (bool, int, float, complex):
+        parameter = replace(parameter, role="scalar", type=type_of(base()))
+    elif base in np.sctypeDict.values():
+        parameter = replace(parameter, role="scalar", type=_element(base))
+    for extra in extras:
+        if isinstance(extra, Shape):
+            parameter = replace(parameter, shape=extra.sizes)
+        elif isinstance(extra, Tile | Stride | Affine | Indexed) or extra in (REDUCE, ATOMIC, UNSAFE):
+            if parameter.role != "output" or parameter.strategy != LINEAR:
+                raise Refusal(f"'{parameter.name}' can have one strategy, and only if it is Out")
+            parameter = replace(parameter, strategy=extra)
+    return parameter
+
+
+def _enclosing_names(function: FunctionType) -> dict[str, Any]:
+    """Postponed annotations may name locals of the function that is running the `def`."""
+    frame: FrameType | None = sys._getframe()
+    while frame and not any(function.__code__ is code for code in frame.f_code.co_consts):
+        frame = frame.f_back
+    return dict(frame.f_locals) if frame else {}
+
+
+@dataclass(frozen=True)
+class KernelOptions:
+    block: tuple[int, ...] = ()
+    unsafe: bool = False
+
+
+class Definition:
+    """A decorated function. `kernel` is None for a host function."""
+
+    def __init__(
+        self, b: Builder, function: FunctionType, kernel: KernelOptions | None, fma: bool = False
+    ) -> None:
+        self.source = Source(function)
+        self.name = function.__name__
+        self.kernel, self.fma = kernel, fma
+        self.signature = inspect.signature(function, follow_wrapped=False)
+        tree, file = self.source.tree, self.source.location.file
+        b.location = self.location = Location(file, tree.lineno, tree.col_offset + 1)
+        if tree.args.vararg or tree.args.kwarg:
+            raise Refusal("*args and **kwargs are not supported here")
+        self.parameters = []
+        for node in (*tree.args.posonlyargs, *tree.args.args, *tree.args.kwonlyargs):
+            b.location = Location(file, node.lineno, node.col_offset + 1)
+            annotation = function.__annotations__.get(node.arg, Any)
+            if isinstance(annotation, str):
+                try:
+                    annotation = eval(annotation, function.__globals__, _enclosing_names(function))
+                except Exception as error:
+                    raise Refusal(f"cannot read the annotation of '{node.arg}': {error}") from error
+            self.parameters.append(_read(Parameter(node.arg, b.location), annotation))
+
+    def bind(self, args: list[Value], keywords: dict[str, Value]) -> list[Value]:
+        try:
+            bound = self.signature.bind(*args, **keywords)
+        except TypeError as error:
+            raise Mismatch(f"{self.name}(): {error}") from None
+        bound.apply_defaults()
+        return list(bound.arguments.values())
+
+    def complete(self, leading: list[Value]) -> list[Value]:
+        """Adds the defaults of the parameters after these."""
+        rest = list(self.signature.parameters.values())[len(leading) :]
+        for parameter in rest:
+            if parameter.default is parameter.empty:
+                raise Mismatch(f"{self.name}() is missing the argument '{parameter.name}'")
+        return leading + [parameter.default for parameter in rest]
+
+
+class Decorated:
+    """The base of what a decorator returns."""
+
+    _definition: Definition

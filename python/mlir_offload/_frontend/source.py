@@ -1,0 +1,67 @@
+"""Finds a function's syntax tree, and the names that it can see."""
+
+import ast
+import linecache
+from functools import cached_property, lru_cache
+from types import FunctionType
+
+from .ir import Location, Refusal
+
+Definition = ast.FunctionDef | ast.Lambda
+
+
+@lru_cache(maxsize=8)
+def _definitions(text: str) -> list[Definition]:
+    try:
+        return [node for node in ast.walk(ast.parse(text)) if isinstance(node, Definition)]
+    except SyntaxError:
+        return []
+
+
+class Source:
+    """The text is read at once, since the file may change before the function's first call."""
+
+    def __init__(self, function: FunctionType) -> None:
+        self.function = function
+        self.code = function.__code__
+        self.locals = {*self.code.co_varnames, *self.code.co_cellvars}
+        self.location = Location(self.code.co_filename, self.code.co_firstlineno, 1)
+        self._lines = linecache.getlines(self.code.co_filename, function.__globals__)
+
+    @cached_property
+    def tree(self) -> Definition:
+        found = [node for node in _definitions("".join(self._lines)) if self._matches(node)]
+        if not found:
+            raise Refusal(
+                f"cannot find the source of '{self.function.__name__}'; "
+                "define it with `def` or `lambda` in a file or in a notebook's cell"
+            )
+        return found[-1]
+
+    def _matches(self, node: Definition) -> bool:
+        if isinstance(node, ast.FunctionDef):
+            first = (node.decorator_list or [node])[0].lineno
+            return (node.name, first) == (self.code.co_name, self.code.co_firstlineno)
+        if ("<lambda>", node.lineno) != (self.code.co_name, self.code.co_firstlineno):
+            return False
+        # A line may have several lambdas. One of the instructions starts where the body does.
+        starts = {
+            (part.lineno, part.col_offset)
+            for part in ast.walk(node.body)
+            if isinstance(part, ast.expr)
+        }
+        return any(
+            (line, column) in starts and (line, column) != (last, end)
+            for line, last, column, end in self.code.co_positions()
+        )
+
+    def lookup(self, name: str) -> object:
+        """The value of a name that is not local."""
+        try:
+            if name in self.code.co_freevars and (cells := self.function.__closure__):
+                return cells[self.code.co_freevars.index(name)].cell_contents
+            if name in self.function.__globals__:
+                return self.function.__globals__[name]
+            return self.function.__builtins__[name]
+        except (KeyError, ValueError):
+            raise Refusal(f"the name '{name}' is not defined") from None

@@ -1,0 +1,364 @@
+"""Translates statements."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from types import CodeType
+
+import numpy as np
+
+from . import flow, operators, scalars
+from .expressions import Expressions, unsupported
+from .flow import FLAGS, LEAVING, RESULT, RETURNED, SKIPPING, Loop, Path, Variables
+from .functions import items, length_of
+from .ir import Block, Location, Refusal
+from .scalars import compare, convert, index_name, is_constant, negate
+from .source import Source
+from .target import Target
+from .values import BOOL, INT, Array, Each, Range, Scalar, Unusable, Value, describe
+
+Body = Sequence[ast.stmt]
+
+_COUNTER = "$counter"
+_EXTREMES: dict[Value, str] = {
+    min: "fmin",
+    max: "fmax",
+    **{ufunc: ufunc.__name__ for ufunc in (np.minimum, np.maximum, np.fmin, np.fmax)},
+}
+_CARRIED = Unusable(
+    "is assigned in an each loop, whose iterations are separate threads that share no variables; "
+    "to combine their values, use a Reduce parameter"
+)
+
+
+def _assigned(*nodes: ast.AST) -> set[str]:
+    return {
+        node.id
+        for root in nodes
+        for node in ast.walk(root)
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    }
+
+
+def _exits(body: Body) -> bool:
+    """Whether no path reaches the end of the statements."""
+    last = body[-1] if body else None
+    if isinstance(last, ast.If):
+        return _exits(last.body) and _exits(last.orelse)
+    return isinstance(last, ast.Return | ast.Break | ast.Continue)
+
+
+def _leaves(body: Body, kinds: tuple[type[ast.stmt], ...]) -> bool:
+    """Whether the body of a loop has a `return`, or a `break` of its own, among `kinds`."""
+    for node in body:
+        if isinstance(node, ast.For | ast.While):
+            own = _leaves(node.body, tuple(kind for kind in kinds if kind is ast.Return))
+            found = own or _leaves(node.orelse, kinds)
+        elif isinstance(node, ast.If):
+            found = _leaves([*node.body, *node.orelse], kinds)
+        else:
+            found = isinstance(node, kinds)
+        if found:
+            return True
+    return False
+
+
+class Function(Expressions):
+    """Translates one call of one function into the builder's current block."""
+
+    def __init__(
+        self,
+        target: Target,
+        source: Source,
+        caller: Location | None = None,
+        callers: tuple[CodeType, ...] = (),
+    ) -> None:
+        super().__init__(target, source, caller)
+        self._active = (*callers, source.code)
+        self._loops: list[str] = []
+
+    def run(self, arguments: Variables) -> Value:
+        """Returns what the function returns."""
+        tree = self.source.tree
+        self.variables = arguments | dict.fromkeys(FLAGS, False)
+        if isinstance(tree, ast.Lambda):
+            return self.evaluate(tree.body)
+        self._body(tree.body)
+        result = self.variables.get(RESULT)
+        if result is not None and self.variables[RETURNED] is not True:
+            result = Unusable("is missing on a path that reaches the function's end")
+        if isinstance(result, Unusable):
+            raise Refusal(f"the result of '{tree.name}' {result.reason}")
+        return result
+
+    def inline(self, source: Source, arguments: Variables) -> Value:
+        if source.code in self._active:
+            raise Refusal(f"'{source.function.__name__}' calls itself; recursion is not supported")
+        return Function(self.target, source, self.b.location, self._active).run(arguments)
+
+    def _path(self, variables: Variables, build: Callable[[], None]) -> Path:
+        outer, self.variables = self.variables, dict(variables)
+        with self.b.inside(Block()) as block:
+            build()
+        path, self.variables = Path(block, self.variables), outer
+        return path
+
+    def _branch(self, condition: Value, first: Body, second: Body) -> None:
+        if is_constant(condition):
+            return self._body(first if condition else second)
+        taken = self._path(self.variables, lambda: self._body(first))
+        other = self._path(self.variables, lambda: self._body(second))
+        self.variables = flow.branch(self.b, condition, taken, other)
+
+    def _body(self, body: Body) -> None:
+        for at, node in enumerate(body):
+            skipping = self.variables[SKIPPING]
+            if skipping is True:
+                return
+            with self.at(node):
+                if skipping is not False:
+                    return self._unless_skipping(skipping, body[at:])
+                if isinstance(node, ast.If) and _exits(node.body) != _exits(node.orelse):
+                    # What follows joins the branch that goes on, and so keeps its condition.
+                    first, second = (
+                        arm if _exits(arm) else [*arm, *body[at + 1 :]]
+                        for arm in (node.body, node.orelse)
+                    )
+                    return self._branch(self.condition(node.test), first, second)
+                self._statement(node)
+
+    def _unless_skipping(self, skipping: Scalar, rest: Body) -> None:
+        live = self._path(self.variables | dict.fromkeys(FLAGS, False), lambda: self._body(rest))
+        known = dict.fromkeys([SKIPPING] if self._loops else FLAGS, True)
+        self.variables = flow.branch(self.b, skipping, Path(Block(), self.variables | known), live)
+
+    def _statement(self, node: ast.stmt) -> None:
+        match node:
+            case ast.Pass() | ast.AnnAssign(value=None):
+                pass
+            case ast.Expr(value):
+                self.evaluate(value)
+            case ast.Assign([ast.Subscript() as place], value) if self._accumulate(place, value):
+                pass
+            case ast.Assign(places, value):
+                self.b.assigning = places[0].id if isinstance(places[0], ast.Name) else ""
+                result = self.evaluate(value)
+                self.b.assigning = ""
+                for each in places:
+                    self._assign(each, result)
+            case ast.AnnAssign(place, _, ast.expr() as value):
+                self._assign(place, self.evaluate(value))
+            case ast.AugAssign(place, op, value):
+                self._update(place, type(op), value)
+            case ast.If(test, body, orelse):
+                self._branch(self.condition(test), body, orelse)
+            case ast.For(orelse=[_, *_]) | ast.While(orelse=[_, *_]):
+                raise Refusal("`else` after a loop is not supported in compiled code")
+            case ast.For():
+                self._for(node)
+            case ast.While():
+                self._while(node)
+            case ast.Continue():
+                self.variables[SKIPPING] = True
+            case ast.Break() | ast.Return():
+                self._leave(node)
+            case ast.Assert(test, message):
+                text = self.evaluate(message) if message else ast.unparse(test)
+                if not isinstance(text, str):
+                    raise Refusal("the message of an assert must be a constant string")
+                text = text.replace("{}", "{ }")
+                scalars.require(self.b, self.condition(test), f"assertion failed: {text}")
+            case _:
+                raise unsupported(node)
+
+    def _leave(self, node: ast.Break | ast.Return) -> None:
+        returns = isinstance(node, ast.Return)
+        if "each" in (self._loops if returns else self._loops[-1:]):
+            raise Refusal(
+                "one iteration of an each loop cannot stop the others; `continue` ends this one"
+            )
+        if isinstance(node, ast.Return):
+            self.variables[RESULT] = node.value and self.evaluate(node.value)
+        self.variables |= {SKIPPING: True, LEAVING: True, RETURNED: returns}
+
+    def _assign(self, place: ast.expr, value: Value) -> None:
+        with self.at(place):
+            match place:
+                case ast.Name(name):
+                    if isinstance(value, Array) and not value.label.isidentifier():
+                        value = replace(value, label=name)
+                    self.variables[name] = value
+                case ast.Tuple(places) | ast.List(places):
+                    values = value if isinstance(value, tuple | list) else [value]
+                    if len(values) != len(places) or values is not value:
+                        given = f"{len(values)} values" if values is value else describe(value)
+                        raise Refusal(f"cannot unpack {given} into {len(places)} variables")
+                    for inner, item in zip(places, values, strict=True):
+                        self._assign(inner, item)
+                case ast.Subscript(owner, index):
+                    self._store(self.evaluate(owner), self.evaluate(index), value)
+                case ast.Attribute():
+                    raise Refusal("an attribute cannot be assigned in compiled code")
+                case _:
+                    raise unsupported(place)
+
+    def _store(self, array: Value, index: Value, value: Value) -> None:
+        if not isinstance(array, Array):
+            what = "a list or a tuple" if isinstance(array, tuple | list) else "this"
+            raise Refusal(f"cannot assign to an item of {what}; only arrays can change")
+        self.target.store(array, index, value)
+
+    def _update(self, place: ast.expr, op: type[ast.operator], operand: ast.expr) -> None:
+        if not isinstance(place, ast.Subscript):
+            old = self.evaluate(place)
+            return self._assign(place, operators.binary(self.b, op, old, self.evaluate(operand)))
+        array, index = self.evaluate(place.value), self.evaluate(place.slice)
+        if (update := self.target.accumulator(array)) and op in operators.BINARY:
+            return update(index, operators.BINARY[op][0].__name__, self.evaluate(operand))
+        old = self.subscript(array, index)
+        self._store(array, index, operators.binary(self.b, op, old, self.evaluate(operand)))
+
+    def _accumulate(self, place: ast.Subscript, value: ast.expr) -> bool:
+        """Translates `a[k] = max(a[k], x)` and `a[k] = a[k] + x`, if `a` can only be updated."""
+        owner = place.value
+        update = isinstance(owner, ast.Name) and self.target.accumulator(self.evaluate(owner))
+        if not update:
+            return False
+        match value:
+            case ast.BinOp(first, op, second) if type(op) in operators.BINARY:
+                name = operators.BINARY[type(op)][0].__name__
+            case ast.Call(function, [first, second], []):
+                callee = self.evaluate(function)
+                name = next((name for known, name in _EXTREMES.items() if known is callee), "")
+            case _:
+                return False
+        if ast.unparse(second) == ast.unparse(place) and name != "subtract":
+            first, second = second, first
+        if not name or ast.unparse(first) != ast.unparse(place):
+            return False
+        operand = self.evaluate(second)
+        update(self.evaluate(place.slice), name, operand)
+        return True
+
+    def _iteration(self, kind: str, body: Body) -> None:
+        self._loops.append(kind)
+        self._body(body)
+        self._loops.pop()
+        self.variables[SKIPPING] = False
+
+    def _after_loop(self, variables: Variables) -> None:
+        self.variables = variables | dict.fromkeys(FLAGS, variables[RETURNED])
+
+    def _for(self, node: ast.For) -> None:
+        space = self.evaluate(node.iter)
+        if isinstance(space, Each):
+            return self._each(node, space.space)
+        if isinstance(space, tuple | list):
+            return self._unroll(node, items(space))
+        if isinstance(space, Array):
+            array, length = space, length_of(self.target, space)
+            rest = (...,) * (array.type.rank > 1)
+            return self._count(node, Range(0, length), lambda k: self.subscript(array, (k, *rest)))
+        if isinstance(space, range):
+            space = Range(space.start, space.stop, space.step)
+        if not isinstance(space, Range):
+            raise Refusal(f"cannot loop over {describe(space)}")
+        if is_constant(space.step) and 0 < space.step < 2**31:
+            return self._count(node, space, lambda k: k)
+        b, start, step = self.b, space.start, space.step
+        self._count(
+            node,
+            Range(0, operators.count(b, start, space.stop, step)),
+            lambda k: operators.add(b, operators.binary(b, ast.Mult, k, step), start),
+        )
+
+    def _count(self, node: ast.For, space: Range, item: Callable[[Value], Value]) -> None:
+        """A loop over a range whose step is a positive constant."""
+        b, assigned = self.b, _assigned(node)
+
+        def iterate(counter: Value) -> None:
+            self._assign(node.target, item(counter))
+            self._iteration("for", node.body)
+
+        if not _leaves(node.body, (ast.Break, ast.Return)):
+            counter = Scalar(b.fresh(), INT)
+            first, end, step = (index_name(b, x) for x in (space.start, space.stop, space.step))
+            loop = Loop(
+                b, self.variables, assigned, lambda v: self._path(v, lambda: iterate(counter))
+            )
+            return self._after_loop(
+                loop.as_for(f"scf.for {counter.name} = {first} to {end} step {step}")
+            )
+
+        key = f"{_COUNTER}{len(self._loops)}"
+
+        def advance() -> None:
+            counter = self.variables[key]
+            self.variables |= dict.fromkeys(FLAGS, False)
+            iterate(counter)
+            self.variables[key] = operators.add(b, counter, space.step)
+
+        def test(variables: Variables) -> Scalar:
+            more = compare(b, "lt", variables[key], space.stop)
+            return convert(b, scalars.both(b, more, negate(b, variables[LEAVING])), BOOL)
+
+        before = self.variables | {key: space.start}
+        after = Loop(b, before, assigned | {key}, lambda v: self._path(v, advance)).as_while(test)
+        del after[key]
+        self._after_loop(after)
+
+    def _while(self, node: ast.While) -> None:
+        b = self.b
+
+        def iterate() -> None:
+            self.variables |= dict.fromkeys(FLAGS, False)
+            self._iteration("while", node.body)
+
+        def test(variables: Variables) -> Scalar:
+            outer, self.variables = self.variables, variables
+            more = self.lazily(
+                True, negate(b, variables[LEAVING]), lambda: self.condition(node.test)
+            )
+            self.variables = outer
+            return convert(b, scalars.both(b, more, self.target.is_running()), BOOL)
+
+        loop = Loop(b, self.variables, _assigned(node), lambda v: self._path(v, iterate))
+        after = loop.as_while(test)
+        endless = isinstance(node.test, ast.Constant) and node.test.value
+        if endless and not _leaves(node.body, (ast.Break,)):
+            after[RETURNED] = True
+        self._after_loop(after)
+
+    def _unroll(self, node: ast.For, values: Sequence[Value]) -> None:
+        for value in values:
+
+            def iterate(value: Value = value) -> None:
+                self.variables |= dict.fromkeys(FLAGS, False)
+                self._assign(node.target, value)
+                self._iteration("for", node.body)
+
+            leaving = self.variables[LEAVING]
+            if leaving is False:
+                iterate()
+            elif leaving is not True:
+                left = Path(Block(), self.variables | {LEAVING: True})
+                self.variables = flow.branch(
+                    self.b, leaving, left, self._path(self.variables, iterate)
+                )
+        self._after_loop(self.variables)
+
+    def _each(self, node: ast.For, space: Value) -> None:
+        before = self.variables
+        private = _assigned(node.target if self.target.may_carry_through_each() else node)
+        outer = before | {name: _CARRIED for name in private & before.keys()}
+
+        def iterate(index: Value) -> None:
+            self._assign(node.target, index)
+            self._iteration("each", node.body)
+
+        # A thread may reuse a name from outside the loop, but not change what it holds there.
+        self.variables = self.target.each(
+            space, outer, lambda index: self._path(outer, lambda: iterate(index))
+        )

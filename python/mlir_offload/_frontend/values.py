@@ -1,0 +1,184 @@
+"""What a Python expression can stand for, besides an object that is known at compile time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .ir import Block, Refusal, listed
+
+Value: TypeAlias = Any
+"""One of this module's classes, a tuple of values, or any Python object as a constant."""
+
+NUMBERS = (bool, int, float, complex, np.number, np.bool_)
+
+
+def checked_dtype(like: Any) -> np.dtype[Any]:
+    try:
+        dtype: np.dtype[Any] = np.dtype(like)
+    except (TypeError, ValueError):
+        raise Refusal(f"{describe(like)} is not a dtype") from None
+    if dtype.kind not in "biufc" or dtype.char in "gG" or not dtype.isnative:
+        raise Refusal(f"the dtype {dtype} is not supported")
+    return dtype
+
+
+@dataclass(frozen=True)
+class ScalarType:
+    dtype: np.dtype[Any]
+    weak: bool = False
+    """One of Python's own types, which takes the precision of a NumPy operand."""
+
+    @property
+    def kind(self) -> str:
+        return self.dtype.kind
+
+    @property
+    def bits(self) -> int:
+        return 1 if self.kind == "b" else 8 * self.dtype.itemsize
+
+    @property
+    def part(self) -> ScalarType:
+        """The type of a complex number's parts."""
+        return ScalarType(np.finfo(self.dtype).dtype, self.weak)
+
+    @property
+    def mlir(self) -> str:
+        if self.kind == "c":
+            return f"complex<{self.part.mlir}>"
+        if self.weak and self.kind == "i":
+            return "index"
+        return f"{'f' if self.kind == 'f' else 'i'}{self.bits}"
+
+    def __str__(self) -> str:
+        return type(self.dtype.type(0).item()).__name__ if self.weak else self.dtype.name
+
+
+BOOL, INT, FLOAT, COMPLEX = (ScalarType(np.dtype(t), True) for t in (bool, int, float, complex))
+WEAK = {"b": BOOL, "i": INT, "u": INT, "f": FLOAT, "c": COMPLEX}
+
+
+@dataclass(frozen=True)
+class Scalar:
+    name: str
+    type: ScalarType
+
+
+@dataclass(frozen=True)
+class ArrayType:
+    element: ScalarType
+    shape: tuple[int | None, ...]
+    strides: tuple[int | None, ...] | None = None
+    """None for C order. Otherwise the offset is dynamic."""
+    shared: bool = False
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    @property
+    def known_strides(self) -> tuple[int | None, ...]:
+        if self.strides is not None:
+            return self.strides
+        strides: list[int | None] = []
+        stride: int | None = 1
+        for size in reversed(self.shape):
+            strides.insert(0, stride)
+            stride = stride * size if stride and size else None
+        return tuple(strides)
+
+    @property
+    def contents(self) -> str:
+        """What a memref's type and a region's have in common."""
+        text = "".join(f"{'?' if size is None else size}x" for size in self.shape)
+        text += self.element.mlir
+        if self.strides is not None:
+            text += f", strided<[{listed([s or '?' for s in self.strides])}], offset: ?>"
+        return text + (", #gpu.address_space<workgroup>" if self.shared else "")
+
+    @property
+    def mlir(self) -> str:
+        return f"memref<{self.contents}>"
+
+
+@dataclass(frozen=True)
+class Array:
+    name: str
+    type: ArrayType
+    label: str = field(compare=False)
+    """How messages name it."""
+    writable: bool = True
+    sizes: tuple[Value, ...] | None = field(default=None, compare=False)
+    """Its sizes, if they have been computed."""
+    owners: frozenset[Block] = frozenset()
+    """The blocks at whose end it may be freed."""
+
+
+@dataclass(frozen=True)
+class Bordered:
+    """An array with a rule for indices past its edges."""
+
+    array: Array
+    rule: str
+    padding: Value = None
+
+
+@dataclass(frozen=True)
+class Range:
+    start: Value
+    stop: Value
+    step: Value = 1
+
+
+@dataclass(frozen=True)
+class Each:
+    """What `each` returns."""
+
+    space: Value
+
+
+@dataclass(frozen=True)
+class Method:
+    receiver: Value
+    name: str
+
+
+@dataclass(frozen=True)
+class Unusable:
+    """A variable that it is an error to read. `reason` follows its name in the message."""
+
+    reason: str
+
+
+def is_number(value: Value) -> bool:
+    return isinstance(value, (Scalar, *NUMBERS))
+
+
+def type_of(value: Value) -> ScalarType:
+    if isinstance(value, Scalar):
+        return value.type
+    if isinstance(value, np.number | np.bool_):
+        return ScalarType(checked_dtype(value.dtype))
+    for python, weak in ((bool, BOOL), (int, INT), (float, FLOAT), (complex, COMPLEX)):
+        if isinstance(value, python):
+            return weak
+    raise Refusal(f"expected a number, not {describe(value)}")
+
+
+def describe(value: Value) -> str:
+    if is_number(value):
+        return f"a value of type {type_of(value)}"
+    if isinstance(value, Array):
+        return f"the array '{value.label}'"
+    if isinstance(value, Bordered):
+        return describe(value.array)
+    if isinstance(value, Each):
+        return "each(...), which only a for statement can use"
+    if isinstance(value, np.ndarray):
+        return "a global array; pass it as an argument"
+    if value is None:
+        return "None"
+    name = getattr(value, "__name__", None)
+    return f"'{name}'" if isinstance(name, str) else f"a {type(value).__name__.lower()}"

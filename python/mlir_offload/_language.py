@@ -1,0 +1,228 @@
+"""The names that kernels are written with. Only a compiled function can call these functions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, TypeAlias, TypeVar
+
+from ._errors import Error
+
+if TYPE_CHECKING:
+    import typing_extensions
+    from numpy.typing import DTypeLike
+
+    T_co = typing_extensions.TypeVar("T_co", covariant=True, default=Any)
+else:
+    T_co = TypeVar("T_co", covariant=True)
+
+T = TypeVar("T")
+Axis: TypeAlias = Literal["x", "y", "z"]
+
+
+class In(Protocol[T_co]):
+    """An array that every thread may read, and none may write.
+
+    `In[np.float32]` refuses other dtypes; plain `In` compiles once for each dtype.
+    """
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def ndim(self) -> int: ...
+    @property
+    def dtype(self) -> Any: ...
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: Any, /) -> Any: ...
+
+
+class Out(In[T_co], Protocol[T_co]):
+    """An array of which each thread reads and writes its own part.
+
+    The part is one element, unless `Annotated` adds `Tile`, `Stride`, `Affine` or `Indexed`.
+    """
+
+    def __setitem__(self, index: Any, value: Any, /) -> None: ...
+
+
+Reduce: TypeAlias = Annotated[Out[T_co], "offload.reduce"]
+"""A small array into which threads accumulate, with one of `+= *= &= |= ^=`, `min` or `max`."""
+
+Atomic: TypeAlias = Annotated[Out[T_co], "offload.atomic"]
+"""An array of which any thread may update any element, atomically."""
+
+Unsafe: TypeAlias = Annotated[Out[T_co], "offload.unsafe"]
+"""An array that any thread may read and write. Only `sanitize=True` finds its races."""
+
+
+def _sizes(what: str, sizes: Sequence[int | None], least: int) -> tuple[int | None, ...]:
+    for size in sizes:
+        if size is not None and (type(size) is not int or not least <= size < 2**63):
+            raise ValueError(f"{what} takes ints of at least {least}, not {size!r}")
+    return tuple(sizes)
+
+
+@dataclass(frozen=True, init=False)
+class Shape:
+    """Fixes an array's rank, and each size that is not None: `Annotated[In, Shape(None, 3)]`."""
+
+    sizes: tuple[int | None, ...]
+
+    def __init__(self, *sizes: int | None) -> None:
+        object.__setattr__(self, "sizes", _sizes("Shape", sizes, 0))
+
+
+@dataclass(frozen=True, init=False)
+class Tile:
+    """Gives each thread a tile. None spans a whole dimension, so `Tile(1, None)` is a row.
+
+    `each` yields an int for an extent of 1, and a `range` for any other. Tiles start `pitch`
+    apart, and are smaller at the array's edge.
+    """
+
+    extents: tuple[int | None, ...]
+    pitch: tuple[int | None, ...] | None
+
+    def __init__(self, *extents: int | None, pitch: Sequence[int | None] | None = None) -> None:
+        if not extents or (pitch is not None and len(pitch) != len(extents)):
+            raise ValueError("Tile takes one extent, and one pitch or none, for each dimension")
+        object.__setattr__(self, "extents", _sizes("Tile", extents, 1))
+        object.__setattr__(self, "pitch", None if pitch is None else _sizes("Tile", pitch, 1))
+
+
+@dataclass(frozen=True, init=False)
+class Stride:
+    """Gives each thread the element at block id * stride + thread id, in each dimension."""
+
+    strides: tuple[int | None, ...]
+
+    def __init__(self, *strides: int) -> None:
+        if not strides or None in strides:
+            raise ValueError("Stride takes one int for each dimension")
+        object.__setattr__(self, "strides", _sizes("Stride", strides, 1))
+
+
+@dataclass(frozen=True)
+class Affine:
+    """Gives each thread the element that `index` computes from its thread ids and block ids.
+
+    `index` takes one to three thread ids, x first, and then as many block ids. It may add and
+    subtract them, and use `*`, `//` and `%` with ints: `Affine(lambda t, b: 64 * b + 63 - t)`.
+    """
+
+    index: Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """Gives thread k the element `places[k]`, where `places` names another parameter.
+
+    `each` yields the element's index, and k. The launch checks that no index repeats.
+    """
+
+    places: str
+
+
+def _compiled_only(name: str) -> Error:
+    return Error(f"{name}() can only be called in a @kernel, or in a function that one calls")
+
+
+def each(space: In | int | tuple[int, ...], /) -> Iterable[Any]:
+    """Shares the indices of an array, or of a shape, among the threads: `for i, j in each(out)`.
+
+    A thread runs the loop's body once, or not at all if it has no part. The loop also decides
+    how many threads are launched. With one dimension the index is an int, otherwise a tuple.
+    """
+    raise _compiled_only("each")
+
+
+def clamped(array: In[T], /) -> In[T]:
+    """The array, where an index past an edge reads the nearest element."""
+    raise _compiled_only("clamped")
+
+
+def wrapped(array: In[T], /) -> In[T]:
+    """The array, where an index past an edge continues from the opposite edge."""
+    raise _compiled_only("wrapped")
+
+
+def padded(array: In[T], value: Any = 0, /) -> In[T]:
+    """The array, where an index past an edge reads `value`."""
+    raise _compiled_only("padded")
+
+
+def launch_grid(x: int, y: int = 1, z: int = 1, *, partial: bool = False) -> None:
+    """States how many blocks run the kernel. The host computes that from arguments and shapes.
+
+    The grid must reach every index of each `each` loop, unless `partial` is true.
+    """
+    raise _compiled_only("launch_grid")
+
+
+def thread_id(axis: Axis = "x") -> int:
+    """This thread's position in its block."""
+    raise _compiled_only("thread_id")
+
+
+def block_id(axis: Axis = "x") -> int:
+    """This block's position in the grid."""
+    raise _compiled_only("block_id")
+
+
+def global_id(axis: Axis = "x") -> int:
+    """This thread's position in the grid: `block_id() * block_size() + thread_id()`."""
+    raise _compiled_only("global_id")
+
+
+def block_size(axis: Axis = "x") -> int:
+    """The number of threads in a block, as a constant."""
+    raise _compiled_only("block_size")
+
+
+def grid_size(axis: Axis = "x") -> int:
+    """The number of blocks in the grid."""
+    raise _compiled_only("grid_size")
+
+
+def shared(shape: int | tuple[int, ...], dtype: DTypeLike) -> Out:
+    """An array of constant shape in the block's workgroup memory. It starts undefined."""
+    raise _compiled_only("shared")
+
+
+def barrier() -> None:
+    """Waits for the whole block, and shows each thread what the others wrote to shared arrays."""
+    raise _compiled_only("barrier")
+
+
+def shuffle(value: T, lane: int, mode: Literal["index", "xor", "up", "down"] = "index") -> T:
+    """The `value` of another thread among the same 32. The whole block must call it."""
+    raise _compiled_only("shuffle")
+
+
+class atomic:
+    """Updates an element of an `Atomic`, `Unsafe` or shared array, and returns its old value."""
+
+    @staticmethod
+    def add(array: Out, index: Any, value: Any) -> Any:
+        """Adds `value`."""
+        raise _compiled_only("atomic.add")
+
+    @staticmethod
+    def min(array: Out, index: Any, value: Any) -> Any:
+        """Keeps the smaller of the element and `value`, ignoring a NaN."""
+        raise _compiled_only("atomic.min")
+
+    @staticmethod
+    def max(array: Out, index: Any, value: Any) -> Any:
+        """Keeps the larger of the element and `value`, ignoring a NaN."""
+        raise _compiled_only("atomic.max")
+
+    @staticmethod
+    def exchange(array: Out, index: Any, value: Any) -> Any:
+        """Stores `value`."""
+        raise _compiled_only("atomic.exchange")
+
+    @staticmethod
+    def compare_exchange(array: Out, index: Any, expected: Any, value: Any) -> Any:
+        """Stores `value` if the element equals `expected`."""
+        raise _compiled_only("atomic.compare_exchange")
