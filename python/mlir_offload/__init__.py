@@ -1,6 +1,7 @@
 """Safe GPU kernels, from MLIR or from Python functions, on the arrays that you already have."""
 
 from ._compile import Module, compile, emit, stages
+from ._decorators import Compiled, host, kernel
 from ._errors import (
     ArgumentError,
     ArgumentTypeError,
@@ -12,6 +13,32 @@ from ._errors import (
     OutOfMemoryError,
 )
 from ._ir import IR, parse
+from ._language import (
+    Affine,
+    Atomic,
+    In,
+    Indexed,
+    Out,
+    Reduce,
+    Shape,
+    Stride,
+    Tile,
+    Unsafe,
+    atomic,
+    barrier,
+    block_id,
+    block_size,
+    clamped,
+    each,
+    global_id,
+    grid_size,
+    launch_grid,
+    padded,
+    shared,
+    shuffle,
+    thread_id,
+    wrapped,
+)
 from ._native import Function, synchronize
 from ._options import Options
 from ._resident import Residency, resident
@@ -36,4 +63,35 @@ __all__ = [
     "resident",
     "stages",
     "synchronize",
+]
+
+# Kernels written in Python.
+__all__ += [
+    "Affine",
+    "Atomic",
+    "Compiled",
+    "In",
+    "Indexed",
+    "Out",
+    "Reduce",
+    "Shape",
+    "Stride",
+    "Tile",
+    "Unsafe",
+    "atomic",
+    "barrier",
+    "block_id",
+    "block_size",
+    "clamped",
+    "each",
+    "global_id",
+    "grid_size",
+    "host",
+    "kernel",
+    "launch_grid",
+    "padded",
+    "shared",
+    "shuffle",
+    "thread_id",
+    "wrapped",
 ]

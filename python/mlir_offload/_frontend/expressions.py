@@ -54,7 +54,9 @@ _CONSTRUCTS = {
 
 def unsupported(node: ast.AST) -> Refusal:
     name = type(node).__name__
-    return Refusal(f"{_CONSTRUCTS.get(name, f'`{name.lower()}`')} is not supported in compiled code")
+    return Refusal(
+        f"{_CONSTRUCTS.get(name, f'`{name.lower()}`')} is not supported in compiled code"
+    )
 
 
 class Expressions(ABC):

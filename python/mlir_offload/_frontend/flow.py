@@ -228,7 +228,9 @@ class Loop:
         b, types = self._b, self._types
         tested = [b.fresh() for _ in types]
         with b.inside(Block()) as head:
-            b.terminate(f"scf.condition({test(_fill_all(self._forms, tested)).name})", tested, types)
+            b.terminate(
+                f"scf.condition({test(_fill_all(self._forms, tested)).name})", tested, types
+            )
         header = f"scf.while ({self._bindings(tested)}) : ({listed(types)}) -> ({listed(types)})"
         typed = [f"{name}: {to}" for name, to in zip(self._arguments, types, strict=True)]
         self._body.block.lines.insert(0, f"^body({listed(typed)}):")

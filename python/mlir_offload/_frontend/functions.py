@@ -6,7 +6,7 @@ Python float.
 
 import ast
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial, reduce
 from typing import Any
 
@@ -271,4 +271,4 @@ def find(function: Value) -> Callable[..., Value] | None:
         return partial(_ufunc, function)
     if isinstance(function, type) and issubclass(function, np.generic):
         return partial(_cast, ScalarType(checked_dtype(function)), function)
-    return _TABLE.get(function) if callable(function) and type(function).__hash__ else None
+    return _TABLE.get(function) if callable(function) and isinstance(function, Hashable) else None

@@ -17,7 +17,7 @@ from .launches import Launch, needs_guards
 from .scalars import compare, convert, index_name, is_constant
 from .signature import REDUCE, Definition, KernelOptions, Parameter
 from .target import Target
-from .values import FLOAT, INT, Array, ArrayType, Bordered, Scalar, ScalarType, Value, type_of
+from .values import BOOL, INT, Array, ArrayType, Bordered, Scalar, ScalarType, Value, type_of
 
 _MAX_BYTES = 2.0**47
 
@@ -91,7 +91,7 @@ class Host(Target):
         """Runs `act` only if the element exists."""
         b = self.b
         checks = [arrays.require_inside(b, array, dim, index) for dim, index in enumerate(at)]
-        safe = convert(b, scalars.both(b, *checks, self.is_running()), scalars.BOOL)
+        safe = convert(b, scalars.both(b, *checks, self.is_running()), BOOL)
         with b.inside(Block()) as block:
             value = act()
         other = Path(Block(), {"value": value and value.type.dtype.type(0)})

@@ -22,7 +22,7 @@ def needs_guards(kernel: Kernel) -> bool:
 class Launch:
     def __init__(self, b: Builder, kernel: Kernel, arguments: Sequence[Value]) -> None:
         self._b, self._kernel, self._site = b, kernel, b.location
-        self._arguments = [
+        self._arguments: list[Value] = [
             value if isinstance(value, Array) else convert(b, value, type_of(value))
             for value in arguments
         ]

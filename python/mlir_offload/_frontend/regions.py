@@ -123,7 +123,9 @@ class Partition:
     def mlir(self) -> str:
         attribute = self._attribute
         if self.strategy == REDUCE:
-            attribute += f"<{self.combiner or ('addf' if self.array.element.kind == 'f' else 'addi')}>"
+            attribute += (
+                f"<{self.combiner or ('addf' if self.array.element.kind == 'f' else 'addi')}>"
+            )
         return f"!offload.region<{self.array.contents}, #{attribute}>"
 
     @property

@@ -210,7 +210,8 @@ def _compare_integers(b: Builder, predicate: str, x: Value, y: Value) -> Value:
             limits = np.iinfo(other.type.dtype)
             if not limits.min <= int(known) <= limits.max:
                 return constant(b, holds(*(int(known), 0)[::order]), BOOL)
-            return _compare_as(b, predicate, *(int(known), other)[::order], other.type)
+            x, y = (int(known), other)[::order]
+            return _compare_as(b, predicate, x, y, other.type)
     to = ScalarType(np.result_type(x.type.dtype, y.type.dtype))
     if to.kind != "f":
         return _compare_as(b, predicate, x, y, INT if INT in (x.type, y.type) else to)

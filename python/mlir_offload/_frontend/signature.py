@@ -110,7 +110,11 @@ def _read(parameter: Parameter, annotation: Any) -> Parameter:
     for extra in extras:
         if isinstance(extra, Shape):
             parameter = replace(parameter, shape=extra.sizes)
-        elif isinstance(extra, Tile | Stride | Affine | Indexed) or extra in (REDUCE, ATOMIC, UNSAFE):
+        elif isinstance(extra, Tile | Stride | Affine | Indexed) or extra in (
+            REDUCE,
+            ATOMIC,
+            UNSAFE,
+        ):
             if parameter.role != "output" or parameter.strategy != LINEAR:
                 raise Refusal(f"'{parameter.name}' can have one strategy, and only if it is Out")
             parameter = replace(parameter, strategy=extra)

@@ -40,7 +40,7 @@ class Source:
 
     def _matches(self, node: Definition) -> bool:
         if isinstance(node, ast.FunctionDef):
-            first = (node.decorator_list or [node])[0].lineno
+            first = node.decorator_list[0].lineno if node.decorator_list else node.lineno
             return (node.name, first) == (self.code.co_name, self.code.co_firstlineno)
         if ("<lambda>", node.lineno) != (self.code.co_name, self.code.co_firstlineno):
             return False
