@@ -77,7 +77,7 @@ static const Route &getRoute(nb::handle object) {
 // Reading an array
 //===----------------------------------------------------------------------===//
 
-[[noreturn]] static void refuseDType(nb::handle object) {
+void Argument::refuseDType() const {
   nb::object dtype = nb::getattr(object, "dtype", nb::none());
   throw BadArgument{BadArgument::Type,
                     dtype.is_none() ? "has an unsupported element type"
@@ -100,23 +100,22 @@ static DType readFormat(const Argument &argument) {
   format.remove_prefix(std::min(format.find_first_not_of("@=<"), size_t(1)));
   if (auto dtype = DType::fromFormat(format, argument.view.itemsize))
     return *dtype;
-  refuseDType(argument.object);
+  argument.refuseDType();
 }
 
-static void setDenseStrides(Argument &argument) {
+void Argument::setDenseStrides() {
   int64_t step = 1;
-  for (int i = argument.rank; i--; step *= argument.descriptor->getSizes()[i])
-    argument.descriptor->getStrides(argument.rank)[i] = step;
+  for (int i = rank; i--; step *= descriptor->getSizes()[i])
+    descriptor->getStrides(rank)[i] = step;
 }
 
-static void setByteStride(Argument &argument, int dimension, int64_t bytes) {
-  int shift = __builtin_ctzll(argument.dtype.getBytes());
-  if ((bytes & (argument.dtype.getBytes() - 1)) &&
-      argument.descriptor->getSizes()[dimension] > 1)
+void Argument::setByteStride(int dimension, int64_t bytes) {
+  if ((bytes & (dtype.getBytes() - 1)) && descriptor->getSizes()[dimension] > 1)
     throw BadArgument{BadArgument::Value,
                       "has a stride of " + std::to_string(bytes) +
                           " bytes, which is not a whole number of elements"};
-  argument.descriptor->getStrides(argument.rank)[dimension] = bytes >> shift;
+  descriptor->getStrides(rank)[dimension] =
+      bytes >> __builtin_ctzll(dtype.getBytes());
 }
 
 void Arguments::startDescriptor(Argument &argument, void *data, int64_t rank) {
@@ -140,59 +139,10 @@ bool Arguments::readBuffer(Argument &argument) {
   startDescriptor(argument, view.buf, view.ndim);
   std::copy_n(view.shape, view.ndim, argument.descriptor->getSizes());
   if (!view.strides)
-    setDenseStrides(argument);
+    argument.setDenseStrides();
   for (int i = 0; view.strides && i < view.ndim; ++i)
-    setByteStride(argument, i, view.strides[i]);
+    argument.setByteStride(i, view.strides[i]);
   return true;
-}
-
-static nb::object getAttribute(nb::handle object, nb::handle name) {
-  return checked(PyObject_GetAttr(object.ptr(), name.ptr()));
-}
-
-/// CuPy has no exchange API, and its attributes cost far less than a capsule.
-void Arguments::readCuPy(Argument &argument) {
-  static const nb::handle dataName = intern("data"), ptrName = intern("ptr"),
-                          deviceName = intern("device_id"),
-                          dtypeName = intern("dtype"),
-                          shapeName = intern("shape"),
-                          stridesName = intern("strides");
-  // NumPy has one object for each ordinary dtype.
-  static auto &known = *new std::vector<std::pair<PyObject *, DType>>();
-  nb::object dtype = getAttribute(argument.object, dtypeName);
-  auto found = std::find_if(known.begin(), known.end(), [&](const auto &entry) {
-    return entry.first == dtype.ptr();
-  });
-  if (found != known.end()) {
-    argument.dtype = found->second;
-  } else {
-    auto letter = nb::cast<std::string>(dtype.attr("char"));
-    auto parsed =
-        nb::cast<std::string>(dtype.attr("name")) == "bfloat16"
-            ? DType::get(DType::BFloat, 16)
-            : DType::fromFormat(letter == "F" || letter == "D" ? "Zf" : letter,
-                                nb::cast<int64_t>(dtype.attr("itemsize")));
-    if (!parsed || !nb::cast<bool>(dtype.attr("isnative")))
-      refuseDType(argument.object);
-    argument.dtype = *parsed;
-    if (known.size() < 64)
-      known.emplace_back(dtype.release().ptr(), *parsed);
-  }
-
-  nb::object data = getAttribute(argument.object, dataName);
-  auto shape = nb::cast<nb::tuple>(getAttribute(argument.object, shapeName));
-  auto strides =
-      nb::cast<nb::tuple>(getAttribute(argument.object, stridesName));
-  // An empty array has no memory, and may name no device.
-  argument.device = std::max(nb::cast<int>(getAttribute(data, deviceName)), 0);
-  startDescriptor(
-      argument,
-      reinterpret_cast<void *>(nb::cast<intptr_t>(getAttribute(data, ptrName))),
-      int64_t(std::min(shape.size(), strides.size())));
-  for (int i = 0; i < argument.rank; ++i) {
-    argument.descriptor->getSizes()[i] = nb::cast<int64_t>(shape[i]);
-    setByteStride(argument, i, nb::cast<int64_t>(strides[i]));
-  }
 }
 
 void Arguments::readTensor(Argument &argument, const dlpack::Tensor &tensor) {
@@ -206,7 +156,7 @@ void Arguments::readTensor(Argument &argument, const dlpack::Tensor &tensor) {
                           std::to_string(type)};
   auto dtype = DType::get(tensor.dtype.code, tensor.dtype.bits);
   if (!dtype || tensor.dtype.lanes != 1)
-    refuseDType(argument.object);
+    argument.refuseDType();
   argument.dtype = *dtype;
   startDescriptor(argument,
                   static_cast<char *>(tensor.data) + tensor.byte_offset,
@@ -216,7 +166,7 @@ void Arguments::readTensor(Argument &argument, const dlpack::Tensor &tensor) {
     std::copy_n(tensor.strides, tensor.ndim,
                 argument.descriptor->getStrides(tensor.ndim));
   else
-    setDenseStrides(argument);
+    argument.setDenseStrides();
 }
 
 void Arguments::readManaged(Argument &argument,
@@ -299,7 +249,7 @@ void Arguments::inspectArray(Argument &argument) {
     // Some libraries give buffers only for the arrays that are on the host.
     if (nb::python_error error;
         derivesFrom(argument.object.type(), "numpy", "ndarray")) {
-      refuseDType(object);
+      argument.refuseDType();
     } else if (!nb::hasattr(object, "__dlpack__")) {
       error.restore();
       refuseExport();
@@ -349,7 +299,7 @@ void Arguments::inspect(nb::handle object, Argument &argument) {
     // Dates and strings give arrays of bytes.
     if (!readBuffer(argument) || argument.rank) {
       PyErr_Clear();
-      refuseDType(object);
+      argument.refuseDType();
     }
     argument.rank = -1;
     return;
@@ -377,10 +327,8 @@ void Arguments::inspect(nb::handle object, Argument &argument) {
 }
 
 static void *getCurrentStream(const Route &route, int device) {
-  static const nb::handle ptrName = intern("ptr");
   if (route.kind == Route::CuPy)
-    return reinterpret_cast<void *>(
-        nb::cast<intptr_t>(getAttribute(route.getStream(device), ptrName)));
+    return getCuPyStream(route.getStream, device);
   void *stream = nullptr;
   if (route.exchange->getCurrentStream(dlpack::Cuda, device, &stream))
     throw nb::python_error();

@@ -40,6 +40,11 @@ struct Argument {
   /// An `ArgumentType`.
   nb::object describe() const;
 
+  void setDenseStrides();
+  /// The size of that dimension must be set.
+  void setByteStride(int dimension, int64_t bytes);
+  [[noreturn]] void refuseDType() const;
+
   nb::handle object;
   DType dtype = {};
   /// -1 for a scalar.
@@ -108,6 +113,9 @@ private:
   std::pmr::monotonic_buffer_resource arena;
   std::pmr::vector<Argument> all;
 };
+
+/// `getStream` is `cupy.cuda.get_current_stream`.
+void *getCuPyStream(nb::handle getStream, int device);
 
 } // namespace offloadpy
 

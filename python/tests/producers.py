@@ -129,7 +129,9 @@ def like_cupy(stream):
 
         def __init__(self, array, device=(CUDA, 0)):
             super().__init__(array, device)
-            self.dtype, self.shape, self.strides = array.dtype, array.shape, array.strides
+            for name in ("dtype", "ndim", "size", "shape", "strides"):
+                setattr(self, name, getattr(array, name))
+            self._c_contiguous = array.flags.c_contiguous
             self.data = types.SimpleNamespace(ptr=array.ctypes.data, device_id=device[1])
 
     cuda = types.SimpleNamespace(get_current_stream=get_current_stream)
