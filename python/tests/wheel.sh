@@ -6,19 +6,21 @@ cd "$(dirname "$0")/../.."
 root=$PWD
 llvm=$(<build/llvm-prefix.txt)
 away=$(mktemp -d)
-trap 'rm -rf "$away" "$root/build-wheel"' EXIT
 export PIP_DISABLE_PIP_VERSION_CHECK=1
+python3 -m venv "$away/venv"
 
+# The precompiled header records its folder, so ccache helps only a build at the same path.
+mv -T build build-aside
+trap 'rm -rf "$away" "$root/build"; mv -T "$root/build-aside" "$root/build"' EXIT
 export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
-CC=$llvm/bin/clang CXX=$llvm/bin/clang++ LDFLAGS=-fuse-ld=lld SKBUILD_BUILD_DIR=build-wheel \
+CC=$llvm/bin/clang CXX=$llvm/bin/clang++ LDFLAGS=-fuse-ld=lld SKBUILD_BUILD_DIR=build \
   CMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache || true) \
   CMAKE_ARGS="-DMLIR_DIR=$llvm/lib/cmake/mlir -DLLVM_DIR=$llvm/lib/cmake/llvm" \
-  build/venv/bin/python -m pip wheel --quiet --no-build-isolation --no-deps --wheel-dir "$away" .
-rm -r build-wheel
+  "$away/venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$away" .
+rm -r build
 
 cd "$away"
-python3 -m venv venv
 venv/bin/pip install --quiet ./*.whl
 env -u PYTHONPATH -u LD_LIBRARY_PATH OFFLOAD_CACHE_DIR=cache OFFLOAD_DEVICE=discrete \
   venv/bin/python - "$root" <<'END'
