@@ -1,6 +1,7 @@
 """Finds a function's syntax tree, and the names that it can see."""
 
 import ast
+import builtins
 import linecache
 from functools import cached_property, lru_cache
 from types import FunctionType
@@ -62,6 +63,6 @@ class Source:
                 return cells[self.code.co_freevars.index(name)].cell_contents
             if name in self.function.__globals__:
                 return self.function.__globals__[name]
-            return self.function.__builtins__[name]
+            return vars(builtins)[name]
         except (KeyError, ValueError):
             raise Refusal(f"the name '{name}' is not defined") from None
