@@ -45,6 +45,9 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
     def __repr__(self) -> str:
         return f"<{'kernel' if self._definition.kernel else 'host function'} {self.__name__}>"
 
+    def __reduce__(self) -> str:
+        return self._definition.source.function.__qualname__
+
     def _positional(self, args: Sequence[Any], kwargs: dict[str, Any]) -> list[Any]:
         """Defaults after the last given argument are left out. They become constants."""
         signature = self._definition.signature
@@ -62,7 +65,7 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
 
     def _specialize(self, types: tuple[ArgumentType, ...]) -> _native.Function:
         text = module.translate(self._definition, types)
-        return compile(text, name=f"<{self.__name__}>", **self._options)[self._definition.name]
+        return compile(text, name=f"<{self.__name__}>", **self._options)[self._definition.symbol]
 
 
 @overload

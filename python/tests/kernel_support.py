@@ -45,4 +45,6 @@ def assert_same(result, expected, ulps=0, context=""):
             with np.errstate(all="ignore"):
                 same |= abs(result - expected) <= ulps * np.spacing(abs(expected))
     wrong = np.flatnonzero(~same)[:8]
-    assert same.all(), f"at {wrong}: {result.flat[wrong]}, not {expected.flat[wrong]}, for {context}"
+    assert same.all(), (
+        f"at {wrong}: {result.flat[wrong]}, not {expected.flat[wrong]}, for {context}"
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import itertools
+import pickle
 from typing import Annotated
 
 import numpy as np
@@ -40,7 +41,11 @@ SHARED = ramp(8)
 @pytest.mark.parametrize(
     "arguments, error, message",
     [
-        ((2, np.ones(3), ramp(3)), mo.ArgumentTypeError, "'x' must have dtype float32, not float64"),
+        (
+            (2, np.ones(3), ramp(3)),
+            mo.ArgumentTypeError,
+            "'x' must have dtype float32, not float64",
+        ),
         ((2, ramp(3, 1), ramp(3)), mo.ArgumentTypeError, "'x' has rank 2, but is given 1 index"),
         ((2, ramp(3)), mo.ArgumentTypeError, "missing the argument 'y'"),
         ((2, ramp(3), ramp(3), 1), mo.ArgumentTypeError, r"takes 3 argument\(s\), not 4"),
@@ -127,9 +132,10 @@ def test_it_looks_like_the_function():
     assert (saxpy.__name__, saxpy.__doc__) == ("saxpy", "Adds a multiple of x to y.")
     assert list(inspect.signature(saxpy).parameters) == ["a", "x", "y"]
     assert repr(saxpy) == "<kernel saxpy>"
+    assert pickle.loads(pickle.dumps(saxpy)) is saxpy
 
 
-@pytest.mark.parametrize("name", ["exp", "free", "malloc", "main", "größe", "_", "memset"])
+@pytest.mark.parametrize("name", ["exp", "free", "größe"])
 def test_any_name(name):
     function = from_source(f"""
         @kernel

@@ -237,7 +237,9 @@ def bodies(draw, depth=0, in_loop=False):
 
     lines = []
     for _ in range(draw(st.integers(1, 3))):
-        kind = draw(st.sampled_from(["set", "if", "else", "for", "while", "tuple"][: 6 - depth // 3 * 5]))
+        kind = draw(
+            st.sampled_from(["set", "if", "else", "for", "while", "tuple"][: 6 - depth // 3 * 5])
+        )
         name, x, y = draw(st.sampled_from("abc")), draw(VALUES), draw(VALUES)
         if kind == "set":
             lines.append(f"{name} = (3 * {x} + {y} + 1) % 101")
@@ -248,7 +250,9 @@ def bodies(draw, depth=0, in_loop=False):
             lines.append(f"k{depth} = {x} % 4")
             lines += nested(f"while k{depth} > 0:", True, f"k{depth} -= 1")
         else:
-            lines += nested(f"for {name} in {f'range({x} % 4)' if kind == 'for' else f'({x}, {y})'}:", True)
+            lines += nested(
+                f"for {name} in {f'range({x} % 4)' if kind == 'for' else f'({x}, {y})'}:", True
+            )
     exits = ["return a - b + 200 * c"] + ["break", "continue"] * 2 * in_loop
     return lines + draw(st.lists(st.sampled_from(exits), max_size=min(depth, 1)))
 

@@ -83,6 +83,11 @@ def test_it_is_one_launch_and_the_temporaries_never_move():
     assert statistics("pipeline(ramp(100), ramp(100))") == [1, 800, 400]
 
 
+def test_fusion_keeps_temporaries_in_registers():
+    remarks = mo.compile(pipeline.mlir(ramp(3), ramp(3)), remarks=True).remarks
+    assert any("keeping 2 of their buffers in registers" in each.message for each in remarks)
+
+
 @pytest.mark.parametrize("steps", [0, 1, 6, 7])
 @pytest.mark.parametrize("stride", [1, 3])
 def test_swapping_buffers(steps, stride):
@@ -98,6 +103,24 @@ def test_swapping_buffers(steps, stride):
 def test_a_loop_moves_its_data_once():
     launches, sent, fetched = statistics("diffuse(ramp(100), 50)")
     assert (launches, sent) == (51, 400) and fetched <= 400
+
+
+@needs_discrete
+def test_device_arrays_stay_where_they_are():
+    code = """
+import producers
+mlir_offload._native.set_device_kind("discrete")
+rod, expected = ramp(100) ** 2, ramp(100) ** 2
+diffuse(producers.Plain(rod), 1)
+assert (rod[1:-1] == expected[1:-1] + 1).all()
+try:
+    risky(producers.Plain(np.zeros((2, 3))), 2, 0)
+except mo.Error as error:
+    assert "'x'" in str(error), error
+else:
+    raise AssertionError
+"""
+    assert statistics(code) == [3, 0, 0]
 
 
 def test_looping_until_a_reduction_is_small():
@@ -218,9 +241,12 @@ def test_host_code_reports_and_never_crashes(k, n, mark, message):
 def test_a_temporary_that_does_not_fit_in_memory():
     code = """
         from test_kernel_host import *
+        import resource
+        ends(2)
+        resource.setrlimit(resource.RLIMIT_DATA, (2**36, 2**36))
         try:
-            ends(2**43)
-        except MemoryError as error:
+            ends(2**40)
+        except mo.ArgumentError as error:
             print(error.line, ends(2))
     """
     assert run_python(code) == f"{line_with('here', ends)} 3.0\n"

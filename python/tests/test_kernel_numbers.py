@@ -8,9 +8,18 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, assume, example, given, seed, settings
 from hypothesis import strategies as st
-from kernel_support import assert_same, from_source
+from kernel_support import assert_same, from_source, line_with
 
-from mlir_offload import ArgumentTypeError, CompileError, In, KernelFault, Out, each, kernel
+from mlir_offload import (
+    ArgumentError,
+    ArgumentTypeError,
+    CompileError,
+    In,
+    KernelFault,
+    Out,
+    each,
+    kernel,
+)
 
 INTEGERS = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"]
 FLOATS = ["float16", "float32", "float64"]
@@ -113,6 +122,27 @@ def test_python_scalars_are_weak(dtype):
     check(expressions, edges(dtype), scalars=(5, 0.1))
 
 
+def test_an_int_argument_must_fit_where_it_is_used():
+    @kernel
+    def shift(always: int, sometimes: int, out: Out):
+        for i in each(out):
+            out[i] += always  # here
+            if sometimes < 256:
+                out[i] += sometimes
+
+    out = np.zeros(1, np.uint8)
+    shift(255, 1000, out)
+    assert out[0] == 255
+    with pytest.raises(ArgumentError, match="the int 256 is out of bounds for uint8") as caught:
+        shift(256, 0, out)
+    assert caught.value.line == line_with("here", shift)
+
+
+def test_min_and_max_keep_a_python_int_whole():
+    expressions = ["int(min(x, 300))", "int(max(x, s))", "int(min(x, -s))"]
+    check(expressions, edges("uint8"), scalars=(1000,))
+
+
 def test_python_scalars_among_themselves():
     expressions = ["s / 2", "-s // 2", "-s % 3", "s**2", "s**-1", "t // 1", "(s > 1) + (t < 0)"]
     expressions += ["min(s, 3)", "round(t)", "int(t)", "divmod(s, -2)[1]", "s in (1, 5)", "s and 7"]
@@ -123,7 +153,9 @@ def test_python_scalars_among_themselves():
 def test_conversions(source):
     values = edges(source)
     targets = [*REALS, "complex64"]
-    check([f"x.astype(np.{to})" for to in targets if source not in FLOATS or "int" not in to], values)
+    check(
+        [f"x.astype(np.{to})" for to in targets if source not in FLOATS or "int" not in to], values
+    )
     check([f"np.{to}(x)" for to in INTEGERS], np.array([0, 0.9, 1, 99.7, 127]).astype(source))
 
 
@@ -164,7 +196,16 @@ def test_a_negative_integer_power_is_an_error():
 @pytest.mark.parametrize("dtype", ["complex64", "complex128"])
 def test_complex_numbers(dtype):
     columns = pairs(dtype, dtype)
-    exact = ["x + y", "x - y", "x * y", "-x", "x == y", "x.conjugate()", "x.imag", "x.real * 2j + y"]
+    exact = [
+        "x + y",
+        "x - y",
+        "x * y",
+        "-x",
+        "x == y",
+        "x.conjugate()",
+        "x.imag",
+        "x.real * 2j + y",
+    ]
     check([*exact, "np.isnan(x / y)", "bool(x)", "complex(x.imag, 1)"], *columns)
     check(["(x / y).real", "(x / y).imag", "abs(x)"], *columns, ulps=2)
 
@@ -246,7 +287,9 @@ def _grow(inner):
     return st.one_of(
         st.builds("({} {} {})".format, typed, operators, inner),
         st.builds("({} {} {})".format, inner, operators, typed),
-        st.builds("{}({})".format, st.sampled_from(["-", "~", "abs", "np.sqrt", "np.floor"]), typed),
+        st.builds(
+            "{}({})".format, st.sampled_from(["-", "~", "abs", "np.sqrt", "np.floor"]), typed
+        ),
         st.builds("{}.astype(np.{})".format, typed, st.sampled_from(["bool", *FLOATS])),
         st.builds("np.where({}, {}, {})".format, inner, typed, inner),
     )

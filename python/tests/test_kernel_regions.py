@@ -419,7 +419,9 @@ def talks(x: In):
 
 
 def test_print():
-    code = "from test_kernel_regions import talks; talks(np.array([2.5])); mlir_offload.synchronize()"
+    code = (
+        "from test_kernel_regions import talks; talks(np.array([2.5])); mlir_offload.synchronize()"
+    )
     assert run_python(code) == f"100% 0 2.5 1 {2**63}\n"
 
 

@@ -14,6 +14,7 @@ from .scalars import (
     is_constant,
     maximum,
     minimum,
+    narrow,
     require,
     select,
     to_index,
@@ -83,7 +84,7 @@ def load(b: Builder, array: Array, at: Sequence[Value]) -> Scalar:
 
 
 def store(b: Builder, array: Array, at: Sequence[Value], value: Value) -> None:
-    name = convert(b, value, array.type.element).name
+    name = narrow(b, value, array.type.element).name
     b.effect(f"memref.store {name}, {element(b, array, at)} : {array.type.mlir}")
 
 

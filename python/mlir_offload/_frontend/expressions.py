@@ -173,6 +173,7 @@ class Expressions(ABC):
             if isinstance(second, Unusable):
                 raise Refusal(f"the result {second.reason}")
         else:
+            flow.forget_narrowings(block)
             b.inline(block)
         if type_of(second).kind != "b":
             return second

@@ -10,7 +10,18 @@ from dataclasses import dataclass, replace
 from .arrays import retype
 from .ir import Block, Builder, listed
 from .scalars import convert, promote
-from .values import Array, Bordered, Range, Scalar, Unusable, Value, describe, is_number, type_of
+from .values import (
+    Array,
+    Bordered,
+    Narrowing,
+    Range,
+    Scalar,
+    Unusable,
+    Value,
+    describe,
+    is_number,
+    type_of,
+)
 
 Variables = dict[str, Value]
 
@@ -167,8 +178,15 @@ def join(b: Builder, header: str, terminator: str, first: Path, second: Path) ->
     return _fill_all(forms, b.regions(len(types), *parts))
 
 
+def forget_narrowings(block: Block) -> None:
+    """The launch cannot check a conversion that a condition may rule out."""
+    block.notes = [note for note in block.notes if not isinstance(note, Narrowing)]
+
+
 def branch(b: Builder, condition: Scalar, first: Path, second: Path) -> Variables:
     """Joins the paths of an `if`. Where both are harmless, both run and the results are chosen."""
+    for path in (first, second):
+        forget_narrowings(path.block)
     forms = _meet(first, second)
     types = _types(forms)
     if not (first.block.pure and second.block.pure) or any("memref" in each for each in types):

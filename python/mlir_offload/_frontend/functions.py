@@ -78,7 +78,7 @@ def _extreme(b: Builder, name: str, to: ScalarType, x: Value, y: Value) -> Value
         raise Refusal("complex numbers have no order")
     which = "min" if "min" in name else "max"
     rest = {"f": "numf" if name[0] == "f" else "imumf", "i": "si"}.get(to.kind, "ui")
-    return emit(b, f"arith.{which}{rest}", to, x, y)
+    return emit(b, f"arith.{which}{rest}", to, scalars.narrow(b, x, to), scalars.narrow(b, y, to))
 
 
 def _ufunc(ufunc: np.ufunc, t: Target, *operands: Value) -> Value:
@@ -142,7 +142,7 @@ def _round(b: Builder, name: str, x: Value) -> Value:
 def _cast(to: ScalarType, python: Callable[..., Any], t: Target, x: Value = 0, /) -> Value:
     if is_constant(x) and (is_number(x) or isinstance(x, str)):
         return fold(python, x)
-    return convert(t.b, x, to)
+    return scalars.narrow(t.b, x, to)
 
 
 def _complex(t: Target, real: Value = 0, imag: Value = None) -> Value:

@@ -20,6 +20,7 @@ from .target import Target
 from .values import BOOL, INT, Array, ArrayType, Bordered, Scalar, ScalarType, Value, type_of
 
 _MAX_BYTES = 2.0**47
+_TOO_LARGE = "this array is too large for the host's memory"
 
 
 def fill(out: Out, value: Any) -> None:
@@ -51,6 +52,9 @@ class Host(Target):
     def each(self, space: Value, before: Variables, body: Callable[[Value], Path]) -> Variables:
         raise Refusal("each() can only be used in a kernel")
 
+    def is_running(self) -> Value:
+        return scalars.negate(self.b, Scalar(self.b.impure("offload.has_failed"), BOOL))
+
     def _fit(self, parameter: Parameter, value: Value) -> Value:
         value = parameter.fit(self.b, value)
         if parameter.strategy != REDUCE:
@@ -76,7 +80,7 @@ class Host(Target):
         taken = sum(known.symbol.startswith(stem) for known in self._kernels.values())
         symbol = f"{stem}{taken + 1 if taken else ''}"
         for guards in (False, True):
-            b = Builder(kernel.location, kernel.fma)
+            b = Builder(kernel.location, kernel.fma, in_kernel=True)
             try:
                 made = Kernel(b, symbol, kernel, kernel.kernel, types, guards)
             except Refusal:
@@ -88,7 +92,7 @@ class Host(Target):
         return made
 
     def _guarded(self, array: Array, at: list[Value], act: Callable[[], Value]) -> Value:
-        """Runs `act` only if the element exists."""
+        """Runs `act` only if the element exists, which an earlier error would put in doubt."""
         b = self.b
         checks = [arrays.require_inside(b, array, dim, index) for dim, index in enumerate(at)]
         safe = convert(b, scalars.both(b, *checks, self.is_running()), BOOL)
@@ -116,7 +120,7 @@ class Host(Target):
     def _assign(self, array: Array, value: Value) -> None:
         b = self.b
         if not isinstance(value, Array):
-            value = convert(b, value, array.type.element)
+            value = scalars.narrow(b, value, array.type.element)
         elif value.type.rank != array.type.rank:
             raise Mismatch(
                 f"'{array.label}' has rank {array.type.rank} here, but '{value.label}' has rank "
@@ -147,11 +151,15 @@ class Host(Target):
             valid = scalars.both(b, valid, natural)
             total = operators.binary(b, ast.Mult, total, size)
         fits = compare(b, "lt", total, _MAX_BYTES)
-        scalars.require(b, fits, "this array is too large for any memory")
+        scalars.require(b, fits, _TOO_LARGE)
         valid = scalars.both(b, valid, fits)
         sizes = tuple(scalars.select(b, valid, size, 0) for size in sizes)
         to = ArrayType(element, (None,) * len(sizes))
         name = b.opaque(f"memref.alloc({listed([index_name(b, x) for x in sizes])}) : {to.mlir}")
+        op = f"memref.extract_aligned_pointer_as_index {name} : {to.mlir} -> index"
+        exists = compare(b, "ne", Scalar(b.opaque(op), INT), 0)
+        exists = scalars.either(b, compare(b, "eq", total, 0), exists)
+        scalars.require(b, exists, _TOO_LARGE)
         b.block.pure = False
         self._deallocs[name] = b.located(f"memref.dealloc {name} : {to.mlir}")
         b.block.cleanup.append(self._deallocs[name])

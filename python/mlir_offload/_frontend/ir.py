@@ -72,8 +72,8 @@ class Block:
 class Builder:
     """Builds the body of one function."""
 
-    def __init__(self, location: Location, fma: bool = False) -> None:
-        self.location = location
+    def __init__(self, location: Location, fma: bool = False, in_kernel: bool = False) -> None:
+        self.location, self.in_kernel = location, in_kernel
         self.fastmath = " fastmath<contract>" if fma else ""
         self.block = Block()
         self.assigning = ""

@@ -22,6 +22,7 @@ from .values import (
     ArrayType,
     Bordered,
     Each,
+    Narrowing,
     Scalar,
     ScalarType,
     Value,
@@ -102,6 +103,7 @@ class Kernel(Target):
             raise Refusal("a kernel cannot return a value; write it to an output")
         b.terminate("offload.return")
         self.sweeps = [note for note in b.block.notes if isinstance(note, Sweep)]
+        self.narrowings = [note for note in b.block.notes if isinstance(note, Narrowing)]
         self.text = self._print(definition, options)
 
     def _declare(self, definition: Definition, position: int, to: ArrayType | ScalarType) -> Value:
@@ -304,7 +306,7 @@ class Kernel(Target):
             raise Refusal("complex numbers cannot be combined; use an array for each part")
         if given.kind not in {"f": "biuf", "b": "b"}.get(to.kind, "biu"):
             raise Mismatch(f"'{array.label}' has dtype {to}, so it cannot accumulate {given}")
-        operand = convert(self.b, value, to)
+        operand = scalars.narrow(self.b, value, to)
         if ufunc == "subtract" and to.kind != "b":
             ufunc, operand = "add", operators.signs(self.b, "negative", operand)
         if to.kind == "b":
@@ -418,7 +420,7 @@ class Kernel(Target):
     def _border(self, rule: str, array: Value, value: Value = None) -> Bordered:
         if type(array) is not Array:
             raise Refusal(f"only an input has neighbours to read, not {describe(array)}")
-        padding = convert(self.b, value, array.type.element) if rule == "constant" else None
+        padding = scalars.narrow(self.b, value, array.type.element) if rule == "constant" else None
         return Bordered(replace(array, writable=False), rule, padding)
 
     def _print_values(self, *values: Value) -> None:

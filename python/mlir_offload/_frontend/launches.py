@@ -33,6 +33,10 @@ class Launch:
 
     def emit(self) -> None:
         b, size = self._b, self._size()
+        for note in self._kernel.narrowings:
+            if note.value.name in self._given:
+                self._blame(note.location)
+                scalars.narrow(b, self._given[note.value.name], note.to)
         b.location = self._site
         names = listed([argument.name for argument in self._arguments])
         types = listed([argument.type.mlir for argument in self._arguments])

@@ -72,7 +72,7 @@ def _result(host: Host, value: Value) -> tuple[str, str]:
 
 
 def translate(definition: Definition, types: Sequence[ArgumentType]) -> str:
-    """A module whose only public function has the definition's name, and takes these arguments."""
+    """A module whose only public function is `definition.symbol`, and takes these arguments."""
     b = Builder(definition.location, definition.fma)
     host, parameters = Host(b), definition.parameters
     with _reporting(b):
@@ -109,7 +109,7 @@ def translate(definition: Definition, types: Sequence[ArgumentType]) -> str:
     kernels = dict.fromkeys(note for note in b.block.notes if isinstance(note, Kernel))
     lines = [
         *(line for kernel in kernels for line in kernel.text),
-        f"func.func @{quote(definition.name)}({listed(declared)}) -> ({listed(result_types)}) {{",
+        f"func.func @{quote(definition.symbol)}({listed(declared)}) -> ({listed(result_types)}) {{",
         *b.block.indented(),
         b.located("}"),
     ]

@@ -18,6 +18,7 @@ from .scalars import (
     fold,
     is_constant,
     make_complex,
+    narrow,
     parts,
     promote,
     require,
@@ -135,7 +136,7 @@ def arithmetic(b: Builder, name: str, to: ScalarType, x: Value, y: Value) -> Val
     """The binary ufunc `name`, done in the type `to`."""
     known = fold(to.dtype.type, y).item() if is_constant(y) and to != INT else y
     known = known if is_constant(y) else None
-    x, y = convert(b, x, to), convert(b, y, to)
+    x, y = narrow(b, x, to), narrow(b, y, to)
     if name in _BITWISE:
         return emit(b, "arith." + _BITWISE[name], to, x, y)
     if name == "power":

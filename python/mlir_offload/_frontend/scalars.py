@@ -9,7 +9,18 @@ from typing import Any
 import numpy as np
 
 from .ir import Builder, Refusal
-from .values import BOOL, INT, WEAK, Scalar, ScalarType, Value, describe, is_number, type_of
+from .values import (
+    BOOL,
+    INT,
+    WEAK,
+    Narrowing,
+    Scalar,
+    ScalarType,
+    Value,
+    describe,
+    is_number,
+    type_of,
+)
 
 INT32, INT64, UINT64, FLOAT32, FLOAT64, NUMPY_BOOL = (
     ScalarType(np.dtype(name)) for name in ("i4", "i8", "u8", "f4", "f8", "?")
@@ -124,6 +135,25 @@ def convert(b: Builder, value: Value, to: ScalarType) -> Scalar:
     return cast(b, "trunci" if to.bits < source.bits else "extsi" if signed else "extui", value, to)
 
 
+def holds(b: Builder, to: ScalarType, value: Value) -> Value:
+    """Whether an integer is in the range of a type."""
+    limits = np.iinfo(to.dtype)
+    return both(b, compare(b, "ge", value, limits.min), compare(b, "le", value, limits.max))
+
+
+def narrow(b: Builder, value: Value, to: ScalarType) -> Scalar:
+    """Converts where NumPy would refuse a Python int that does not fit.
+
+    A check in a kernel would slow it, so only its arguments are checked, by the launch.
+    """
+    if isinstance(value, Scalar) and value.type == INT and to.kind in "iu" and to.dtype != int:
+        if b.in_kernel:
+            b.block.notes.append(Narrowing(value, to, b.location))
+        else:
+            require(b, holds(b, to, value), f"the int {{}} is out of bounds for {to}", value)
+    return convert(b, value, to)
+
+
 def promote(*types: ScalarType) -> ScalarType:
     """The type that holds values of all of these, by NumPy's rules."""
     if all(each.weak for each in types):
@@ -204,18 +234,18 @@ def _compare_as(b: Builder, predicate: str, x: Value, y: Value, to: ScalarType) 
 
 def _compare_integers(b: Builder, predicate: str, x: Value, y: Value) -> Value:
     """Integers compare by value, whatever their types."""
-    holds = getattr(operator, predicate)
+    test = getattr(operator, predicate)
     for known, other, order in ((x, y, 1), (y, x, -1)):
         if is_constant(known):
             limits = np.iinfo(other.type.dtype)
             if not limits.min <= int(known) <= limits.max:
-                return constant(b, holds(*(int(known), 0)[::order]), BOOL)
+                return constant(b, test(*(int(known), 0)[::order]), BOOL)
             x, y = (int(known), other)[::order]
             return _compare_as(b, predicate, x, y, other.type)
     to = ScalarType(np.result_type(x.type.dtype, y.type.dtype))
     if to.kind != "f":
         return _compare_as(b, predicate, x, y, INT if INT in (x.type, y.type) else to)
-    signed, if_negative = (x, holds(-1, 0)) if x.type.kind == "i" else (y, holds(0, -1))
+    signed, if_negative = (x, test(-1, 0)) if x.type.kind == "i" else (y, test(0, -1))
     unsigned = _compare_as(b, predicate, x, y, UINT64)
     return select(b, compare(b, "lt", signed, 0), if_negative, unsigned)
 
@@ -245,5 +275,9 @@ def maximum(b: Builder, x: Value, y: Value) -> Value:
 def _extreme(b: Builder, name: str, predicate: str, x: Value, y: Value) -> Value:
     to = promote(type_of(x), type_of(y))
     if to.kind in "iu" and not is_constant(x, y):
+        if any(type_of(each) == INT and holds(b, to, each) is not True for each in (x, y)):
+            if to == UINT64:
+                return select(b, compare(b, predicate, y, x), y, x)
+            to = INT
         return emit(b, f"arith.{name}{'s' if to.kind == 'i' else 'u'}i", to, x, y)
     return select(b, compare(b, predicate, y, x), y, x)

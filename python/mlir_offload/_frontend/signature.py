@@ -12,7 +12,7 @@ import numpy as np
 from .._language import Affine, In, Indexed, Out, Shape, Stride, Tile
 from .arrays import retype, size_of
 from .ir import Builder, Location, Mismatch, Refusal
-from .scalars import both, compare, convert, is_constant, require
+from .scalars import compare, convert, holds, is_constant, require
 from .source import Source
 from .values import Array, ScalarType, Value, checked_dtype, describe, is_number, type_of
 
@@ -50,9 +50,7 @@ class Parameter:
         if order[given.kind] > order[to.kind]:
             raise Mismatch(f"argument '{self.name}' must be {to}, not {given}")
         if given.kind in "iu" and to.kind in "iu":
-            limits = np.iinfo(to.dtype)
-            fits = compare(b, "ge", value, limits.min), compare(b, "le", value, limits.max)
-            require(b, both(b, *fits), f"argument '{self.name}' does not fit in {to.dtype}")
+            require(b, holds(b, to, value), f"argument '{self.name}' does not fit in {to.dtype}")
         return convert(b, value, to)
 
     def _fit_array(self, b: Builder, array: Array) -> Array:
@@ -143,6 +141,8 @@ class Definition:
     ) -> None:
         self.source = Source(function)
         self.name = function.__name__
+        # The dot keeps a function named `exp` or `free` apart from the C library's.
+        self.symbol = f"{function.__module__}.{self.name}"
         self.kernel, self.fma = kernel, fma
         self.signature = inspect.signature(function, follow_wrapped=False)
         tree, file = self.source.tree, self.source.location.file

@@ -302,7 +302,8 @@ class Function(Expressions):
 
         def test(variables: Variables) -> Scalar:
             more = compare(b, "lt", variables[key], space.stop)
-            return convert(b, scalars.both(b, more, negate(b, variables[LEAVING])), BOOL)
+            stays = negate(b, variables[LEAVING])
+            return convert(b, scalars.both(b, more, stays, self.target.is_running()), BOOL)
 
         before = self.variables | {key: space.start}
         after = Loop(b, before, assigned | {key}, lambda v: self._path(v, advance)).as_while(test)

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .ir import Block, Refusal, listed
+from .ir import Block, Location, Refusal, listed
 
 Value: TypeAlias = Any
 """One of this module's classes, a tuple of values, or any Python object as a constant."""
@@ -143,6 +143,15 @@ class Each:
 class Method:
     receiver: Value
     name: str
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """A kernel's note that it gives a Python int a type that may not hold it."""
+
+    value: Scalar
+    to: ScalarType
+    location: Location
 
 
 @dataclass(frozen=True)
