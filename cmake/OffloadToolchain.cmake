@@ -23,7 +23,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
-set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib" "${LLVM_LIBRARY_DIR}")
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall>")
 if(OFFLOAD_SANITIZER)
@@ -31,11 +30,13 @@ if(OFFLOAD_SANITIZER)
   add_link_options(-fsanitize=${OFFLOAD_SANITIZER})
 endif()
 
-# What code that includes MLIR's headers needs.
+# What code that includes MLIR's headers needs. An installed package looks for
+# the headers and libraries anew.
 add_library(offload_mlir INTERFACE)
 target_include_directories(offload_mlir SYSTEM INTERFACE
-  ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
-target_link_libraries(offload_mlir INTERFACE MLIR LLVM)
+  "$<BUILD_INTERFACE:${LLVM_INCLUDE_DIRS};${MLIR_INCLUDE_DIRS}>")
+target_link_libraries(offload_mlir INTERFACE "$<BUILD_INTERFACE:MLIR;LLVM>")
+target_compile_features(offload_mlir INTERFACE cxx_std_17)
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(offload_mlir INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>")

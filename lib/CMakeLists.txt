@@ -55,7 +55,8 @@ set_target_properties(OffloadCAPI PROPERTIES EXPORT_NAME CAPI
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(OffloadCAPI
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE .)
-target_include_directories(OffloadCAPI SYSTEM INTERFACE ${MLIR_INCLUDE_DIRS})
+target_include_directories(OffloadCAPI SYSTEM
+  INTERFACE "$<BUILD_INTERFACE:${MLIR_INCLUDE_DIRS}>")
 target_compile_options(OffloadCAPI PRIVATE -fno-exceptions)
 target_link_libraries(OffloadCAPI PUBLIC offload_runtime PRIVATE MLIROffload
   -Wl,--whole-archive "$<TARGET_FILE:MLIRCAPIIR>" -Wl,--no-whole-archive)

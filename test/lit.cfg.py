@@ -25,9 +25,15 @@ path = os.pathsep.join([str(build / "bin"), str(llvm / "bin"), os.environ["PATH"
 config.environment["PATH"] = path
 # Tests run side by side, so idle OpenMP threads must not spin.
 config.environment["KMP_BLOCKTIME"] = "0"
-for name in ("CUDA_PATH", "CUDA_HOME", "ROCM_PATH", "ASAN_OPTIONS"):
+for name in ("CUDA_PATH", "CUDA_HOME", "ROCM_PATH", "ASAN_OPTIONS", "CCACHE_DIR", "XDG_CACHE_HOME"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
+# Some tests build CMake projects.
+if ccache := shutil.which("ccache"):
+    config.environment["CMAKE_CXX_COMPILER_LAUNCHER"] = ccache
+    config.environment["CCACHE_SLOPPINESS"] = (
+        "pch_defines,time_macros,include_file_mtime,include_file_ctime"
+    )
 
 config.substitutions += [
     ("%root", str(root)),
@@ -44,6 +50,8 @@ if Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc").exists():
     config.available_features.add("rocm-device-libs")
 if (llvm / "lib/libomptarget.so").exists():
     config.available_features.add("omptarget")
+if llvm == Path("/usr/lib/llvm-22") and shutil.which("dpkg-shlibdeps") and shutil.which("file"):
+    config.available_features.add("debian-llvm")
 smi = shutil.which("nvidia-smi")
 if smi and subprocess.run([smi, "-L"], capture_output=True, check=False).returncode == 0:
     config.available_features.add("gpu")
