@@ -11,3 +11,6 @@ if(GTest_FOUND)
   target_link_libraries(offload-unit-tests PRIVATE MLIROffload offload_runtime
     GTest::gtest_main)
 endif()
+
+# test/Install builds it too, as the separate project that it is.
+add_subdirectory(../examples/arraylang arraylang)
