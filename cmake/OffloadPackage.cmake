@@ -18,10 +18,10 @@ set(CPACK_VERBATIM_VARIABLES ON)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-# dpkg-shlibdeps lists what is linked. It cannot see that the compiler runs a
-# C++ driver to link, and that CPU kernels use libomp.
+# dpkg-shlibdeps misses libLLVM, which it finds through a link. Nor can it see
+# that the compiler runs a C++ driver to link, and that CPU kernels use libomp.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22 | g++, libomp-22-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22 | g++, libllvm22, libomp-22-dev")
 # For AMD targets, and for the omptarget runtime.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "lld-22, liboffload-22")
 # For the C and C++ APIs, and for the plugin.
