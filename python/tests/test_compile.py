@@ -148,6 +148,20 @@ def test_sanitize():
     assert output == "[0]\n"
 
 
+def test_auto():
+    source = """func.func @add(%a: tensor<?xf32>, %b: tensor<?xf32>) -> tensor<?xf32> {
+        %c0 = arith.constant 0 : index
+        %n = tensor.dim %a, %c0 : tensor<?xf32>
+        %empty = tensor.empty(%n) : tensor<?xf32>
+        %sum = linalg.add ins(%a, %b : tensor<?xf32>, tensor<?xf32>)
+            outs(%empty : tensor<?xf32>) -> tensor<?xf32>
+        return %sum : tensor<?xf32>
+    }"""
+    assert ".entry" in mo.stages(source, auto=True, target="sm_90")["sm_90.ptx"]
+    a = np.broadcast_to(ramp(3), 3)
+    assert mo.compile(source, auto=True).add(a, a + 1).tolist() == [1, 3, 5]
+
+
 def test_run_passes():
     ir = mo.parse("""func.func @five() -> i32 {
         %two = arith.constant 2 : i32
