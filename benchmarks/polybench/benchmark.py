@@ -27,10 +27,22 @@ import stock
 CALLS = 3
 DIGEST = 257
 LINALG = "linalg.matmul ins(%A, %B : !matrix, !matrix) outs(%C : !matrix)"
+# The same, with leave to fuse the multiplication and the addition, as cuBLAS does.
+CONTRACTED = """linalg.generic {
+    indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>,
+                     affine_map<(i, j, k) -> (i, j)>],
+    iterator_types = ["parallel", "parallel", "reduction"]}
+    ins(%A, %B : !matrix, !matrix) outs(%C : !matrix) {
+  ^bb0(%a: f32, %b: f32, %c: f32):
+    %product = arith.mulf %a, %b fastmath<contract> : f32
+    %sum = arith.addf %c, %product fastmath<contract> : f32
+    linalg.yield %sum : f32
+  }"""
 CUBLAS = "offload.launch_external @sgemm ins(%n, %A, %B : i32, !matrix, !matrix) outs(%C : !matrix)"
 PRODUCTS = {
     "tiled": (LINALG, []),
-    "untiled": (LINALG, ["--disable=tiling"]),
+    "tiled-fma": (CONTRACTED, []),
+    "untiled": (LINALG, ["--disable=tiling,items"]),
     "cublas": (CUBLAS, []),
 }
 

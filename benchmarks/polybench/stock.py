@@ -13,11 +13,12 @@ from pathlib import Path
 
 PASSES = [
     "--convert-elementwise-to-linalg",
-    "--one-shot-bufferize=bufferize-function-boundaries",
+    "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops",
     "--convert-bufferization-to-memref",
     "--convert-linalg-to-loops",
     "--scf-forall-to-for",
     "--convert-vector-to-scf",
+    "--expand-realloc",
     "--expand-strided-metadata",
     "--lower-affine",
     "--convert-scf-to-cf",
