@@ -51,6 +51,9 @@ static Route chooseRoute(nb::handle object) {
   nb::handle type = object.type();
   if (derivesFrom(type, "numpy", "generic"))
     return {Route::NumPyScalar};
+  if (derivesFrom(type, "numpy.ma", "MaskedArray"))
+    throw BadArgument{BadArgument::Type,
+                      "has a mask, which a kernel would not see"};
   if (const dlpack::ExchangeAPI *api = findExchange(type))
     return {Route::Exchange, api, nullptr, nb::hasattr(type, "is_neg")};
   if (derivesFrom(type, "cupy", "ndarray")) {
@@ -183,11 +186,11 @@ void Arguments::readManaged(Argument &argument,
 
 /// Also makes the default stream wait for the work that produces the array.
 static nb::object exportCapsule(nb::handle object) {
-  static const nb::handle export_ =
+  static const nb::handle exporter =
       nb::object(nb::module_::import_("mlir_offload._types").attr("export"))
           .release();
   nb::object capsule =
-      nb::steal(PyObject_CallOneArg(export_.ptr(), object.ptr()));
+      nb::steal(PyObject_CallOneArg(exporter.ptr(), object.ptr()));
   if (!capsule.is_valid())
     refuseExport();
   return capsule;

@@ -39,14 +39,12 @@ public:
 
   MlirContext context;
   MlirModule module = {nullptr};
+  std::vector<Diagnostic> diagnostics;
 
 private:
   void record(MlirDiagnostic diagnostic);
 
   std::mutex mutex;
-
-public:
-  std::vector<Diagnostic> diagnostics;
 };
 } // namespace
 

@@ -134,6 +134,7 @@ UNALIGNED = np.zeros(17, np.uint8)[1:].view(np.float32)
         ((1.0, X.astype(">f4"), Y), mo.ArgumentTypeError, "'x' has the unsupported dtype >f4"),
         ((1.0, X.astype(object), Y), mo.ArgumentTypeError, "unsupported dtype object"),
         ((1.0, np.zeros(4, "M8[s]"), Y), mo.ArgumentTypeError, "unsupported dtype datetime64"),
+        ((1.0, np.ma.array(X), Y), mo.ArgumentTypeError, "'x' has a mask"),
         ((2**64, X, Y), mo.ArgumentError, "'a' does not fit in 64 bits"),
         ((1.0, X, np.broadcast_to(Y, 4)), mo.ArgumentError, "'y' is read-only"),
         ((1.0, ramp(8)[::2], Y), mo.ArgumentError, "'x' of 'once' has stride 2"),
