@@ -6,6 +6,7 @@ import functools
 import inspect
 import itertools
 import pickle
+import runpy
 from typing import Annotated
 
 import numpy as np
@@ -169,7 +170,7 @@ for i in each(out):
     x[i] = 1  #! 'x' is an input
 --
 for i in each(out):
-    x[1:][i] = 1  #! 'x' is an input
+    x[1:][i] = 1  #! 'x[...]' is an input
 --
 s = 0
 for i in each(x):
@@ -282,7 +283,7 @@ x[0] = 1  #! 'x' is an input
 --
 out[:] = np.zeros((3, 3))  #! arrays do not broadcast
 --
-out[:] = x[1:]  #! 'out' has size 3, but 'x' has size 2
+out[:] = x[1:]  #! 'out' has size 3, but 'x[...]' has size 2
 --
 y = x[::-1]  #! must be a positive constant
 --
@@ -359,6 +360,16 @@ def test_a_bad_definition():
         from_source("@kernel\ndef f(x: Annotated[In, Tile(2)]): pass")
     with pytest.raises(mo.Error, match="can only be called in a @kernel"):
         each(3)
+
+
+def test_editing_a_file_changes_nothing_until_it_is_run_again(tmp_path):
+    path = tmp_path / "edited.py"
+    text = "from mlir_offload import host\ndef g(): return {0}\n@host\ndef f(): return g() + {0}\n"
+    path.write_text(text.format(1))
+    old = runpy.run_path(str(path))
+    path.write_text(text.format(100))
+    new = runpy.run_path(str(path))
+    assert (old["f"](), new["f"]()) == (2, 200)
 
 
 def test_a_function_without_source():

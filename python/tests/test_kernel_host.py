@@ -238,6 +238,7 @@ def test_host_code_reports_and_never_crashes(k, n, mark, message):
     assert risky(np.zeros((2, 3)), 2, 0) == 0
 
 
+@needs_discrete
 def test_a_temporary_that_does_not_fit_in_memory():
     code = """
         from test_kernel_host import *

@@ -153,7 +153,8 @@ def subview(b: Builder, array: Array, index: Value) -> Array:
         f"memref.subview {array.name}[{listed(offsets)}] [{listed(extents)}] [{listed(steps)}] "
         f": {array.type.mlir} to {to.mlir}"
     )
-    return replace(array, name=name, type=to, sizes=tuple(sizes.values()))
+    label = array.label + "[...]"
+    return replace(array, name=name, type=to, label=label, sizes=tuple(sizes.values()))
 
 
 def transpose(b: Builder, array: Array) -> Array:

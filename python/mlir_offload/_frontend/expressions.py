@@ -308,7 +308,7 @@ class Expressions(ABC):
         elif isinstance(function, FunctionType) and not _is_library(function):
             bound = _bind(name, function, args, keywords)
             bound.apply_defaults()
-            return self.inline(Source(function), dict(bound.arguments))
+            return self.inline(Source(function, self.source), dict(bound.arguments))
         else:
             raise Refusal(f"{name}() cannot be called in compiled code")
         _bind(name, translation, args, keywords)

@@ -1,6 +1,5 @@
 """Puts a module together, and turns refusals into the package's exceptions."""
 
-import linecache
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -40,7 +39,6 @@ def _reporting(b: Builder) -> Iterator[None]:
 def define(function: FunctionType, kernel: KernelOptions | None, fma: bool) -> Definition:
     """Reads a function's source and annotations."""
     code = function.__code__
-    linecache.checkcache(code.co_filename)
     b = Builder(Location(code.co_filename, code.co_firstlineno, 1))
     with _reporting(b):
         return Definition(b, function, kernel, fma)

@@ -22,12 +22,17 @@ def _definitions(text: str) -> list[Definition]:
 class Source:
     """The text is read at once, since the file may change before the function's first call."""
 
-    def __init__(self, function: FunctionType) -> None:
+    def __init__(self, function: FunctionType, caller: "Source | None" = None) -> None:
         self.function = function
         self.code = function.__code__
         self.locals = {*self.code.co_varnames, *self.code.co_cellvars}
         self.location = Location(self.code.co_filename, self.code.co_firstlineno, 1)
-        self._lines = linecache.getlines(self.code.co_filename, function.__globals__)
+        self._lines: list[str]
+        if caller and caller.location.file == self.location.file:
+            self._lines = caller._lines
+        else:
+            linecache.checkcache(self.location.file)
+            self._lines = linecache.getlines(self.location.file, function.__globals__)
 
     @cached_property
     def tree(self) -> Definition:
