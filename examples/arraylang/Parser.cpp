@@ -47,7 +47,7 @@ private:
   Location here() {
     skipSpace();
     auto [line, column] =
-        sources.getLineAndColumn(SMLoc::getFromPointer(rest.data()));
+        sources.getLineAndColumn(SMLoc::getFromPointer(rest.begin()));
     StringRef file =
         sources.getMemoryBuffer(sources.getMainFileID())->getBufferIdentifier();
     return FileLineColLoc::get(&context, file, line, column);
