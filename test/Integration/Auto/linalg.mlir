@@ -116,7 +116,8 @@ func.func @batch_matmul_of_bytes() {
   %c20 = arith.constant 20 : index
   %c1200 = arith.constant 1200 : index
   %flat = func.call @ints(%c1200) : (index) -> !ints
-  %c = memref.expand_shape %flat [[0, 1, 2]] output_shape [3, 20, 20] : !ints into memref<3x20x?xi32>
+  %c = memref.expand_shape %flat [[0, 1, 2]] output_shape [3, 20, 20]
+      : !ints into memref<3x20x?xi32>
   %a = memref.alloc(%c20) : memref<3x20x?xi8>
   linalg.copy ins(%c : memref<3x20x?xi32>) outs(%a : memref<3x20x?xi8>)
   linalg.batch_matmul ins(%a, %a : memref<3x20x?xi8>, memref<3x20x?xi8>)

@@ -216,7 +216,8 @@ func.func @nested() {
 func.func @row_subviews() {
   %y = func.call @grid20x20() : () -> !grid
   scf.forall (%i) in (20) {
-    %row = memref.subview %y[%i, 2] [1, 10] [1, 1] : !grid to memref<10xi32, strided<[1], offset: ?>>
+    %row = memref.subview %y[%i, 2] [1, 10] [1, 1]
+        : !grid to memref<10xi32, strided<[1], offset: ?>>
     %value = arith.index_cast %i : index to i32
     linalg.fill ins(%value : i32) outs(%row : memref<10xi32, strided<[1], offset: ?>>)
   }

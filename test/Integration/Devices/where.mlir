@@ -1,4 +1,4 @@
-// Says which kind of processor ran a kernel. utils/gpu_tests.py uses it to check the choice of image.
+// Says which kind of processor ran a kernel, for the choices of image in utils/gpu_tests.py.
 // RUN: %check %s on=host
 
 !out = !offload.region<?xf32, #offload.linear>
