@@ -345,6 +345,11 @@ def test_a_bad_function(decorator, function, message):
     assert caught.value.file == __file__
 
 
+def test_constant_lambdas_on_one_line_are_told_apart():
+    functions = [lambda: 1, lambda: 1.0, lambda: -1, lambda: True]
+    assert [repr(host(function)()) for function in functions] == ["1", "1.0", "-1", "True"]
+
+
 def test_a_bad_definition():
     with pytest.raises(TypeError, match="expected a Python function"):
         kernel(functools.partial(sometimes))

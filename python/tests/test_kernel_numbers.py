@@ -144,9 +144,11 @@ def test_min_and_max_keep_a_python_int_whole():
 
 
 def test_python_scalars_among_themselves():
-    expressions = ["s / 2", "-s // 2", "-s % 3", "s**2", "s**-1", "t // 1", "(s > 1) + (t < 0)"]
+    expressions = ["s / 2", "-s // 2", "-s % 3", "s**2", "t // 1", "(s > 1) + (t < 0)"]
     expressions += ["min(s, 3)", "round(t)", "int(t)", "divmod(s, -2)[1]", "s in (1, 5)", "s and 7"]
     check(expressions, edges("bool"), scalars=(5, -2.5))
+    # This is the device's pow, whose last bit may differ from the host's.
+    check(["s**-1"], edges("bool"), scalars=(5,), ulps=2)
 
 
 @pytest.mark.parametrize("source", REALS)

@@ -4,7 +4,7 @@ import ast
 import builtins
 import linecache
 from functools import cached_property, lru_cache
-from types import FunctionType
+from types import CodeType, FunctionType
 
 from .ir import Location, Refusal
 
@@ -17,6 +17,10 @@ def _definitions(text: str) -> list[Definition]:
         return [node for node in ast.walk(ast.parse(text)) if isinstance(node, Definition)]
     except SyntaxError:
         return []
+
+
+def _meaning(code: CodeType) -> object:
+    return code.co_code, repr(code.co_consts), code.co_names, code.co_varnames
 
 
 class Source:
@@ -50,7 +54,12 @@ class Source:
             return (node.name, first) == (self.code.co_name, self.code.co_firstlineno)
         if ("<lambda>", node.lineno) != (self.code.co_name, self.code.co_firstlineno):
             return False
-        # A line may have several lambdas. One of the instructions starts where the body does.
+        # A line may have several lambdas. Python 3.12 gives a constant body no position.
+        if not any(end for *_, end in self.code.co_positions()):
+            whole = compile(ast.Expression(node), self.location.file, "eval")
+            *_, alone = (each for each in whole.co_consts if isinstance(each, CodeType))
+            return _meaning(alone) == _meaning(self.code)
+        # Otherwise one of the instructions starts where the body does.
         starts = {
             (part.lineno, part.col_offset)
             for part in ast.walk(node.body)
