@@ -5,6 +5,7 @@
 #include "Pipelines/JIT.h"
 
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Signals.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -34,6 +35,8 @@ int main(int argc, char **argv) {
       });
   if (!program)
     return status;
+  // A crash from here on is the program's, not a fault to report to LLVM.
+  llvm::sys::unregisterHandlers();
   program->start();
   status = reinterpret_cast<int (*)()>(program->lookup("main"))();
   program->stop();

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <dlfcn.h>
 #include <filesystem>
+#include <map>
 #include <tuple>
 
 using namespace bench;
@@ -35,12 +36,12 @@ public:
 
   void upload(Problem &problem) override {
     for (Array &array : problem.arrays)
-      transfer(array.role == Role::Out ? "reserve" : "copy_to", array);
+      transfer(array.role == Role::Out ? reserve : copyTo, array);
   }
 
   void download(Problem &problem) override {
     for (Array &array : problem.arrays)
-      transfer(array.role == Role::In ? "discard" : "copy_from", array);
+      transfer(array.role == Role::In ? discard : copyFrom, array);
   }
 
   void run(Problem &problem, int64_t reps) override {
@@ -53,13 +54,16 @@ public:
     std::array<int64_t *, 20> pointers = {};
     for (size_t i = 0; i < memrefs.size(); ++i)
       pointers.at(i) = memrefs[i].data();
+    void *&function = functions[problem.name];
+    if (!function)
+      function = find(problem.name);
     std::apply(
         [&](auto... all) {
-          reinterpret_cast<void (*)(int64_t, decltype(all)...)>(
-              find(problem.name))(reps, all...);
+          reinterpret_cast<void (*)(int64_t, decltype(all)...)>(function)(
+              reps, all...);
         },
         pointers);
-    reinterpret_cast<void (*)()>(find("wait"))();
+    reinterpret_cast<void (*)()>(wait)();
   }
 
 private:
@@ -67,12 +71,18 @@ private:
     return dlsym(library, ("_mlir_ciface_" + name).c_str());
   }
 
-  void transfer(const char *function, Array &array) const {
-    reinterpret_cast<void (*)(int64_t *)>(find(function))(
-        describe(array.bytes.data(), {int64_t(array.bytes.size())}).data());
+  static void transfer(void *function, Array &array) {
+    auto address = int64_t(array.bytes.data());
+    int64_t memref[] = {address, address, 0, int64_t(array.bytes.size()), 1};
+    reinterpret_cast<void (*)(int64_t *)>(function)(memref);
   }
 
   void *library;
+  // Looking these up costs a tenth as much as a small copy.
+  void *reserve = find("reserve"), *copyTo = find("copy_to"),
+       *discard = find("discard"), *copyFrom = find("copy_from"),
+       *wait = find("wait");
+  std::map<std::string, void *> functions;
 };
 
 class OpenMPRunner : public Runner {

@@ -29,6 +29,13 @@ Divergence Divergence::alongAxis(KernelOp kernel, unsigned axis) {
           }};
 }
 
+Divergence Divergence::withinPlane(KernelOp kernel) {
+  return {kernel, [&](Operation *op) {
+            auto id = dyn_cast<gpu::GlobalIdOp>(op);
+            return id && id.getDimension() != gpu::Dimension::z;
+          }};
+}
+
 Divergence::Divergence(KernelOp kernel,
                        function_ref<bool(Operation *)> isSource) {
   for (bool changed = true; changed;) {

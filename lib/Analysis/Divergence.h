@@ -17,6 +17,9 @@ public:
   /// The group is the threads that differ only in their global id on `axis`.
   static Divergence alongAxis(KernelOp kernel, unsigned axis);
 
+  /// Or only in those along x and y.
+  static Divergence withinPlane(KernelOp kernel);
+
   bool varies(Value value) const { return varying.contains(value); }
 
   /// Whether the threads that reach `op` may take different paths through it.

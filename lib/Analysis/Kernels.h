@@ -78,6 +78,9 @@ Value emitIdentity(ImplicitLocOpBuilder &builder, RegionType region);
 Value emitCombine(ImplicitLocOpBuilder &builder, RegionType region, Value a,
                   Value b);
 
+/// An integer division that a CPU could trap on.
+bool mayTrap(Operation *op);
+
 Value stripCasts(Value value);
 /// Looks through subviews, casts and the like.
 Value getUnderlyingBuffer(Value memref);

@@ -12,6 +12,8 @@ constexpr StringLiteral tuningName = "offload.tuning",
                         alignedName = "offload.aligned",
                         stagedName = "offload.staged";
 
+bool Tuning::isSet(KernelOp kernel) { return kernel->hasAttr(tuningName); }
+
 Tuning Tuning::get(KernelOp kernel) {
   Tuning tuning;
   auto choices = kernel->getAttrOfType<DictionaryAttr>(tuningName);
@@ -23,6 +25,9 @@ Tuning Tuning::get(KernelOp kernel) {
   };
   tuning.items = int64_t(llvm::bit_ceil(uint64_t(read("items", 16))));
   tuning.axis = read("axis", getNumAxes(kernel) - 1);
+  if (tuning.axis == 1)
+    tuning.columns = int64_t(llvm::bit_ceil(uint64_t(read("columns", 16))));
+  tuning.cpuItems = int64_t(llvm::bit_ceil(uint64_t(read("cpu_items", 64))));
   tuning.spreads = read("spreads", 1);
   tuning.halfOccupancy = read("half_occupancy", 1);
   tuning.startsEarly = read("starts_early", 1);
@@ -38,13 +43,16 @@ Tuning Tuning::get(KernelOp kernel) {
 
 void Tuning::set(KernelOp kernel) const {
   Builder builder(kernel);
-  kernel->setAttr(tuningName,
-                  builder.getDictionaryAttr(
-                      {{"items", builder.getI32IntegerAttr(int32_t(items))},
-                       {"axis", builder.getI32IntegerAttr(int32_t(axis))},
-                       {"spreads", builder.getBoolAttr(spreads)},
-                       {"half_occupancy", builder.getBoolAttr(halfOccupancy)},
-                       {"starts_early", builder.getBoolAttr(startsEarly)}}));
+  kernel->setAttr(
+      tuningName,
+      builder.getDictionaryAttr(
+          {{"items", builder.getI32IntegerAttr(int32_t(items))},
+           {"axis", builder.getI32IntegerAttr(int32_t(axis))},
+           {"columns", builder.getI32IntegerAttr(int32_t(columns))},
+           {"cpu_items", builder.getI32IntegerAttr(int32_t(cpuItems))},
+           {"spreads", builder.getBoolAttr(spreads)},
+           {"half_occupancy", builder.getBoolAttr(halfOccupancy)},
+           {"starts_early", builder.getBoolAttr(startsEarly)}}));
   for (unsigned index : aligned)
     kernel.setArgAttr(index, alignedName, builder.getUnitAttr());
   if (staged)

@@ -6,6 +6,7 @@
 
 #include "offload/Dialect/Offload.h"
 
+#define KNOB(name, d) (getenv("KNOB_" name) ? atoi(getenv("KNOB_" name)) : (d))
 namespace mlir::offload {
 
 /// The choices that tuning leaves on a kernel that cannot see its block. The
@@ -14,7 +15,11 @@ struct Tuning {
   /// Each GPU thread runs `items` consecutive threads along `axis`.
   int64_t items = 1;
   unsigned axis = 0;
-  /// Whether those are interleaved, rather than run in turn.
+  /// If more than 1, it runs that many such columns too, a warp apart along x.
+  int64_t columns = 1;
+  /// How many threads along x a CPU interleaves.
+  int64_t cpuItems = 1;
+  /// Whether a GPU's items are interleaved, rather than run in turn.
   bool jams = true;
   /// The parameters that they access side by side.
   SmallVector<unsigned> aligned;
@@ -29,6 +34,7 @@ struct Tuning {
   /// Whether to plan for 64 registers a thread, and no fewer.
   bool halfOccupancy = false;
 
+  static bool isSet(KernelOp kernel);
   static Tuning get(KernelOp kernel);
   void set(KernelOp kernel) const;
 };

@@ -3,6 +3,7 @@
 
 #include "Conversion/BlockReduction.h"
 
+#include "Conversion/Jammer.h"
 #include "Conversion/Words.h"
 #include "Runtime/ABI.h"
 
@@ -28,17 +29,29 @@ Value offload::emitThreadNumber(Emitter &emit) {
   return flatten<gpu::ThreadIdOp, gpu::BlockDimOp>(emit);
 }
 
-/// Combines `buffer[at..., i]` for each i from `first` to `end`.
+/// Combines `buffer[at..., i]` for each i from `first` to `end`. It loads
+/// `batch` of them before it waits for any.
 static Value fold(Emitter &emit, RegionType type, Value buffer, ValueRange at,
-                  Value first, Value end, Value step) {
+                  Value first, Value end, Value step, int64_t batch = 1) {
+  Value identity = emitIdentity(emit, type);
   auto loop =
-      scf::ForOp::create(emit, first, end, step, emitIdentity(emit, type));
+      scf::ForOp::create(emit, first, end, emit.mul(step, batch), identity);
   OpBuilder::InsertionGuard guard(emit);
   emit.setInsertionPointToEnd(loop.getBody());
-  SmallVector<Value> indices = at;
-  indices.push_back(loop.getInductionVar());
-  scf::YieldOp::create(emit, emitCombine(emit, type, loop.getRegionIterArg(0),
-                                         emit.load(buffer, indices)));
+  SmallVector<Value> terms;
+  for (int64_t k = 0; k < batch; ++k) {
+    Value i = emit.add(loop.getInductionVar(), emit.mul(step, k));
+    Value exists = k ? emit.lt(i, end) : emit.boolean(true);
+    SmallVector<Value> indices = at;
+    indices.push_back(emit.select(exists, i, first));
+    terms.push_back(emit.select(exists, emit.load(buffer, indices), identity));
+  }
+  Value total = loop.getRegionIterArg(0);
+  for (Value term : terms)
+    total = emitCombine(emit, type, total, term);
+  scf::YieldOp::create(emit, total);
+  if (batch > 1)
+    setUnrolling(loop, 1);
   return loop.getResult(0);
 }
 
@@ -106,12 +119,12 @@ void offload::emitGridReduction(Emitter &emit, const DeviceArguments &arguments,
     for (size_t i = 0; i < totals.size(); ++i) {
       const ThreadBody::Total &total = totals[i];
       emit.loopNest(emit.dims(total.sum), [&](ValueRange at) {
+        Value held = emit.load(total.target, at);
         Value own = fold(emit, total.type, partials[i], at, thread, numBlocks,
-                         count<gpu::BlockDimOp>(emit));
+                         count<gpu::BlockDimOp>(emit), /*batch=*/16);
         reduceBlock(emit, total.type, own, blockSize, [&](Value result) {
-          emit.store(emitCombine(emit, total.type, emit.load(total.target, at),
-                                 result),
-                     total.target, at);
+          emit.store(emitCombine(emit, total.type, held, result), total.target,
+                     at);
         });
       });
     }

@@ -90,7 +90,7 @@ public:
 
   void visit(Operation *op) {
     for (Value result : op->getResults()) {
-      if (!isFresh(result) || !findEscapes(result).empty())
+      if (!isFresh(result) || countEscapes(result))
         continue;
       Emitter emit(op->getLoc(), op->getBlock()->getTerminator());
       memref::DeallocOp::create(emit, result);
@@ -98,21 +98,43 @@ public:
   }
 
 private:
-  /// The uses through which the buffer may be freed, or leave its block.
-  static SmallVector<OpOperand *> findEscapes(Value buffer) {
-    SmallVector<OpOperand *> escapes;
+  /// Whether the use may free the buffer, or keep its address.
+  bool takesOver(OpOperand &use) {
+    Operation *user = use.getOwner();
+    auto call = dyn_cast<CallOpInterface>(user);
+    if (!call)
+      return isa<memref::DeallocOp, memref::ReallocOp,
+                 memref::ExtractAlignedPointerAsIndexOp,
+                 UnrealizedConversionCastOp>(user) ||
+             (isa<memref::StoreOp>(user) && use.getOperandNumber() == 0);
+    auto callee =
+        isa<func::CallOp>(user)
+            ? symbols.lookup<func::FuncOp>(cast<func::CallOp>(user).getCallee())
+            : nullptr;
+    // By upstream's convention, an external function only borrows.
+    if (!callee || callee.isExternal())
+      return !callee;
+    Value parameter = callee.getArgument(use.getOperandNumber());
+    auto [known, isNew] = takenOver.try_emplace(parameter, true);
+    if (!isNew)
+      return known->second;
+    bool takes = false;
+    forEachUseOfViews(parameter,
+                      [&](OpOperand &inner) { takes |= takesOver(inner); });
+    return takenOver[parameter] = takes;
+  }
+
+  /// Counts the uses through which the buffer may be freed, or leave its block.
+  unsigned countEscapes(Value buffer) {
+    unsigned count = 0;
     forEachUseOfViews(buffer, [&](OpOperand &use) {
-      Operation *user = use.getOwner();
-      Operation *local = buffer.getParentBlock()->findAncestorOpInBlock(*user);
-      if (!local || local->hasTrait<OpTrait::IsTerminator>() ||
-          local->getName().getDialectNamespace() == "async" ||
-          isa<memref::DeallocOp, memref::ReallocOp,
-              memref::ExtractAlignedPointerAsIndexOp,
-              UnrealizedConversionCastOp>(user) ||
-          (isa<memref::StoreOp>(user) && use.getOperandNumber() == 0))
-        escapes.push_back(&use);
+      Operation *local =
+          buffer.getParentBlock()->findAncestorOpInBlock(*use.getOwner());
+      count += !local || local->hasTrait<OpTrait::IsTerminator>() ||
+               local->getName().getDialectNamespace() == "async" ||
+               takesOver(use);
     });
-    return escapes;
+    return count;
   }
 
   /// Whether it is a new buffer that nothing else owns.
@@ -128,13 +150,14 @@ private:
       return false;
     Value returned = stripCasts(callee.front().getTerminator()->getOperand(
         cast<OpResult>(value).getResultNumber()));
-    bool fresh = isFresh(returned) && findEscapes(returned).size() == 1;
+    bool fresh = isFresh(returned) && countEscapes(returned) == 1;
     active.erase(callee);
     return fresh;
   }
 
   SymbolTable symbols;
   DenseSet<Operation *> active;
+  DenseMap<Value, bool> takenOver;
 };
 
 } // namespace

@@ -4,6 +4,8 @@
 #include "Conversion/DeviceModule.h"
 
 #include "Analysis/Accesses.h"
+#include "Analysis/TiledLoop.h"
+#include "Analysis/Tuning.h"
 #include "Conversion/Words.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -54,16 +56,6 @@ LogicalResult offload::checkRuntime(ModuleOp host, StringRef name) {
     return success();
   return emitError(host.getLoc())
          << "unknown runtime '" << name << "'; expected stream or omptarget";
-}
-
-bool offload::mayTrap(Operation *op) {
-  if (!isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-           arith::FloorDivSIOp, arith::CeilDivSIOp, arith::CeilDivUIOp>(op) ||
-      !op->getResult(0).getType().isIntOrIndex())
-    return false;
-  APInt divisor;
-  return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
-         divisor.isZero() || divisor.isAllOnes();
 }
 
 std::string offload::getSymbolName(KernelOp kernel) {
@@ -169,6 +161,9 @@ LogicalResult offload::checkConvertible(ModuleOp host, StringRef arch) {
     });
     if (result.wasInterrupted())
       return failure();
+    if (Tuning::get(kernel).columns > 1 && !TiledLoop::find(kernel))
+      return emitError(kernel.getLoc())
+             << "the kernel is marked as tiled, but has no loop to tile";
   }
   return success();
 }

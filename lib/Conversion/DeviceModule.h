@@ -38,9 +38,6 @@ bool isConverted(ModuleOp host, StringRef arch);
 /// Reports an error unless `name` is a runtime's.
 LogicalResult checkRuntime(ModuleOp host, StringRef name);
 
-/// An integer division that a CPU could trap on.
-bool mayTrap(Operation *op);
-
 /// A name for the kernel that PTX, ELF and C all accept.
 std::string getSymbolName(KernelOp kernel);
 

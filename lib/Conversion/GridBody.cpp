@@ -5,6 +5,9 @@
 
 #include "Analysis/Tuning.h"
 #include "Conversion/BlockReduction.h"
+#include "Conversion/Geometry.h"
+#include "Conversion/Jammer.h"
+#include "Conversion/TileBody.h"
 #include "Conversion/Words.h"
 #include "Dialect/Values.h"
 #include "Runtime/ABI.h"
@@ -12,96 +15,6 @@
 using namespace mlir;
 using namespace mlir::offload;
 namespace abi = offloadrt::abi;
-
-/// The threads in a block of a kernel that cannot see its block.
-constexpr int64_t blockSize = 256;
-/// Its extent along x, if the launch has rows to spare.
-constexpr int64_t blockWidth = 128;
-/// About what the largest GPUs run at once. A kernel with work to do once for
-/// each block gets no more, and loops.
-constexpr int64_t residentBlocks = 1024;
-
-static bool limitsBlocks(KernelOp kernel) {
-  return countReducedElements(kernel) || Tuning::get(kernel).staged;
-}
-
-static bool spreads(KernelOp kernel) {
-  return Tuning::get(kernel).spreads && !limitsBlocks(kernel);
-}
-
-/// The least power of two that is at least `count`, within [1, limit].
-static Value roundUpToPowerOfTwo(Emitter &emit, Value count, Value limit) {
-  Value below = emit.convert(emit.sub(emit.max(emit.min(count, limit), 1), 1),
-                             emit.getI64Type());
-  Value bits = emit.sub(emit.constant(emit.getI64Type(), 64),
-                        emit.createOrFold<math::CountLeadingZerosOp>(below));
-  return emit.toIndex(emit.createOrFold<arith::ShLIOp>(
-      emit.constant(emit.getI64Type(), 1), bits));
-}
-
-/// Fits blocks to the launch's shape, as wide along x as is useful.
-static SmallVector<Value> chooseBlock(Emitter &emit, KernelOp kernel,
-                                      ValueRange work) {
-  unsigned axes = getNumAxes(kernel);
-  Value all = emit.index(blockSize), one = emit.index(1);
-  if (axes == 1 && spreads(kernel))
-    return {emit.max(roundUpToPowerOfTwo(
-                         emit, emit.div(work[0], residentBlocks / 4), all),
-                     32),
-            one, one};
-  if (axes == 1)
-    return {all, one, one};
-  Value rows = roundUpToPowerOfTwo(emit, emit.mul(work[1], work[2]), all);
-  Value x = roundUpToPowerOfTwo(emit, work[0],
-                                emit.max(emit.div(all, rows), blockWidth));
-  Value rest = emit.div(all, x);
-  if (axes == 2)
-    return {x, rest, one};
-  Value y = emit.max(roundUpToPowerOfTwo(emit, work[1], rest),
-                     emit.ceilDiv(rest, abi::maxBlockZ));
-  return {x, y, emit.div(rest, y)};
-}
-
-SmallVector<Value> offload::emitGeometry(Emitter &emit, KernelOp kernel,
-                                         LaunchOp launch) {
-  Tuning tuning = Tuning::get(kernel);
-  SmallVector<Value> work = launch.getThreads(), block = launch.getBlock(),
-                     grid;
-  work[tuning.axis] = emit.ceilDiv(work[tuning.axis], tuning.items);
-  if (!seesBlock(kernel))
-    block = chooseBlock(emit, kernel, work);
-  Value numBlocks = emit.index(1);
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    Value count = emit.ceilDiv(work[axis], emit.max(block[axis], 1));
-    if (!seesBlock(kernel) && limitsBlocks(kernel))
-      count = emit.min(
-          count, emit.div(emit.index(residentBlocks), emit.max(numBlocks, 1)));
-    grid.push_back(count);
-    numBlocks = emit.mul(numBlocks, count);
-  }
-  // What does not fit along y or z goes to further sheets of blocks along x.
-  for (unsigned axis = 1; !seesBlock(kernel) && axis < getNumAxes(kernel);
-       ++axis) {
-    grid[0] = emit.mul(grid[0], emit.ceilDiv(grid[axis], abi::maxGridYZ));
-    grid[axis] = emit.min(grid[axis], abi::maxGridYZ);
-  }
-  Value fits = emit.le(grid[0], abi::maxGridX);
-  if (!seesBlock(kernel) && !isTrue(fits))
-    RequireOp::create(
-        emit, fits,
-        "a launch of ({}, {}, {}) threads is over the device's limit",
-        launch.getThreads());
-
-  SmallVector<Value> words = launch.getThreads();
-  llvm::append_values(words, grid[0], grid[1], grid[2], block[0], block[1],
-                      block[2]);
-  words.push_back(launch.getSharedBytes() && seesBlock(kernel)
-                      ? launch.getSharedBytes()
-                      : emit.index(0));
-  words.push_back(emit.mul(emit.max(numBlocks, maxCpuRanges),
-                           8 * countReducedElements(kernel)));
-  return words;
-}
 
 /// Waits for the previous kernel, and lets the next one start. Returns a zero
 /// that neither LLVM nor ptxas can foresee: both may otherwise move a read-only
@@ -196,7 +109,7 @@ private:
                : emit.id<gpu::BlockDimOp>(axis);
   }
   int64_t getItems(unsigned axis) const {
-    return axis == tuning.axis ? tuning.items : 1;
+    return axis == tuning.axis ? tuning.items : axis == 0 ? tuning.columns : 1;
   }
 
   /// Undoes the host's folding of a grid that is too tall or too deep.
@@ -239,6 +152,14 @@ private:
   }
 
   void emitAxis(unsigned axis) {
+    if (tuning.columns > 1 && axis == 1)
+      return emitTiles(
+          emit, body, arguments.threads,
+          {emit.add(blockIds[0], emit.convert(zero, emit.getIndexType(),
+                                              /*isSigned=*/false)),
+           emit.add(blockIds[1], emit.convert(zero, emit.getIndexType(),
+                                              /*isSigned=*/false)),
+           ids[2]});
     auto inner = [&](Value id) {
       ids[axis] = id;
       axis == 0 ? emitItems() : emitAxis(axis - 1);
@@ -250,13 +171,37 @@ private:
     Value first = emit.mul(emit.add(emit.mul(blockIds[axis], width), thread),
                            getItems(axis));
     Value end = arguments.threads[axis];
-    if (limitsBlocks(kernel))
-      emit.loop(first, end,
-                emit.mul(emit.mul(emit.id<gpu::GridDimOp>(axis), width),
-                         getItems(axis)),
-                inner);
-    else
-      emit.ifThen(emit.lt(first, end), [&] { inner(first); });
+    if (!limitsBlocks(kernel))
+      return emit.ifThen(emit.lt(first, end), [&] { inner(first); });
+    Value step = emit.mul(emit.mul(emit.id<gpu::GridDimOp>(axis), width),
+                          getItems(axis));
+    if (getNumAxes(kernel) == 1 && tuning.items > 1)
+      first = emitRounds(first, end, step);
+    scf::ForOp loop = emit.loop(first, end, step, inner);
+    if (getNumAxes(kernel) == 1 && tuning.items > 1)
+      setUnrolling(loop, 1);
+  }
+
+  /// Runs several rounds of a thread's loop at once while they are whole, to
+  /// keep more loads in flight. Returns where the other rounds start.
+  Value emitRounds(Value first, Value end, Value step) {
+    int64_t rounds = KNOB("ROUNDS", 4);
+    Value limit =
+        emit.sub(end, emit.add(emit.mul(step, rounds - 1), tuning.items - 1));
+    auto loop = scf::ForOp::create(
+        emit, first, emit.select(emitAllAligned(false), limit, first),
+        emit.mul(step, rounds), first);
+    setUnrolling(loop, 1);
+    OpBuilder::InsertionGuard guard(emit);
+    emit.setInsertionPointToEnd(loop.getBody());
+    emitAllAligned(true);
+    SmallVector<Value> starts;
+    for (int64_t round = 0; round < rounds; ++round)
+      starts.push_back(emit.add(loop.getInductionVar(), emit.mul(step, round)));
+    emitJammed(emit, body, ids, 0, tuning.items, starts);
+    scf::YieldOp::create(emit,
+                         emit.add(loop.getInductionVar(), loop.getStep()));
+    return loop.getResult(0);
   }
 
   /// Whether the ids, and the buffers' strides, fit in 31 bits. A product of
@@ -319,6 +264,14 @@ private:
     return aligned;
   }
 
+  Value emitAllAligned(bool assume) {
+    Value aligned = emit.boolean(true);
+    for (unsigned parameter : tuning.aligned)
+      aligned = emit.both(aligned,
+                          emitAligned(arguments.parameters[parameter], assume));
+    return aligned;
+  }
+
   void emitItems() {
     if (tuning.items == 1 && tuning.aligned.empty())
       return body.emitOne(ids);
@@ -331,28 +284,18 @@ private:
         body.emitOne(own);
       });
       // This path is rare, and its registers would be every thread's.
-      MLIRContext *context = emit.getContext();
-      auto unroll = LLVM::LoopUnrollAttr::get(context, emit.getBoolAttr(true),
-                                              {}, {}, {}, {}, {}, {});
-      loop->setAttr("llvm.loop_annotation",
-                    LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, unroll,
-                                                  {}, {}, {}, {}, {}, {}, {},
-                                                  {}, {}, {}, {}));
+      setUnrolling(loop, 1);
     };
     if (!tuning.jams)
       return oneByOne();
-    whole = emit.both(whole, emitNarrow());
-    for (unsigned parameter : tuning.aligned)
-      whole =
-          emit.both(whole, emitAligned(arguments.parameters[parameter], false));
+    whole = emit.both(emit.both(whole, emitNarrow()), emitAllAligned(false));
     branch(
         whole,
         [&] {
-          for (unsigned parameter : tuning.aligned)
-            emitAligned(arguments.parameters[parameter], true);
+          emitAllAligned(true);
           SmallVector<Value> own = ids;
           narrow(own);
-          body.emitJammed(own, tuning.axis, tuning.items);
+          emitJammed(emit, body, own, tuning.axis, tuning.items);
           for (auto [index, value] : llvm::enumerate(arguments.parameters))
             if (index != tuning.staged)
               body.substitute(index, value);

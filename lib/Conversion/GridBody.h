@@ -14,13 +14,6 @@ namespace mlir::offload {
 void emitGridBody(Emitter &emit, KernelOp kernel,
                   const DeviceArguments &arguments, bool startsEarly);
 
-/// Emits the host's side of the same: the words of `abi::Geometry`.
-SmallVector<Value> emitGeometry(Emitter &emit, KernelOp kernel,
-                                LaunchOp launch);
-
-/// The CPU cuts a launch into at most this many ranges of threads.
-constexpr int64_t maxCpuRanges = 256;
-
 } // namespace mlir::offload
 
 #endif // OFFLOAD_LIB_CONVERSION_GRIDBODY_H

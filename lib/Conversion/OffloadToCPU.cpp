@@ -2,9 +2,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Linear.h"
+#include "Analysis/Tuning.h"
 #include "Conversion/BlockEmulation.h"
-#include "Conversion/GridBody.h"
-#include "Conversion/ThreadBody.h"
+#include "Conversion/Geometry.h"
+#include "Conversion/Jammer.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_CONVERTOFFLOADTOCPUPASS
@@ -21,24 +22,33 @@ static Value multiply(Emitter &emit, ValueRange extents) {
   return emit.mul(emit.mul(extents[0], extents[1]), extents[2]);
 }
 
+/// Runs the threads from x = `first` to `end`, in groups and then one by one.
+static void emitRow(Emitter &emit, KernelOp kernel, ThreadBody &body,
+                    Value first, Value end, Value y, Value z) {
+  for (int64_t count = Tuning::get(kernel).cpuItems; count > 1; count /= 4) {
+    Value rest = emit.sub(end, emit.rem(emit.sub(end, first), count));
+    emit.loop(first, rest, count,
+              [&](Value x) { emitJammed(emit, body, {x, y, z}, 0, count); });
+    first = rest;
+  }
+  emit.loop(first, end, 1, [&](Value x) { body.emitOne({x, y, z}); });
+}
+
 /// Runs the threads numbered from `first` to `end`, with x as the inner loop.
 static void emitThreadLoop(Emitter &emit, KernelOp kernel,
                            const DeviceArguments &arguments, ThreadBody &body,
                            Value first, Value end) {
   Value zero = emit.index(0), width = arguments.threads[0];
-  if (getNumAxes(kernel) == 1) {
-    emit.loop(first, end, 1, [&](Value x) { body.emitOne({x, zero, zero}); });
-    return;
-  }
+  if (getNumAxes(kernel) == 1)
+    return emitRow(emit, kernel, body, first, end, zero, zero);
   emit.loop(emit.div(first, width), emit.ceilDiv(end, width), 1,
             [&](Value row) {
               bool flat = getNumAxes(kernel) == 2;
               Value y = flat ? row : emit.rem(row, arguments.threads[1]);
               Value z = flat ? zero : emit.div(row, arguments.threads[1]);
               Value start = emit.mul(row, width);
-              emit.loop(emit.max(emit.sub(first, start), 0),
-                        emit.min(emit.sub(end, start), width), 1,
-                        [&](Value x) { body.emitOne({x, y, z}); });
+              emitRow(emit, kernel, body, emit.max(emit.sub(first, start), 0),
+                      emit.min(emit.sub(end, start), width), y, z);
             });
 }
 
@@ -64,7 +74,7 @@ static void emitWorkSharedLoop(Emitter &emit, Value count,
 
 /// A trap would end the process, which a caller cannot recover from.
 static void checkDivision(Operation *op) {
-  if (!mayTrap(op))
+  if (!mayTrap(op) || !op->getResult(0).getType().isIntOrIndex())
     return;
   Emitter emit(op);
   Value dividend = op->getOperand(0), divisor = op->getOperand(1);
@@ -149,6 +159,8 @@ func::FuncOp ConvertOffloadToCPU::emitWorker(KernelOp kernel, ModuleOp module,
   if (!usesBlocks(kernel))
     share = emit.select(emit.gt(share, 512),
                         emit.mul(emit.ceilDiv(share, 16), 16), share);
+  if (int64_t items = Tuning::get(kernel).cpuItems; !usesBlocks(kernel))
+    share = emit.mul(emit.ceilDiv(share, items), items);
   Value first = emit.min(emit.mul(range, share), total);
   Value end = emit.min(emit.add(first, share), total);
   if (usesBlocks(kernel)) {

@@ -62,6 +62,9 @@ static void convert(KernelOp kernel, gpu::GPUModuleOp module) {
   if (getVendor(getArch(module)) == Vendor::Nvidia &&
       Tuning::get(kernel).halfOccupancy)
     function->setAttr("nvvm.minctasm", emit.getI32IntegerAttr(4));
+  if (getVendor(getArch(module)) == Vendor::Nvidia &&
+      Tuning::get(kernel).columns > 1)
+    function->setAttr("nvvm.minctasm", emit.getI32IntegerAttr(KNOB("MINB", 2)));
   emit.setInsertionPointToEnd(&function.front());
   DeviceArguments arguments(kernel, function.getArguments());
   emitGridBody(emit, kernel, arguments,

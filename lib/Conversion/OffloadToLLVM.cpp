@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Tuning.h"
-#include "Conversion/GridBody.h"
+#include "Conversion/Geometry.h"
 #include "Conversion/Instrument.h"
 #include "Conversion/OmpTargetShim.h"
 #include "Conversion/RuntimeCalls.h"

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Conversion/Constants.h"
-#include "Conversion/GridBody.h"
+#include "Conversion/Geometry.h"
 #include "Conversion/Words.h"
 #include "Dialect/Values.h"
 #include "Runtime/ABI.h"

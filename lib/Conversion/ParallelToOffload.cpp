@@ -114,7 +114,13 @@ void Attempt::distribute(scf::ForOp root) {
          scf::ForOp(nest.band.back()).getBody()->without_terminator())
       if (!isMemoryEffectFree(&op))
         parts.push_back(&op);
-  if (parts.size() < 2 || !llvm::all_of(parts, [](Operation *op) {
+  // Each part would repeat a load between the loops, after the others' stores.
+  bool reloads = false;
+  for (const auto &[memref, buffer] : nest.buffers)
+    for (const Access &access : buffer.accesses)
+      reloads |= buffer.use != LoopNest::Buffer::Read &&
+                 llvm::is_contained(nest.band, access.op->getParentOp());
+  if (reloads || parts.size() < 2 || !llvm::all_of(parts, [](Operation *op) {
         return isa<scf::ForOp>(op) && !op->getNumResults();
       }))
     return launches.push_back(std::move(whole));
@@ -185,6 +191,9 @@ std::string Attempt::plan(Inliner &inliner, SymbolTable &symbols,
   isWide = emit.ge(threads, int64_t(std::min(threshold, minThreads)));
   if (!threshold)
     isLarge = isWide = emit.boolean(true);
+  // A copy alone is never worth two transfers.
+  if (isa<memref::CopyOp>(source))
+    isLarge = emit.boolean(false);
   return "";
 }
 
@@ -396,10 +405,6 @@ void ConvertParallelToOffload::convert(func::FuncOp function, Inliner &inliner,
       leave(op, obstacle);
       return WalkResult::advance();
     }
-    // A copy alone is never worth two transfers.
-    if (isa<memref::CopyOp>(op))
-      attempt->isLarge =
-          Emitter(attempt->isLarge.getDefiningOp()).boolean(false);
     attempts.push_back(std::move(attempt));
     return WalkResult::skip();
   });
@@ -422,14 +427,27 @@ void ConvertParallelToOffload::convert(func::FuncOp function, Inliner &inliner,
   for (const auto &attempt : attempts)
     if (!isSmall(*attempt))
       moved.insert_range(getBuffers(*attempt));
-  for (std::unique_ptr<Attempt> &attempt : attempts) {
-    if (isSmall(*attempt) &&
-        llvm::none_of(getBuffers(*attempt),
-                      [&](Value buffer) { return moved.contains(buffer); })) {
-      leave(attempt->source, "it does too little work to pay for a launch");
-    } else {
+  auto follows = llvm::map_to_vector(attempts, [&](const auto &attempt) {
+    return llvm::any_of(getBuffers(*attempt),
+                        [&](Value buffer) { return moved.contains(buffer); });
+  });
+  // A plan refers to values that committing a loop with results replaces.
+  bool stale = false;
+  for (auto [attempt, followsData] : llvm::zip(attempts, follows)) {
+    Operation *source = attempt->source;
+    std::string obstacle;
+    if (isSmall(*attempt) && !followsData) {
+      obstacle = "it does too little work to pay for a launch";
+    } else if (stale) {
+      attempt = std::make_unique<Attempt>(source);
+      obstacle = attempt->plan(inliner, symbols, threshold);
+    }
+    if (obstacle.empty()) {
+      stale |= source->getNumResults() != 0;
       attempt->commit(function, symbols);
       ++numOffloaded;
+    } else {
+      leave(source, obstacle);
     }
     attempt.reset();
   }

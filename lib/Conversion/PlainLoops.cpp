@@ -152,10 +152,12 @@ static void privatize(memref::AllocOp alloc) {
 }
 
 /// Moves out the ops that give the same in every iteration, and cannot fail.
+/// Upstream takes a remainder for pure, whatever its divisor.
 static void hoistInvariants(scf::ExecuteRegionOp scratch) {
   scratch.getRegion().walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (op->getNumRegions() || op->hasTrait<OpTrait::IsTerminator>() ||
-        !isPure(op) || llvm::any_of(op->getOperands(), [&](Value operand) {
+        !isPure(op) || mayTrap(op) ||
+        llvm::any_of(op->getOperands(), [&](Value operand) {
           return scratch->isAncestor(operand.getParentRegion()->getParentOp());
         }))
       return WalkResult::advance();

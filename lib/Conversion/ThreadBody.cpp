@@ -3,7 +3,6 @@
 
 #include "Conversion/ThreadBody.h"
 
-#include "Analysis/Divergence.h"
 #include "Conversion/Words.h"
 #include "Dialect/Tiles.h"
 #include "Runtime/ABI.h"
@@ -54,7 +53,7 @@ SmallVector<Value> offload::getPartials(Emitter &emit,
 
 ThreadBody::ThreadBody(Emitter &emit, KernelOp kernel,
                        const DeviceArguments &arguments)
-    : emit(emit), kernel(kernel), arguments(arguments),
+    : kernel(kernel), emit(emit), arguments(arguments),
       parameters(arguments.parameters) {
   for (Value buffer : kernel.getWorkgroupBuffers()) {
     auto type = cast<MemRefType>(buffer.getType());
@@ -118,111 +117,4 @@ void ThreadBody::emitOne(ValueRange ids) {
   IRMapping mapping = bind(ids);
   for (Operation &op : kernel.getBody().front().without_terminator())
     emitOp(&op, mapping);
-}
-
-namespace {
-
-class Jammer {
-public:
-  using EmitOp = function_ref<void(Operation *, IRMapping &)>;
-  Jammer(Emitter &emit, Divergence divergence,
-         MutableArrayRef<IRMapping> threads, EmitOp emitOp)
-      : emit(emit), divergence(std::move(divergence)), threads(threads),
-        emitOp(emitOp) {}
-
-  void jam(Block &block) {
-    for (Operation &op : block.without_terminator()) {
-      if (isa<scf::ForOp, scf::IfOp>(op) && !divergence.splits(&op))
-        jamRegions(&op);
-      else if (isShared(&op))
-        share(&op);
-      else
-        for (IRMapping &thread : threads)
-          emitOp(&op, thread);
-    }
-  }
-
-private:
-  bool isShared(Operation *op) {
-    return op->getNumRegions() == 0 && op->getNumResults() != 0 &&
-           !divergence.varies(op->getResult(0));
-  }
-
-  void share(Operation *op) {
-    emitOp(op, threads[0]);
-    for (IRMapping &thread : threads)
-      for (Value result : op->getResults())
-        thread.map(result, threads[0].lookup(result));
-  }
-
-  /// Every thread's version of each value.
-  SmallVector<Value> gather(ValueRange values) {
-    SmallVector<Value> all;
-    for (IRMapping &thread : threads)
-      for (Value value : values)
-        all.push_back(thread.lookup(value));
-    return all;
-  }
-
-  void scatter(ValueRange values, ValueRange all) {
-    for (auto [index, thread] : llvm::enumerate(threads))
-      thread.map(values, all.slice(index * values.size(), values.size()));
-  }
-
-  void jamBlock(Block &from, Block &to) {
-    OpBuilder::InsertionGuard guard(emit);
-    to.clear();
-    emit.setInsertionPointToEnd(&to);
-    jam(from);
-    scf::YieldOp::create(emit, gather(from.getTerminator()->getOperands()));
-  }
-
-  /// The threads take one path, so one op can carry the values of all.
-  void jamRegions(Operation *op) {
-    auto first = [&](Value value) { return threads[0].lookup(value); };
-    Operation *jammed = nullptr;
-    if (auto loop = dyn_cast<scf::ForOp>(op)) {
-      auto copy =
-          scf::ForOp::create(emit, op->getLoc(), first(loop.getLowerBound()),
-                             first(loop.getUpperBound()), first(loop.getStep()),
-                             gather(loop.getInitArgs()));
-      copy.setUnsignedCmp(loop.getUnsignedCmp());
-      for (IRMapping &thread : threads)
-        thread.map(loop.getInductionVar(), copy.getInductionVar());
-      scatter(loop.getRegionIterArgs(), copy.getRegionIterArgs());
-      jammed = copy;
-    } else {
-      SmallVector<Type> types;
-      for (size_t i = 0; i < threads.size(); ++i)
-        llvm::append_range(types, op->getResultTypes());
-      jammed =
-          scf::IfOp::create(emit, op->getLoc(), types, first(op->getOperand(0)),
-                            !op->getRegion(1).empty());
-    }
-    for (auto [from, to] : llvm::zip(op->getRegions(), jammed->getRegions()))
-      if (!from.empty())
-        jamBlock(from.front(), to.front());
-    scatter(op->getResults(), jammed->getResults());
-  }
-
-  Emitter &emit;
-  Divergence divergence;
-  MutableArrayRef<IRMapping> threads;
-  EmitOp emitOp;
-};
-
-} // namespace
-
-void ThreadBody::emitJammed(ValueRange ids, unsigned axis, unsigned count) {
-  std::vector<IRMapping> threads;
-  SmallVector<Value> own = ids;
-  for (unsigned i = 0; i < count; ++i) {
-    own[axis] = emit.add(ids[axis], int64_t(i));
-    threads.push_back(bind(own));
-  }
-  auto emitOne = [&](Operation *op, IRMapping &mapping) {
-    emitOp(op, mapping);
-  };
-  Jammer(emit, Divergence::alongAxis(kernel, axis), threads, emitOne)
-      .jam(kernel.getBody().front());
 }

@@ -18,10 +18,9 @@ public:
   /// kernel's own id ops stay.
   void emitOne(ValueRange ids = {});
 
-  /// Emits it for `count` threads that follow each other along `axis`, op by
-  /// op, so that their accesses are neighbours and what they share is computed
-  /// once. Threads have no races, so any interleaving is right.
-  void emitJammed(ValueRange ids, unsigned axis, unsigned count);
+  /// The same in steps: a thread's values at the start, and one of its ops.
+  IRMapping bind(ValueRange ids);
+  void emitOp(Operation *op, IRMapping &mapping);
 
   /// Gives a parameter another value in later copies.
   void substitute(unsigned parameter, Value value);
@@ -32,13 +31,10 @@ public:
     Value target, sum;
   };
   SmallVector<Total> totals;
+  KernelOp kernel;
 
 private:
-  IRMapping bind(ValueRange ids);
-  void emitOp(Operation *op, IRMapping &mapping);
-
   Emitter &emit;
-  KernelOp kernel;
   const DeviceArguments &arguments;
   SmallVector<Value> parameters, workgroup;
   DenseMap<Value, Value> sums;

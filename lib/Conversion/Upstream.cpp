@@ -18,8 +18,10 @@
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::offload {
+#define GEN_PASS_DEF_CALLLIBMPASS
 #define GEN_PASS_DEF_CHECKLOWEREDPASS
 #include "offload/Conversion/Passes.h.inc"
 } // namespace mlir::offload
@@ -43,6 +45,7 @@ void offload::buildCpuToLLVMPipeline(OpPassManager &pm) {
   ConvertVectorToLLVMPassOptions vectors;
   vectors.force32BitVectorIndices = false;
   pm.addPass(createConvertVectorToLLVMPass(vectors));
+  pm.addPass(createCallLibmPass());
   pm.addPass(createConvertMathToLLVMPass({/*approximateLog1p=*/false}));
   pm.addPass(createConvertMathToLibmPass());
   pm.addPass(createSCFToControlFlowPass());
@@ -80,6 +83,24 @@ LogicalResult offload::checkLowered(Operation *module) {
 }
 
 namespace {
+
+struct CallLibm : offload::impl::CallLibmPassBase<CallLibm> {
+  void runOnOperation() override {
+    if (!contains<math::ExpM1Op>(getOperation()))
+      return;
+    RewritePatternSet patterns(&getContext());
+    populateMathToLibmConversionPatterns(patterns);
+    ConversionTarget target(getContext());
+    target.markUnknownOpDynamicallyLegal([](Operation *op) {
+      auto expm1 = dyn_cast<math::ExpM1Op>(op);
+      return !expm1 || !isa<Float32Type, Float64Type>(
+                           getElementTypeOrSelf(expm1.getType()));
+    });
+    if (failed(applyPartialConversion(getOperation(), target,
+                                      std::move(patterns))))
+      signalPassFailure();
+  }
+};
 
 struct CheckLowered : offload::impl::CheckLoweredPassBase<CheckLowered> {
   void runOnOperation() override {

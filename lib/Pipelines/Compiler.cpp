@@ -99,7 +99,12 @@ FailureOr<std::string> offload::compile(ModuleOp module,
                                         ArrayRef<std::string> linkFlags) {
   if (output == Output::Header)
     return writeHeader(module);
-  if (output == Output::Executable && failed(prepareMain(module)))
+  // Wherever it is linked, C takes a status from `main`.
+  auto main = module.lookupSymbol<func::FuncOp>("main");
+  bool lacksStatus = main && main.isPublic() && !main.isExternal() &&
+                     !main.getNumArguments() && !main.getNumResults();
+  if ((output == Output::Executable || lacksStatus) &&
+      failed(prepareMain(module)))
     return failure();
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> host = compileToLLVM(module, options, context);

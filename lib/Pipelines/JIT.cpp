@@ -37,6 +37,8 @@ static llvm::Error addLibraries(orc::JITDylib &main, const Program &program,
         "libomp.so", "libmlir_c_runner_utils.so", "libmlir_runner_utils.so"})
     if (std::string path = findLibrary(name); !path.empty())
       libraries.push_back(path);
+  if (program.runtime == "omptarget" && findLibrary("libomptarget.so").empty())
+    return makeError("LLVM's libomptarget was not found");
   if (StringRef(program.host).contains("mlirAsyncRuntime"))
     libraries.push_back(findLibrary("libmlir_async_runtime.so"));
   for (const std::string &library : libraries) {

@@ -3,9 +3,12 @@
 
 #include "Pipelines/Program.h"
 
+#include "Dialect/Emitter.h"
 #include "Pipelines/Compiler.h"
 #include "Target/Codegen.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Object/OffloadBinary.h"
 #include "llvm/Support/DataExtractor.h"
@@ -170,14 +173,40 @@ static llvm::Error finish(llvm::Module &host, unsigned optLevel,
     return machine.takeError();
   gatherHooks(host, "llvm.global_ctors", Program::start);
   gatherHooks(host, "llvm.global_dtors", Program::stop);
-  for (auto [index, signature] : llvm::enumerate(program.signatures))
+  for (auto [index, signature] : llvm::enumerate(program.signatures)) {
     if (signature.isCallable())
       addCaller(host, signature, Program::getCallerName(index));
+    // A function named `exp` must not take the place of the C library's.
+    if (signature.name != "main")
+      host.getFunction(signature.name)
+          ->setName("offload.body." + signature.name);
+  }
   if (llvm::Error error = findKernels(host, program))
     return error;
   optimize(host, **machine, std::min(optLevel, 2u));
   return generateCode(host, **machine, llvm::CodeGenFileType::ObjectFile)
       .moveInto(program.host);
+}
+
+/// Has a failed assertion of the host's end the call, rather than the process.
+static void softenAssertions(ModuleOp module) {
+  constexpr StringLiteral abandon = "offloadRtAbandon";
+  for (auto function : llvm::to_vector(module.getOps<func::FuncOp>())) {
+    function.walk([&](cf::AssertOp op) {
+      Emitter emit(function);
+      if (!module.lookupSymbol(abandon))
+        func::FuncOp::create(emit, abandon, emit.getFunctionType({}, {}))
+            .setPrivate();
+      emit = Emitter(op);
+      emit.ifThen(emit.negate(op.getArg()), [&] {
+        RequireOp::create(emit, op.getArg(),
+                          ("assertion failed: " + op.getMsg()).str(),
+                          ValueRange());
+        func::CallOp::create(emit, abandon, TypeRange());
+      });
+      op.erase();
+    });
+  }
 }
 
 FailureOr<Program> offload::compileProgram(ModuleOp module,
@@ -186,10 +215,16 @@ FailureOr<Program> offload::compileProgram(ModuleOp module,
   Program program;
   program.runtime = options.runtime;
   program.cpuLevel = getHostLevel();
+  for (const std::string &target : options.targets)
+    if (StringRef(target).starts_with("x86-64"))
+      program.cpuLevel = target;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> host =
-      compileToLLVM(module, options, context,
-                    [&] { program.signatures = getSignatures(module); });
+      compileToLLVM(module, options, context, [&] {
+        program.signatures = getSignatures(module);
+        if (options.runtime == "stream")
+          softenAssertions(module);
+      });
   if (!host)
     return failure();
   if (llvm::Error error = finish(*host, options.optLevel, program))

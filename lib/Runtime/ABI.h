@@ -133,8 +133,8 @@ constexpr int64_t maxGridX = INT32_MAX;
 constexpr int64_t maxGridYZ = 65535;
 constexpr int64_t maxWords = 500;
 
-/// Every entry point but the two for registration has this type. Results are
-/// stored over the first words.
+/// The type of an entry point that is about one op. Results are stored over
+/// the first words.
 using Entry = void(const Call *call, int64_t device, uint64_t *words);
 
 } // namespace offloadrt::abi
@@ -162,6 +162,8 @@ offloadrt::abi::Entry offloadRtHasFailed;
 offloadrt::abi::Entry offloadRtHostAccess;
 /// Reports the call's text, with the words in place of each `{}`.
 offloadrt::abi::Entry offloadRtFail;
+/// After an error, ends the C API's call at once; without one, the process.
+[[noreturn]] void offloadRtAbandon();
 }
 #pragma GCC visibility pop
 

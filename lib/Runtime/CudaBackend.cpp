@@ -8,6 +8,7 @@
 #include "Runtime/Images.h"
 
 #include <algorithm>
+#include <cstring>
 #include <unordered_map>
 
 using namespace offloadrt;
@@ -15,6 +16,10 @@ using namespace offloadrt::cuda;
 
 /// Below this, waking the staging threads costs more than they save.
 constexpr int64_t minStagedBytes = 4 << 20;
+
+/// Up to this, a copy through a buffer of ours costs less than the driver's
+/// own.
+constexpr int64_t maxBouncedBytes = 64 << 10;
 
 static int getDevice(int index) {
   int device = 0;
@@ -134,6 +139,16 @@ public:
 
   void copyFromDevice(const Copy &copy) override {
     flush();
+    if (copy.rows == 1 && copy.width <= maxBouncedBytes) {
+      if (!bounce)
+        check(driver().allocatePinned(&bounce, maxBouncedBytes, 0),
+              "allocate a staging buffer");
+      copyDirectly({bounce, copy.device, copy.width, 1, copy.width},
+                   /*toDevice=*/false, stream);
+      wait();
+      std::memcpy(copy.host, bounce, copy.width);
+      return;
+    }
     if (copy.width >= minStagedBytes && !isPinned(copy.host))
       for (int64_t at = 0; at < copy.rows * copy.pitch; at += copy.pitch)
         getStaging().fromDevice(copy.host + at, copy.device + at, copy.width,
@@ -279,6 +294,7 @@ private:
   Handle stream, uploadStream, handover;
   /// Whether kernels may be running.
   bool busy = false;
+  char *bounce = nullptr;
   std::unique_ptr<Queue> queue;
   Staging *staging = nullptr;
   std::unordered_map<const abi::Module *, Loaded> modules;

@@ -3,6 +3,7 @@
 
 #include "Runtime/CudaQueue.h"
 
+#include <string_view>
 #include <utility>
 
 using namespace offloadrt;
@@ -78,20 +79,27 @@ void Queue::flush() {
   held.reserve(sequence.size());
   if (std::exchange(numHeld, 0) < 4)
     return submit(sequence, stream);
-  if (seen.size() == maxSequences && !seen.count(sequence))
-    dropGraphs();
-  Seen &entry = seen[sequence];
-  if (!entry.graph && ++entry.times >= repeatsBeforeGraph)
-    entry.graph = instantiate(sequence);
-  if (entry.graph)
-    check(driver().launchGraph(entry.graph, stream), "launch a graph");
-  else
-    submit(sequence, stream);
+  auto graph = graphs.find(sequence);
+  if (graph == graphs.end()) {
+    // Sequences that never recur must not pile up, so only a hash is kept.
+    size_t hash = std::hash<std::string_view>()(
+        {reinterpret_cast<char *>(sequence.data()),
+         sequence.size() * sizeof(uint64_t)});
+    if (times.size() == maxSequences && !times.count(hash))
+      times.clear();
+    if (++times[hash] < repeatsBeforeGraph)
+      return submit(sequence, stream);
+    times.erase(hash);
+    if (graphs.size() == maxSequences)
+      dropGraphs();
+    Handle executable = instantiate(sequence);
+    graph = graphs.emplace(std::move(sequence), executable).first;
+  }
+  check(driver().launchGraph(graph->second, stream), "launch a graph");
 }
 
 void Queue::dropGraphs() {
   // The driver frees a graph that is still running once it has finished.
-  for (auto &[sequence, entry] : std::exchange(seen, {}))
-    if (entry.graph)
-      check(driver().destroyExecutable(entry.graph), "free a graph");
+  for (auto &[sequence, graph] : std::exchange(graphs, {}))
+    check(driver().destroyExecutable(graph), "free a graph");
 }

@@ -34,11 +34,8 @@ private:
   Handle stream, captureStream = nullptr;
   Sequence held;
   unsigned numHeld = 0;
-  struct Seen {
-    unsigned times = 0;
-    Handle graph = nullptr;
-  };
-  std::map<Sequence, Seen> seen;
+  std::map<size_t, unsigned> times;
+  std::map<Sequence, Handle> graphs;
 };
 
 } // namespace offloadrt::cuda

@@ -15,13 +15,15 @@ using namespace offloadrt;
 static thread_local int batchDepth;
 
 /// The result lasts until this thread's next call.
-static Footprint *measureAll(const abi::Call &call, const uint64_t *words) {
+static Footprint *measureAll(const abi::Call &call, const uint64_t *words,
+                             bool backwards = false) {
   static thread_local std::vector<Footprint> storage;
   std::vector<Footprint> &footprints = storage;
   if (footprints.size() < call.numBuffers)
     footprints.resize(call.numBuffers);
   for (unsigned i = 0; i < call.numBuffers; ++i)
-    if (const char *problem = measure(call.buffers[i], words, footprints[i]))
+    if (const char *problem =
+            measure(call.buffers[i], words, footprints[i], backwards))
       fail(OffloadErrorInvalid, call.buffers[i].name, " ", problem);
   return footprints.data();
 }
@@ -49,12 +51,16 @@ static void hideLent(Scope &scope, OpenDevice &open, const abi::Call &call,
   }
 }
 
+enum class Purpose : uint8_t { Launch, Update, Other };
+
 /// Runs `action(device, residency, footprints)` under the device's lock.
 template <typename Action>
 static void onDevice(const abi::Call *call, int64_t index, uint64_t *words,
-                     Action &&action, bool launches = false) {
+                     Action &&action, Purpose purpose = Purpose::Other) {
+  bool launches = purpose == Purpose::Launch;
   guard(call->location, [&] {
-    Footprint *footprints = measureAll(*call, words);
+    Footprint *footprints =
+        measureAll(*call, words, /*backwards=*/purpose == Purpose::Update);
     unsigned first = 0, second = 0;
     if (launches && findAlias(*call, footprints, first, second))
       fail(OffloadErrorInvalid, call->buffers[first].name,
@@ -132,17 +138,19 @@ void offloadRtFrom(const abi::Call *call, int64_t index, uint64_t *words) {
 
 void offloadRtUpdate(const abi::Call *call, int64_t index, uint64_t *words) {
   reclaimElsewhere(call, index, words);
-  onDevice(call, index, words,
-           [&](Device &, Residency &residency, const Footprint *footprints) {
-             residency.update(*call, footprints);
-             if (call->flags & abi::Call::Sanitized)
-               sanitizer::afterUpdate(*call, footprints);
-           });
+  onDevice(
+      call, index, words,
+      [&](Device &, Residency &residency, const Footprint *footprints) {
+        residency.update(*call, footprints);
+        if (call->flags & abi::Call::Sanitized)
+          sanitizer::afterUpdate(*call, footprints);
+      },
+      Purpose::Update);
 }
 
 void offloadRtReclaim(const abi::Call *call, int64_t, uint64_t *words) {
   auto reclaim = [&] {
-    const Footprint *footprints = measureAll(*call, words);
+    const Footprint *footprints = measureAll(*call, words, /*backwards=*/true);
     Platform::get().forEachUsed([&](Device &, Residency &residency) {
       residency.reclaim(*call, footprints);
     });
@@ -169,7 +177,7 @@ void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
         else
           device.launch(*call, words, batchDepth > 0);
       },
-      /*launches=*/true);
+      Purpose::Launch);
 }
 
 void offloadRtTranslate(const abi::Call *call, int64_t index, uint64_t *words) {
@@ -186,7 +194,7 @@ void offloadRtTranslate(const abi::Call *call, int64_t index, uint64_t *words) {
         stream = uint64_t(device.backend->shareQueue());
         ready = true;
       },
-      /*launches=*/true);
+      Purpose::Launch);
 }
 
 void offloadRtBatch(const abi::Call *call, int64_t, uint64_t *) {
@@ -244,7 +252,8 @@ void offloadRtLocate(const abi::Call *call, int64_t, uint64_t *words) {
   bool onDevice = false, lent = false;
   for (unsigned i = 0; i < call->numBuffers && !lent; ++i) {
     Footprint footprint;
-    bool valid = !measure(call->buffers[i], words, footprint);
+    bool valid =
+        !measure(call->buffers[i], words, footprint, /*backwards=*/true);
     lent = Scope::get() && Scope::get()->isLent(footprint.begin);
     if (valid && !onDevice)
       guard(call->location, [&] {
@@ -264,7 +273,8 @@ void offloadRtHasFailed(const abi::Call *, int64_t, uint64_t *words) {
 void offloadRtHostAccess(const abi::Call *call, int64_t, uint64_t *words) {
   guard(call->location, [&] {
     Footprint footprint;
-    if (measure(call->buffers[0], words, footprint) || footprint.empty())
+    if (measure(call->buffers[0], words, footprint, /*backwards=*/true) ||
+        footprint.empty())
       return;
     Platform::get().forEachOpen([&](Device &device, Residency &residency) {
       sanitizer::checkHostAccess(device, residency, *call, footprint);

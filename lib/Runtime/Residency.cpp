@@ -4,6 +4,7 @@
 #include "Runtime/Residency.h"
 
 #include <algorithm>
+#include <optional>
 
 using namespace offloadrt;
 
@@ -109,6 +110,26 @@ void Residency::fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
   mapping.valid.add(footprint);
 }
 
+/// After a fault, what this thread's launches wrote cannot be trusted. What the
+/// program holds stays, since it may have nothing to do with the failed kernel.
+void Residency::dropSuspect() {
+  for (auto &[end, mapping] : mappings) {
+    ByteSet suspect = mapping.dirty;
+    bool isMine = std::count(mapping.cachers.begin(), mapping.cachers.end(),
+                             std::this_thread::get_id());
+    for (const Hold &hold : mapping.holds) {
+      if (hold.implicit)
+        isMine |= hold.owner == std::this_thread::get_id();
+      else
+        suspect.remove(hold.footprint);
+    }
+    if (!isMine)
+      continue;
+    mapping.valid.remove(mapping.withoutHeld(suspect));
+    mapping.dirty.remove(suspect);
+  }
+}
+
 void Residency::writeBack(const abi::Call &call, Mapping &mapping,
                           const ByteSet &bytes) {
   ByteSet newer = mapping.dirty.intersect(bytes);
@@ -116,11 +137,7 @@ void Residency::writeBack(const abi::Call &call, Mapping &mapping,
   try {
     device.copyOut(newer, mapping.shift, call);
   } catch (const Error &) {
-    // After a fault nothing that kernels wrote can be trusted.
-    for (auto &[end, other] : mappings) {
-      other.valid.remove(other.withoutHeld(other.dirty));
-      other.dirty = {};
-    }
+    dropSuspect();
     mapping.valid.remove(mapping.withoutHeld(newer));
     throw;
   }
@@ -168,6 +185,8 @@ void Residency::to(const abi::Call &call, const Footprint *footprints) {
 
 void Residency::from(const abi::Call &call, const Footprint *footprints) {
   bool implicit = call.flags & abi::Call::Implicit;
+  // A fault must not leave the later buffers held.
+  std::optional<Error> fault;
   for (unsigned i = 0; i < call.numBuffers; ++i) {
     const Footprint &footprint = footprints[i];
     if (footprint.empty())
@@ -194,8 +213,14 @@ void Residency::from(const abi::Call &call, const Footprint *footprints) {
       continue;
     // A launch never discards what an earlier one wrote.
     bool copy = implicit || call.buffers[i].flags & abi::Buffer::CopyOut;
-    evict(call, *mapping, mapping->withoutHeld(ByteSet(held)), copy);
+    try {
+      evict(call, *mapping, mapping->withoutHeld(ByteSet(held)), copy);
+    } catch (const Error &error) {
+      fault = fault.value_or(error);
+    }
   }
+  if (fault)
+    throw Error(*fault);
 }
 
 void Residency::update(const abi::Call &call, const Footprint *footprints) {

@@ -52,6 +52,7 @@ private:
   struct Hold {
     Footprint footprint;
     bool implicit;
+    std::thread::id owner = std::this_thread::get_id();
   };
   struct Scan {
     Footprint footprint;
@@ -82,6 +83,7 @@ private:
   Mapping &cover(const abi::Call &call, const Footprint &footprint);
   void fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
              const Footprint &footprint);
+  void dropSuspect();
   void writeBack(const abi::Call &call, Mapping &mapping, const ByteSet &bytes);
   void forget(Mapping &mapping, const ByteSet &bytes);
   void evict(const abi::Call &call, Mapping &mapping, const ByteSet &bytes,

@@ -20,12 +20,27 @@ bool Scope::isLent(int64_t address) const {
   });
 }
 
+/// Only compiled code, which has no destructors, lies between the two ends.
+[[gnu::noinline]] static void run(Scope &scope, void (*body)(void *),
+                                  void *argument) {
+  if (!_setjmp(scope.exit)) // NOLINT(modernize-avoid-setjmp-longjmp)
+    body(argument);
+}
+
+void offloadRtAbandon() {
+  if (!current)
+    die("offload", "the program cannot go on after a failed assertion");
+  abi::Call all{nullptr, "offload", "", nullptr, 0, 0, 0, 0};
+  offloadRtReclaim(&all, abi::selectedDevice, nullptr);
+  _longjmp(current->exit, 1); // NOLINT(modernize-avoid-setjmp-longjmp)
+}
+
 bool offloadRtRunInScope(const ScopeRequest &request, void (*body)(void *),
                          void *argument) {
   Scope scope{request};
   Scope *outer = std::exchange(current, &scope);
   int outerError = exchangeError(0);
-  body(argument);
+  run(scope, body, argument);
   for (OpenDevice *open : scope.unsettled)
     guard("offload", [&] {
       open->use([](Device &device, Residency &) { device.settle(); });

@@ -6,6 +6,7 @@
 
 #include "Runtime/Error.h"
 
+#include <csetjmp>
 #include <vector>
 
 namespace offloadrt {
@@ -39,6 +40,8 @@ struct Scope : ScopeRequest {
   OpenDevice *lender = nullptr;
   /// The devices that have run a kernel that may have failed a check.
   std::vector<OpenDevice *> unsettled;
+  /// Where a call that cannot go on returns to.
+  std::jmp_buf exit;
 };
 
 } // namespace offloadrt

@@ -21,13 +21,16 @@ struct BatchLaunches : offload::impl::BatchLaunchesPassBase<BatchLaunches> {
     auto [known, isNew] = verdicts.try_emplace(root, false);
     if (!isNew)
       return known->second;
-    WalkResult result = root->walk([&](Operation *op) {
+    WalkResult result = root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      // The loop that stands in for a launch only touches what is reclaimed.
+      if (op->hasAttr(mark::sparesLent))
+        return WalkResult::skip();
       func::FuncOp callee = analysis.getCallee(op);
       bool quiet =
           callee ? onlyLaunches(callee, analysis)
                  : op == root || HostAnalysis::isSequential(op) ||
                        isa<LaunchOp, RequireOp, ScanListOp, ReclaimOp, BatchOp,
-                           HasFailedOp>(op) ||
+                           HasFailedOp, LocateOp>(op) ||
                        (op->getNumRegions() == 0 && isMemoryEffectFree(op));
       return quiet ? WalkResult::advance() : WalkResult::interrupt();
     });

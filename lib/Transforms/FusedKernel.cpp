@@ -16,6 +16,10 @@ static bool isTemporary(Value buffer, ArrayRef<FusionMember> members) {
     return false;
   bool seen = false;
   forEachUseOfViews(buffer, [&](OpOperand &use) {
+    // A test that the allocation succeeded reads nothing.
+    if (isa<memref::ExtractAlignedPointerAsIndexOp>(use.getOwner()) &&
+        llvm::all_of(use.getOwner()->getUsers(), llvm::IsaPred<arith::CmpIOp>))
+      return;
     seen |= !isa<memref::CastOp, memref::DimOp, memref::DeallocOp>(
                 use.getOwner()) &&
             llvm::none_of(members, [&](const FusionMember &member) {

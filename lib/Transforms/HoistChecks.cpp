@@ -46,19 +46,6 @@ static SmallVector<unsigned> findOpenStrides(KernelOp kernel) {
   return open;
 }
 
-/// Launches `fast` instead where `condition` holds.
-static void choose(LaunchOp launch, Value condition, KernelOp fast) {
-  if (isFalse(condition))
-    return;
-  if (!isTrue(condition)) {
-    Emitter emit(launch);
-    auto branch = scf::IfOp::create(emit, condition, /*withElseRegion=*/true);
-    branch.getElseBodyBuilder().clone(*launch);
-    launch->moveBefore(branch.thenYield());
-  }
-  launch.setKernel(fast.getName());
-}
-
 void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
                         SymbolTable &symbols) {
   bool listsAreWhole = llvm::none_of(
@@ -120,12 +107,7 @@ void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
   if ((!guarded.empty() || !open.empty()) &&
       !llvm::all_of(conditions, isFalse)) {
     IRMapping mapping;
-    auto fast = cast<KernelOp>(kernel->clone(mapping));
-    fast->setAttr(mark::sourceName,
-                  builder.getStringAttr(getSourceName(kernel)));
-    fast.setName((kernel.getName() + "_fast").str());
-    fast.setPrivate();
-    symbols.insert(fast, kernel->getIterator());
+    KernelOp fast = addVersion(kernel, "_fast", symbols, mapping);
     for (InBoundsOp check : guarded)
       mapping.lookup(check.getOperation())->erase();
     for (unsigned index : open)

@@ -47,3 +47,26 @@ void offload::gatherInvariants(KernelOp kernel) {
   for (Operation *op : llvm::reverse(invariants))
     op->moveBefore(&entry, entry.begin());
 }
+
+KernelOp offload::addVersion(KernelOp kernel, StringRef suffix,
+                             SymbolTable &symbols, IRMapping &mapping) {
+  auto version = cast<KernelOp>(kernel->clone(mapping));
+  version->setAttr(mark::sourceName,
+                   StringAttr::get(kernel.getContext(), getSourceName(kernel)));
+  version.setName((kernel.getName() + suffix).str());
+  version.setPrivate();
+  symbols.insert(version, kernel->getIterator());
+  return version;
+}
+
+void offload::choose(LaunchOp launch, Value condition, KernelOp version) {
+  if (isFalse(condition))
+    return;
+  if (!isTrue(condition)) {
+    Emitter emit(launch);
+    auto branch = scf::IfOp::create(emit, condition, /*withElseRegion=*/true);
+    branch.getElseBodyBuilder().clone(*launch);
+    launch->moveBefore(branch.thenYield());
+  }
+  launch.setKernel(version.getName());
+}

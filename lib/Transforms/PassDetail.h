@@ -21,6 +21,13 @@ void simplify(KernelOp kernel);
 /// that each is one value.
 void gatherInvariants(KernelOp kernel);
 
+/// Adds a private copy of the kernel, which has the same name in messages.
+KernelOp addVersion(KernelOp kernel, StringRef suffix, SymbolTable &symbols,
+                    IRMapping &mapping);
+
+/// Launches `version` instead where `condition` holds.
+void choose(LaunchOp launch, Value condition, KernelOp version);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_LIB_TRANSFORMS_PASSDETAIL_H

@@ -1,11 +1,9 @@
 //===- TuneKernels.cpp - Choose each kernel's layout on a GPU -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Analysis/Accesses.h"
-#include "Analysis/Divergence.h"
-#include "Analysis/Linear.h"
+#include "Analysis/BufferUses.h"
+#include "Analysis/TiledLoop.h"
 #include "Analysis/Tuning.h"
-#include "Dialect/Values.h"
 #include "Transforms/PassDetail.h"
 
 namespace mlir::offload {
@@ -22,104 +20,28 @@ constexpr int64_t vectorBytes = 16;
 constexpr int64_t maxJammedOps = 1200;
 /// A thread that accesses this many bytes hides latency without more items.
 constexpr int64_t maxBytesInFlight = 32;
+/// A tile is many copies of a body, but they share most of it.
+constexpr int64_t maxTiledOps = 3200;
+/// With fewer threads than this, tiles would leave multiprocessors idle.
+constexpr int64_t minTiledThreads = 1 << 19;
+/// LLVM unrolls a shorter loop, and then vectorises across a CPU's threads.
+constexpr uint64_t maxUnrolledTrips = 32;
 
-namespace {
-
-/// How an access moves from one thread to the next along an axis.
-enum class Step : uint8_t { None, Next, Far };
-
-/// An access to a parameter, in terms of the whole buffer.
-struct Use {
-  unsigned parameter;
-  int64_t elementBytes;
-  bool inLoop;
-  /// Whether the last index is a loop's variable, or that plus an id.
-  bool sweeps;
-  /// Whether the last index has a term that is only known at the launch.
-  bool shifted;
-  SmallVector<Step, 3> steps;
-};
-
-} // namespace
-
-static Step classify(ArrayRef<Linear> indices, unsigned axis,
-                     const Divergence &divergence, bool unitStride) {
-  Step step = Step::None;
-  for (auto [dim, index] : llvm::enumerate(indices)) {
-    for (auto [atom, factor] : index.terms) {
-      if (!divergence.varies(atom))
-        continue;
-      // A clamp or a wrap at the edge leaves the other threads side by side.
-      Value at = atom;
-      while (isa_and_nonnull<arith::MinSIOp, arith::MaxSIOp, arith::AddIOp,
-                             scf::IfOp>(at.getDefiningOp())) {
-        auto branch = at.getDefiningOp<scf::IfOp>();
-        at = branch ? branch.thenYield().getOperand(
-                          cast<OpResult>(at).getResultNumber())
-                    : at.getDefiningOp()->getOperand(!divergence.varies(
-                          at.getDefiningOp()->getOperand(0)));
-      }
-      auto id = at.getDefiningOp<gpu::GlobalIdOp>();
-      if (!id || unsigned(id.getDimension()) != axis || factor != 1 ||
-          dim + 1 != indices.size() || !unitStride)
-        return Step::Far;
-      step = Step::Next;
-    }
-  }
-  return step;
+static int64_t countOps(KernelOp kernel) {
+  int64_t count = 0;
+  kernel.walk([&](Operation *) { ++count; });
+  return count;
 }
 
-static SmallVector<Use> findUses(KernelOp kernel,
-                                 ArrayRef<Divergence> divergences) {
-  SmallVector<Use> uses;
-  kernel.walk([&](Operation *op) {
-    std::optional<Access> access = getAccess(op);
-    auto parameter =
-        access ? dyn_cast<BlockArgument>(getUnderlyingBuffer(access->memref))
-               : nullptr;
-    if (!parameter || parameter.getOwner() != &kernel.front())
-      return;
-    auto indices = llvm::map_to_vector(access->indices, Linear::of);
-    Value buffer = access->memref;
-    if (auto slice = buffer.getDefiningOp<SliceOp>()) {
-      auto origin = llvm::map_to_vector(slice.getOrigin(), Linear::of);
-      for (auto [dim, index] : llvm::zip(slice.getDims(), indices))
-        origin[dim] = origin[dim] + index;
-      indices = origin;
-      buffer = slice.getSource();
-    }
-    auto type = cast<MemRefType>(buffer.getType());
-    bool unitStride =
-        type.isLastDimUnitStride() ||
-        kernel.getArgAttr(parameter.getArgNumber(), mark::unitStride);
-    Use use{parameter.getArgNumber(),
-            getElementBytes(type.getElementType()),
-            bool(op->getParentOfType<scf::ForOp>()),
-            false,
-            false,
-            {}};
-    for (auto [atom, factor] :
-         indices.empty() ? Linear().terms : indices.back().terms) {
-      bool counts = bool(scf::getForInductionVarOwner(atom));
-      use.sweeps |= counts && factor == 1 && unitStride;
-      use.shifted |= !counts && !divergences[0].varies(atom) &&
-                     !(divergences.size() > 1 && divergences[1].varies(atom));
-    }
-    for (auto [axis, divergence] : llvm::enumerate(divergences))
-      use.steps.push_back(
-          divergence.varies(buffer) || access->isAtomic()
-              ? Step::Far
-              : classify(indices, axis, divergence, unitStride));
-    uses.push_back(use);
-  });
-  return uses;
+static bool isPlain(KernelOp kernel) {
+  return !contains<InBoundsOp, RequireOp, gpu::PrintfOp>(kernel);
 }
 
 /// An input that every row of threads reads alike, each thread along its own
 /// row.
 static std::optional<unsigned> findInputToStage(KernelOp kernel,
-                                                ArrayRef<Use> uses) {
-  for (const Use &use : uses) {
+                                                ArrayRef<BufferUse> uses) {
+  for (const BufferUse &use : uses) {
     Value parameter = kernel.getArgument(use.parameter);
     auto type = dyn_cast<MemRefType>(parameter.getType());
     if (type && type.getRank() == 2 && use.inLoop && use.steps.size() > 1 &&
@@ -141,33 +63,38 @@ struct TuneKernels : offload::impl::TuneKernelsPassBase<TuneKernels> {
   using TuneKernelsPassBase::TuneKernelsPassBase;
 
   void runOnOperation() override {
-    for (auto kernel : getOperation().getOps<KernelOp>()) {
+    SymbolTable symbols(getOperation());
+    for (auto &[kernel, launches] : collectKernels(getOperation())) {
       if (failed(requireMark(kernel, mark::lowered, "offload-lower-views")))
         return signalPassFailure();
-      if (kernel->hasAttr(mark::fallback))
+      if (kernel->hasAttr(mark::fallback) || Tuning::isSet(kernel))
         continue;
       if (seesBlock(kernel))
         remarkMissed(kernel.getLoc(), "items",
                      "the kernel can see its block, so it keeps its layout");
       else
-        tune(kernel).set(kernel);
+        tune(kernel, launches, symbols);
     }
   }
 
-  Tuning tune(KernelOp kernel);
+  void tune(KernelOp kernel, ArrayRef<LaunchOp> launches, SymbolTable &symbols);
+  void widen(KernelOp kernel, ArrayRef<BufferUse> uses,
+             ArrayRef<Divergence> divergences, Tuning &tuning);
+  void addTiledVersion(KernelOp kernel, Tuning tuning,
+                       ArrayRef<LaunchOp> launches, SymbolTable &symbols);
 };
 
 } // namespace
 
 /// Returns why a thread keeps one item, if it does.
-static StringRef chooseItems(KernelOp kernel, ArrayRef<Use> uses,
+static StringRef chooseItems(KernelOp kernel, ArrayRef<BufferUse> uses,
                              ArrayRef<Divergence> divergences, Tuning &tuning) {
   // Items along y stay coalesced however rows are aligned, and share rows and
   // index arithmetic. Along x, they pay only through wider accesses.
   unsigned axis = divergences.size() > 1;
-  int64_t widest = 0, size = 0;
+  int64_t widest = 0;
   DenseSet<unsigned> streams;
-  for (const Use &use : uses) {
+  for (const BufferUse &use : uses) {
     if (use.steps[0] == Step::Far && (axis == 0 || use.steps[1] == Step::Far))
       return "neighbouring threads access elements that are far apart";
     if (use.steps[axis] != Step::Next)
@@ -177,26 +104,30 @@ static StringRef chooseItems(KernelOp kernel, ArrayRef<Use> uses,
     widest = std::max(widest, use.elementBytes);
     streams.insert(use.parameter);
   }
-  bool shares = llvm::any_of(uses, [](const Use &use) {
+  bool shares = llvm::any_of(uses, [](const BufferUse &use) {
     return use.inLoop || use.steps[0] == Step::Far;
   });
+  bool isNarrow = llvm::all_of(
+      uses, [](const BufferUse &use) { return use.elementBytes <= 4; });
   int64_t count =
-      axis ? (shares ? 4 : 2)
+      axis ? (shares ? 4
+              : isNarrow && countOps(kernel) * 4 <= maxJammedOps
+                  ? KNOB("ROWS", 4)
+                  : 2)
            : std::min<int64_t>(8, vectorBytes / std::max<int64_t>(widest, 1));
   // Items that slide one window along a buffer share most of their loads.
-  if (llvm::any_of(uses, [&](const Use &use) {
+  if (llvm::any_of(uses, [&](const BufferUse &use) {
         return use.sweeps && use.steps[axis] == Step::Next;
       }))
     count = std::max<int64_t>(count, 4);
   bool loopsDiffer = false;
   kernel.walk([&](Operation *op) {
-    ++size;
     loopsDiffer |= isa<scf::WhileOp>(op) ||
                    (isa<scf::ForOp>(op) && divergences[axis].splits(op));
   });
   if (loopsDiffer)
     return "threads loop for different lengths";
-  if (size * count > maxJammedOps ||
+  if (countOps(kernel) * count > maxJammedOps ||
       (axis == 0 && int64_t(streams.size()) * widest > maxBytesInFlight))
     return "it has enough accesses in flight, and more would cost registers";
   if (count < 2 || (!widest && !axis))
@@ -204,6 +135,39 @@ static StringRef chooseItems(KernelOp kernel, ArrayRef<Use> uses,
   tuning.axis = axis;
   tuning.items = count;
   return "";
+}
+
+/// A loop that one thread runs alone waits for each result in turn. Several at
+/// once hide that, and fill vectors if their elements are side by side.
+static int64_t chooseCpuItems(KernelOp kernel, ArrayRef<BufferUse> uses,
+                              const Divergence &divergence) {
+  bool loops = false;
+  kernel.walk([&](scf::ForOp loop) {
+    std::optional<APInt> trips = loop.getStaticTripCount();
+    loops |= !divergence.splits(loop) && !divergence.findSplitAround(loop) &&
+             (!trips || trips->ugt(maxUnrolledTrips));
+  });
+  int64_t count = loops ? 32 : 1;
+  for (const BufferUse &use : uses)
+    if (use.inLoop && use.steps[0] != Step::None)
+      count =
+          std::min(count, use.steps[0] == Step::Far
+                              ? 8
+                              : std::max<int64_t>(128 / use.elementBytes, 1));
+  while (count > 1 && count * countOps(kernel) > maxJammedOps)
+    count /= 2;
+  return count;
+}
+
+/// Returns whether the kernel suits tiles.
+static bool chooseTile(KernelOp kernel, Tuning &tuning) {
+  std::optional<TiledLoop> loop = TiledLoop::find(kernel);
+  if (!loop)
+    return false;
+  tuning.axis = 1;
+  tuning.items = loop->elementBytes > 4 ? 4 : 8;
+  tuning.columns = KNOB("COLS", 4);
+  return countOps(kernel) * tuning.items * tuning.columns <= maxTiledOps;
 }
 
 /// Keeps an element that a loop updates in a variable. LLVM cannot do that once
@@ -252,17 +216,74 @@ static void hoistInputLoads(KernelOp kernel) {
   }
 }
 
-Tuning TuneKernels::tune(KernelOp kernel) {
-  bool isPlain = !contains<InBoundsOp, RequireOp, gpu::PrintfOp>(kernel);
-  if (isPlain) {
+void TuneKernels::widen(KernelOp kernel, ArrayRef<BufferUse> uses,
+                        ArrayRef<Divergence> divergences, Tuning &tuning) {
+  std::string name = ("kernel '" + getSourceName(kernel) + "'").str();
+  bool plain = isPlain(kernel);
+  StringRef why = plain ? chooseItems(kernel, uses, divergences, tuning)
+                        : "it has checks or prints";
+  if (plain)
+    tuning.cpuItems = chooseCpuItems(kernel, uses, divergences[0]);
+  for (const BufferUse &use : uses) {
+    bool sideBySide = tuning.items > 1 && use.steps[tuning.axis] == Step::Next;
+    bool inTurn = plain && use.sweeps && use.steps[0] != Step::Next;
+    if ((sideBySide || inTurn) && !use.shifted &&
+        use.parameter != tuning.staged &&
+        !llvm::is_contained(tuning.aligned, use.parameter))
+      tuning.aligned.push_back(use.parameter);
+  }
+  if (!why.empty()) {
+    tuning.halfOccupancy = plain && countOps(kernel) < maxJammedOps / 2;
+    kernel.walk(
+        [&](scf::ForOp loop) { tuning.spreads |= !loop.getStaticTripCount(); });
+    return remarkMissed(kernel.getLoc(), "items",
+                        name + " keeps one element a thread: " + why);
+  }
+  ++numWidened;
+  remarkDone(kernel.getLoc(), "items",
+             name + " runs " + Twine(tuning.items) +
+                 " elements a thread along " + Twine("xyz"[tuning.axis]));
+}
+
+void TuneKernels::addTiledVersion(KernelOp kernel, Tuning tuning,
+                                  ArrayRef<LaunchOp> launches,
+                                  SymbolTable &symbols) {
+  SmallVector<Value> conditions;
+  for (LaunchOp launch : launches) {
+    Emitter emit(launch);
+    ValueRange size = launch.getThreads();
+    conditions.push_back(
+        emit.both(emit.both(emit.ge(size[0], 32 * tuning.columns),
+                            emit.ge(size[1], 4 * tuning.items)),
+                  emit.ge(emit.mul(emit.mul(size[0], size[1]), size[2]),
+                          minTiledThreads)));
+  }
+  if (llvm::all_of(conditions, isFalse))
+    return remarkMissed(kernel.getLoc(), "tiling",
+                        "the launches of kernel '" + getSourceName(kernel) +
+                            "' are too small for tiles");
+  IRMapping mapping;
+  KernelOp tiled = addVersion(kernel, "_tiled", symbols, mapping);
+  tuning.set(tiled);
+  for (auto [launch, condition] : llvm::zip(launches, conditions))
+    choose(launch, condition, tiled);
+  ++numTiled;
+  remarkDone(kernel.getLoc(), "tiling",
+             "kernel '" + getSourceName(kernel) + "' runs a tile of " +
+                 Twine(tuning.items) + " by " + Twine(tuning.columns) +
+                 " a thread, in large launches");
+}
+
+void TuneKernels::tune(KernelOp kernel, ArrayRef<LaunchOp> launches,
+                       SymbolTable &symbols) {
+  if (isPlain(kernel)) {
     kernel.walk(promoteAccumulator);
     hoistInputLoads(kernel);
   }
   SmallVector<Divergence, 3> divergences;
   for (unsigned axis = 0; axis < getNumAxes(kernel); ++axis)
     divergences.push_back(Divergence::alongAxis(kernel, axis));
-  SmallVector<Use> uses = findUses(kernel, divergences);
-  std::string name = ("kernel '" + getSourceName(kernel) + "'").str();
+  SmallVector<BufferUse> uses = findBufferUses(kernel, divergences);
   Tuning tuning;
   tuning.startsEarly = earlyStart;
   if (staging)
@@ -270,34 +291,16 @@ Tuning TuneKernels::tune(KernelOp kernel) {
   if (tuning.staged) {
     ++numStaged;
     remarkDone(kernel.getLoc(), "staging",
-               name + " copies '" + kernel.getParameterName(*tuning.staged) +
+               "kernel '" + getSourceName(kernel) + "' copies '" +
+                   kernel.getParameterName(*tuning.staged) +
                    "' to workgroup memory, if it fits");
   }
-  if (!items)
-    return tuning;
-  StringRef why = isPlain ? chooseItems(kernel, uses, divergences, tuning)
-                          : "it has checks or prints";
-  for (const Use &use : uses) {
-    bool sideBySide = tuning.items > 1 && use.steps[tuning.axis] == Step::Next;
-    bool inTurn = isPlain && use.sweeps && use.steps[0] != Step::Next;
-    if ((sideBySide || inTurn) && !use.shifted &&
-        use.parameter != tuning.staged &&
-        !llvm::is_contained(tuning.aligned, use.parameter))
-      tuning.aligned.push_back(use.parameter);
-  }
-  if (!why.empty()) {
-    int64_t size = 0;
-    kernel.walk([&](Operation *) { ++size; });
-    tuning.halfOccupancy = isPlain && size < maxJammedOps / 2;
-    kernel.walk(
-        [&](scf::ForOp loop) { tuning.spreads |= !loop.getStaticTripCount(); });
-    remarkMissed(kernel.getLoc(), "items",
-                 name + " keeps one element a thread: " + why);
-    return tuning;
-  }
-  ++numWidened;
-  remarkDone(kernel.getLoc(), "items",
-             name + " runs " + Twine(tuning.items) +
-                 " elements a thread along " + Twine("xyz"[tuning.axis]));
-  return tuning;
+  if (items)
+    widen(kernel, uses, divergences, tuning);
+  Tuning tiled;
+  tiled.startsEarly = earlyStart;
+  tiled.cpuItems = tuning.cpuItems;
+  if (tiling && chooseTile(kernel, tiled))
+    addTiledVersion(kernel, tiled, launches, symbols);
+  tuning.set(kernel);
 }

@@ -80,8 +80,16 @@ constexpr StringLiteral program = R"(
     return
   })";
 
+struct Stop {
+  void operator()(JIT *jit) const {
+    jit->stop();
+    delete jit;
+  }
+};
+using Running = std::unique_ptr<JIT, Stop>;
+
 struct ClientStrategy : testing::Test {
-  std::unique_ptr<JIT> compile(int halves, bool sanitize = false) {
+  Running compile(int halves, bool sanitize = false) {
     setenv("OFFLOAD_DEVICE", "discrete", /*replace=*/1);
     DialectRegistry registry;
     registerOffloadDialects(registry);
@@ -99,7 +107,14 @@ struct ClientStrategy : testing::Test {
         &context);
     PipelineOptions options;
     options.sanitize = sanitize;
-    return module ? JIT::create(*module, options) : nullptr;
+    if (!module)
+      return nullptr;
+    FailureOr<Program> compiled = compileProgram(*module, options);
+    if (failed(compiled))
+      return nullptr;
+    Running jit(llvm::cantFail(JIT::load(*compiled)).release());
+    jit->start();
+    return jit;
   }
 
   std::string messages;
@@ -109,7 +124,7 @@ struct ClientStrategy : testing::Test {
 
 TEST_F(ClientStrategy, GivesTheLaunchItsSize) {
   for (bool sanitize : {false, true}) {
-    std::unique_ptr<JIT> jit = compile(3, sanitize);
+    Running jit = compile(3, sanitize);
     ASSERT_TRUE(jit) << messages;
     std::fill(out.begin(), out.end(), -1);
     reinterpret_cast<void (*)(int64_t *)>(jit->lookup("_mlir_ciface_run_all"))(
@@ -127,7 +142,7 @@ TEST_F(ClientStrategy, IsRefusedWithAWitnessIfThreadsShare) {
 }
 
 TEST_F(ClientStrategy, ReportsAShortLaunchToTheHandler) {
-  std::unique_ptr<JIT> jit = compile(3);
+  Running jit = compile(3);
   ASSERT_TRUE(jit) << messages;
   offloadSetErrorHandler(
       [](OffloadErrorKind, const char *, const char *message, void *text) {

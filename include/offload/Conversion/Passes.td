@@ -120,6 +120,13 @@ def ExpandOpsPass : Pass<"offload-expand-ops"> {
     "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect"];
 }
 
+def CallLibmPass : Pass<"offload-call-libm"> {
+  let summary = "Calls the C library for math.expm1, which upstream approximates";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
+    "::mlir::vector::VectorDialect"];
+}
+
 def ExportFunctionsPass : OffloadConversion<"offload-export-functions"> {
   let summary = "Gives public functions a C interface, and hides private ones";
 }

@@ -63,6 +63,18 @@ func.func @peek(%x: !ints) -> (i32, i1, !ints) {
   return %first, %positive, %x : i32, i1, !ints
 }
 
+func.func @exp(%by: i32, %y: !ints) {
+  %c0 = arith.constant 0 : index
+  offload.launch @quotient(%by, %y) : i32, !ints
+  %whole = arith.sitofp %by : i32 to f64
+  %power = math.exp %whole : f64
+  %limit = arith.constant 100.0 : f64
+  %small = arith.cmpf olt, %power, %limit : f64
+  cf.assert %small, "too large"
+  memref.store %by, %y[%c0] : !ints
+  return
+}
+
 func.func @unranked(%0: memref<*xi32>) {
   return
 }

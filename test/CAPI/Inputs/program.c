@@ -60,6 +60,12 @@ static void callOnHost(void) {
   divisor = 0;
   call("divide", (void *[]){&divisor, &y}, NULL);
 
+  for (divisor = 5; divisor > 0; divisor -= 3) {
+    to[0] = to[1] = 100;
+    call("exp", (void *[]){&divisor, &y}, NULL);
+    printf("%d %d\n", to[0], to[1]);
+  }
+
   int32_t first = 0;
   bool positive = false;
   Ints same;
