@@ -9,6 +9,7 @@ from . import _native
 from ._compile import compile
 from ._errors import ArgumentTypeError
 from ._frontend import module
+from ._frontend.assumptions import Assumption, still_hold
 from ._frontend.signature import Decorated, KernelOptions
 from ._options import Options, to_text
 from ._types import ArgumentType
@@ -18,7 +19,10 @@ R = TypeVar("R")
 
 
 class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
-    """A `@kernel` or `@host` function. It is compiled when it meets new argument types."""
+    """A `@kernel` or `@host` function.
+
+    It is compiled when it meets new argument types, or when a global that it uses has changed.
+    """
 
     __name__: str
 
@@ -40,7 +44,7 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
     def mlir(self, *args: P.args, **kwargs: P.kwargs) -> str:
         """The module that a call with these arguments would compile, as text."""
         types = [_native.describe(argument) for argument in self._positional(args, kwargs)]
-        return module.translate(self._definition, types)
+        return module.translate(self._definition, types)[0]
 
     def __repr__(self) -> str:
         return f"<{'kernel' if self._definition.kernel else 'host function'} {self.__name__}>"
@@ -63,9 +67,14 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
     def _call_with_keywords(self, /, *args: Any, **kwargs: Any) -> Any:
         return super().__call__(*self._positional(args, kwargs))
 
-    def _specialize(self, types: tuple[ArgumentType, ...]) -> _native.Function:
-        text = module.translate(self._definition, types)
-        return compile(text, name=f"<{self.__name__}>", **self._options)[self._definition.symbol]
+    def _specialize(
+        self, types: tuple[ArgumentType, ...]
+    ) -> tuple[_native.Function, list[Assumption]]:
+        text, assumptions = module.translate(self._definition, types)
+        loaded = compile(text, name=f"<{self.__name__}>", **self._options)
+        return loaded[self._definition.symbol], assumptions
+
+    _still_hold = staticmethod(still_hold)
 
 
 @overload

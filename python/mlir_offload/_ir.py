@@ -1,6 +1,7 @@
 """Reading MLIR, and running passes on it."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -44,6 +45,8 @@ def read(ir: object, name: str | None) -> tuple[bytes, bytes]:
     """The source that `ir` stands for, and its file name."""
     if isinstance(ir, os.PathLike):
         return Path(ir).read_bytes(), os.fsencode(name or ir)
+    if isinstance(ir, str) and re.fullmatch(r"[\w./~-]+\.mlir(bc)?", ir):
+        raise CompileError([Diagnostic("error", f"a str is MLIR text; pass Path({ir!r})")])
     source = bytes(ir) if isinstance(ir, IR | bytes | bytearray | memoryview) else str(ir).encode()
     return source, os.fsencode(name or "<string>")
 

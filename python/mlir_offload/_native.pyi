@@ -13,10 +13,11 @@ class Function:
     def __call__(self, *args: object, **kwargs: object) -> Any: ...
 
 class Dispatcher:
-    """Calls the Function that suits its arguments' types, making each one once.
+    """Calls the Function that suits its arguments' types, making each one as needed.
 
     `name` and `parameters` serve to report an argument that is neither a scalar nor an array.
-    A subclass defines `_specialize` and `_call_with_keywords`.
+    A subclass defines `_call_with_keywords`; `_specialize`, which returns a Function and a list of
+    assumptions; and `_still_hold`, which is asked if one of those now finds another object.
     """
 
     def __init__(self, name: str = "", parameters: Sequence[str] = ()) -> None: ...

@@ -50,7 +50,7 @@ class _Held:
         except ArgumentError as error:
             # The place that it names is in our module, which the caller has never seen.
             reason = str(error).partition(": ")[2] if error.file else str(error)
-            raise ArgumentError(f"{self.subject}: {reason}") from None
+            raise ArgumentError(f"{self.subject}: {reason.replace('buffer 0', 'it')}") from None
 
 
 def _hold(function: str, arrays: tuple[object, ...]) -> list[_Held]:

@@ -138,7 +138,7 @@ static nb::tuple runSession(size_t numOutputs, Action &&action) {
   std::vector<Diagnostic> diagnostics;
   bool succeeded = false;
   {
-    nb::gil_scoped_release release;
+    WithoutGIL working;
     Session session;
     succeeded = action(session, outputs);
     diagnostics = std::move(session.diagnostics);
@@ -181,7 +181,7 @@ static nb::tuple compile(const nb::bytes &source, const nb::bytes &name,
 static nb::bytes describeToolchain() {
   std::string text;
   {
-    nb::gil_scoped_release release;
+    WithoutGIL working;
     mlirOffloadDescribeToolchain(append, &text);
   }
   return nb::bytes(text.data(), text.size());

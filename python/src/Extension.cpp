@@ -46,6 +46,7 @@ NB_MODULE(_native, module) {
   bindFunction(module);
   bindProgram(module);
   bindDispatcher(module);
+  watchExitAndFork();
   // Kernels often live as long as the interpreter.
   nb::set_leak_warnings(false);
 }

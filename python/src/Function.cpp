@@ -148,7 +148,7 @@ nb::object Function::call(Arguments &arguments) const {
   Failure failure;
   bool succeeded = false;
   {
-    nb::gil_scoped_release release;
+    WithoutGIL working;
     succeeded = mlirLogicalResultIsSuccess(mlirOffloadCall(
         &signature, values, device.empty() ? nullptr : &onDevice,
         Failure::record, &failure));

@@ -8,7 +8,9 @@
 using namespace offloadpy;
 
 Program::~Program() {
-  nb::gil_scoped_release release;
+  if (!WithoutGIL::isPossible())
+    return;
+  WithoutGIL working;
   mlirOffloadProgramDestroy(program);
 }
 
@@ -21,7 +23,7 @@ static nb::list load(const nb::bytes &code,
   Failure failure;
   MlirOffloadProgram loaded;
   {
-    nb::gil_scoped_release release;
+    WithoutGIL working;
     loaded = mlirOffloadProgramLoad(bytes, intptr_t(paths.size()), paths.data(),
                                     Failure::record, &failure);
   }
@@ -40,7 +42,7 @@ static void synchronize() {
   Failure failure;
   MlirLogicalResult result;
   {
-    nb::gil_scoped_release release;
+    WithoutGIL working;
     result = mlirOffloadWait(Failure::record, &failure);
   }
   if (mlirLogicalResultIsFailure(result))

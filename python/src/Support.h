@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_PYTHON_SUPPORT_H
 #define OFFLOAD_PYTHON_SUPPORT_H
 
-#include <nanobind/nanobind.h>
+#include "Threads.h"
 
 #include "offload-c/Program.h"
 
@@ -65,7 +65,7 @@ inline MlirStringRef toRef(const nb::bytes &bytes) {
 template <typename Body>
 PyObject *guardSlot(Body &&body) noexcept {
   try {
-    return body().release().ptr();
+    return sleepIfEnded(body).release().ptr();
   } catch (nb::python_error &error) {
     error.restore();
   } catch (const std::bad_alloc &) {

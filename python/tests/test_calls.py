@@ -284,3 +284,17 @@ def test_threads_get_their_own_results_and_errors(basics):
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(8)))
+
+
+def test_a_failed_assertion_ends_the_call():
+    module = mo.compile("""func.func @f(%ok: i1, %x: memref<f32>, %value: f32) {
+        cf.assert %ok, "not now"
+        memref.store %value, %x[] : memref<f32>
+        return
+    }""")
+    x = np.zeros((), np.float32)
+    with pytest.raises(mo.ArgumentError, match="assertion failed: not now") as caught:
+        module.f(False, x, 1)
+    assert (caught.value.line, x) == (2, 0)
+    module.f(True, x, 2)
+    assert x == 2

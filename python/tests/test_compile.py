@@ -218,3 +218,8 @@ def test_an_emitted_library_can_be_called(tmp_path):
     with pytest.raises(mo.CompileError, match="twice"):
         mo.compile(caller)
     assert mo.compile(caller, libraries=[library]).call(21) == 42
+
+
+def test_a_file_name_is_not_mlir():
+    with pytest.raises(mo.CompileError, match=r"pass Path\('kernels/saxpy.mlir'\)"):
+        mo.compile("kernels/saxpy.mlir")

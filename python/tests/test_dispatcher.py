@@ -19,7 +19,7 @@ class Recorder(Dispatcher):
 
     def _specialize(self, types):
         self.seen.append(types)
-        return self.function
+        return self.function, []
 
     def _call_with_keywords(self, *args, **kwargs):
         return args, kwargs

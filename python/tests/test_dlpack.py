@@ -158,3 +158,21 @@ def test_a_gpu_array_in_a_process_without_one(basics):
     with pytest.raises(mo.DeviceError, match="cuda:0, but this process runs on 'discrete'"):
         basics.sum(Plain(ramp(3)))
     assert_works(basics)
+
+
+def test_auto_launches_however_small_a_device_array_is():
+    output = run_python(
+        """
+        import producers
+        mlir_offload._native.set_device_kind("discrete")
+        source = '''func.func @f(%x: memref<?xf32>, %y: memref<?xf32>) {
+            linalg.square ins(%x : memref<?xf32>) outs(%y : memref<?xf32>)
+            return
+        }'''
+        x, y = producers.Plain(ramp(3)), producers.Plain(ramp(3))
+        mlir_offload.compile(source, auto=True).f(x, y)
+        assert y.array.tolist() == [0, 1, 4]
+        """,
+        OFFLOAD_STATS="1",
+    )
+    assert output.endswith("launches=1 to_device_bytes=0 from_device_bytes=0\n")

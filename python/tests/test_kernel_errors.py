@@ -385,3 +385,22 @@ def test_a_function_without_source():
             print(error)
     """
     assert "cannot find the source of '<lambda>'" in run_python(code)
+
+
+@pytest.mark.parametrize(
+    "annotation, statement, message",
+    [
+        ("Out", "y = x[i, 0]", r":4:9: .*replaces the name 'y'.* y\[i\] = "),
+        ("Out", "y[i] = x[i][0]", ":4: 'x' has rank 2, but is given 1 index; for a slice, add"),
+        ("Annotated[Out, Tile]", "y[i] = 1", r":2:10: .*Tile needs its arguments"),
+    ],
+)
+def test_slips(annotation, statement, message):
+    source = f"""
+        @kernel
+        def f(x, y: {annotation}):
+            for i in each(y):
+                {statement}
+        """
+    with pytest.raises(mo.Error, match=message):
+        from_source(source)(ramp(3, 1), ramp(3))

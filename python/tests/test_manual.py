@@ -1,8 +1,10 @@
-"""The examples in docs/python.md run."""
+"""The examples in docs/python.md run, and the manual has every public name."""
 
 import re
 
 from support import HERE
+
+import mlir_offload
 
 
 def test_examples():
@@ -10,3 +12,11 @@ def test_examples():
     blocks = re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     assert blocks
     exec("\n".join(blocks), {})
+
+
+def test_every_public_name_is_documented():
+    pages = "".join(page.read_text() for page in (HERE.parent.parent / "docs").glob("python*.md"))
+    code = " ".join(re.findall(r"```.*?```|`.*?`", pages, re.DOTALL))
+    public = {name for name in vars(mlir_offload) if not name.startswith("_")}
+    assert public == set(mlir_offload.__all__)
+    assert public <= set(re.findall(r"\w+", code))

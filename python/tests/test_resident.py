@@ -116,3 +116,32 @@ def test_arrays_stay_alive_and_in_place():
             growing.extend(range(1000))
     assert alive() is None
     growing.append(2)
+
+
+@pytest.mark.parametrize("stride", [1, 2])
+def test_a_host_function_sees_one_array(stride):
+    @mo.kernel
+    def double(y: mo.Out):
+        for index in mo.each(y):
+            y[index] *= 2
+
+    @mo.host
+    def mixed(y: mo.Out, total: mo.Out):
+        y[0, 1] = y[1, 1] + total[()]
+        double(y)
+        return y[0, 1]
+
+    y, total = np.ones((2, 2 * stride))[:, ::stride], np.array(5.0)
+    with mo.resident(y, total):
+        double(y)
+        double(total)
+        assert mixed(y, total) == 24
+    assert y.tolist() == [[4, 24], [4, 4]]
+
+
+def test_a_negative_stride():
+    with (
+        pytest.raises(mo.ArgumentError, match="argument 1: it has a negative stride"),
+        mo.resident(ramp(3)[::-1]),
+    ):
+        pass

@@ -4,6 +4,7 @@ The translator interprets a function's syntax tree once for each set of argument
 known then stays an ordinary Python object; what is not becomes an SSA value. Helper functions are
 inlined. Each module depends only on those above it:
 
+    assumptions  the globals and attributes that a translation took to be constant
     ir           the text being built, locations, and the exception for a refused program
     values       scalars, arrays and ranges whose contents are known only at run time
     source       finds a function's syntax tree and the names that it can see
@@ -14,8 +15,8 @@ inlined. Each module depends only on those above it:
     flow         joins variables where paths meet
     target       what differs between kernels and host functions
     functions    builtins, `math` and NumPy's functions
-    expressions, statements
     regions      a kernel's outputs and their strategies
+    expressions, statements
     kernels      the target for kernels
     launches     works out, in host code, how many threads a kernel needs
     host         the target for host functions

@@ -54,11 +54,12 @@ def is_slice(index: Value) -> bool:
     return any(isinstance(part, slice) or part is Ellipsis for part in as_tuple(index))
 
 
-def _check_rank(array: Array, given: int) -> None:
+def check_rank(array: Array, given: int, hint: str = "") -> None:
     if given != array.type.rank:
         raise Mismatch(
             f"'{array.label}' has rank {array.type.rank}, but is given {given} "
             + ("index" if given == 1 else "indices")
+            + hint
         )
 
 
@@ -70,7 +71,7 @@ def _position(b: Builder, array: Array, dim: int, index: Value) -> Value:
 
 def positions(b: Builder, array: Array, index: Value) -> list[Value]:
     """The indices of one element."""
-    _check_rank(array, len(as_tuple(index)))
+    check_rank(array, len(as_tuple(index)))
     return [_position(b, array, dim, part) for dim, part in enumerate(as_tuple(index))]
 
 
@@ -90,7 +91,7 @@ def store(b: Builder, array: Array, at: Sequence[Value], value: Value) -> None:
 
 def neighbor(b: Builder, source: Bordered, index: Value) -> Scalar:
     array, rule = source.array, source.rule
-    _check_rank(array, len(as_tuple(index)))
+    check_rank(array, len(as_tuple(index)))
     if source.padding is not None:
         rule += f"({convert(b, source.padding, array.type.element).name})"
     at, offsets = element(b, array, as_tuple(index)), listed([0] * array.type.rank)
@@ -122,7 +123,7 @@ def subview(b: Builder, array: Array, index: Value) -> Array:
     dots = next((at for at, part in enumerate(parts) if part is Ellipsis), len(parts))
     del parts[dots : dots + 1]
     parts[dots:dots] = [slice(None)] * (array.type.rank - len(parts))
-    _check_rank(array, len(parts))
+    check_rank(array, len(parts))
     if all(isinstance(part, slice) and part == slice(None) for part in parts):
         return array
     offsets, steps, strides, inside = [], [], [], True
@@ -155,6 +156,16 @@ def subview(b: Builder, array: Array, index: Value) -> Array:
     )
     label = array.label + "[...]"
     return replace(array, name=name, type=to, label=label, sizes=tuple(sizes.values()))
+
+
+def around(b: Builder, array: Array, at: Sequence[Value]) -> Array:
+    """The array of just one element, which must exist."""
+    if not at:
+        return array
+    ones = (1,) * len(at)
+    to = replace(array.type, shape=ones, strides=array.type.known_strides)
+    op = f"memref.subview {element(b, array, at)} [{listed(ones)}] [{listed(ones)}]"
+    return replace(array, name=b.opaque(f"{op} : {array.type.mlir} to {to.mlir}"), type=to)
 
 
 def transpose(b: Builder, array: Array) -> Array:

@@ -128,7 +128,7 @@ class Expressions(ABC):
 
     def _read(self, name: str) -> Value:
         if name not in self.source.locals:
-            return self.source.lookup(name)
+            return self.source.lookup(name, self.b.assumptions)
         value = self.variables.get(name, Unusable("is read before it is assigned"))
         if isinstance(value, Unusable):
             raise Refusal(f"'{name}' {value.reason}")
@@ -249,8 +249,8 @@ class Expressions(ABC):
                 return getattr(owner, name)
         elif is_number(owner) and name in ("conjugate", "astype"):
             return Method(scalars.convert(b, owner, type_of(owner)), name)
-        elif hasattr(owner, name):
-            return getattr(owner, name)
+        elif type(owner) is not dict and hasattr(owner, name):
+            return b.assumptions.read(owner, name)
         raise Refusal(f"{describe(owner)} has no attribute '{name}' in compiled code")
 
     def subscript(self, owner: Value, index: Value) -> Value:
@@ -306,6 +306,9 @@ class Expressions(ABC):
         elif getattr(function, "__module__", None) == _language.__name__:
             raise Refusal(f"{name}() can only be called in a kernel")
         elif isinstance(function, FunctionType) and not _is_library(function):
+            # A notebook's autoreload replaces these, and keeps the function.
+            for part in ("__code__", "__defaults__"):
+                self.b.assumptions.read(function, part)
             bound = _bind(name, function, args, keywords)
             bound.apply_defaults()
             return self.inline(Source(function, self.source), dict(bound.arguments))

@@ -81,6 +81,7 @@ class Host(Target):
         symbol = f"{stem}{taken + 1 if taken else ''}"
         for guards in (False, True):
             b = Builder(kernel.location, kernel.fma, in_kernel=True)
+            b.assumptions = self.b.assumptions
             try:
                 made = Kernel(b, symbol, kernel, kernel.kernel, types, guards)
             except Refusal:
@@ -106,7 +107,18 @@ class Host(Target):
         if arrays.is_slice(index) or len(arrays.as_tuple(index)) < array.type.rank:
             return arrays.subview(self.b, array, index)
         at = arrays.positions(self.b, array, index)
-        return self._guarded(array, at, lambda: arrays.load(self.b, array, at))
+
+        def load() -> Value:
+            self._update("from", array, at)
+            return arrays.load(self.b, array, at)
+
+        return self._guarded(array, at, load)
+
+    def _update(self, direction: str, array: Array, at: list[Value]) -> None:
+        """Keeps an element in step with the device, in case the caller has made it resident."""
+        if array.name not in self._deallocs:
+            part = arrays.around(self.b, array, at)
+            self.b.effect(f"offload.update {direction} {part.name} : {part.type.mlir}")
 
     def store(self, array: Array, index: Value, value: Value) -> None:
         b = self.b
@@ -115,7 +127,12 @@ class Host(Target):
         if arrays.is_slice(index) or len(arrays.as_tuple(index)) < array.type.rank:
             return self._assign(arrays.subview(b, array, index), value)
         at = arrays.positions(b, array, index)
-        self._guarded(array, at, lambda: arrays.store(b, array, at, value))
+
+        def store() -> None:
+            arrays.store(b, array, at, value)
+            self._update("to", array, at)
+
+        self._guarded(array, at, store)
 
     def _assign(self, array: Array, value: Value) -> None:
         b = self.b

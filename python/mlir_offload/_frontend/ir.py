@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from .assumptions import Assumptions
+
 
 class Refusal(Exception):
     """The program cannot be translated. The builder's location is the place at fault."""
@@ -76,6 +78,7 @@ class Builder:
         self.location, self.in_kernel = location, in_kernel
         self.fastmath = " fastmath<contract>" if fma else ""
         self.block = Block()
+        self.assumptions = Assumptions()
         self.assigning = ""
         """The variable that the current statement assigns. It names a new array in messages."""
         self._definitions: dict[str, str] = {}

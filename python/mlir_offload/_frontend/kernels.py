@@ -259,6 +259,8 @@ class Kernel(Target):
                 raise Refusal(f"a kernel cannot slice the output '{array.label}'")
             return arrays.subview(self.b, array, index)
         self._refuse_plain_access(array)
+        if not isinstance(array, Region) and 0 < len(arrays.as_tuple(index)) < array.type.rank:
+            arrays.check_rank(array, len(arrays.as_tuple(index)), "; for a slice, add `, :`")
         return self._access(array, index, partial(arrays.load, self.b))
 
     def store(self, array: Array, index: Value, value: Value) -> None:

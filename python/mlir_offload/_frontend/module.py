@@ -7,6 +7,7 @@ from types import FunctionType
 
 from .._errors import ArgumentTypeError, CompileError, Diagnostic
 from .._types import ArgumentType
+from .assumptions import Assumption
 from .host import Host
 from .ir import Builder, Location, Mismatch, Refusal, listed, quote
 from .kernels import Kernel, parameter_name
@@ -69,7 +70,9 @@ def _result(host: Host, value: Value) -> tuple[str, str]:
     return b.opaque(f"builtin.unrealized_conversion_cast {value.name} : {signless} to {to}"), to
 
 
-def translate(definition: Definition, types: Sequence[ArgumentType]) -> str:
+def translate(
+    definition: Definition, types: Sequence[ArgumentType]
+) -> tuple[str, list[Assumption]]:
     """A module whose only public function is `definition.symbol`, and takes these arguments."""
     b = Builder(definition.location, definition.fma)
     host, parameters = Host(b), definition.parameters
@@ -111,4 +114,4 @@ def translate(definition: Definition, types: Sequence[ArgumentType]) -> str:
         *b.block.indented(),
         b.located("}"),
     ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines) + "\n", b.assumptions.to_list()

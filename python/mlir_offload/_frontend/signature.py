@@ -106,6 +106,8 @@ def _read(parameter: Parameter, annotation: Any) -> Parameter:
     elif base in np.sctypeDict.values():
         parameter = replace(parameter, role="scalar", type=_element(base))
     for extra in extras:
+        if any(extra is kind for kind in (Shape, Tile, Stride, Affine, Indexed)):
+            raise Refusal(f"{extra.__name__} needs its arguments, as in {extra.__name__}(...)")
         if isinstance(extra, Shape):
             parameter = replace(parameter, shape=extra.sizes)
         elif isinstance(extra, Tile | Stride | Affine | Indexed) or extra in (

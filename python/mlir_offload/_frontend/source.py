@@ -2,13 +2,21 @@
 
 import ast
 import builtins
+import dis
 import linecache
+import os
+import time
+import warnings
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from types import CodeType, FunctionType
 
+from .assumptions import Assumptions
 from .ir import Location, Refusal
 
 Definition = ast.FunctionDef | ast.Lambda
+
+_STARTED = time.time()
 
 
 @lru_cache(maxsize=8)
@@ -23,6 +31,37 @@ def _meaning(code: CodeType) -> object:
     return code.co_code, repr(code.co_consts), code.co_names, code.co_varnames
 
 
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def _steps(code: CodeType) -> list[tuple[str, str]]:
+    return [
+        (step.opname, repr(step.argval))
+        for each in _nested(code)
+        for step in dis.get_instructions(each)
+        if not isinstance(step.argval, CodeType)
+    ]
+
+
+def _was_edited(code: CodeType, text: str) -> bool:
+    """Whether a function's file now says something else than when Python read it."""
+    try:
+        # An import hook may change code too, so a file that is old is trusted.
+        if os.stat(code.co_filename).st_mtime < _STARTED:
+            return False
+        with warnings.catch_warnings(action="ignore"):
+            whole = compile(text, code.co_filename, "exec", dont_inherit=True)
+    except (OSError, SyntaxError):
+        return False
+    place = code.co_name, code.co_firstlineno
+    found = [each for each in _nested(whole) if (each.co_name, each.co_firstlineno) == place]
+    return _steps(code) not in map(_steps, found)
+
+
 class Source:
     """The text is read at once, since the file may change before the function's first call."""
 
@@ -32,8 +71,10 @@ class Source:
         self.locals = {*self.code.co_varnames, *self.code.co_cellvars}
         self.location = Location(self.code.co_filename, self.code.co_firstlineno, 1)
         self._lines: list[str]
+        self._is_late: bool = caller is not None
+        """A helper in another file is read only when a kernel that calls it is compiled."""
         if caller and caller.location.file == self.location.file:
-            self._lines = caller._lines
+            self._lines, self._is_late = caller._lines, caller._is_late
         else:
             linecache.checkcache(self.location.file)
             self._lines = linecache.getlines(self.location.file, function.__globals__)
@@ -45,6 +86,11 @@ class Source:
             raise Refusal(
                 f"cannot find the source of '{self.function.__name__}'; "
                 "define it with `def` or `lambda` in a file or in a notebook's cell"
+            )
+        if self._is_late and _was_edited(self.code, "".join(self._lines)):
+            raise Refusal(
+                f"the source of '{self.function.__name__}' has changed since it was imported; "
+                "reload its module"
             )
         return found[-1]
 
@@ -70,13 +116,14 @@ class Source:
             for line, last, column, end in self.code.co_positions()
         )
 
-    def lookup(self, name: str) -> object:
+    def lookup(self, name: str, assumptions: Assumptions) -> object:
         """The value of a name that is not local."""
         try:
             if name in self.code.co_freevars and (cells := self.function.__closure__):
-                return cells[self.code.co_freevars.index(name)].cell_contents
+                return assumptions.read(cells[self.code.co_freevars.index(name)], "cell_contents")
             if name in self.function.__globals__:
-                return self.function.__globals__[name]
+                names = self.function.__globals__
+                return assumptions.read(names, name) if type(names) is dict else names[name]
             return vars(builtins)[name]
         except (KeyError, ValueError):
             raise Refusal(f"the name '{name}' is not defined") from None

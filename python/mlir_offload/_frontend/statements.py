@@ -14,10 +14,11 @@ from .expressions import Expressions, unsupported
 from .flow import FLAGS, LEAVING, RESULT, RETURNED, SKIPPING, Loop, Path, Variables
 from .functions import items, length_of
 from .ir import Block, Location, Refusal
+from .regions import Region
 from .scalars import compare, convert, index_name, is_constant, negate
 from .source import Source
 from .target import Target
-from .values import BOOL, INT, Array, Each, Range, Scalar, Unusable, Value, describe
+from .values import BOOL, INT, Array, Each, Range, Scalar, Unusable, Value, describe, is_number
 
 Body = Sequence[ast.stmt]
 
@@ -78,10 +79,12 @@ class Function(Expressions):
         super().__init__(target, source, caller)
         self._active = (*callers, source.code)
         self._loops: list[str] = []
+        self._outputs: set[str] = set()
 
     def run(self, arguments: Variables) -> Value:
         """Returns what the function returns."""
         tree = self.source.tree
+        self._outputs = {name for name, value in arguments.items() if isinstance(value, Region)}
         self.variables = arguments | dict.fromkeys(FLAGS, False)
         if isinstance(tree, ast.Lambda):
             return self.evaluate(tree.body)
@@ -187,6 +190,11 @@ class Function(Expressions):
         with self.at(place):
             match place:
                 case ast.Name(name):
+                    if is_number(value) and name in self._outputs:
+                        raise Refusal(
+                            f"this replaces the name '{name}', and leaves the output as it was; "
+                            f"assign to an element, as in {name}[i] = ..."
+                        )
                     if isinstance(value, Array) and not value.label.isidentifier():
                         value = replace(value, label=name)
                     self.variables[name] = value
