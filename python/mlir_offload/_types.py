@@ -15,6 +15,8 @@ class ArgumentType(NamedTuple):
     weak: bool
     """Whether it is one of Python's own scalars, rather than NumPy's."""
     on_device: bool
+    unit_stride: bool
+    """Whether it is an array whose last dimension has no gaps."""
 
 
 def export(array: Any) -> object:

@@ -389,15 +389,21 @@ bool Argument::isContiguous() const {
   return true;
 }
 
+bool Argument::hasUnitStride() const {
+  return rank > 0 && (descriptor->getStrides(rank)[rank - 1] == 1 ||
+                      descriptor->getSizes()[rank - 1] == 1 || isEmpty());
+}
+
 uint32_t Argument::getKey() const {
   return uint32_t(rank + 1) << 24 | dtype.bits << 16 | dtype.kind << 8 |
-         isContiguous() << 2 | isWeak << 1 | (device >= 0);
+         hasUnitStride() << 3 | isContiguous() << 2 | isWeak << 1 |
+         (device >= 0);
 }
 
 nb::object Argument::describe() const {
   return nb::module_::import_("mlir_offload._types")
       .attr("ArgumentType")(dtype.getName(), rank, isContiguous(), isWeak,
-                            device >= 0);
+                            device >= 0, hasUnitStride());
 }
 
 void offloadpy::bindArguments(nb::module_ &module) {

@@ -34,6 +34,8 @@ struct Argument {
   ~Argument();
 
   bool isContiguous() const;
+  /// Whether neighbours in the last dimension are adjacent in memory.
+  bool hasUnitStride() const;
   bool isEmpty() const;
   /// Equal for two arguments exactly if `describe` is.
   uint32_t getKey() const;

@@ -40,7 +40,7 @@ static bool isUntouched(nb::handle assumption) {
   PyObject **fields = PySequence_Fast_ITEMS(assumption.ptr());
   PyObject *owner = fields[0], *name = fields[1], *value = fields[2];
   if (PyDict_CheckExact(owner))
-    return PyDict_GetItem(owner, name) == value;
+    return PyDict_GetItemWithError(owner, name) == value;
   if (name == Py_None) {
     if (!PyList_Check(owner) || !PyTuple_Check(value) ||
         Py_SIZE(owner) != Py_SIZE(value))

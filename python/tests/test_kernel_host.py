@@ -258,3 +258,28 @@ def ends(n: int):
     x = np.ones(n)  # here
     x[0] = 2
     return x[0] + x[-1]
+
+
+def test_each_layout_has_its_own_code():
+    @mo.kernel
+    def count(y: mo.Out):
+        for index in mo.each(y):
+            y[index] += 1
+
+    @mo.host
+    def swapping(a: mo.Out, b: mo.Out, steps: int):
+        for _ in range(steps):
+            count(a)
+            a, b = b, a
+
+    whole, expected = np.zeros((5, 6)), np.zeros((5, 6))
+    for part, layout in [
+        (np.s_[1:-1, 1:-1], "[?, 1]"),
+        (np.s_[1:-1, ::2], "[?, ?]"),
+        (np.s_[::2, 1::9], "[?, 1]"),
+    ]:
+        assert f"strided<{layout}, offset: ?>" in count.mlir(whole[part])
+        count(whole[part])
+        swapping(whole[part], np.zeros((4, 4))[:, ::2], 3)
+        expected[part] += 3
+        assert_same(whole, expected)

@@ -51,7 +51,9 @@ def _argument(name: str, label: str, given: ArgumentType) -> Array | Scalar:
     if given.rank < 0:
         return Scalar(name, element)
     unknown = (None,) * given.rank
-    return Array(name, ArrayType(element, unknown, None if given.contiguous else unknown), label)
+    # A known last stride spares the compiler a second version of each kernel.
+    strides = (*unknown[1:], 1) if given.unit_stride else unknown
+    return Array(name, ArrayType(element, unknown, None if given.contiguous else strides), label)
 
 
 def _result(host: Host, value: Value) -> tuple[str, str]:
