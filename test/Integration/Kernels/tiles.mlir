@@ -110,3 +110,151 @@ func.func @long_sum() {
   }
   return
 }
+
+// The cases below compare a launch with the same function on the host.
+
+!plane = !offload.region<?x?xi32, #offload.linear>
+
+// A new matrix of scattered numbers.
+func.func private @scattered(%rows: index, %columns: index) -> !grid {
+  %multiplier = arith.constant 40503 : index
+  %c7 = arith.constant 7 : index
+  %r = call @opaque(%rows) : (index) -> index
+  %c = call @opaque(%columns) : (index) -> index
+  %m = memref.alloc(%r, %c) : !grid
+  affine.for %i = 0 to %r {
+    affine.for %j = 0 to %c {
+      %0 = affine.apply affine_map<(i, j) -> (1009 * i + j)>(%i, %j)
+      %1 = arith.muli %0, %multiplier : index
+      %2 = arith.shrui %1, %c7 : index
+      %value = arith.index_cast %2 : index to i32
+      memref.store %value, %m[%i, %j] : !grid
+    }
+  }
+  return %m : !grid
+}
+
+// Prints how many elements of C are not element(A, B, i, j).
+func.func private @count_wrong(%element: (!grid, !grid, index, index) -> i32, %A: !grid,
+                               %B: !grid, %C: !grid) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rows = memref.dim %C, %c0 : !grid
+  %columns = memref.dim %C, %c1 : !grid
+  %wrong = affine.parallel (%i, %j) = (0, 0) to (%rows, %columns) reduce ("addi") -> i32 {
+    %want = func.call_indirect %element(%A, %B, %i, %j) : (!grid, !grid, index, index) -> i32
+    %got = memref.load %C[%i, %j] : !grid
+    %differs = arith.cmpi ne, %got, %want : i32
+    %count = arith.extui %differs : i1 to i32
+    affine.yield %count : i32
+  }
+  vector.print %wrong : i32
+  return
+}
+
+// Both operands are transposed. The loop starts at 2, is run twice, and carries two values whose
+// order matters.
+func.func private @hash(%A: !grid, %B: !grid, %i: index, %j: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %prime = arith.constant 31 : i32
+  %depth = memref.dim %A, %c0 : !grid
+  %seed = arith.index_cast %j : index to i32
+  %result = scf.for %pass = %c0 to %c2 step %c1 iter_args(%start = %seed) -> i32 {
+    %last:2 = scf.for %k = %c2 to %depth step %c1 iter_args(%x = %start, %y = %prime) -> (i32, i32) {
+      %a = memref.load %A[%k, %i] : !grid
+      %b = memref.load %B[%j, %k] : !grid
+      %0 = arith.muli %x, %prime : i32
+      %1 = arith.addi %0, %a : i32
+      %2 = arith.xori %y, %b : i32
+      scf.yield %2, %1 : i32, i32
+    }
+    %both = arith.subi %last#0, %last#1 : i32
+    scf.yield %both : i32
+  }
+  return %result : i32
+}
+offload.kernel private @hashes(%A: !grid, %B: !grid, %C: !plane) {
+  offload.view %mine = %C[%i, %j] : !plane as memref<i32> {
+    %0 = func.call @hash(%A, %B, %i, %j) : (!grid, !grid, index, index) -> i32
+    memref.store %0, %mine[] : memref<i32>
+  }
+  offload.return
+}
+
+// CASE: carried_values
+func.func @carried_values() {
+  %rows = arith.constant 523 : index
+  %columns = arith.constant 1003 : index
+  %depth = arith.constant 19 : index
+  %A = call @scattered(%depth, %rows) : (index, index) -> !grid
+  %B = call @scattered(%columns, %depth) : (index, index) -> !grid
+  %C = memref.alloc(%rows, %columns) : !grid
+  offload.launch @hashes(%A, %B, %C) : !grid, !grid, !grid
+  %element = func.constant @hash : (!grid, !grid, index, index) -> i32
+  // CHECK: 0
+  call @count_wrong(%element, %A, %B, %C) : ((!grid, !grid, index, index) -> i32, !grid, !grid, !grid) -> ()
+  return
+}
+
+// One operand is gathered through itself, and one slides. A load after the loop is each thread's.
+func.func private @gather(%A: !grid, %B: !grid, %i: index, %j: index) -> i32 {
+  %c0 = arith.constant 0 : index
+  %c7 = arith.constant 7 : index
+  %zero = arith.constant 0 : i32
+  %sum = affine.for %k = 0 to 17 iter_args(%so_far = %zero) -> i32 {
+    %key = memref.load %A[%i, %k] : !grid
+    %wide = arith.index_cast %key : i32 to index
+    %at = arith.andi %wide, %c7 : index
+    %a = memref.load %A[%i, %at] : !grid
+    %b = affine.load %B[1, symbol(%j) + %k] : !grid
+    %0 = arith.muli %a, %b : i32
+    %1 = arith.addi %so_far, %0 : i32
+    affine.yield %1 : i32
+  }
+  %bias = memref.load %B[%c0, %j] : !grid
+  %result = arith.addi %sum, %bias : i32
+  return %result : i32
+}
+offload.kernel private @gathers(%A: !grid, %B: !grid, %C: !plane) {
+  offload.view %mine = %C[%i, %j] : !plane as memref<i32> {
+    %0 = func.call @gather(%A, %B, %i, %j) : (!grid, !grid, index, index) -> i32
+    memref.store %0, %mine[] : memref<i32>
+  }
+  offload.return
+}
+
+// CASE: gathered_operands
+func.func @gathered_operands() {
+  %c2 = arith.constant 2 : index
+  %rows = arith.constant 4099 : index
+  %columns = arith.constant 129 : index
+  %padded = arith.constant 145 : index
+  %depth = arith.constant 17 : index
+  %A = call @scattered(%rows, %depth) : (index, index) -> !grid
+  %B = call @scattered(%c2, %padded) : (index, index) -> !grid
+  %C = memref.alloc(%rows, %columns) : !grid
+  offload.launch @gathers(%A, %B, %C) : !grid, !grid, !grid
+  %element = func.constant @gather : (!grid, !grid, index, index) -> i32
+  // CHECK: 0
+  call @count_wrong(%element, %A, %B, %C) : ((!grid, !grid, index, index) -> i32, !grid, !grid, !grid) -> ()
+  return
+}
+
+// A CPU interleaves threads in groups of several sizes. These rows leave a rest after each.
+// CASE: short_rows
+func.func @short_rows() {
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %c5 = arith.constant 5 : index
+  %c43 = arith.constant 43 : index
+  %c139 = arith.constant 139 : index
+  // CHECK: 0
+  func.call @compare(%c1, %c139, %c43, %c5) : (index, index, index, index) -> ()
+  // CHECK: 0
+  func.call @compare(%c3, %c43, %c139, %c3) : (index, index, index, index) -> ()
+  // CHECK: 0
+  func.call @compare(%c1, %c139, %c1, %c43) : (index, index, index, index) -> ()
+  return
+}
