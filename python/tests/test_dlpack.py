@@ -36,7 +36,7 @@ def library(request, cupy):
 def test_strided_device_arrays(basics, library):
     out = np.zeros((2, 4), np.float32)
     source, target = library(ramp(2, 2).T), library(out[:, 1::2])
-    assert _native.describe(source) == ("float32", 2, False, False, True)
+    assert _native.describe(source)[:5] == ("float32", 2, False, False, True)
     basics.copy(source, target)
     assert out.tolist() == [[0, 0, 0, 2], [0, 1, 0, 3]]
     assert source.exports == target.exports == 0

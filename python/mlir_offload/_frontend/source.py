@@ -47,11 +47,13 @@ def _steps(code: CodeType) -> list[tuple[str, str]]:
     ]
 
 
-def _was_edited(code: CodeType, text: str) -> bool:
-    """Whether a function's file now says something else than when Python read it."""
+def _was_edited(function: FunctionType, text: str) -> bool:
+    """Whether a function's file now says something else than when Python imported it."""
+    code, spec = function.__code__, function.__globals__.get("__spec__")
     try:
-        # An import hook may change code too, so a file that is old is trusted.
-        if os.stat(code.co_filename).st_mtime < _STARTED:
+        # Import hooks and notebooks compile in their own ways, so only a fresh module is doubted.
+        is_imported = getattr(spec, "origin", None) == code.co_filename
+        if not is_imported or os.stat(code.co_filename).st_mtime < _STARTED:
             return False
         with warnings.catch_warnings(action="ignore"):
             whole = compile(text, code.co_filename, "exec", dont_inherit=True)
@@ -87,7 +89,7 @@ class Source:
                 f"cannot find the source of '{self.function.__name__}'; "
                 "define it with `def` or `lambda` in a file or in a notebook's cell"
             )
-        if self._is_late and _was_edited(self.code, "".join(self._lines)):
+        if self._is_late and _was_edited(self.function, "".join(self._lines)):
             raise Refusal(
                 f"the source of '{self.function.__name__}' has changed since it was imported; "
                 "reload its module"
