@@ -100,6 +100,7 @@ bool LoopNest::classify(Value memref, Buffer &buffer) {
                   });
   bool declared = root->hasAttr(mark::unordered) &&
                   llvm::all_of(buffer.accesses, std::mem_fn(&Access::isAtomic));
+  buffer.showsOrder = declared && !commutes;
   buffer.use = commutes || declared  ? Buffer::Atomic
                : isReduction(buffer) ? Buffer::Reduced
                                      : Buffer::Written;
@@ -185,7 +186,8 @@ Value LoopNest::findCarrier(scf::ForOp loop) const {
   };
   int budget = maxPairs;
   for (const auto &[memref, buffer] : buffers) {
-    if (buffer.use != Buffer::Written)
+    if (buffer.use != Buffer::Written &&
+        !(buffer.showsOrder && !loop->hasAttr(mark::unordered)))
       continue;
     for (auto [i, a] : llvm::enumerate(buffer.accesses)) {
       for (const Access &b : ArrayRef(buffer.accesses).drop_front(i)) {

@@ -29,6 +29,8 @@ public:
   struct Buffer {
     enum Use : uint8_t { Read, Written, Atomic, Reduced };
     Use use = Read;
+    /// Whether the order of its atomics may show in the results.
+    bool showsOrder = false;
     /// Those that go through no view of it.
     SmallVector<Access, 2> accesses;
     arith::AtomicRMWKind combiner = arith::AtomicRMWKind::assign;

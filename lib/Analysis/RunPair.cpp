@@ -31,10 +31,10 @@ void RunPair::assume(const Fact &fact, unsigned run) {
   for (Value value : fact.nonNegative)
     if (!isAtLeast(translate(Linear::of(value), run), 0))
       return;
-  for (Value value : fact.exact) {
+  for (Value value : llvm::concat<const Value>(fact.exact, fact.nonNegative)) {
     Linear sum = Linear::of(value);
     unsigned width = getIntegerWidth(value);
-    if (width == 64 || sum.isConstant() || sum == Linear::atom(value))
+    if (width == 64 || sum == Linear::atom(value))
       continue;
     // A narrow sum may have wrapped.
     int64_t half = int64_t(1) << (width - 1);

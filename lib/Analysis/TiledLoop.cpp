@@ -14,8 +14,8 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-/// More than these would not fit in workgroup memory.
-constexpr size_t maxLoads = 4;
+/// Loads of more bytes in all would not fit in workgroup memory.
+constexpr int64_t maxLoadedBytes = 20;
 constexpr int64_t maxElementBytes = 8;
 /// A shorter loop does not pay for its barriers.
 constexpr uint64_t minTrips = 8;
@@ -67,6 +67,7 @@ static std::optional<TiledLoop> match(scf::ForOp loop, const Divergence &plane,
     return std::nullopt;
   TiledLoop tiled{loop, {}};
   bool seen[2] = {};
+  int64_t bytes = 0;
   WalkResult result = loop.getBody()->walk([&](Operation *op) {
     std::optional<Access> access = getAccess(op);
     if (!access || isVariable(access->memref) ||
@@ -81,6 +82,7 @@ static std::optional<TiledLoop> match(scf::ForOp loop, const Divergence &plane,
       return WalkResult::interrupt();
     unsigned axis = axes[1].varies(load);
     seen[axis] = true;
+    bytes += getElementBytes(load.getType());
     tiled.elementBytes =
         std::max(tiled.elementBytes, getElementBytes(load.getType()));
     tiled.loads.push_back({load, axis,
@@ -91,7 +93,7 @@ static std::optional<TiledLoop> match(scf::ForOp loop, const Divergence &plane,
     return WalkResult::advance();
   });
   if (result.wasInterrupted() || !seen[0] || !seen[1] ||
-      tiled.loads.size() > maxLoads || tiled.elementBytes > maxElementBytes)
+      bytes > maxLoadedBytes || tiled.elementBytes > maxElementBytes)
     return std::nullopt;
   return tiled;
 }

@@ -27,6 +27,8 @@ Tuning Tuning::get(KernelOp kernel) {
   tuning.axis = read("axis", getNumAxes(kernel) - 1);
   if (tuning.axis == 1)
     tuning.columns = int64_t(llvm::bit_ceil(uint64_t(read("columns", 16))));
+  if (getNumAxes(kernel) == 1)
+    tuning.rounds = int64_t(llvm::bit_ceil(uint64_t(read("rounds", 8))));
   tuning.cpuItems = int64_t(llvm::bit_ceil(uint64_t(read("cpu_items", 64))));
   tuning.spreads = read("spreads", 1);
   tuning.halfOccupancy = read("half_occupancy", 1);
@@ -49,6 +51,7 @@ void Tuning::set(KernelOp kernel) const {
           {{"items", builder.getI32IntegerAttr(int32_t(items))},
            {"axis", builder.getI32IntegerAttr(int32_t(axis))},
            {"columns", builder.getI32IntegerAttr(int32_t(columns))},
+           {"rounds", builder.getI32IntegerAttr(int32_t(rounds))},
            {"cpu_items", builder.getI32IntegerAttr(int32_t(cpuItems))},
            {"spreads", builder.getBoolAttr(spreads)},
            {"half_occupancy", builder.getBoolAttr(halfOccupancy)},

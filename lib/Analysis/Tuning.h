@@ -6,7 +6,6 @@
 
 #include "offload/Dialect/Offload.h"
 
-#define KNOB(name, d) (getenv("KNOB_" name) ? atoi(getenv("KNOB_" name)) : (d))
 namespace mlir::offload {
 
 /// The choices that tuning leaves on a kernel that cannot see its block. The
@@ -17,6 +16,8 @@ struct Tuning {
   unsigned axis = 0;
   /// If more than 1, it runs that many such columns too, a warp apart along x.
   int64_t columns = 1;
+  /// In a reduction a thread loops, and runs this many rounds at once.
+  int64_t rounds = 1;
   /// How many threads along x a CPU interleaves.
   int64_t cpuItems = 1;
   /// Whether a GPU's items are interleaved, rather than run in turn.

@@ -14,6 +14,18 @@ namespace {
 struct ExportFunctions
     : offload::impl::ExportFunctionsPassBase<ExportFunctions> {
   void runOnOperation() override {
+    WalkResult tensors = getOperation().walk([](Operation *op) -> WalkResult {
+      auto function = dyn_cast<func::FuncOp>(op);
+      if (llvm::none_of(function ? TypeRange(function.getArgumentTypes())
+                                 : TypeRange(op->getResultTypes()),
+                        llvm::IsaPred<TensorType>))
+        return WalkResult::advance();
+      return emitError(
+          op->getLoc(),
+          "tensors need the 'auto' option, or to be bufferized first");
+    });
+    if (tensors.wasInterrupted())
+      return signalPassFailure();
     Builder builder(&getContext());
     StringRef wrapper = LLVM::LLVMDialect::getEmitCWrapperAttrName();
     for (auto function : getOperation().getOps<func::FuncOp>()) {

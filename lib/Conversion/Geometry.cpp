@@ -17,7 +17,8 @@ constexpr int64_t blockWidth = 128;
 /// each block gets no more, and loops.
 constexpr int64_t residentBlocks = 1024;
 /// If that work is only a few sums, several waves of blocks end more evenly.
-#define summingBlocks int64_t(KNOB("BLOCKS", 4096))
+/// These are three on an H100 or H200.
+constexpr int64_t summingBlocks = 1584;
 constexpr int64_t fewSums = 4;
 
 bool offload::limitsBlocks(KernelOp kernel) {

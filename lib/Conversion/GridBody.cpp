@@ -175,17 +175,17 @@ private:
       return emit.ifThen(emit.lt(first, end), [&] { inner(first); });
     Value step = emit.mul(emit.mul(emit.id<gpu::GridDimOp>(axis), width),
                           getItems(axis));
-    if (getNumAxes(kernel) == 1 && tuning.items > 1)
+    if (tuning.rounds > 1)
       first = emitRounds(first, end, step);
     scf::ForOp loop = emit.loop(first, end, step, inner);
-    if (getNumAxes(kernel) == 1 && tuning.items > 1)
+    if (tuning.rounds > 1)
       setUnrolling(loop, 1);
   }
 
   /// Runs several rounds of a thread's loop at once while they are whole, to
   /// keep more loads in flight. Returns where the other rounds start.
   Value emitRounds(Value first, Value end, Value step) {
-    int64_t rounds = KNOB("ROUNDS", 4);
+    int64_t rounds = tuning.rounds;
     Value limit =
         emit.sub(end, emit.add(emit.mul(step, rounds - 1), tuning.items - 1));
     auto loop = scf::ForOp::create(

@@ -13,6 +13,8 @@ using Buffer = LoopNest::Buffer;
 constexpr int64_t maxWork = int64_t(1) << 31;
 /// The guess for a loop whose bounds the host cannot know.
 constexpr int64_t unknownTrips = 16;
+/// How many operands of a nested `min` are tried.
+constexpr size_t maxEnds = 16;
 /// An iteration counts once for this many ops.
 constexpr int64_t opsPerIteration = 16;
 
@@ -47,11 +49,8 @@ Value NestLaunch::emitExtreme(Value value, bool greatest) {
     } else if (isa_and_nonnull<arith::MinSIOp, arith::MaxSIOp>(op)) {
       Value a = emitExtreme(op->getOperand(0), high),
             b = emitExtreme(op->getOperand(1), high);
-      bool isMin = isa<arith::MinSIOp>(op);
       if (a && b)
-        bound = isMin ? emit.min(a, b) : emit.max(a, b);
-      else if (isMin == high)
-        bound = a ? a : b;
+        bound = isa<arith::MinSIOp>(op) ? emit.min(a, b) : emit.max(a, b);
     }
     if (!bound)
       return {};
@@ -69,6 +68,10 @@ Value NestLaunch::emitWork(Block &block) {
       Value first = emitExtreme(loop.getLowerBound(), false),
             end = emitExtreme(loop.getUpperBound(), true),
             step = emitExtreme(loop.getStep(), false);
+      if (Value length = emitStripLength(loop)) {
+        first = emit.index(0);
+        end = length;
+      }
       if (first && end && step)
         trips = emit.min(
             emit.ceilDiv(emit.max(emit.sub(end, first), 0), emit.max(step, 1)),
@@ -100,13 +103,42 @@ const NestLaunch::Axis *NestLaunch::findAxis(const Linear &index) const {
       }) != 1)
     return nullptr;
   for (const Axis &axis : axes)
-    if (index.getFactor(scf::ForOp(axis.loop).getInductionVar()) > 0)
+    if (axis.first &&
+        index.getFactor(scf::ForOp(axis.loop).getInductionVar()) > 0)
       return &axis;
   return nullptr;
 }
 
+/// For a loop whose start moves and whose end follows it, as a strip of a tiled
+/// loop does, a bound on its length. Else null.
+Value NestLaunch::emitStripLength(scf::ForOp loop) {
+  if (nest.isInvariant(loop.getLowerBound()) ||
+      !nest.isInvariant(loop.getStep()))
+    return {};
+  SmallVector<Value> ends = {loop.getUpperBound()};
+  for (size_t i = 0; i < ends.size() && i < maxEnds; ++i) {
+    Linear length = Linear::of(ends[i]) - Linear::of(loop.getLowerBound());
+    if (!length.overflowed && llvm::all_of(length.terms, [&](auto term) {
+          return nest.isInvariant(term.first);
+        }))
+      return emitInvariantPart(length);
+    if (auto least = ends[i].getDefiningOp<arith::MinSIOp>())
+      llvm::append_range(ends, least->getOperands());
+  }
+  return {};
+}
+
 void NestLaunch::findAxes() {
   for (scf::ForOp loop : nest.parallel) {
+    if (Value length = emitStripLength(loop)) {
+      axes.push_back(
+          {loop,
+           {},
+           emit.ceilDiv(emit.max(length, 0), emit.max(loop.getStep(), 1)),
+           loop.getStep(),
+           true});
+      continue;
+    }
     Value first = emitExtreme(loop.getLowerBound(), false),
           end = emitExtreme(loop.getUpperBound(), true), step = loop.getStep();
     bool startsAlike = nest.isInvariant(loop.getLowerBound());

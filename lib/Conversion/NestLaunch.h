@@ -24,7 +24,8 @@ public:
   /// The strategies, for a remark.
   std::string describe() const;
 
-  /// A parallel loop, as `count` values from `first` in steps of `step`.
+  /// A parallel loop, as `count` values from `first` in steps of `step`. A null
+  /// `first` stands for the loop's own start.
   struct Axis {
     scf::ForOp loop;
     Value first, count, step;
@@ -56,6 +57,7 @@ private:
 
   Value emitExtreme(Value value, bool greatest);
   Value emitInvariantPart(const Linear &sum);
+  Value emitStripLength(scf::ForOp loop);
   Value emitWork(Block &block);
   void findAxes();
   std::optional<Linear> findCommonIndex(const LoopNest::Buffer &buffer,

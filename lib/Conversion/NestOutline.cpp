@@ -60,7 +60,8 @@ void NestLaunch::emitBody(Emitter &inner, IRMapping &mapping) {
       number = inner.rem(number, get(axis.count));
     }
     positions[position] =
-        inner.add(inner.mul(number, get(axis.step)), get(axis.first));
+        inner.add(inner.mul(number, get(axis.step)),
+                  axis.first ? get(axis.first) : inner.index(0));
   }
   Operation *copy = inner.clone(*nest.root, mapping);
   copy->walk([](scf::ForOp loop) { loop->removeAttr(mark::unordered); });
@@ -83,6 +84,8 @@ void NestLaunch::emitBody(Emitter &inner, IRMapping &mapping) {
     auto loop = cast<scf::ForOp>(mapping.lookup(axis.loop.getOperation()));
     Emitter at(loop);
     Operation *target = loop;
+    if (!axis.first)
+      position = at.add(position, loop.getLowerBound());
     if (axis.isRagged) {
       Value inside = at.both(at.ge(position, loop.getLowerBound()),
                              at.lt(position, loop.getUpperBound()));
@@ -119,7 +122,9 @@ KernelOp NestLaunch::outline(Operation *function, SymbolTable &symbols) {
   };
   SetVector<Value> scalars(llvm::from_range, nest.scalars);
   for (auto [position, axis] : llvm::enumerate(axes)) {
-    scalars.insert_range(ValueRange{axis.first, axis.step});
+    scalars.insert(axis.step);
+    if (axis.first)
+      scalars.insert(axis.first);
     if (position > 0 && position + 2 < axes.size())
       scalars.insert(axis.count);
   }

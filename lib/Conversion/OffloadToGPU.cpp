@@ -58,18 +58,16 @@ static void convert(KernelOp kernel, gpu::GPUModuleOp module) {
     function->setAttr("rocdl.max_flat_work_group_size",
                       emit.getI32IntegerAttr(threads));
 
-  // Left alone, ptxas saves registers by starting fewer loads at once.
-  if (getVendor(getArch(module)) == Vendor::Nvidia &&
-      Tuning::get(kernel).halfOccupancy)
-    function->setAttr("nvvm.minctasm", emit.getI32IntegerAttr(4));
-  if (getVendor(getArch(module)) == Vendor::Nvidia &&
-      Tuning::get(kernel).columns > 1)
-    function->setAttr("nvvm.minctasm", emit.getI32IntegerAttr(KNOB("MINB", 2)));
+  // Left alone, ptxas saves registers by starting fewer loads at once, and
+  // spends them on a tile's addresses.
+  Tuning tuning = Tuning::get(kernel);
+  int32_t blocks = tuning.columns > 1 ? 3 : tuning.halfOccupancy ? 4 : 0;
+  if (getVendor(getArch(module)) == Vendor::Nvidia && blocks)
+    function->setAttr("nvvm.minctasm", emit.getI32IntegerAttr(blocks));
   emit.setInsertionPointToEnd(&function.front());
   DeviceArguments arguments(kernel, function.getArguments());
   emitGridBody(emit, kernel, arguments,
-               Tuning::get(kernel).startsEarly &&
-                   canStartEarly(getArch(module)));
+               tuning.startsEarly && canStartEarly(getArch(module)));
   gpu::ReturnOp::create(emit);
   replaceWorkgroupAllocas(function);
   // Upstream would ask ROCm's device library, which may be absent.

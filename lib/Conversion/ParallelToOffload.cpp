@@ -9,6 +9,8 @@
 #include "Dialect/Values.h"
 #include "Runtime/ABI.h"
 
+#include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "llvm/Support/Threading.h"
 
@@ -330,20 +332,76 @@ void Attempt::commit(func::FuncOp function, SymbolTable &symbols) {
   rewriter.inlineBlockBefore(&prelude, outer);
 }
 
+/// What the verifier checks of static sizes, for dynamic ones.
+static void checkSizes(linalg::LinalgOp op) {
+  if (!op.hasDynamicShape() || !op.hasPureBufferSemantics() ||
+      op->hasAttr(mark::checked))
+    return;
+  Emitter emit(op);
+  op->setAttr(mark::checked, emit.getUnitAttr());
+  SmallVector<Value> counts, firsts, lasts;
+  Value empty = emit.boolean(false), valid = emit.boolean(true);
+  for (Range range : op.createLoopRanges(emit, op.getLoc())) {
+    counts.push_back(
+        getValueOrCreateConstantIndexOp(emit, op.getLoc(), range.size));
+    firsts.push_back(emit.index(0));
+    lasts.push_back(emit.sub(counts.back(), 1));
+    empty = emit.either(empty, emit.eq(counts.back(), 0));
+  }
+  for (OpOperand &operand : op->getOpOperands()) {
+    for (auto [dim, expr] :
+         llvm::enumerate(op.getMatchingIndexingMap(&operand).getResults())) {
+      auto at = [&, expr = expr](ValueRange point) {
+        return affine::expandAffineExpr(emit, op.getLoc(), expr, point, {});
+      };
+      if (!expr.isPureAffine() || !isa<MemRefType>(operand.get().getType()))
+        continue;
+      bool isExact = isa<AffineDimExpr>(expr);
+      Value size = emit.dim(operand.get(), int64_t(dim));
+      Value needed =
+          isExact ? at(counts) : emit.add(emit.max(at(firsts), at(lasts)), 1);
+      Value fits = isExact ? emit.eq(size, needed)
+                           : emit.either(empty, emit.ge(size, needed));
+      if (isTrue(fits))
+        continue;
+      RequireOp::create(emit, fits,
+                        ("operand " + Twine(operand.getOperandNumber()) +
+                         " of '" + op->getName().getStringRef() +
+                         "' has size {} in dimension " + Twine(dim) +
+                         ", but needs {} [in-bounds]")
+                            .str(),
+                        ValueRange{size, needed});
+      valid = emit.both(valid, fits);
+    }
+  }
+  // After a handler returns, the host would still run the op.
+  if (!isTrue(valid))
+    cf::AssertOp::create(emit, valid, "the sizes of the operands agree");
+}
+
 static bool isCandidate(Operation *op) {
   return isa<linalg::LinalgOp, scf::ParallelOp, scf::ForallOp,
              affine::AffineParallelOp, affine::AffineForOp, memref::CopyOp>(op);
 }
 
-/// The functions that kernels call, which cannot launch.
-static SetVector<Operation *> findDeviceFunctions(ModuleOp module,
-                                                  SymbolTable &symbols) {
+static bool isConcurrent(Operation *op) {
+  return llvm::is_contained({"omp", "async"},
+                            op->getName().getDialectNamespace());
+}
+
+/// The ops that `isRoot` picks, and the functions that they call.
+static SetVector<Operation *>
+findReached(ModuleOp module, SymbolTable &symbols,
+            function_ref<bool(Operation *)> isRoot) {
   SetVector<Operation *> reached;
-  for (auto kernel : module.getOps<KernelOp>())
-    reached.insert(kernel);
+  module.walk([&](Operation *op) {
+    if (isRoot(op))
+      reached.insert(op);
+  });
   for (size_t i = 0; i < reached.size(); ++i)
     reached[i]->walk([&](func::CallOp call) {
-      reached.insert(symbols.lookup(call.getCallee()));
+      if (Operation *callee = symbols.lookup(call.getCallee()))
+        reached.insert(callee);
     });
   return reached;
 }
@@ -370,7 +428,9 @@ struct ConvertParallelToOffload
     OwningOpRef<ModuleOp> original = module.clone();
     Inliner inliner(*original);
     SymbolTable symbols(module);
-    SetVector<Operation *> onDevice = findDeviceFunctions(module, symbols);
+    SetVector<Operation *> onDevice =
+        findReached(module, symbols, llvm::IsaPred<KernelOp>);
+    concurrent = findReached(module, symbols, isConcurrent);
     for (auto function : llvm::to_vector(module.getOps<func::FuncOp>()))
       if (!onDevice.contains(function))
         convert(function, inliner, symbols);
@@ -384,6 +444,17 @@ struct ConvertParallelToOffload
   }
 
   void convert(func::FuncOp function, Inliner &inliner, SymbolTable &symbols);
+
+  /// A launch moves whole buffers, and other threads may own parts of them.
+  bool maySharePart(Operation *op) const {
+    for (Operation *at = op; at && !isa<linalg::LinalgOp, memref::CopyOp>(op);
+         at = at->getParentOp())
+      if (concurrent.contains(at))
+        return true;
+    return false;
+  }
+
+  SetVector<Operation *> concurrent;
 };
 
 } // namespace
@@ -396,6 +467,12 @@ void ConvertParallelToOffload::convert(func::FuncOp function, Inliner &inliner,
       return WalkResult::skip();
     if (!isCandidate(op))
       return WalkResult::advance();
+    if (maySharePart(op)) {
+      leave(op, "other threads of the host may use parts of its buffers");
+      return WalkResult::advance();
+    }
+    if (auto structured = dyn_cast<linalg::LinalgOp>(op))
+      checkSizes(structured);
     auto attempt = std::make_unique<Attempt>(op);
     std::string obstacle = attempt->plan(inliner, symbols, threshold);
     if (obstacle.empty() && isFalse(attempt->isWide) &&

@@ -47,6 +47,20 @@ static bool isKnownReduction(Region &region) {
          llvm::all_of(body.getArguments(), std::mem_fn(&Value::hasOneUse));
 }
 
+static void countFromZero(scf::ParallelOp op) {
+  Emitter emit(op), body(&op.getBody()->front());
+  for (auto [dim, counter] : llvm::enumerate(op.getInductionVars())) {
+    Value first = op.getLowerBound()[dim], step = op.getStep()[dim];
+    op.getUpperBoundMutable()[dim].set(emit.ceilDiv(
+        emit.max(emit.sub(op.getUpperBound()[dim], first), 0), step));
+    op.getLowerBoundMutable()[dim].set(emit.index(0));
+    op.getStepMutable()[dim].set(emit.index(1));
+    auto scaled = arith::MulIOp::create(body, counter, step);
+    counter.replaceAllUsesExcept(arith::AddIOp::create(body, scaled, first),
+                                 scaled);
+  }
+}
+
 /// An outermost loop leaves each term of an unknown kind of reduction in a
 /// buffer, for the host to combine.
 static void lowerParallel(scf::ParallelOp op, bool isOutermost) {
@@ -55,12 +69,8 @@ static void lowerParallel(scf::ParallelOp op, bool isOutermost) {
   bool defers = isOutermost &&
                 !llvm::all_of(reduce.getReductions(), isKnownReduction) &&
                 llvm::all_of(op.getResultTypes(), getPackedBits);
-  auto fromStart = [&](Emitter &emit, ValueRange indices) {
-    SmallVector<Value> distances;
-    for (auto [index, start] : llvm::zip(indices, op.getLowerBound()))
-      distances.push_back(emit.sub(index, start));
-    return distances;
-  };
+  if (defers)
+    countFromZero(op);
   auto combine = [&](Emitter &emit, ValueRange carried, ValueRange terms) {
     scf::ValueVector next;
     for (auto [region, total, term] :
@@ -74,8 +84,7 @@ static void lowerParallel(scf::ParallelOp op, bool isOutermost) {
         emit,
         MemRefType::get(
             SmallVector<int64_t>(op.getNumLoops(), ShapedType::kDynamic), type),
-        llvm::map_to_vector(fromStart(emit, op.getUpperBound()),
-                            [&](Value size) { return emit.max(size, 0); })));
+        op.getUpperBound()));
 
   scf::LoopNest nest = buildLoops(
       emit, op, defers ? ValueRange() : op.getInitVals(),
@@ -88,17 +97,18 @@ static void lowerParallel(scf::ParallelOp op, bool isOutermost) {
           return mapping.lookupOrDefault(term);
         });
         for (auto [term, buffer] : llvm::zip(terms, stored))
-          emit.store(term, buffer, fromStart(emit, indices));
+          emit.store(term, buffer, indices);
         return combine(emit, carried, terms);
       });
-  nest.loops.front()->setAttr(mark::unordered, emit.getUnitAttr());
+  for (scf::ForOp loop : nest.loops)
+    loop->setAttr(mark::unordered, emit.getUnitAttr());
   if (defers)
     nest = buildLoops(
         emit, op, op.getInitVals(),
         [&](Emitter &emit, ValueRange indices, ValueRange carried) {
           return combine(emit, carried,
                          llvm::map_to_vector(stored, [&](Value buffer) {
-                           return emit.load(buffer, fromStart(emit, indices));
+                           return emit.load(buffer, indices);
                          }));
         });
   for (Value buffer : stored)
@@ -151,12 +161,20 @@ static void privatize(memref::AllocOp alloc) {
   IRRewriter(alloc).replaceOpWithNewOp<memref::AllocaOp>(alloc, type);
 }
 
-/// Moves out the ops that give the same in every iteration, and cannot fail.
-/// Upstream takes a remainder for pure, whatever its divisor.
+/// Whether the op is harmless where the program would not have reached it.
+static bool maySpeculate(Operation *op) {
+  // Upstream takes a remainder for pure, whatever its divisor. A view may be
+  // out of range, and a launch would move its elements.
+  return isPure(op) && !mayTrap(op) &&
+         !isa<memref::SubViewOp, memref::ViewOp, memref::ReinterpretCastOp>(op);
+}
+
+/// Moves out the ops that give the same in every iteration.
 static void hoistInvariants(scf::ExecuteRegionOp scratch) {
   scratch.getRegion().walk<WalkOrder::PreOrder>([&](Operation *op) {
+    bool always = op->getParentOp() == scratch && isMemoryEffectFree(op);
     if (op->getNumRegions() || op->hasTrait<OpTrait::IsTerminator>() ||
-        !isPure(op) || mayTrap(op) ||
+        !(always || maySpeculate(op)) ||
         llvm::any_of(op->getOperands(), [&](Value operand) {
           return scratch->isAncestor(operand.getParentRegion()->getParentOp());
         }))
@@ -271,7 +289,9 @@ FailureOr<scf::ForOp> offload::lowerToPlainLoops(scf::ExecuteRegionOp scratch,
   // `linalg` computes its indices with `affine` ops.
   if (failed(inliner.run(scratch)))
     return failure();
-  scratch.walk(privatize);
+  SmallVector<memref::AllocOp> allocs;
+  scratch.walk([&](memref::AllocOp alloc) { allocs.push_back(alloc); });
+  llvm::for_each(allocs, privatize);
   scratch.walk([&](scf::ParallelOp op) {
     lowerParallel(op, op->getParentOp() == scratch);
   });

@@ -16,7 +16,7 @@ using namespace mlir;
 using namespace mlir::offload;
 
 /// The iterations between two refills of workgroup memory.
-#define depth int64_t(KNOB("DEPTH", 16))
+constexpr int64_t depth = 16;
 /// Keeps rows aligned for wide loads, and moves each to other banks.
 constexpr int64_t padding = 4;
 
@@ -118,7 +118,7 @@ void TileJammer::emitLoop() {
   gpu::BarrierOp::create(emit);
   scf::ForOp inner = jamLoop(loop, start, emit.min(emit.add(start, depth), end),
                              outer.getRegionIterArgs());
-  setUnrolling(inner, KNOB("UNROLL", 4));
+  setUnrolling(inner, 4);
   gpu::BarrierOp::create(emit);
   scf::YieldOp::create(emit, inner.getResults());
   scatter(loop.getResults(), outer.getResults());

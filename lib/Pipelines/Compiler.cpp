@@ -9,6 +9,7 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Remarks.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -28,7 +29,11 @@ offload::compileToLLVM(ModuleOp module, const PipelineOptions &options,
   for (auto [index, stage] : llvm::enumerate(getStages(options))) {
     PassManager pm(module.getContext());
     stage.build(pm);
-    if (failed(pm.run(module)))
+    // Upstream's many small conversions would spend more on verifying than on
+    // converting.
+    bool isLong = stage.name.ends_with("llvm");
+    pm.enableVerifier(!isLong);
+    if (failed(pm.run(module)) || (isLong && failed(verify(module))))
       return nullptr;
     if (onChecked && stage.name == "checked")
       onChecked();

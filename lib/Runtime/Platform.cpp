@@ -9,6 +9,7 @@
 #include <charconv>
 #include <cstdio>
 #include <optional>
+#include <unistd.h>
 
 using namespace offloadrt;
 
@@ -140,14 +141,19 @@ OpenDevice &Platform::open(const abi::Module *module, int64_t index) {
                            : createHostBackend(kind == Kind::Discrete),
         isOn("OFFLOAD_TRACE"));
     // Handlers run last to first, so this one runs before the driver's own.
-    static int registered = std::atexit([] { get().finish(); });
+    // A forked child has none of the threads that may hold the locks.
+    static pid_t opener = getpid();
+    static int registered = std::atexit([] {
+      get().finished = true;
+      if (getpid() == opener)
+        get().finish();
+    });
     (void)registered;
   }
   return *devices[index];
 }
 
 void Platform::finish() {
-  finished = true;
   uint64_t launches = 0, toDevice = 0, fromDevice = 0;
   try {
     forEachOpen([&](Device &device, Residency &) {

@@ -66,6 +66,25 @@ static void pinMaskedLoads(llvm::Function &function) {
   }
 }
 
+/// LLVM takes the byte of an i1 for 0 or 1, but other code stores any truth.
+static void widenBooleans(llvm::Function &function) {
+  for (llvm::Instruction &instruction :
+       llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (!llvm::getLoadStorePointerOperand(&instruction) ||
+        !llvm::getLoadStoreType(&instruction)->isIntegerTy(1))
+      continue;
+    llvm::IRBuilder<> builder(&instruction);
+    if (auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) {
+      load->replaceAllUsesWith(builder.CreateIsNotNull(builder.CreateLoad(
+          builder.getInt8Ty(), load->getPointerOperand(), load->isVolatile())));
+      load->eraseFromParent();
+    } else {
+      instruction.setOperand(0, builder.CreateZExt(instruction.getOperand(0),
+                                                   builder.getInt8Ty()));
+    }
+  }
+}
+
 void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
                        unsigned optLevel) {
   llvm::LoopAnalysisManager loops;
@@ -83,6 +102,7 @@ void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
               llvm::any_cast<const llvm::Function *>(unit)));
       });
   llvm::for_each(module, pinMaskedLoads);
+  llvm::for_each(module, widenBooleans);
   llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);

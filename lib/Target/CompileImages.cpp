@@ -200,9 +200,15 @@ LogicalResult CompileImages::compile(Operation *source) {
   if (vendor != Vendor::Cpu && failed(linkMathLibrary(source, *module)))
     return failure();
   lowerYields(*module);
-  for (llvm::Function &function : *module)
-    if (getArch(source) == "cpu" && !function.isDeclaration())
+  for (llvm::Function &function : *module) {
+    if (vendor != Vendor::Cpu || function.isDeclaration())
+      continue;
+    // Intel's tuning keeps to half of AVX-512, which suits mixed code, not
+    // kernels.
+    function.addFnAttr("prefer-vector-width", "512");
+    if (getArch(source) == "cpu")
       function.addFnAttr("tune-cpu", llvm::sys::getHostCPUName());
+  }
   // A GPU's libraries count on the optimiser to drop what does not apply.
   optimize(*module, **machine,
            std::max<unsigned>(optLevel, vendor != Vendor::Cpu));

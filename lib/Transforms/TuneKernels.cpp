@@ -4,6 +4,7 @@
 #include "Analysis/BufferUses.h"
 #include "Analysis/TiledLoop.h"
 #include "Analysis/Tuning.h"
+#include "Dialect/Values.h"
 #include "Transforms/PassDetail.h"
 
 namespace mlir::offload {
@@ -31,6 +32,16 @@ static int64_t countOps(KernelOp kernel) {
   int64_t count = 0;
   kernel.walk([&](Operation *) { ++count; });
   return count;
+}
+
+/// Whether a copy of its allocas for each item could exhaust a thread's memory.
+static bool hasLargeAllocas(KernelOp kernel) {
+  int64_t bytes = 0;
+  kernel.walk([&](memref::AllocaOp op) {
+    bytes += op.getType().getNumElements() *
+             getElementBytes(op.getType().getElementType());
+  });
+  return bytes > 1024;
 }
 
 static bool isPlain(KernelOp kernel) {
@@ -110,10 +121,9 @@ static StringRef chooseItems(KernelOp kernel, ArrayRef<BufferUse> uses,
   bool isNarrow = llvm::all_of(
       uses, [](const BufferUse &use) { return use.elementBytes <= 4; });
   int64_t count =
-      axis ? (shares ? 4
-              : isNarrow && countOps(kernel) * 4 <= maxJammedOps
-                  ? KNOB("ROWS", 4)
-                  : 2)
+      axis ? (shares                                             ? 4
+              : isNarrow && countOps(kernel) * 4 <= maxJammedOps ? 4
+                                                                 : 2)
            : std::min<int64_t>(8, vectorBytes / std::max<int64_t>(widest, 1));
   // Items that slide one window along a buffer share most of their loads.
   if (llvm::any_of(uses, [&](const BufferUse &use) {
@@ -125,6 +135,8 @@ static StringRef chooseItems(KernelOp kernel, ArrayRef<BufferUse> uses,
     loopsDiffer |= isa<scf::WhileOp>(op) ||
                    (isa<scf::ForOp>(op) && divergences[axis].splits(op));
   });
+  if (hasLargeAllocas(kernel))
+    return "each has much memory of its own";
   if (loopsDiffer)
     return "threads loop for different lengths";
   if (countOps(kernel) * count > maxJammedOps ||
@@ -134,6 +146,11 @@ static StringRef chooseItems(KernelOp kernel, ArrayRef<BufferUse> uses,
     return "it has no accesses to widen";
   tuning.axis = axis;
   tuning.items = count;
+  if (axis == 0 && contains<ContributeOp>(kernel) &&
+      countOps(kernel) * count * 4 <= maxJammedOps) {
+    tuning.rounds = 4;
+    tuning.halfOccupancy = true;
+  }
   return "";
 }
 
@@ -147,7 +164,7 @@ static int64_t chooseCpuItems(KernelOp kernel, ArrayRef<BufferUse> uses,
     loops |= !divergence.splits(loop) && !divergence.findSplitAround(loop) &&
              (!trips || trips->ugt(maxUnrolledTrips));
   });
-  int64_t count = loops ? 32 : 1;
+  int64_t count = loops && !hasLargeAllocas(kernel) ? 32 : 1;
   for (const BufferUse &use : uses)
     if (use.inLoop && use.steps[0] != Step::None)
       count =
@@ -166,7 +183,7 @@ static bool chooseTile(KernelOp kernel, Tuning &tuning) {
     return false;
   tuning.axis = 1;
   tuning.items = loop->elementBytes > 4 ? 4 : 8;
-  tuning.columns = KNOB("COLS", 4);
+  tuning.columns = 4;
   return countOps(kernel) * tuning.items * tuning.columns <= maxTiledOps;
 }
 

@@ -160,6 +160,42 @@ def test_auto():
     assert ".entry" in mo.stages(source, auto=True, target="sm_90")["sm_90.ptx"]
     a = np.broadcast_to(ramp(3), 3)
     assert mo.compile(source, auto=True).add(a, a + 1).tolist() == [1, 3, 5]
+    with pytest.raises(mo.CompileError, match="tensors need the 'auto' option"):
+        mo.compile(source)
+
+
+@pytest.mark.parametrize("rows", [4, 4000], ids=["on the host", "launched"])
+def test_auto_checks_that_sizes_agree(rows):
+    source = """!m = memref<?x?xf32>
+    func.func @multiply(%a: !m, %b: !m, %c: !m) {
+        linalg.matmul ins(%a, %b : !m, !m) outs(%c : !m)
+        return
+    }
+    func.func @convolve(%a: !m, %b: !m, %c: !m) {
+        linalg.conv_2d ins(%a, %b : !m, !m) outs(%c : !m)
+        return
+    }"""
+    module = mo.compile(source, auto=True)
+    a, b, c = (np.ones(shape, np.float32) for shape in [(rows, 5), (5, 3), (rows, 3)])
+    with pytest.raises(mo.ArgumentError, match="operand 1 .* size 4 in dimension 0, but needs 5"):
+        module.multiply(a, b[:4], c)
+    with pytest.raises(mo.ArgumentError, match=f"operand 2 .* size 2 .* needs {rows}"):
+        module.multiply(a, b, c[:2])
+    with pytest.raises(mo.ArgumentError, match=f"operand 0 .* size {rows} .* needs {rows + 1}"):
+        module.convolve(a, b[:2], c)
+    module.multiply(a, b, c)
+    assert (c == 6).all()
+
+
+def test_any_byte_but_zero_is_true():
+    @mo.kernel
+    def count(flags: mo.In, out: mo.Out):
+        for i in mo.each(out):
+            out[i] = 1 if flags[i] else 0
+
+    out = np.zeros(3, np.int32)
+    count(np.array([0, 2, 255], np.uint8).view(bool), out)
+    assert out.tolist() == [0, 1, 1]
 
 
 def test_run_passes():

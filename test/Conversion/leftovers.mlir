@@ -18,7 +18,7 @@ func.func @id_on_the_host() -> index {
 // -----
 
 func.func @tensors(%n: index) -> f32 {
-  // expected-error @below {{cannot lower 'tensor.empty'}}
+  // expected-error @below {{tensors need the 'auto' option}}
   %0 = tensor.empty(%n) : tensor<?xf32>
   %1 = tensor.extract %0[%n] : tensor<?xf32>
   return %1 : f32
