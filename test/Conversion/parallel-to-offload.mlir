@@ -144,6 +144,21 @@ func.func @refused(%x: !ints, %f: memref<?xf32>, %n: index, %start: f32) -> f32 
   return %sum : f32
 }
 
+// A launch would copy back the parts of the buffer that other threads write.
+// CHECK-LABEL: func.func @concurrent(
+// CHECK-NOT:     offload.
+// CHECK:         return
+func.func @concurrent(%y: !ints, %n: index, %value: i32) {
+  omp.parallel {
+    // REMARK-DAG: :[[@LINE+1]]:5: remark: stays on the host: other threads of the host may use parts of its buffers [auto]
+    affine.for %i = 0 to %n {
+      affine.store %value, %y[%i] : !ints
+    }
+    omp.terminator
+  }
+  return
+}
+
 // The temporary is freed, the result is not, and the argument is left as it was.
 // CHECK-LABEL: func.func @tensors(%{{.*}}: memref<64xi32>{{.*}}) -> memref<64xi32>
 // CHECK:         %[[SUM:.*]] = memref.alloc

@@ -93,6 +93,24 @@ offload.kernel private @unshared(%A: !in, %B: !in, %C: !out, %n: index) {
   offload.return
 }
 
+// So many rows of f64 would not fit in workgroup memory.
+offload.kernel private @crowded(%A: !wide, %C: !wide_out, %n: index) {
+  %zero = arith.constant 0.0 : f64
+  offload.view %mine = %C[%i, %j] : !wide_out as memref<f64> {
+    %sum = affine.for %k = 0 to %n iter_args(%so_far = %zero) -> f64 {
+      %a = memref.load %A[%i, %k] : !wide
+      %b = affine.load %A[%k, symbol(%j)] : !wide
+      %c = affine.load %A[%k + 1, symbol(%j)] : !wide
+      %d = affine.load %A[%k + 2, symbol(%j)] : !wide
+      %0 = math.fma %a, %b, %so_far : f64
+      %1 = math.fma %c, %d, %0 : f64
+      affine.yield %1 : f64
+    }
+    memref.store %sum, %mine[] : memref<f64>
+  }
+  offload.return
+}
+
 // The size of a launch picks the version.
 // IR-LABEL: func.func @host(
 // IR:         scf.if
@@ -102,6 +120,7 @@ offload.kernel private @unshared(%A: !in, %B: !in, %C: !out, %n: index) {
 func.func @host(%A: !in, %C: !in, %D: !wide, %E: !wide, %F: !small, %G: !small, %n: index) {
   offload.launch @product(%A, %A, %C, %n) : !in, !in, !in, index
   offload.launch @doubles(%D, %D, %E, %n) : !wide, !wide, !wide, index
+  offload.launch @crowded(%D, %E, %n) : !wide, !wide, index
   offload.launch @small(%F, %F, %G, %n) : !small, !small, !small, index
   offload.launch @short(%A, %A, %C, %n) : !in, !in, !in, index
   offload.launch @unshared(%A, %A, %C, %n) : !in, !in, !in, index
