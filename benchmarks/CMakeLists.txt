@@ -8,11 +8,11 @@ set(targets ${OFFLOAD_BENCHMARK_GPU},cpu)
 # The flags of each variant of our kernels. The first three are always built;
 # the target `benchmark-variants` builds the rest.
 set(variants offload omptarget emulated unchecked no-fusion no-items no-staging
-  no-early-start no-graphs plain)
+  no-early-start no-graphs no-zigzag plain)
 set(flags_omptarget --runtime=omptarget)
 set(flags_emulated --emulate-gpu)
 set(flags_unchecked --no-bounds-checks)
-foreach(name fusion items staging early-start graphs)
+foreach(name fusion items staging early-start graphs zigzag)
   set(flags_no-${name} --disable=${name})
 endforeach()
 set(flags_plain -O1)

@@ -30,6 +30,7 @@ Tuning Tuning::get(KernelOp kernel) {
   if (getNumAxes(kernel) == 1)
     tuning.rounds = int64_t(llvm::bit_ceil(uint64_t(read("rounds", 8))));
   tuning.cpuItems = int64_t(llvm::bit_ceil(uint64_t(read("cpu_items", 64))));
+  tuning.zigzags = read("zigzags", 1);
   tuning.spreads = read("spreads", 1);
   tuning.halfOccupancy = read("half_occupancy", 1);
   tuning.startsEarly = read("starts_early", 1);
@@ -53,6 +54,7 @@ void Tuning::set(KernelOp kernel) const {
            {"columns", builder.getI32IntegerAttr(int32_t(columns))},
            {"rounds", builder.getI32IntegerAttr(int32_t(rounds))},
            {"cpu_items", builder.getI32IntegerAttr(int32_t(cpuItems))},
+           {"zigzags", builder.getBoolAttr(zigzags)},
            {"spreads", builder.getBoolAttr(spreads)},
            {"half_occupancy", builder.getBoolAttr(halfOccupancy)},
            {"starts_early", builder.getBoolAttr(startsEarly)}}));

@@ -20,6 +20,8 @@ struct Tuning {
   int64_t rounds = 1;
   /// How many threads along x a CPU interleaves.
   int64_t cpuItems = 1;
+  /// Whether a CPU thread takes its share backwards in every other launch.
+  bool zigzags = false;
   /// Whether a GPU's items are interleaved, rather than run in turn.
   bool jams = true;
   /// The parameters that they access side by side.

@@ -131,6 +131,14 @@ Value NestLaunch::emitStripLength(scf::ForOp loop) {
 void NestLaunch::findAxes() {
   for (scf::ForOp loop : nest.parallel) {
     if (Value length = emitStripLength(loop)) {
+      // An iteration must stay with one thread while sequential loops go on.
+      if (!llvm::all_of(Linear::of(loop.getLowerBound()).terms, [&](auto term) {
+            return nest.isInvariant(term.first) ||
+                   llvm::any_of(axes, [&](Axis &axis) {
+                     return axis.loop.getInductionVar() == term.first;
+                   });
+          }))
+        continue;
       axes.push_back(
           {loop,
            {},

@@ -72,6 +72,32 @@ static void emitWorkSharedLoop(Emitter &emit, Value count,
   omp::YieldOp::create(emit, ValueRange());
 }
 
+/// Gives each thread a run of ranges, which it takes backwards in every other
+/// launch. It then starts on what its cache still holds, not on what it lost.
+static void emitZigzag(Emitter &emit, Value count, Constants &constants,
+                       LLVM::GlobalOp turn, function_ref<void(Value)> body) {
+  Type i32 = emit.getI32Type();
+  Value backwards =
+      emit.eq(LLVM::AtomicRMWOp::create(
+                  emit, LLVM::AtomicBinOp::_xor, addressOf(emit, turn),
+                  emit.constant(i32, 1), LLVM::AtomicOrdering::monotonic),
+              1);
+  Value threads =
+      LLVM::CallOp::create(
+          emit, constants.declare("omp_get_max_threads", i32, {}), ValueRange())
+          .getResult();
+  Value runs = emit.min(emit.toIndex(threads), count);
+  emitWorkSharedLoop(emit, runs, [&](Value run) {
+    Value first = emit.div(emit.mul(run, count), runs),
+          end = emit.div(emit.mul(emit.add(run, 1), count), runs);
+    emit.loop(first, end, 1, [&](Value range) {
+      body(emit.select(backwards,
+                       emit.sub(emit.add(first, end), emit.add(range, 1)),
+                       range));
+    });
+  });
+}
+
 /// A trap would end the process, which a caller cannot recover from.
 static void checkDivision(Operation *op) {
   if (!mayTrap(op) || !op->getResult(0).getType().isIntOrIndex())
@@ -117,10 +143,18 @@ struct ConvertOffloadToCPU
     module->setAttr(mark::arch, StringAttr::get(&getContext(), arch));
     SymbolTable(host).insert(module);
     Constants constants(module);
+    LLVM::GlobalOp turn;
+    if (llvm::any_of(kernels, [](KernelOp kernel) {
+          return Tuning::get(kernel).zigzags;
+        }))
+      turn =
+          constants.add(host.getLoc(), "turn", /*isConstant=*/false,
+                        [](Emitter &emit) { return makeInteger(emit, 32, 0); });
     for (KernelOp kernel : kernels) {
       OwningOpRef<KernelOp> checked = kernel.clone();
       checked->walk(checkDivision);
-      emitEntry(kernel, emitWorker(*checked, module, constants));
+      emitEntry(kernel, emitWorker(*checked, module, constants), constants,
+                turn);
     }
     finishDeviceModule(host, module);
   }
@@ -130,7 +164,8 @@ struct ConvertOffloadToCPU
   }
   func::FuncOp emitWorker(KernelOp kernel, ModuleOp module,
                           Constants &constants);
-  void emitEntry(KernelOp kernel, func::FuncOp worker);
+  void emitEntry(KernelOp kernel, func::FuncOp worker, Constants &constants,
+                 LLVM::GlobalOp turn);
 };
 
 } // namespace
@@ -181,7 +216,8 @@ func::FuncOp ConvertOffloadToCPU::emitWorker(KernelOp kernel, ModuleOp module,
   return worker;
 }
 
-void ConvertOffloadToCPU::emitEntry(KernelOp kernel, func::FuncOp worker) {
+void ConvertOffloadToCPU::emitEntry(KernelOp kernel, func::FuncOp worker,
+                                    Constants &constants, LLVM::GlobalOp turn) {
   Emitter emit(worker);
   auto entry = func::FuncOp::create(
       emit, getSymbolName(kernel),
@@ -212,8 +248,12 @@ void ConvertOffloadToCPU::emitEntry(KernelOp kernel, func::FuncOp worker) {
     func::CallOp::create(emit, worker, operands);
   };
   emit.ifThen(emit.eq(numRanges, 1), [&] { callWorker(emit.index(0)); });
-  emit.ifThen(emit.gt(numRanges, 1),
-              [&] { emitWorkSharedLoop(emit, numRanges, callWorker); });
+  emit.ifThen(emit.gt(numRanges, 1), [&] {
+    if (Tuning::get(kernel).zigzags)
+      emitZigzag(emit, numRanges, constants, turn, callWorker);
+    else
+      emitWorkSharedLoop(emit, numRanges, callWorker);
+  });
 
   if (!usesBlocks(kernel)) {
     ThreadBody body(emit, kernel, arguments);

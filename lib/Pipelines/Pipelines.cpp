@@ -28,7 +28,7 @@ using namespace mlir::offload;
 
 constexpr StringLiteral optimizations[] = {"placement", "fusion", "items",
                                            "staging",   "tiling", "early-start",
-                                           "graphs"};
+                                           "graphs",    "zigzag"};
 
 std::string offload::findProblem(const PipelineOptions &options) {
   if (options.runtime != "stream" && options.runtime != "omptarget")
@@ -118,7 +118,7 @@ std::vector<Stage> offload::getStages(const PipelineOptions &options) {
              if (isOn("", 2))
                pm.addPass(createTuneKernelsPass(
                    {isOn("items", 2), isOn("staging", 2), isOn("tiling", 2),
-                    queues && isOn("early-start", 2)}));
+                    queues && isOn("early-start", 2), isOn("zigzag", 2)}));
              if (queues && isOn("placement", 1))
                pm.addPass(createPlaceTransfersPass());
              if (queues && isOn("graphs", 2))

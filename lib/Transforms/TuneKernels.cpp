@@ -303,6 +303,7 @@ void TuneKernels::tune(KernelOp kernel, ArrayRef<LaunchOp> launches,
   SmallVector<BufferUse> uses = findBufferUses(kernel, divergences);
   Tuning tuning;
   tuning.startsEarly = earlyStart;
+  tuning.zigzags = zigzag;
   if (staging)
     tuning.staged = findInputToStage(kernel, uses);
   if (tuning.staged) {
@@ -316,6 +317,7 @@ void TuneKernels::tune(KernelOp kernel, ArrayRef<LaunchOp> launches,
     widen(kernel, uses, divergences, tuning);
   Tuning tiled;
   tiled.startsEarly = earlyStart;
+  tiled.zigzags = zigzag;
   tiled.cpuItems = tuning.cpuItems;
   if (tiling && chooseTile(kernel, tiled))
     addTiledVersion(kernel, tiled, launches, symbols);

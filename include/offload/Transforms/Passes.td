@@ -79,7 +79,7 @@ def FuseLaunchesPass : OffloadPass<"offload-fuse-launches"> {
 }
 
 def TuneKernelsPass : OffloadPass<"offload-tune-kernels"> {
-  let summary = "Chooses how each kernel is laid out on a GPU";
+  let summary = "Chooses how each kernel is laid out on its device";
   let description = [{
     Applies to kernels that cannot see their block. The conversions carry out
     the choices.
@@ -92,7 +92,9 @@ def TuneKernelsPass : OffloadPass<"offload-tune-kernels"> {
     Option<"tiling", "tiling", "bool", "true",
            "Give a GPU thread a tile, if rows and columns share a loop's loads">,
     Option<"earlyStart", "early-start", "bool", "true",
-           "Use programmatic dependent launch on sm_90 and later">];
+           "Use programmatic dependent launch on sm_90 and later">,
+    Option<"zigzag", "zigzag", "bool", "true",
+           "On a CPU, start each launch with the data that the last ended on">];
   let statistics = [
     Statistic<"numWidened", "widened", "Kernels with several elements a thread">,
     Statistic<"numTiled", "tiled", "Kernels with a tile a thread">,
