@@ -212,3 +212,21 @@ func.func @tiled_in_two_dimensions() {
   call @show_grid(%m) : (!grid) -> ()
   return
 }
+
+// Windows overlap, so one thread must keep each element through all the steps.
+// CASE: sliding_window launches=?
+func.func @sliding_window() {
+  %three = arith.constant 3 : i32
+  %x = call @ints100() : () -> !ints
+  affine.for %t = 0 to 60 {
+    affine.for %j = affine_map<(t) -> (t)>(%t) to affine_map<(t) -> (t + 40)>(%t) {
+      %old = affine.load %x[%j] : !ints
+      %step = arith.index_cast %t : index to i32
+      %0 = arith.muli %old, %three : i32
+      %new = arith.addi %0, %step : i32
+      affine.store %new, %x[%j] : !ints
+    }
+  }
+  call @show(%x) : (!ints) -> ()
+  return
+}
