@@ -90,7 +90,7 @@ int main(int argc, char **argv) {
     add("tenfold_jacobi2d",
         [] { return makeGrids("jacobi2d", 2, 2, 12953, 4); });
   }
-  for (int64_t kib : {4, 64, 512, 1024, 2048, 8192, 32768, 262144})
+  for (int64_t kib : {4, 16, 64, 256, 512, 1024, 2048, 8192, 32768, 262144})
     for (Role role : {Role::In, Role::Out})
       add((role == Role::In ? "transfer_to_" : "transfer_back_") +
               std::to_string(kib) + "K",

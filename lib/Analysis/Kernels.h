@@ -13,6 +13,7 @@ namespace mark {
 /// On a kernel: it has no calls, and its control flow is structured.
 constexpr StringLiteral prepared = "offload.prepared";
 /// On a kernel: it keeps the rules that can be checked without a launch.
+/// On a `linalg` op: its sizes are checked.
 constexpr StringLiteral checked = "offload.checked";
 /// On a kernel: how many axes its launches use. On a launch, a unit: it has
 /// three `threads`, and three `block` extents if its kernel sees the block.
@@ -27,7 +28,7 @@ constexpr StringLiteral lowered = "offload.lowered";
 constexpr StringLiteral listEntry = "offload.list_entry";
 /// On a kernel parameter: its innermost stride is 1.
 constexpr StringLiteral unitStride = "offload.unit_stride";
-/// On a kernel: it runs only when a faster version's guard fails.
+/// On a kernel, or a loop: it runs only when a faster version's guard fails.
 constexpr StringLiteral fallback = "offload.fallback";
 /// On a kernel that the compiler made: the name to give it in messages.
 constexpr StringLiteral sourceName = "offload.source_name";

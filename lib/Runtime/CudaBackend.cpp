@@ -19,7 +19,7 @@ constexpr int64_t minStagedBytes = 4 << 20;
 
 /// Up to this, a copy through a buffer of ours costs less than the driver's
 /// own.
-constexpr int64_t maxBouncedBytes = 64 << 10;
+constexpr int64_t maxBouncedBytes = 256 << 10;
 
 static int getDevice(int index) {
   int device = 0;
