@@ -48,7 +48,7 @@ struct Flags {
       cl::desc("Make kernels of parallel loops, linalg and gpu launches"), in};
   cl::opt<uint64_t> autoThreshold{
       "auto-threshold", cl::init(PipelineOptions().autoThreshold),
-      cl::desc("The least work that --auto offloads, in operations"), in};
+      cl::desc("The least work that --auto offloads, in iterations"), in};
   cl::opt<bool> debug{"g", cl::desc("Add host and device line tables"), in};
   cl::opt<bool> sanitize{"sanitize",
                          cl::desc("Find races and stale data, on the CPU"), in};

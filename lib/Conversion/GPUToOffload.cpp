@@ -3,9 +3,11 @@
 
 #include "Analysis/Accesses.h"
 #include "Conversion/BlockReduction.h"
+#include "Conversion/DeviceModule.h"
 #include "Conversion/PassDetail.h"
 #include "Dialect/Tiles.h"
 #include "Dialect/Values.h"
+#include "Runtime/ABI.h"
 #include "Transforms/Inliner.h"
 
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
@@ -21,7 +23,8 @@ namespace mlir::offload {
 using namespace mlir;
 using namespace mlir::offload;
 
-constexpr int64_t maxBlockThreads = 1024;
+using offloadrt::abi::maxBlockThreads;
+using offloadrt::abi::maxBlockZ;
 
 /// Only workgroup memory keeps a space of its own. The numbers are LLVM's.
 static void unifyMemorySpaces(ModuleOp module) {
@@ -278,7 +281,7 @@ LogicalResult Importer::run() {
   unifyMemorySpaces(module);
   for (auto source :
        llvm::make_early_inc_range(module.getOps<gpu::GPUModuleOp>()))
-    if (!source->hasAttr("offload.arch") && failed(flatten(source)))
+    if (!source->hasAttr(mark::arch) && failed(flatten(source)))
       return failure();
 
   WalkResult result = module.walk([&](Operation *op) -> WalkResult {
@@ -329,7 +332,7 @@ static void stateBlock(KernelOp kernel, ArrayRef<LaunchOp> launches) {
     if (!block || (common && common != block) ||
         llvm::any_of(*block,
                      [](int64_t n) { return n < 1 || n > maxBlockThreads; }) ||
-        llvm::product_of(*block) > maxBlockThreads || block->back() > 64)
+        llvm::product_of(*block) > maxBlockThreads || block->back() > maxBlockZ)
       return;
     common = block;
   }

@@ -17,8 +17,8 @@ using namespace offloadrt::cuda;
 /// Below this, waking the staging threads costs more than they save.
 constexpr int64_t minStagedBytes = 4 << 20;
 
-/// Up to this, a copy through a buffer of ours costs less than the driver's
-/// own.
+/// Up to this, a copy back through a buffer of ours costs less than the
+/// driver's own.
 constexpr int64_t maxBouncedBytes = 256 << 10;
 
 static int getDevice(int index) {

@@ -21,7 +21,7 @@ struct PipelineOptions {
   std::vector<std::string> disabled;
   /// Make kernels of parallel loops, `linalg` ops and `gpu` launches.
   bool automatic = false;
-  /// Loops with fewer operations than this stay on the host.
+  /// Loops with fewer iterations than this stay on the host.
   uint64_t autoThreshold = 1 << 15;
   /// Add line tables.
   bool debug = false;
