@@ -10,6 +10,7 @@ from ._errors import (
     Diagnostic,
     Error,
     KernelFault,
+    KernelWarning,
     OutOfMemoryError,
 )
 from ._ir import IR, parse
@@ -72,6 +73,7 @@ __all__ += [
     "Compiled",
     "In",
     "Indexed",
+    "KernelWarning",
     "Out",
     "Reduce",
     "Shape",

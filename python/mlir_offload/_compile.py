@@ -13,6 +13,7 @@ from ._errors import ArgumentError, CompileError, Diagnostic
 from ._ir import finish, read
 from ._native import Function, Output
 from ._options import Options, to_text
+from ._threads import compiling, one_at_a_time
 
 __all__ = ["Module", "Options", "compile", "emit", "stages"]
 
@@ -72,19 +73,26 @@ def build(
     source: bytes, name: bytes, options: str, remarks: bool = False, cache: bool = True
 ) -> tuple[bytes, tuple[Diagnostic, ...]]:
     """The code for `_native.load`, from the cache if it is there."""
-    if cache:
-        toolchain = _native.describe_toolchain()
-        key = _cache.make_key(source, name, options.encode(), bytes([remarks]), toolchain)
+    if not cache:
+        return _run(source, name, options.encode(), Output.program, remarks)
+    toolchain = _native.describe_toolchain()
+    key = _cache.make_key(source, name, options.encode(), bytes([remarks]), toolchain)
+    with one_at_a_time(key):
         if (entry := _cache.load(key)) is not None:
             said, _, code = entry.partition(b"\n")
             return code, tuple(Diagnostic(*fields) for fields in json.loads(said))
-    (code,), diagnostics = finish(
-        *_native.compile(source, name, options.encode(), Output.program, remarks)
-    )
-    if cache:
+        code, diagnostics = _run(source, name, options.encode(), Output.program, remarks)
         said = json.dumps([dataclasses.astuple(each) for each in diagnostics]).encode()
         _cache.store(key, said + b"\n" + code)
-    return code, diagnostics
+        return code, diagnostics
+
+
+def _run(
+    source: bytes, name: bytes, options: bytes, output: Output, remarks: bool = False
+) -> tuple[bytes, tuple[Diagnostic, ...]]:
+    with compiling():
+        (made,), diagnostics = finish(*_native.compile(source, name, options, output, remarks))
+    return made, diagnostics
 
 
 def emit(
@@ -101,8 +109,7 @@ def emit(
     if runtime not in ("stream", "omptarget"):
         raise ValueError(f"runtime must be stream or omptarget, not {runtime!r}")
     text = f"{to_text(options)} runtime={runtime}".encode()
-    (file,), _ = finish(*_native.compile(*read(ir, name), text, Output[output], False))
-    return file
+    return _run(*read(ir, name), text, Output[output])[0]
 
 
 def stages(ir: object, *, name: str | None = None, **options: Unpack[Options]) -> dict[str, str]:
@@ -113,7 +120,7 @@ def stages(ir: object, *, name: str | None = None, **options: Unpack[Options]) -
     """
     with tempfile.TemporaryDirectory() as folder:
         text = os.fsencode(f'{to_text(options)} save-temps="{folder}/step"')
-        finish(*_native.compile(*read(ir, name), text, Output.program, False))
+        _run(*read(ir, name), text, Output.program)
         return {
             path.name.removeprefix("step."): path.read_text(encoding="utf-8")
             for path in sorted(Path(folder).iterdir())

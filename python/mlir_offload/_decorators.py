@@ -6,12 +6,12 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, Unpack, overload
 
 from . import _native
-from ._compile import compile
 from ._errors import ArgumentTypeError
 from ._frontend import module
 from ._frontend.assumptions import Assumption, still_hold
 from ._frontend.signature import Decorated, KernelOptions
 from ._options import Options, to_text
+from ._specializations import Specializations
 from ._types import ArgumentType
 
 P = ParamSpec("P")
@@ -36,6 +36,7 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
         self._options = options
         super().__init__(function.__name__, list(self._definition.signature.parameters))
         functools.update_wrapper(self, function)
+        self._specializations = Specializations()
 
     if TYPE_CHECKING:
 
@@ -70,9 +71,7 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
     def _specialize(
         self, types: tuple[ArgumentType, ...]
     ) -> tuple[_native.Function, list[Assumption]]:
-        text, assumptions = module.translate(self._definition, types)
-        loaded = compile(text, name=f"<{self.__name__}>", **self._options)
-        return loaded[self._definition.symbol], assumptions
+        return self._specializations.get(self._definition, self._options, types)
 
     _still_hold = staticmethod(still_hold)
 

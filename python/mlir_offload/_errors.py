@@ -72,6 +72,10 @@ class OutOfMemoryError(Error, MemoryError):
     """The device is out of memory."""
 
 
+class KernelWarning(UserWarning):
+    """A kernel compiles, but may not give what Python would with `each` as a plain loop."""
+
+
 def from_runtime(kind: int, location: str, message: str) -> Error:
     """The exception for an `OffloadErrorKind`."""
     kinds = {1: DeviceError, 2: OutOfMemoryError, 3: ArgumentError, 4: KernelFault}

@@ -13,13 +13,15 @@ import pytest
 from kernel_support import from_source
 
 import mlir_offload as mo
-from mlir_offload import Out, _decorators, each, kernel
+from mlir_offload import Out, _specializations, each, kernel
 
 
 @pytest.fixture
 def compiles(monkeypatch):
-    calls, real = [], _decorators.compile
-    monkeypatch.setattr(_decorators, "compile", lambda *a, **k: calls.append(a) or real(*a, **k))
+    calls, real = [], _specializations.compile
+    monkeypatch.setattr(
+        _specializations, "compile", lambda *a, **k: calls.append(a) or real(*a, **k)
+    )
     return calls
 
 

@@ -422,7 +422,7 @@ def test_print():
     code = (
         "from test_kernel_regions import talks; talks(np.array([2.5])); mlir_offload.synchronize()"
     )
-    assert run_python(code) == f"100% 0 2.5 1 {2**63}\n"
+    assert run_python(code) == f"100% 0 2.5 True {2**63}\n"
 
 
 @pytest.mark.parametrize("name", ["triad", "stencil", "dot"])

@@ -5,6 +5,7 @@ known then stays an ordinary Python object; what is not becomes an SSA value. He
 inlined. Each module depends only on those above it:
 
     assumptions  the globals and attributes that a translation took to be constant
+    plan         what one attempt at a translation tells the next
     ir           the text being built, locations, and the exception for a refused program
     values       scalars, arrays and ranges whose contents are known only at run time
     source       finds a function's syntax tree and the names that it can see
@@ -15,8 +16,13 @@ inlined. Each module depends only on those above it:
     flow         joins variables where paths meet
     target       what differs between kernels and host functions
     functions    builtins, `math` and NumPy's functions
+    affine       the map of an `Affine` strategy
     regions      a kernel's outputs and their strategies
     expressions, statements
+    updates      reductions and atomics
+    printing     `print` in a kernel
+    own_arrays, own_variables, surprises
+                 find where threads differ from a plain loop, for the warnings
     kernels      the target for kernels
     launches     works out, in host code, how many threads a kernel needs
     host         the target for host functions

@@ -1,11 +1,12 @@
 """What a translation took to be constant, so that a later call can tell if it has changed."""
 
-from types import ModuleType
+from collections.abc import Callable
+from functools import partial
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-_FIXED_PACKAGES = ("math", "numpy", __name__.partition(".")[0])
 _PLAIN = (bool, int, float, complex, str, np.generic)
 
 
@@ -13,7 +14,7 @@ class Assumption(NamedTuple):
     """The extension reads these fields by position."""
 
     owner: Any
-    """A dict of globals, a list, or an object with attributes."""
+    """A dict, a list, or an object with attributes."""
     name: str | None
     """None stands for all the items of a list."""
     value: Any
@@ -26,22 +27,67 @@ class Assumption(NamedTuple):
         return self._replace(value=getattr(self.owner, self.name))
 
 
+class _Computed:
+    """Presents the result of a call as an attribute, which the extension can check."""
+
+    __slots__ = ("_compute",)
+
+    def __init__(self, compute: Callable[[], Any]) -> None:
+        self._compute = compute
+
+    @property
+    def result(self) -> Any:
+        return self._compute()
+
+
 class Assumptions:
     """Collects them during one translation."""
 
     def __init__(self) -> None:
         self._all: dict[tuple[int, str | None], Assumption] = {}
+        self._absent: dict[int, set[str]] = {}
 
     def to_list(self) -> list[Assumption]:
         return list(self._all.values())
 
     def read(self, owner: Any, name: str) -> Any:
-        """An item of a dict of globals, or an attribute of anything else."""
+        """An item of a dict, or an attribute of anything else."""
         found = Assumption(owner, name, None).renewed()
         if not _is_fixed(owner):
             self._all.setdefault((id(owner), name), found)
             self.watch(found.value)
         return found.value
+
+    def compute(self, compute: Callable[[], Any]) -> Any:
+        """The result of a call, which every call of the compiled function then repeats."""
+        return self.read(_Computed(compute), "result")
+
+    def read_function(self, function: FunctionType) -> None:
+        """Notes the parts of a function that a notebook's autoreload replaces in place."""
+        self.read(function, "__code__")
+        self.read(function, "__defaults__")
+        defaults = self.read(function, "__kwdefaults__")
+        for name in defaults or ():
+            self.read(defaults, name)
+
+    def read_name(self, function: FunctionType, name: str) -> Any:
+        """A name that is not local to a function. Raises KeyError or ValueError if it is unset."""
+        code, scope = function.__code__, function.__globals__
+        if name in code.co_freevars and function.__closure__:
+            return self.read(function.__closure__[code.co_freevars.index(name)], "cell_contents")
+        if name not in scope:
+            self._note_absent(scope, name)
+            scope = function.__builtins__
+        if type(scope) is dict:
+            return self.read(scope, name)
+        return self.compute(partial(scope.__getitem__, name))
+
+    def _note_absent(self, scope: dict[str, Any], name: str) -> None:
+        """A global that is defined later hides a builtin. One check serves all of a module's."""
+        if id(scope) not in self._absent:
+            names = self._absent[id(scope)] = set()
+            self.compute(partial(scope.keys().isdisjoint, names))
+        self._absent[id(scope)].add(name)
 
     def watch(self, value: Any) -> None:
         """Notes the items of every list in a value."""
@@ -54,10 +100,13 @@ class Assumptions:
                 self.watch(item)
 
 
+def _is_immutable(value: Any) -> bool:
+    # An instance of a subclass may have attributes of its own.
+    return isinstance(value, _PLAIN) and not hasattr(value, "__dict__")
+
+
 def _is_fixed(owner: Any) -> bool:
-    if isinstance(owner, ModuleType):
-        return owner.__name__.partition(".")[0] in _FIXED_PACKAGES
-    return isinstance(owner, (*_PLAIN, np.dtype, np.finfo, np.iinfo))
+    return _is_immutable(owner) or isinstance(owner, np.dtype | np.finfo | np.iinfo)
 
 
 def _is_same(old: Any, new: Any) -> bool:
@@ -65,10 +114,12 @@ def _is_same(old: Any, new: Any) -> bool:
         return old is new
     if type(old) is tuple:
         return len(old) == len(new) and all(map(_is_same, old, new))
+    if not _is_immutable(old):
+        return False
     # The bytes tell 0.0 from -0.0, and find that a NaN is itself.
     if isinstance(old, float | complex | np.number):
         return np.array(old).tobytes() == np.array(new).tobytes()
-    return isinstance(old, _PLAIN) and bool(old == new)
+    return bool(old == new)
 
 
 def still_hold(assumptions: list[Assumption]) -> bool:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from types import FunctionType
 from typing import Any, cast
 
@@ -14,11 +14,13 @@ from .flow import Path, Variables
 from .ir import Block, Builder, Location, Mismatch, Refusal, listed
 from .kernels import Kernel
 from .launches import Launch, needs_guards
+from .plan import Plan, settle
 from .scalars import compare, convert, index_name, is_constant
 from .signature import REDUCE, Definition, KernelOptions, Parameter
 from .target import Target
-from .values import BOOL, INT, Array, ArrayType, Bordered, Scalar, ScalarType, Value, type_of
+from .values import BOOL, INT, Array, ArrayType, Bordered, Range, Scalar, ScalarType, Value, type_of
 
+_SHORT_LOOP = 1024
 _MAX_BYTES = 2.0**47
 _TOO_LARGE = "this array is too large for the host's memory"
 
@@ -55,6 +57,12 @@ class Host(Target):
     def is_running(self) -> Value:
         return scalars.negate(self.b, Scalar(self.b.impure("offload.has_failed"), BOOL))
 
+    def counted_stop(self, space: Range) -> Value:
+        # A short loop stays counted, since placement then fetches only the elements that it reads.
+        if is_constant(space.start, space.stop) and space.stop - space.start <= _SHORT_LOOP:
+            return scalars.select(self.b, self.is_running(), space.stop, space.start)
+        return None
+
     def _fit(self, parameter: Parameter, value: Value) -> Value:
         value = parameter.fit(self.b, value)
         if parameter.strategy != REDUCE:
@@ -75,22 +83,23 @@ class Host(Target):
         Launch(b, self._kernels[kernel, types], fitted).emit()
 
     def _translate(self, kernel: Definition, types: tuple[ArrayType | ScalarType, ...]) -> Kernel:
-        assert kernel.kernel
         stem = re.sub(r"\W", "", kernel.name, flags=re.ASCII).lstrip("0123456789") + "_kernel"
         taken = sum(known.symbol.startswith(stem) for known in self._kernels.values())
         symbol = f"{stem}{taken + 1 if taken else ''}"
-        for guards in (False, True):
-            b = Builder(kernel.location, kernel.fma, in_kernel=True)
+
+        def attempt(guards: bool, plan: Plan) -> Kernel:
+            assert kernel.kernel
+            b = Builder(kernel.location, kernel.fma, in_kernel=True, plan=plan)
             b.assumptions = self.b.assumptions
             try:
-                made = Kernel(b, symbol, kernel, kernel.kernel, types, guards)
+                return Kernel(b, symbol, kernel, kernel.kernel, types, guards)
             except Refusal:
                 is_direct = self.b.location == kernel.location
                 self.b.location = b.location if is_direct else b.location.under(self.b.location)
                 raise
-            if not needs_guards(made):
-                break
-        return made
+
+        made = settle(partial(attempt, False))
+        return settle(partial(attempt, True)) if needs_guards(made) else made
 
     def _guarded(self, array: Array, at: list[Value], act: Callable[[], Value]) -> Value:
         """Runs `act` only if the element exists, which an earlier error would put in doubt."""
@@ -127,6 +136,8 @@ class Host(Target):
         if arrays.is_slice(index) or len(arrays.as_tuple(index)) < array.type.rank:
             return self._assign(arrays.subview(b, array, index), value)
         at = arrays.positions(b, array, index)
+        # A value that does not fit is an error, which must leave the element as it was.
+        value = scalars.narrow(b, value, array.type.element)
 
         def store() -> None:
             arrays.store(b, array, at, value)

@@ -9,6 +9,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from .assumptions import Assumptions
+from .plan import Plan
+
+_VALUE = re.compile(r"%[\w.]+")
 
 
 class Refusal(Exception):
@@ -55,26 +58,37 @@ class Block:
     """The ops of one region. A loop's body may be built several times, and only the last kept."""
 
     lines: list[str] = field(default_factory=list)
-    launches: list[str] = field(default_factory=list)
-    """They wait for the next op that touches memory, so that checks do not part them."""
+    trace: list[object] = field(default_factory=list)
+    """A kernel's accesses to a thread's own arrays, in order, and a `Nest` for each nested op."""
     cleanup: list[str] = field(default_factory=list)
     notes: list[object] = field(default_factory=list)
     """What the enclosing function must declare, if this block is kept."""
     pure: bool = True
     """Whether the block could run where the source would skip it."""
 
-    def flush(self) -> None:
-        self.lines += self.launches
-        self.launches = []
-
     def indented(self) -> list[str]:
-        return ["  " + line for line in self.lines + self.launches + self.cleanup]
+        return ["  " + line for line in self.lines + self.cleanup]
+
+
+@dataclass(frozen=True)
+class Nest:
+    """An op with regions, in a trace."""
+
+    op: str
+    traces: list[list[object]]
 
 
 class Builder:
     """Builds the body of one function."""
 
-    def __init__(self, location: Location, fma: bool = False, in_kernel: bool = False) -> None:
+    def __init__(
+        self,
+        location: Location,
+        fma: bool = False,
+        in_kernel: bool = False,
+        plan: Plan | None = None,
+    ) -> None:
+        self.plan = plan or Plan()
         self.location, self.in_kernel = location, in_kernel
         self.fastmath = " fastmath<contract>" if fma else ""
         self.block = Block()
@@ -104,7 +118,6 @@ class Builder:
         return name
 
     def effect(self, op: str) -> None:
-        self.block.flush()
         self.block.pure = False
         self.block.lines.append(self.located(op))
 
@@ -116,10 +129,7 @@ class Builder:
     def require(self, condition: str, message: str, values: Sequence[str] = ()) -> None:
         """Reports an error unless `condition` holds. A thread then ends, but the host goes on."""
         shown = f"({listed(values)})" if values else ""
-        self.block.pure = False
-        self.block.lines.append(
-            self.located(f"offload.require {condition}, {quote(message)}{shown}")
-        )
+        self.effect(f"offload.require {condition}, {quote(message)}{shown}")
 
     @contextmanager
     def inside(self, block: Block) -> Iterator[Block]:
@@ -135,8 +145,10 @@ class Builder:
     def regions(self, results: int, *parts: str | Block) -> list[str]:
         """Adds an op with regions, whose text is `parts` in turn, and names its results."""
         names = [self.fresh() for _ in range(results)]
-        self.block.flush()
         self.block.pure = False
+        traces = [part.trace for part in parts if isinstance(part, Block)]
+        if any(traces):
+            self.block.trace.append(Nest(str(parts[0]).partition(" ")[0], traces))
         line = f"{listed(names)} = " if names else ""
         for part in parts:
             if isinstance(part, str):
@@ -149,11 +161,28 @@ class Builder:
         return names
 
     def terminate(self, op: str, values: Sequence[str] = (), types: Sequence[str] = ()) -> None:
-        self.block.flush()
         self.block.lines += self.block.cleanup
         self.block.cleanup = []
         operands = f" {listed(values)} : {listed(types)}" if values else ""
         self.block.lines.append(self.located(op + operands))
+
+    def definition(self, name: str) -> tuple[str, list[str]]:
+        """The pure op that gives a value, and its operands or its constant. Else ("", [])."""
+        op, *operands = (
+            self._definitions.get(name, "").partition(" :")[0].replace(",", "").split(" ")
+        )
+        return op, operands
+
+    def follows_from(self, name: str, given: set[str]) -> bool:
+        """Whether pure ops alone compute a value from the given ones."""
+        pending, seen = [name], set(given)
+        while pending:
+            if (value := pending.pop()) not in seen:
+                if value not in self._definitions:
+                    return False
+                seen.add(value)
+                pending += _VALUE.findall(self._definitions[value])
+        return True
 
     def replay(self, name: str, into: Builder, leaf: Callable[[str], str]) -> str:
         """Computes a value again in another function. `leaf` gives what no pure op defines."""
@@ -161,7 +190,7 @@ class Builder:
 
         def visit(value: str) -> str:
             if value not in done and value in self._definitions:
-                op = re.sub(r"%[\w.]+", lambda use: visit(use[0]), self._definitions[value])
+                op = _VALUE.sub(lambda use: visit(use[0]), self._definitions[value])
                 done[value] = into.pure(op)
             return done.get(value) or leaf(value)
 

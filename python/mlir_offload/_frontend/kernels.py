@@ -8,13 +8,15 @@ from functools import partial
 import numpy as np
 
 from .. import _language as language
-from . import arrays, flow, operators, scalars
+from . import arrays, flow, printing, scalars, surprises, updates
 from .flow import Path, Variables
-from .ir import Block, Builder, Location, Mismatch, Refusal, listed, quote
+from .ir import Block, Builder, Location, Mismatch, Nest, Refusal, listed
+from .own_arrays import OwnArrays, writes_of_each
 from .regions import Partition, Region, View
-from .scalars import INT32, INT64, compare, convert, index_name, is_constant
+from .scalars import INT32, INT64, compare, convert, index_name
 from .signature import ATOMIC, REDUCE, UNSAFE, Definition, KernelOptions
 from .statements import Function
+from .surprises import Gathering, Outside, Update
 from .target import Target
 from .values import (
     INT,
@@ -25,25 +27,11 @@ from .values import (
     Narrowing,
     Scalar,
     ScalarType,
+    Unusable,
     Value,
     describe,
     type_of,
 )
-
-# For each ufunc, the atomic kind for floats, for signed integers and for unsigned ones.
-_KINDS = {
-    "add": ("addf", "addi", "addi"),
-    "multiply": ("mulf", "muli", "muli"),
-    "fmin": ("minnumf", "mins", "minu"),
-    "fmax": ("maxnumf", "maxs", "maxu"),
-    "minimum": ("minimumf", "mins", "minu"),
-    "maximum": ("maximumf", "maxs", "maxu"),
-    "bitwise_and": ("", "andi", "andi"),
-    "bitwise_or": ("", "ori", "ori"),
-    "bitwise_xor": ("", "xori", "xori"),
-    "exchange": ("assign",) * 3,
-}
-_UPDATES = "+= -= *= &= |= ^=, or `a[k] = max(a[k], x)` with min or max"
 
 
 @dataclass(frozen=True)
@@ -89,6 +77,10 @@ class Kernel(Target):
         self.grid: Grid | None = None
         self.updates_outside_each = False
         self._guards = guards
+        self._cooperates = False
+        """Whether it uses what only threads have, so that no plain loop could mean the same."""
+        self._loops: set[Location] = set()
+        self._own = OwnArrays(b)
         self._view: View | None = None
         self._top = b.block
         self._prologue: dict[str, str] = {}
@@ -105,6 +97,9 @@ class Kernel(Target):
         self.sweeps = [note for note in b.block.notes if isinstance(note, Sweep)]
         self.narrowings = [note for note in b.block.notes if isinstance(note, Narrowing)]
         self.text = self._print(definition, options)
+        self.surprises = list(
+            surprises.find(b, definition.source, self._loops, bool(self.block), self._cooperates)
+        )
 
     def _declare(self, definition: Definition, position: int, to: ArrayType | ScalarType) -> Value:
         b, parameter = self.b, definition.parameters[position]
@@ -122,7 +117,7 @@ class Kernel(Target):
                 self._prologue[size.name] = b.located(f"{size.name} = {op}")
         if parameter.role != "output":
             return Array(name, to, parameter.name, False, tuple(sizes))
-        partition = Partition(parameter, to, [each.name for each in definition.parameters])
+        partition = Partition(b, parameter, to, [each.name for each in definition.parameters])
         self.regions.append(
             Region(name, to, parameter.name, sizes=tuple(sizes), alias=alias, partition=partition)
         )
@@ -171,6 +166,10 @@ class Kernel(Target):
         if not self.block:
             raise Refusal(f"{what} needs the shape of a block, as in @kernel(block=256)")
 
+    def _cooperate(self, name: str) -> None:
+        self._need_block(f"{name}()")
+        self._cooperates = True
+
     def launch(self, kernel: Definition, arguments: list[Value]) -> None:
         raise Refusal("a kernel cannot launch another; call a plain function, or use @host")
 
@@ -182,6 +181,7 @@ class Kernel(Target):
         if self._view:
             raise Refusal("each loops cannot nest; write `for i, j in each(...)`, or use range")
         view = self._view = View(b)
+        self._loops.add(b.location)
         leads = isinstance(space, Region) and space.partition.is_exclusive
         if not leads:
             is_array = isinstance(space, Array)
@@ -197,6 +197,7 @@ class Kernel(Target):
                 view.origin = items
         path = body(items[0] if len(items) == 1 else tuple(items))
         path.block.lines[:0] = start.lines
+        self._note_loop(path, before)
         self._view = None
 
         def close() -> Variables:
@@ -218,6 +219,19 @@ class Kernel(Target):
         inside = [compare(b, "lt", self._id("global_id", axis), limit) for axis, limit in limits]
         header = f"scf.if {scalars.both(b, *inside).name}"
         return flow.join(b, header, "scf.yield", path, Path(Block(), before))
+
+    def _note_loop(self, path: Path, before: Variables) -> None:
+        block, after = self.b.block, path.variables
+        loop = Nest("each", [path.block.trace])
+        block.trace.append(loop)
+        path.block.trace = []
+        assigns = any(
+            after.get(name, old) is not old and not isinstance(old, Unusable)
+            for name, old in before.items()
+            if name.isidentifier()
+        )
+        if assigns or any(writes_of_each(loop)):
+            block.notes.append(Gathering())
 
     def _access(
         self, array: Array, index: Value, act: Callable[[Array, list[Value]], Value]
@@ -248,7 +262,7 @@ class Kernel(Target):
         if self.accumulator(array):
             raise Refusal(
                 f"other threads update '{array.label}' too, so it can only be updated: "
-                f"{_UPDATES} [no-escape]"
+                f"{updates.SPELLINGS} [no-escape]"
             )
 
     def load(self, array: Array | Bordered, index: Value) -> Value:
@@ -257,10 +271,11 @@ class Kernel(Target):
         if arrays.is_slice(index):
             if isinstance(array, Region):
                 raise Refusal(f"a kernel cannot slice the output '{array.label}'")
-            return arrays.subview(self.b, array, index)
+            return self._own.sliced(array, arrays.subview(self.b, array, index))
         self._refuse_plain_access(array)
         if not isinstance(array, Region) and 0 < len(arrays.as_tuple(index)) < array.type.rank:
             arrays.check_rank(array, len(arrays.as_tuple(index)), "; for a slice, add `, :`")
+        self._own.note(array, index, writes=False)
         return self._access(array, index, partial(arrays.load, self.b))
 
     def store(self, array: Array, index: Value, value: Value) -> None:
@@ -270,6 +285,9 @@ class Kernel(Target):
                 "to write it, annotate it as Out [no-escape]"
             )
         self._refuse_plain_access(array)
+        self._own.note(array, index, writes=True)
+        if isinstance(array, Region) and array.partition.strategy == UNSAFE:
+            self._note_effect(f"this assignment to '{array.label}'", (), is_statement=False)
         if not arrays.is_slice(index):
             self._access(array, index, partial(arrays.store, self.b, value=value))
         elif isinstance(array, Region) or isinstance(value, Array):
@@ -291,6 +309,8 @@ class Kernel(Target):
         b, to = self.b, arrays.static_type(self.b, shape, element.dtype)
         name = b.impure(f"memref.alloca() : {to.mlir}")
         array = Array(name, to, "a new array", owners=frozenset([b.block]))
+        if not self._view:
+            self._own.add(array)
         if fill is not None:
             self._fill(array, [], fill)
         return array
@@ -301,80 +321,51 @@ class Kernel(Target):
             return partial(self._atomic, array)
         return partial(self._reduce, array) if strategy == REDUCE else None
 
-    def _combining(self, array: Array, ufunc: str, value: Value) -> tuple[str, Scalar]:
-        """The atomic kind that does a ufunc, and its operand."""
-        to, given = array.type.element, type_of(value)
-        if to.kind == "c":
-            raise Refusal("complex numbers cannot be combined; use an array for each part")
-        if given.kind not in {"f": "biuf", "b": "b"}.get(to.kind, "biu"):
-            raise Mismatch(f"'{array.label}' has dtype {to}, so it cannot accumulate {given}")
-        operand = scalars.narrow(self.b, value, to)
-        if ufunc == "subtract" and to.kind != "b":
-            ufunc, operand = "add", operators.signs(self.b, "negative", operand)
-        if to.kind == "b":
-            ufunc = {"add": "bitwise_or", "multiply": "bitwise_and"}.get(ufunc, ufunc)
-        kind = _KINDS.get(ufunc, ("",) * 3)[{"f": 0, "i": 1}.get(to.kind, 2)]
-        if not kind:
-            raise Refusal(
-                f"threads cannot combine {to} by {ufunc} in any order; the updates are {_UPDATES}"
+    def _note_update(
+        self, array: Array, index: Value, kind: str, operand: Value, is_statement: bool
+    ) -> None:
+        if isinstance(array, Region):
+            b, at = self.b, arrays.as_tuple(index)
+            self._note_effect(f"this update of '{array.label}'", (*at, operand), is_statement)
+            owner = self._view if self._view and self._view.is_origin(at) else None
+            b.block.notes.append(Update(b.location, array, at, kind, operand, owner))
+
+    def _note_effect(self, what: str, operands: Sequence[Value], is_statement: bool = True) -> None:
+        """Notes what others can see, if it is outside every `each` loop."""
+        if not self._view:
+            b, given = self.b, {*self.sizes, *(parameter.name for parameter in self.parameters)}
+            is_alike = is_statement and b.block is self._top
+            is_alike &= all(
+                b.follows_from(x.name, given) for x in operands if isinstance(x, Scalar)
             )
-        return kind, operand
+            b.block.notes.append(Outside(b.location, what, is_alike))
 
     def _reduce(self, region: Region, index: Value, ufunc: str, value: Value) -> None:
-        b, (kind, operand) = self.b, self._combining(region, ufunc, value)
+        b, (kind, operand) = self.b, updates.prepare(self.b, region, ufunc, value)
         if region.partition.combiner not in ("", kind):
             raise Refusal(f"every update of the reduction '{region.label}' must use one operation")
         region.partition.combiner = kind
-        op = "arith." + kind + "i" * (kind[-1] in "su")
+        self._note_update(region, index, kind, value, is_statement=True)
+        self._access(region, index, partial(updates.reduce, b, kind, operand))
 
-        def update(part: Array, at: list[Value]) -> None:
-            old = arrays.load(b, part, at)
-            arrays.store(b, part, at, scalars.emit(b, op, old.type, old, operand))
-
-        self._access(region, index, update)
-
-    def _check_atomic(self, array: Value) -> None:
-        if isinstance(array, Region):
-            allowed = array.partition.strategy in (ATOMIC, UNSAFE)
-        else:
-            allowed = isinstance(array, Array) and array.type.shared
-        if not allowed:
-            raise Refusal(f"{describe(array)} is not an Atomic, Unsafe or shared array")
-        if array.type.element.kind == "b":
-            raise Mismatch(f"'{array.label}' has dtype bool, which has no atomics; use an integer")
-
-    def _atomic(self, array: Value, index: Value, ufunc: str, value: Value) -> Value:
-        self._check_atomic(array)
-        b, (kind, operand) = self.b, self._combining(array, ufunc, value)
-
-        def update(part: Array, at: list[Value]) -> Scalar:
-            types = f"({operand.type.mlir}, {part.type.mlir}) -> {operand.type.mlir}"
-            op = f"memref.atomic_rmw {kind} {operand.name}, {arrays.element(b, part, at)} : {types}"
-            return Scalar(b.impure(op), operand.type)
-
-        return self._access(array, index, update)
+    def _atomic(
+        self, array: Value, index: Value, ufunc: str, value: Value, is_statement: bool = True
+    ) -> Value:
+        updates.check_atomic(array)
+        kind, operand = updates.prepare(self.b, array, ufunc, value)
+        self._note_update(array, index, kind, value, is_statement)
+        return self._access(array, index, partial(updates.atomic, self.b, kind, operand))
 
     def _compare_exchange(self, array: Value, index: Value, expected: Value, value: Value) -> Value:
-        self._check_atomic(array)
-        b, to = self.b, array.type.element
-        if to.kind not in "iu":
-            raise Mismatch(f"compare_exchange needs integers, but '{array.label}' has dtype {to}")
-
-        def update(part: Array, at: list[Value]) -> Scalar:
-            old = Scalar(b.fresh(), to)
-            header = f"memref.generic_atomic_rmw {arrays.element(b, part, at)} : {part.type.mlir}"
-            with b.inside(Block([f"^body({old.name}: {to.mlir}):"])) as body:
-                new = scalars.select(b, compare(b, "eq", old, expected), convert(b, value, to), old)
-                b.terminate("memref.atomic_yield", [new.name], [to.mlir])
-            return Scalar(b.regions(1, header, body)[0], to)
-
-        return self._access(array, index, update)
+        updates.check_atomic(array)
+        self._note_update(array, index, "", value, is_statement=False)
+        return self._access(array, index, updates.compare_exchange(self.b, array, expected, value))
 
     def _id(self, op: str, axis: str) -> Scalar:
         return Scalar(self.b.opaque(f"gpu.{op} {axis}"), INT)
 
     def _geometry(self, name: str, axis: Value = "x") -> Value:
-        self._need_block(f"{name}()")
+        self._cooperate(name)
         if not isinstance(axis, str) or axis not in ("x", "y", "z"):
             raise Refusal('the axis must be "x", "y" or "z"')
         if name == "block_size":
@@ -382,7 +373,7 @@ class Kernel(Target):
         return self._id("grid_dim" if name == "grid_size" else name, axis)
 
     def _launch_grid(self, x: Value, y: Value = 1, z: Value = 1, *, partial: Value = False) -> None:
-        self._need_block("launch_grid()")
+        self._cooperate("launch_grid")
         if self.grid or self.b.block is not self._top:
             raise Refusal("launch_grid() can be called once, outside any loop or branch")
         if not isinstance(partial, bool):
@@ -390,18 +381,18 @@ class Kernel(Target):
         self.grid = Grid(arrays.as_shape(self.b, (x, y, z)), partial, self.b.location)
 
     def _shared(self, shape: Value, dtype: Value) -> Array:
-        self._need_block("shared()")
+        self._cooperate("shared")
         b, to = self.b, arrays.static_type(self.b, shape, dtype, shared=True)
         name = b.fresh()
         b.block.notes.append(f"{name}: {to.mlir} {b.location.named(b.assigning or 'shared')}")
         return Array(name, to, "a shared array")
 
     def _barrier(self) -> None:
-        self._need_block("barrier()")
+        self._cooperate("barrier")
         self.b.effect("gpu.barrier")
 
     def _shuffle(self, value: Value, lane: Value, mode: Value = "index") -> Value:
-        self._need_block("shuffle()")
+        self._cooperate("shuffle")
         if not isinstance(mode, str) or mode not in ("index", "xor", "up", "down"):
             raise Refusal('the mode of a shuffle must be "index", "xor", "up" or "down"')
         b, to = self.b, type_of(value)
@@ -425,23 +416,13 @@ class Kernel(Target):
         padding = scalars.narrow(self.b, value, array.type.element) if rule == "constant" else None
         return Bordered(replace(array, writable=False), rule, padding)
 
-    def _print_values(self, *values: Value) -> None:
-        fields, operands = [], []
-        for value in values:
-            if is_constant(value) and not isinstance(value, Array | Bordered | tuple):
-                fields.append(str(value).replace("%", "%%"))
-                continue
-            kind = type_of(value).kind
-            to = {"f": scalars.FLOAT64, "u": scalars.UINT64}.get(kind, scalars.INT64)
-            fields.append({"f": "%g", "u": "%llu"}.get(kind, "%lld"))
-            operands.append(convert(self.b, value, to))
-        names, types = [x.name for x in operands], [x.type.mlir for x in operands]
-        shown = f", {listed(names)} : {listed(types)}" if operands else ""
-        self.b.effect(f"gpu.printf {quote(' '.join(fields) + chr(10))}{shown}")
+    def _print_values(self, *values: Value, sep: Value = " ", end: Value = "\n") -> None:
+        self._note_effect("this print", values)
+        printing.print_values(self, values, sep, end)
 
     def intrinsic(self, function: Value) -> Callable[..., Value] | None:
         def atomic(ufunc: str) -> Callable[..., Value]:
-            return lambda array, index, value: self._atomic(array, index, ufunc, value)
+            return lambda array, index, value: self._atomic(array, index, ufunc, value, False)
 
         table: dict[Value, Callable[..., Value]] = {
             language.each: lambda space, /: Each(

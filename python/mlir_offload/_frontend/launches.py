@@ -41,8 +41,7 @@ class Launch:
         names = listed([argument.name for argument in self._arguments])
         types = listed([argument.type.mlir for argument in self._arguments])
         op = f"offload.launch @{self._kernel.symbol}({names}){size}" + f" : {types}" * bool(types)
-        b.block.pure = False
-        b.block.launches.append(b.located(op))
+        b.effect(op)
 
     def _blame(self, location: Location) -> None:
         self._b.location = location.under(self._site)

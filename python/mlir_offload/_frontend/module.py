@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from types import FunctionType
+from typing import NamedTuple
 
 from .._errors import ArgumentTypeError, CompileError, Diagnostic
 from .._types import ArgumentType
@@ -11,9 +13,11 @@ from .assumptions import Assumption
 from .host import Host
 from .ir import Builder, Location, Mismatch, Refusal, listed, quote
 from .kernels import Kernel, parameter_name
+from .plan import Plan, settle
 from .scalars import convert
 from .signature import Definition, KernelOptions
 from .statements import Function
+from .surprises import Surprise
 from .values import Array, ArrayType, Scalar, ScalarType, Value, checked_dtype, is_number, type_of
 
 
@@ -72,13 +76,23 @@ def _result(host: Host, value: Value) -> tuple[str, str]:
     return b.opaque(f"builtin.unrealized_conversion_cast {value.name} : {signless} to {to}"), to
 
 
-def translate(
-    definition: Definition, types: Sequence[ArgumentType]
-) -> tuple[str, list[Assumption]]:
+class Translation(NamedTuple):
+    text: str
+    assumptions: list[Assumption]
+    surprises: list[Surprise]
+
+
+def translate(definition: Definition, types: Sequence[ArgumentType]) -> Translation:
     """A module whose only public function is `definition.symbol`, and takes these arguments."""
-    b = Builder(definition.location, definition.fma)
-    host, parameters = Host(b), definition.parameters
+    return settle(partial(_attempt, definition, types))
+
+
+def _attempt(definition: Definition, types: Sequence[ArgumentType], plan: Plan) -> Translation:
+    b = Builder(definition.location, definition.fma, plan=plan)
+    host = Host(b)
     with _reporting(b):
+        definition = definition.current(b)
+        parameters = definition.parameters
         if len(types) > len(parameters):
             raise Mismatch(
                 f"{definition.name}() takes {len(parameters)} argument(s), not {len(types)}"
@@ -116,4 +130,5 @@ def translate(
         *b.block.indented(),
         b.located("}"),
     ]
-    return "\n".join(lines) + "\n", b.assumptions.to_list()
+    surprises = dict.fromkeys(each for kernel in kernels for each in kernel.surprises)
+    return Translation("\n".join(lines) + "\n", b.assumptions.to_list(), list(surprises))

@@ -2,76 +2,16 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from .._language import Affine, Indexed, Stride, Tile
 from . import arrays
+from .affine import affine_map
 from .ir import Builder, Location, Mismatch, Refusal, listed
 from .operators import add, subtract
 from .signature import ATOMIC, LINEAR, REDUCE, UNSAFE, Parameter
 from .values import INT, Array, ArrayType, Range, Scalar, Value
-
-
-@dataclass(frozen=True)
-class _Term:
-    """An affine expression, which the function of an `Affine` strategy builds by running."""
-
-    text: str
-
-    def _with(self, op: str, other: object, swap: bool = False) -> _Term:
-        if not isinstance(other, int) and not (isinstance(other, _Term) and op in "+-"):
-            raise TypeError("an id can only be multiplied or divided by an int")
-        if op in ("floordiv", "mod") and isinstance(other, int) and other < 1:
-            raise ValueError("an id can only be divided by a positive int")
-        first, second = (other, self) if swap else (self, other)
-        return _Term(f"({first} {op} {second})")
-
-    def __str__(self) -> str:
-        return self.text
-
-    def __bool__(self) -> bool:
-        raise TypeError("an id cannot be tested")
-
-    def __eq__(self, other: object) -> bool:
-        return bool(self)
-
-    def __add__(self, other: object) -> _Term:
-        return self._with("+", other)
-
-    def __sub__(self, other: object) -> _Term:
-        return self._with("-", other)
-
-    def __rsub__(self, other: object) -> _Term:
-        return self._with("-", other, swap=True)
-
-    def __mul__(self, other: object) -> _Term:
-        return self._with("*", other)
-
-    def __floordiv__(self, other: object) -> _Term:
-        return self._with("floordiv", other)
-
-    def __mod__(self, other: object) -> _Term:
-        return self._with("mod", other)
-
-    def __neg__(self) -> _Term:
-        return self * -1
-
-    __radd__ = __add__
-    __rmul__ = __mul__
-
-
-def _affine_map(strategy: Affine) -> tuple[str, int]:
-    """The map, and how many results it has."""
-    try:
-        ids = [_Term(f"d{at}") for at in range(len(inspect.signature(strategy.index).parameters))]
-        results = arrays.as_tuple(strategy.index(*ids))
-        if len(ids) not in (2, 4, 6) or not all(isinstance(x, _Term | int) for x in results):
-            raise TypeError("it must take 2, 4 or 6 ids, and return indices")
-    except (TypeError, ValueError) as error:
-        raise Refusal(f"the function of Affine is not an affine map: {error}") from None
-    return f"({listed(ids)}) -> ({listed(results)})", len(results)
 
 
 def _extents_text(extents: Sequence[int | None]) -> str:
@@ -81,7 +21,9 @@ def _extents_text(extents: Sequence[int | None]) -> str:
 class Partition:
     """How one output is divided among threads."""
 
-    def __init__(self, parameter: Parameter, array: ArrayType, names: Sequence[str]) -> None:
+    def __init__(
+        self, b: Builder, parameter: Parameter, array: ArrayType, names: Sequence[str]
+    ) -> None:
         strategy, self.name, rank = parameter.strategy, parameter.name, array.rank
         self.strategy, self.array = strategy, array
         self.is_exclusive = strategy not in (REDUCE, ATOMIC, UNSAFE)
@@ -101,7 +43,7 @@ class Partition:
                 rank = len(strategy.strides)
                 self._attribute = f"offload.stride<{listed(strategy.strides)}>"
             case Affine():
-                text, rank = _affine_map(strategy)
+                text, rank = affine_map(strategy.index, b.assumptions)
                 self._attribute = f"offload.affine<{text}>"
             case Indexed(places):
                 if places not in names:
@@ -182,6 +124,10 @@ class View:
                 size = arrays.size_of(b, self.parts[region], dim)
                 items[dim] = Range(indices[dim], add(b, indices[dim], size))
         return items
+
+    def is_origin(self, at: Sequence[Value]) -> bool:
+        """Whether an index is the one that `each` yields, which no other thread has."""
+        return bool(at) and all(isinstance(x, Scalar) for x in at) and list(at) == self.origin
 
     def locate(self, region: Region, at: list[Value]) -> tuple[Array, list[Value]]:
         """Turns an index of an exclusive region into one of the thread's own part."""

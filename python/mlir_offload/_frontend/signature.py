@@ -4,6 +4,7 @@ import inspect
 import sys
 import typing
 from dataclasses import dataclass, replace
+from operator import is_not
 from types import FrameType, FunctionType
 from typing import Annotated, Any, Literal
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from .._language import Affine, In, Indexed, Out, Shape, Stride, Tile
 from .arrays import retype, size_of
-from .ir import Builder, Location, Mismatch, Refusal
+from .ir import Builder, Location, Mismatch, Refusal, listed
 from .scalars import compare, convert, holds, is_constant, require
 from .source import Source
 from .values import Array, ScalarType, Value, checked_dtype, describe, is_number, type_of
@@ -126,7 +127,17 @@ def _enclosing_names(function: FunctionType) -> dict[str, Any]:
     frame: FrameType | None = sys._getframe()
     while frame and not any(function.__code__ is code for code in frame.f_code.co_consts):
         frame = frame.f_back
-    return dict(frame.f_locals) if frame else {}
+    return dict(frame.f_locals) if frame and frame.f_locals is not frame.f_globals else {}
+
+
+def _evaluate(annotation: str, function: FunctionType) -> Any:
+    """The locals become parameters, since a lambda in the annotation cannot see those of `eval`."""
+    names = {
+        name: value
+        for name, value in _enclosing_names(function).items()
+        if name.isidentifier() and name in annotation
+    }
+    return eval(f"lambda {listed(list(names))}: ({annotation})", function.__globals__)(**names)
 
 
 @dataclass(frozen=True)
@@ -146,7 +157,7 @@ class Definition:
         # The dot keeps a function named `exp` or `free` apart from the C library's.
         self.symbol = f"{function.__module__}.{self.name}"
         self.kernel, self.fma = kernel, fma
-        self.signature = inspect.signature(function, follow_wrapped=False)
+        self._signature: tuple[list[Any], inspect.Signature] | None = None
         tree, file = self.source.tree, self.source.location.file
         b.location = self.location = Location(file, tree.lineno, tree.col_offset + 1)
         if tree.args.vararg or tree.args.kwarg:
@@ -157,10 +168,33 @@ class Definition:
             annotation = function.__annotations__.get(node.arg, Any)
             if isinstance(annotation, str):
                 try:
-                    annotation = eval(annotation, function.__globals__, _enclosing_names(function))
+                    annotation = _evaluate(annotation, function)
                 except Exception as error:
                     raise Refusal(f"cannot read the annotation of '{node.arg}': {error}") from error
             self.parameters.append(_read(Parameter(node.arg, b.location), annotation))
+
+    @property
+    def signature(self) -> inspect.Signature:
+        """With the defaults that the function has now."""
+        function = self.source.function
+        parts: list[Any] = [function.__code__, function.__defaults__]
+        for pair in (function.__kwdefaults__ or {}).items():
+            parts += pair
+        known = self._signature
+        if not known or len(known[0]) != len(parts) or any(map(is_not, known[0], parts)):
+            known = self._signature = parts, inspect.signature(function, follow_wrapped=False)
+        return known[1]
+
+    def current(self, b: Builder) -> "Definition":
+        """This definition, or a new one if the function's code has been replaced."""
+        function = self.source.function
+        b.assumptions.read_function(function)
+        if function.__code__ is self.source.code:
+            return self
+        site = b.location
+        renewed = Definition(b, function, self.kernel, self.fma)
+        b.location, renewed.symbol = site, self.symbol
+        return renewed
 
     def bind(self, args: list[Value], keywords: dict[str, Value]) -> list[Value]:
         try:

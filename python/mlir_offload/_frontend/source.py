@@ -1,7 +1,6 @@
 """Finds a function's syntax tree, and the names that it can see."""
 
 import ast
-import builtins
 import dis
 import linecache
 import os
@@ -9,6 +8,7 @@ import time
 import warnings
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from importlib.machinery import SourceFileLoader
 from types import CodeType, FunctionType
 
 from .assumptions import Assumptions
@@ -38,30 +38,43 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
-def _steps(code: CodeType) -> list[tuple[str, str]]:
-    return [
-        (step.opname, repr(step.argval))
+def _steps(code: CodeType) -> object:
+    """What a function does. Only where it starts in its line tells a lambda from its neighbours."""
+    steps = [
+        (step.opname, repr(step.argval), code.co_name == "<lambda>" and step.positions)
         for each in _nested(code)
         for step in dis.get_instructions(each)
         if not isinstance(step.argval, CodeType)
     ]
+    return code.co_varnames, steps
 
 
-def _was_edited(function: FunctionType, text: str) -> bool:
-    """Whether a function's file now says something else than when Python imported it."""
-    code, spec = function.__code__, function.__globals__.get("__spec__")
+@lru_cache(maxsize=8)
+def _compiled(text: str, file: str) -> list[CodeType]:
     try:
-        # Import hooks and notebooks compile in their own ways, so only a fresh module is doubted.
-        is_imported = getattr(spec, "origin", None) == code.co_filename
-        if not is_imported or os.stat(code.co_filename).st_mtime < _STARTED:
-            return False
         with warnings.catch_warnings(action="ignore"):
-            whole = compile(text, code.co_filename, "exec", dont_inherit=True)
-    except (OSError, SyntaxError):
-        return False
+            return list(_nested(compile(text, file, "exec", dont_inherit=True)))
+    except (SyntaxError, ValueError):
+        return []
+
+
+def _is_text_of(code: CodeType, text: str) -> bool:
     place = code.co_name, code.co_firstlineno
-    found = [each for each in _nested(whole) if (each.co_name, each.co_firstlineno) == place]
-    return _steps(code) not in map(_steps, found)
+    whole = _compiled(text, code.co_filename)
+    found = [each for each in whole if (each.co_name, each.co_firstlineno) == place]
+    return code in found or _steps(code) in map(_steps, found)
+
+
+def _is_in_doubt(function: FunctionType) -> bool:
+    """Whether a text that does not compile to the function's code must have been edited.
+
+    Import hooks and notebooks compile in their own ways, so their files are trusted while old.
+    """
+    try:
+        is_new = os.stat(function.__code__.co_filename).st_ctime >= _STARTED
+    except (OSError, ValueError):
+        return False
+    return is_new or type(function.__globals__.get("__loader__")) is SourceFileLoader
 
 
 class Source:
@@ -72,27 +85,27 @@ class Source:
         self.code = function.__code__
         self.locals = {*self.code.co_varnames, *self.code.co_cellvars}
         self.location = Location(self.code.co_filename, self.code.co_firstlineno, 1)
-        self._lines: list[str]
-        self._is_late: bool = caller is not None
-        """A helper in another file is read only when a kernel that calls it is compiled."""
-        if caller and caller.location.file == self.location.file:
-            self._lines, self._is_late = caller._lines, caller._is_late
+        self._text: str
+        # The caller has the file as it was, which suits a helper unless that has been reloaded.
+        is_beside = caller and caller.location.file == self.location.file
+        if caller and is_beside and _is_text_of(self.code, caller._text):
+            self._text = caller._text
         else:
             linecache.checkcache(self.location.file)
-            self._lines = linecache.getlines(self.location.file, function.__globals__)
+            self._text = "".join(linecache.getlines(self.location.file, function.__globals__))
 
     @cached_property
     def tree(self) -> Definition:
-        found = [node for node in _definitions("".join(self._lines)) if self._matches(node)]
+        if self._text and _is_in_doubt(self.function) and not _is_text_of(self.code, self._text):
+            raise Refusal(
+                f"the source of '{self.function.__name__}' has changed since it was imported; "
+                "reload its module"
+            )
+        found = [node for node in _definitions(self._text) if self._matches(node)]
         if not found:
             raise Refusal(
                 f"cannot find the source of '{self.function.__name__}'; "
                 "define it with `def` or `lambda` in a file or in a notebook's cell"
-            )
-        if self._is_late and _was_edited(self.function, "".join(self._lines)):
-            raise Refusal(
-                f"the source of '{self.function.__name__}' has changed since it was imported; "
-                "reload its module"
             )
         return found[-1]
 
@@ -121,11 +134,6 @@ class Source:
     def lookup(self, name: str, assumptions: Assumptions) -> object:
         """The value of a name that is not local."""
         try:
-            if name in self.code.co_freevars and (cells := self.function.__closure__):
-                return assumptions.read(cells[self.code.co_freevars.index(name)], "cell_contents")
-            if name in self.function.__globals__:
-                names = self.function.__globals__
-                return assumptions.read(names, name) if type(names) is dict else names[name]
-            return vars(builtins)[name]
+            return assumptions.read_name(self.function, name)
         except (KeyError, ValueError):
             raise Refusal(f"the name '{name}' is not defined") from None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from .flow import Path, Variables
 from .ir import Builder
 from .signature import Definition
-from .values import Array, Bordered, ScalarType, Value
+from .values import Array, Bordered, Range, ScalarType, Value
 
 
 class Target(ABC):
@@ -48,3 +48,7 @@ class Target(ABC):
     def is_running(self) -> Value:
         """False once an error has been reported, so that a loop can end."""
         return True
+
+    def counted_stop(self, space: Range) -> Value:
+        """The bound of an `scf.for` over a range, or None if the loop must test `is_running`."""
+        return space.stop

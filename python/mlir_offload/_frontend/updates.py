@@ -1,0 +1,114 @@
+"""Updates of elements that many threads combine into: reductions and atomics."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from . import arrays, operators, scalars
+from .ir import Block, Builder, Mismatch, Refusal
+from .regions import Region
+from .scalars import compare, convert, is_constant, select
+from .signature import ATOMIC, UNSAFE
+from .values import Array, Scalar, Value, describe, type_of
+
+SPELLINGS = "+= -= *= &= |= ^=, or `a[k] = max(a[k], x)` with min or max"
+
+# For each ufunc, the atomic kind for floats, for signed integers and for unsigned ones.
+_KINDS = {
+    "add": ("addf", "addi", "addi"),
+    "multiply": ("mulf", "muli", "muli"),
+    "fmin": ("minnumf", "mins", "minu"),
+    "fmax": ("maxnumf", "maxs", "maxu"),
+    "minimum": ("minimumf", "mins", "minu"),
+    "maximum": ("maximumf", "maxs", "maxu"),
+    "bitwise_and": ("", "andi", "andi"),
+    "bitwise_or": ("", "ori", "ori"),
+    "bitwise_xor": ("", "xori", "xori"),
+    "exchange": ("assign",) * 3,
+}
+
+
+def _contender(b: Builder, array: Array, which: str, value: Value) -> Scalar:
+    """An operand of min or max, in the array's dtype, that wins or loses as `value` would."""
+    to, given = array.type.element, type_of(value)
+    if np.can_cast(given.dtype, to.dtype):
+        return convert(b, value, to)
+    limits, own = np.iinfo(to.dtype), np.iinfo(given.dtype)
+    least = which == "min"
+    weakest, strongest = (limits.max, limits.min) if least else (limits.min, limits.max)
+    if is_constant(value):
+        return convert(b, (min if least else max)(int(value), weakest), to)
+    if own.min < strongest if least else own.max > strongest:
+        fits = compare(b, "ge" if least else "le", value, strongest)
+        message = f"the result of {which} does not fit in '{array.label}', which has dtype {to}"
+        scalars.require(b, fits, message)
+    loses = compare(b, "gt" if least else "lt", value, weakest)
+    return convert(b, select(b, loses, convert(b, weakest, to), convert(b, value, to)), to)
+
+
+def prepare(b: Builder, array: Array, ufunc: str, value: Value) -> tuple[str, Scalar]:
+    """The atomic kind that does a ufunc, and its operand."""
+    to, given = array.type.element, type_of(value)
+    if to.kind == "c":
+        raise Refusal("complex numbers cannot be combined; use an array for each part")
+    if given.kind not in {"f": "biuf", "b": "b"}.get(to.kind, "biu"):
+        raise Mismatch(
+            f"'{array.label}' has dtype {to}, so it cannot accumulate {given}; "
+            f"give it another dtype, or convert the operand with np.{to.dtype.name}(...)"
+        )
+    negates = ufunc == "subtract" and to.kind != "b"
+    if to.kind == "b":
+        ufunc = {"add": "bitwise_or", "multiply": "bitwise_and"}.get(ufunc, ufunc)
+    kind = _KINDS.get("add" if negates else ufunc, ("",) * 3)[{"f": 0, "i": 1}.get(to.kind, 2)]
+    if not kind:
+        raise Refusal(
+            f"threads cannot combine {to} by {ufunc} in any order; the updates are {SPELLINGS}"
+        )
+    # Rounding keeps floats in order, and wrapping commutes with the other integer updates.
+    if to.kind in "iu" and kind[:3] in ("min", "max"):
+        return kind, _contender(b, array, kind[:3], value)
+    operand = scalars.narrow(b, value, to)
+    return kind, operators.signs(b, "negative", operand) if negates else operand
+
+
+def reduce(b: Builder, kind: str, operand: Scalar, part: Array, at: list[Value]) -> None:
+    """Combines the operand into a thread's own accumulator."""
+    old, op = arrays.load(b, part, at), "arith." + kind + "i" * (kind[-1] in "su")
+    arrays.store(b, part, at, scalars.emit(b, op, old.type, old, operand))
+
+
+def check_atomic(array: Value) -> None:
+    if isinstance(array, Region):
+        allowed = array.partition.strategy in (ATOMIC, UNSAFE)
+    else:
+        allowed = isinstance(array, Array) and array.type.shared
+    if not allowed:
+        raise Refusal(f"{describe(array)} is not an Atomic, Unsafe or shared array")
+    if array.type.element.kind == "b":
+        raise Mismatch(f"'{array.label}' has dtype bool, which has no atomics; use an integer")
+
+
+def atomic(b: Builder, kind: str, operand: Scalar, part: Array, at: list[Value]) -> Scalar:
+    types = f"({operand.type.mlir}, {part.type.mlir}) -> {operand.type.mlir}"
+    op = f"memref.atomic_rmw {kind} {operand.name}, {arrays.element(b, part, at)} : {types}"
+    return Scalar(b.impure(op), operand.type)
+
+
+def compare_exchange(
+    b: Builder, array: Array, expected: Value, value: Value
+) -> Callable[[Array, list[Value]], Scalar]:
+    """What makes the exchange, given the memref that holds the element and its place there."""
+    to = array.type.element
+    if to.kind not in "iu":
+        raise Mismatch(f"compare_exchange needs integers, but '{array.label}' has dtype {to}")
+    value = scalars.narrow(b, value, to)
+
+    def update(part: Array, at: list[Value]) -> Scalar:
+        old = Scalar(b.fresh(), to)
+        header = f"memref.generic_atomic_rmw {arrays.element(b, part, at)} : {part.type.mlir}"
+        with b.inside(Block([f"^body({old.name}: {to.mlir}):"])) as body:
+            new = select(b, compare(b, "eq", old, expected), value, old)
+            b.terminate("memref.atomic_yield", [new.name], [to.mlir])
+        return Scalar(b.regions(1, header, body)[0], to)
+
+    return update
