@@ -1,7 +1,10 @@
 """`@kernel` and `@host`."""
 
+import contextlib
 import functools
-from collections.abc import Callable, Sequence
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, Unpack, overload
 
@@ -9,7 +12,8 @@ from . import _native
 from ._errors import ArgumentTypeError
 from ._frontend import module
 from ._frontend.assumptions import Assumption, still_hold
-from ._frontend.signature import Decorated, KernelOptions
+from ._frontend.signature import Decorated, Definition, KernelOptions
+from ._interpreter import Program, host_options
 from ._options import Options, to_text
 from ._specializations import Specializations
 from ._types import ArgumentType
@@ -32,11 +36,16 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
         if not isinstance(function, FunctionType):
             raise TypeError(f"expected a Python function, not {function!r}")
         to_text(options)  # A bad option fails here, rather than at the first call.
-        self._definition = module.define(function, kernel, fma)
+        self._define = functools.partial(module.define, function, kernel, fma)
         self._options = options
-        super().__init__(function.__name__, list(self._definition.signature.parameters))
+        self._prepare()
+        self._program = Program(function, kernel.block if kernel else None, options)
+        super().__init__(function.__name__, [each.name for each in self._program.parameters])
         functools.update_wrapper(self, function)
         self._specializations = Specializations()
+
+    def _prepare(self) -> None:
+        self._definition = self._define()
 
     if TYPE_CHECKING:
 
@@ -48,10 +57,10 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
         return module.translate(self._definition, types)[0]
 
     def __repr__(self) -> str:
-        return f"<{'kernel' if self._definition.kernel else 'host function'} {self.__name__}>"
+        return f"<{'host function' if self._program.block is None else 'kernel'} {self.__name__}>"
 
     def __reduce__(self) -> str:
-        return self._definition.source.function.__qualname__
+        return self._program.function.__qualname__
 
     def _positional(self, args: Sequence[Any], kwargs: dict[str, Any]) -> list[Any]:
         """Defaults after the last given argument are left out. They become constants."""
@@ -76,6 +85,56 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
     _still_hold = staticmethod(still_hold)
 
 
+class Interpreted(Compiled[P, R]):
+    """Runs as Python. The front end reads it only for `mlir`, or for a compiled host function."""
+
+    def _prepare(self) -> None:
+        pass
+
+    @functools.cached_property
+    def _definition(self) -> Definition:  # type: ignore[override]
+        return self._define()
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        with _interpreting_callees() if self._program.block is None else contextlib.nullcontext():
+            return self._program(args, kwargs)
+
+
+def _route(self: Compiled[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    if host_options() is None:
+        return _native.Dispatcher.__call__(self, *args, **kwargs)
+    return self._program(args, kwargs)
+
+
+_routing_lock = threading.Lock()
+_interpreted_hosts = 0
+
+
+@contextlib.contextmanager
+def _interpreting_callees() -> Iterator[None]:
+    """Has an interpreted host function interpret the compiled functions that it calls.
+
+    The test for that is in place only while one runs, so that other calls go straight to C++.
+    """
+    global _interpreted_hosts
+    with _routing_lock:
+        _interpreted_hosts += 1
+        Compiled.__call__ = _route  # type: ignore[method-assign, assignment]
+    try:
+        yield
+    finally:
+        with _routing_lock:
+            _interpreted_hosts -= 1
+            if not _interpreted_hosts:
+                del Compiled.__call__
+
+
+def _kind(interpret: bool | None) -> type[Compiled[Any, Any]]:
+    if interpret is None:
+        interpret = os.environ.get("OFFLOAD_INTERPRET", "0") not in ("", "0")
+    return Interpreted if interpret else Compiled
+
+
 @overload
 def kernel(function: Callable[P, None], /) -> Compiled[P, None]: ...
 @overload
@@ -84,6 +143,7 @@ def kernel(
     block: int | tuple[int, ...] = (),
     unsafe: bool = False,
     fma: bool = False,
+    interpret: bool | None = None,
     **options: Unpack[Options],
 ) -> Callable[[Callable[P, None]], Compiled[P, None]]: ...
 def kernel(
@@ -93,6 +153,7 @@ def kernel(
     block: int | tuple[int, ...] = (),
     unsafe: bool = False,
     fma: bool = False,
+    interpret: bool | None = None,
     **options: Unpack[Options],
 ) -> Any:
     """Makes a function run on the device, in many threads. Call it like any function.
@@ -104,14 +165,15 @@ def kernel(
 
     `block` is the shape of a block of threads, x first. Only kernels whose threads cooperate need
     it. `unsafe` waives the proofs about barriers and shared arrays. `fma` lets a multiply and an
-    add round once, which departs from NumPy. `options` are those of `compile`.
+    add round once, which departs from NumPy. `interpret` runs it as Python, for debugging, and
+    follows OFFLOAD_INTERPRET by default. `options` are those of `compile`.
     """
     shape = block if isinstance(block, tuple) else (block,)
     if len(shape) > 3 or not all(type(size) is int and 0 < size <= 1024 for size in shape):
         raise ValueError(f"block must be one to three ints from 1 to 1024, not {block!r}")
 
     def decorate(function: Callable[P, None]) -> Compiled[P, None]:
-        return Compiled(function, KernelOptions(shape, unsafe), fma, options)
+        return _kind(interpret)(function, KernelOptions(shape, unsafe), fma, options)
 
     return decorate if function is None else decorate(function)
 
@@ -119,15 +181,24 @@ def kernel(
 @overload
 def host(function: Callable[P, R], /) -> Compiled[P, R]: ...
 @overload
-def host(**options: Unpack[Options]) -> Callable[[Callable[P, R]], Compiled[P, R]]: ...
-def host(function: Callable[P, R] | None = None, /, **options: Unpack[Options]) -> Any:
+def host(
+    *, interpret: bool | None = None, **options: Unpack[Options]
+) -> Callable[[Callable[P, R]], Compiled[P, R]]: ...
+def host(
+    function: Callable[P, R] | None = None,
+    /,
+    *,
+    interpret: bool | None = None,
+    **options: Unpack[Options],
+) -> Any:
     """Compiles a function together with the kernels that it calls.
 
     Its arrays then stay on the device from one kernel to the next, and neighbouring kernels can
-    fuse. `options` are those of `compile`, and replace the kernels' own.
+    fuse. `interpret` is as for `kernel`, and `options` are those of `compile`. Both replace the
+    kernels' own.
     """
 
     def decorate(function: Callable[P, R]) -> Compiled[P, R]:
-        return Compiled(function, None, False, options)
+        return _kind(interpret)(function, None, False, options)
 
     return decorate if function is None else decorate(function)

@@ -1,16 +1,25 @@
-"""The names that kernels are written with. Only a compiled function can call these functions."""
+"""The names that kernels are written with.
+
+The compiler knows these functions by identity. Their bodies run only under the interpreter.
+"""
 
 from __future__ import annotations
 
+import operator
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, TypeAlias, TypeVar, cast
+
+import numpy as np
 
 from ._errors import Error
 
 if TYPE_CHECKING:
     import typing_extensions
     from numpy.typing import DTypeLike
+
+    from ._interpreter.thread import Thread
 
     T_co = typing_extensions.TypeVar("T_co", covariant=True, default=Any)
 else:
@@ -123,8 +132,18 @@ class Indexed:
     places: str
 
 
-def _compiled_only(name: str) -> Error:
-    return Error(f"{name}() can only be called in a @kernel, or in a function that one calls")
+class _Running(threading.local):
+    thread: Thread | None = None
+    """The kernel's thread that this Python thread is interpreting."""
+
+
+running = _Running()
+
+
+def _thread(name: str) -> Thread:
+    if running.thread is None:
+        raise Error(f"{name}() can only be called in a @kernel, or in a function that one calls")
+    return running.thread
 
 
 def each(space: In | int | tuple[int, ...], /) -> Iterable[Any]:
@@ -133,22 +152,22 @@ def each(space: In | int | tuple[int, ...], /) -> Iterable[Any]:
     A thread runs the loop's body once, or not at all if it has no part. The loop also decides
     how many threads are launched. With one dimension the index is an int, otherwise a tuple.
     """
-    raise _compiled_only("each")
+    return _thread("each").each(space)
 
 
 def clamped(array: In[T], /) -> In[T]:
     """The array, where an index past an edge reads the nearest element."""
-    raise _compiled_only("clamped")
+    return _thread("clamped").border("clamped", array)
 
 
 def wrapped(array: In[T], /) -> In[T]:
     """The array, where an index past an edge continues from the opposite edge."""
-    raise _compiled_only("wrapped")
+    return _thread("wrapped").border("wrapped", array)
 
 
 def padded(array: In[T], value: Any = 0, /) -> In[T]:
     """The array, where an index past an edge reads `value`."""
-    raise _compiled_only("padded")
+    return _thread("padded").border("padded", array, value)
 
 
 def launch_grid(x: int, y: int = 1, z: int = 1, *, partial: bool = False) -> None:
@@ -156,47 +175,47 @@ def launch_grid(x: int, y: int = 1, z: int = 1, *, partial: bool = False) -> Non
 
     The grid must reach every index of each `each` loop, unless `partial` is true.
     """
-    raise _compiled_only("launch_grid")
+    _thread("launch_grid").launch_grid((x, y, z), partial)
 
 
 def thread_id(axis: Axis = "x") -> int:
     """This thread's position in its block."""
-    raise _compiled_only("thread_id")
+    return _thread("thread_id").id("thread_id", axis)
 
 
 def block_id(axis: Axis = "x") -> int:
     """This block's position in the grid."""
-    raise _compiled_only("block_id")
+    return _thread("block_id").id("block_id", axis)
 
 
 def global_id(axis: Axis = "x") -> int:
     """This thread's position in the grid: `block_id() * block_size() + thread_id()`."""
-    raise _compiled_only("global_id")
+    return _thread("global_id").id("global_id", axis)
 
 
 def block_size(axis: Axis = "x") -> int:
     """The number of threads in a block, as a constant."""
-    raise _compiled_only("block_size")
+    return _thread("block_size").id("block_size", axis)
 
 
 def grid_size(axis: Axis = "x") -> int:
     """The number of blocks in the grid."""
-    raise _compiled_only("grid_size")
+    return _thread("grid_size").id("grid_size", axis)
 
 
 def shared(shape: int | tuple[int, ...], dtype: DTypeLike) -> Out:
     """An array of constant shape in the block's workgroup memory. It starts undefined."""
-    raise _compiled_only("shared")
+    return _thread("shared").shared(shape, dtype)
 
 
 def barrier() -> None:
     """Waits for the whole block, and shows each thread what the others wrote to shared arrays."""
-    raise _compiled_only("barrier")
+    _thread("barrier").barrier()
 
 
 def shuffle(value: T, lane: int, mode: Literal["index", "xor", "up", "down"] = "index") -> T:
     """The `value` of another thread among the same 32. The whole block must call it."""
-    raise _compiled_only("shuffle")
+    return cast(T, _thread("shuffle").shuffle(value, lane, mode))
 
 
 class atomic:
@@ -205,24 +224,26 @@ class atomic:
     @staticmethod
     def add(array: Out, index: Any, value: Any) -> Any:
         """Adds `value`."""
-        raise _compiled_only("atomic.add")
+        return _thread("atomic.add").update(array, index, operator.add, value)
 
     @staticmethod
     def min(array: Out, index: Any, value: Any) -> Any:
         """Keeps the smaller of the element and `value`, ignoring a NaN."""
-        raise _compiled_only("atomic.min")
+        return _thread("atomic.min").update(array, index, np.fmin, value)
 
     @staticmethod
     def max(array: Out, index: Any, value: Any) -> Any:
         """Keeps the larger of the element and `value`, ignoring a NaN."""
-        raise _compiled_only("atomic.max")
+        return _thread("atomic.max").update(array, index, np.fmax, value)
 
     @staticmethod
     def exchange(array: Out, index: Any, value: Any) -> Any:
         """Stores `value`."""
-        raise _compiled_only("atomic.exchange")
+        return _thread("atomic.exchange").update(array, index, lambda _, new: new, value)
 
     @staticmethod
     def compare_exchange(array: Out, index: Any, expected: Any, value: Any) -> Any:
         """Stores `value` if the element equals `expected`."""
-        raise _compiled_only("atomic.compare_exchange")
+        return _thread("atomic.compare_exchange").update(
+            array, index, lambda old, new: new if old == expected else old, value
+        )

@@ -79,6 +79,22 @@ class Residency:
             each.move("push")
 
 
+_open_blocks: list[Residency] = []
+
+
+@contextlib.contextmanager
+def on_host(array: object, writes: bool) -> Iterator[None]:
+    """Lets the interpreter use a host array that may be resident, as a kernel would."""
+    held = _hold("resident", (array,)) if _open_blocks else []
+    for each in held:
+        each.move("pull")
+    try:
+        yield
+    finally:
+        for each in held if writes else ():
+            each.move("push")
+
+
 @contextlib.contextmanager
 def resident(*arrays: object) -> Iterator[Residency]:
     """Keeps host arrays on the device inside a `with` block, so that calls do not copy them.
@@ -90,4 +106,6 @@ def resident(*arrays: object) -> Iterator[Residency]:
         for each in _hold("resident", arrays):
             each.move("to")
             stack.callback(each.move, "from")
-        yield Residency()
+        _open_blocks.append(residency := Residency())
+        stack.callback(_open_blocks.remove, residency)
+        yield residency
