@@ -9,11 +9,17 @@ inlined. Each module depends only on those above it:
     ir           the text being built, locations, and the exception for a refused program
     values       scalars, arrays and ranges whose contents are known only at run time
     source       finds a function's syntax tree and the names that it can see
-    signature    reads annotations, and fits arguments to parameters
-    scalars      conversions, comparisons and choices
+    limits       refuses a function that is too long
+    primitives   conversions, comparisons and choices of numbers that have one type
+    mixed        numbers whose type depends on the path taken
+    dispatch     applies an operation to each type that such a number may have
+    scalars      conversions, comparisons and choices of any numbers
     operators    arithmetic, by NumPy's rules
+    ranges       the lengths and items of ranges
     arrays       sizes, elements and slices
+    signature    reads annotations, and fits arguments to parameters
     flow         joins variables where paths meet
+    loops        carries variables around loops
     target       what differs between kernels and host functions
     functions    builtins, `math` and NumPy's functions
     affine       the map of an `Affine` strategy

@@ -19,16 +19,27 @@ from .scalars import (
     select,
     to_index,
 )
-from .values import INT, Array, ArrayType, Bordered, Scalar, ScalarType, Value, checked_dtype
+from .values import (
+    INT,
+    SIZES,
+    Array,
+    ArrayType,
+    Bordered,
+    Scalar,
+    ScalarType,
+    Value,
+    bounded,
+    checked_dtype,
+)
 
 
 def size_of(b: Builder, array: Array, dim: int) -> Value:
     if (known := array.type.shape[dim]) is not None:
         return known
     if array.sizes is not None:
-        return array.sizes[dim]
+        return bounded(array.sizes[dim], *SIZES)
     op = f"memref.dim {array.name}, {index_name(b, dim)} : {array.type.mlir}"
-    return Scalar(b.opaque(op), INT)
+    return Scalar(b.opaque(op), INT, bounds=SIZES)
 
 
 def shape_of(b: Builder, array: Array) -> tuple[Value, ...]:
@@ -65,7 +76,7 @@ def check_rank(array: Array, given: int, hint: str = "") -> None:
 
 def _position(b: Builder, array: Array, dim: int, index: Value) -> Value:
     """Only a constant counts from the end. Testing any other would hide it from the analyses."""
-    index = to_index(b, index)
+    index = to_index(b, index, checked=False)
     return add(b, size_of(b, array, dim), index) if is_constant(index) and index < 0 else index
 
 
@@ -192,7 +203,7 @@ def elements(b: Builder, shape: Sequence[Value]) -> Value:
     total: Value = 1
     for size in shape:
         total = binary(b, ast.Mult, total, size)
-    return total
+    return bounded(total, *SIZES)
 
 
 def require_same_shape(

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import math
 import operator
 import sys
 from abc import ABC, abstractmethod
@@ -11,18 +12,21 @@ from functools import partial, reduce
 from types import FunctionType
 
 from .. import _language
-from . import arrays, flow, functions, operators, scalars
+from . import arrays, dispatch, flow, functions, limits, mixed, operators, primitives, scalars
 from .flow import Path, Variables
 from .functions import items
 from .ir import Block, Location, Refusal
 from .scalars import compare, fold, is_constant, negate, truth
-from .signature import Decorated
+from .signature import Decorated, Parameter
 from .source import Source
 from .target import Target
 from .values import (
+    INT,
     Array,
     Bordered,
+    Case,
     Method,
+    Mixed,
     Range,
     Scalar,
     ScalarType,
@@ -32,6 +36,7 @@ from .values import (
     describe,
     is_number,
     type_of,
+    types_of,
 )
 
 _CONSTRUCTS = {
@@ -50,6 +55,9 @@ _CONSTRUCTS = {
     "YieldFrom": "`yield`",
     "Starred": "`*` in this place",
 }
+
+_MAX_COPIES = 16
+"""The most combinations of types for which a launch or a `print` is repeated."""
 
 
 def unsupported(node: ast.AST) -> Refusal:
@@ -76,6 +84,7 @@ class Expressions(ABC):
         """An exception leaves the location as it is, at the innermost node."""
         outer, file = self.b.location, self.source.location.file
         self.b.location = Location(file, node.lineno, node.col_offset + 1, self.caller)
+        limits.spend(self.b, 1)
         yield
         self.b.location = outer
 
@@ -123,7 +132,9 @@ class Expressions(ABC):
         values: list[Value] = []
         for node in nodes:
             starred = isinstance(node, ast.Starred) and node.value
-            values += items(self.evaluate(starred)) if starred else [self.evaluate(node)]
+            more = items(self.evaluate(starred)) if starred else [self.evaluate(node)]
+            limits.spend(self.b, len(more) if starred else 0)
+            values += more
         return values
 
     def _read(self, name: str) -> Value:
@@ -162,23 +173,30 @@ class Expressions(ABC):
         b, decides = self.b, truth(self.b, first)
         if is_constant(decides):
             return rest() if decides == is_and else first
-        if type_of(first).kind != "b":
-            return self.choose(decides, *((rest, lambda: first)[:: 1 if is_and else -1]))
-        # The analyses learn from `andi` and `ori`, and not from a choice.
+        order = 1 if is_and else -1
+        if not _is_bool(first):
+            return self.choose(decides, *(rest, lambda: first)[::order])
         with b.inside(Block()) as block:
             second = rest()
-        if not block.pure or not is_number(second) or type_of(second).kind != "b":
-            paths = Path(block, {"value": second}), Path(Block(), {"value": not is_and})
-            second = flow.branch(b, decides, *paths[:: 1 if is_and else -1])["value"]
+        primitives.make_conditional(b, block)
+        types = types_of(second) if _is_bool(second) else []
+        if block.pure and types:
+            b.inline(block)
+        else:
+            # Where `first` is the result, its value is known.
+            known = not is_and if first.type.weak else first.type.dtype.type(not is_and)
+            skipped = first if isinstance(first, Mixed) else known
+            paths = Path(block, {"value": second}), Path(Block(), {"value": skipped})
+            second = flow.branch(b, decides, *paths[::order])["value"]
             if isinstance(second, Unusable):
                 raise Refusal(f"the result {second.reason}")
-        else:
-            flow.forget_narrowings(block)
-            b.inline(block)
-        if type_of(second).kind != "b":
-            return second
+            if not types:
+                return second
+        # The analyses learn from `andi` and `ori`, and not from a choice.
         to = scalars.promote(first.type, type_of(second))
-        return scalars.emit(b, "arith.andi" if is_and else "arith.ori", to, first, second)
+        register = scalars.emit(b, "arith.andi" if is_and else "arith.ori", to, first, second)
+        x, y = (second, first)[::order]
+        return mixed.choose(b, decides, x, y, register)
 
     def _short_circuit(
         self, is_and: bool, operands: Sequence[ast.expr], evaluate: Callable[[ast.expr], Value]
@@ -202,7 +220,8 @@ class Expressions(ABC):
                 raise Refusal("`is` can only compare with None")
             return (x is y) == isinstance(op, ast.Is)
         if isinstance(op, ast.In | ast.NotIn):
-            tests = (truth(b, self._compare(ast.Eq(), x, item)) for item in items(y))
+            limits.spend(b, len(y := items(y)))
+            tests = (truth(b, self._compare(ast.Eq(), x, item)) for item in y)
             found = reduce(partial(scalars.either, b), tests, False)
             return found if isinstance(op, ast.In) else negate(b, found)
         predicate = scalars.predicate_of(op)
@@ -234,14 +253,11 @@ class Expressions(ABC):
                 case "fill" | "copy" if owner is array:
                     return Method(array, name)
         elif isinstance(owner, Scalar):
-            is_complex = owner.type.kind == "c"
             match name:
-                case "real":
-                    return scalars.parts(b, owner)[0] if is_complex else owner
-                case "imag":
-                    return scalars.parts(b, owner)[1] if is_complex else owner.type.dtype.type(0)
+                case "real" | "imag":
+                    return dispatch.apply(b, partial(self._part, name), owner)
                 case "dtype":
-                    return owner.type.dtype
+                    return functions.dtype_of(owner)
                 case "conjugate" | "astype":
                     return Method(owner, name)
         elif isinstance(owner, Range):
@@ -253,6 +269,19 @@ class Expressions(ABC):
             return b.assumptions.read(owner, name)
         raise Refusal(f"{describe(owner)} has no attribute '{name}' in compiled code")
 
+    def _part(self, name: str, x: Value) -> Value:
+        """The real part, the imaginary part or the conjugate. Those of a Python bool are ints."""
+        to = type_of(x)
+        x = scalars.convert(self.b, x, INT) if to.weak and to.kind == "b" else x
+        if name == "conjugate":
+            return x.conjugate() if is_constant(x) else operators.signs(self.b, name, x)
+        if is_constant(x):
+            return getattr(x, name)
+        if to.kind == "c":
+            return scalars.parts(self.b, x)[name == "imag"]
+        zero = x.type.dtype.type(0)
+        return x if name == "real" else zero.item() if to.weak else zero
+
     def subscript(self, owner: Value, index: Value) -> Value:
         b = self.b
         if isinstance(owner, Array | Bordered):
@@ -261,7 +290,8 @@ class Expressions(ABC):
             raise Refusal(f"cannot index {describe(owner)}")
         if isinstance(index, slice) or is_constant(index):
             return fold(operator.getitem, tuple(owner), index)
-        index = scalars.to_index(b, index)
+        limits.spend(b, len(owner))
+        index = scalars.to_index(b, index, checked=False)
         inside = scalars.both(b, compare(b, "ge", index, 0), compare(b, "lt", index, len(owner)))
         message = f"index {{}} is out of bounds for a tuple of {len(owner)} [in-bounds]"
         scalars.require(b, inside, message, index)
@@ -283,32 +313,82 @@ class Expressions(ABC):
         methods: dict[str, Callable[..., Value]] = {
             "copy": copy,
             "fill": lambda value: self.target.store(receiver, ..., value),
-            "conjugate": lambda: operators.signs(b, "conjugate", receiver),
+            "conjugate": lambda: dispatch.apply(b, partial(self._part, "conjugate"), receiver),
             "astype": lambda dtype: scalars.convert(b, receiver, ScalarType(checked_dtype(dtype))),
         }
         return methods[method.name]
 
+    def _fit(self, parameter: Parameter, value: Value) -> Value:
+        return dispatch.apply(self.b, partial(parameter.fit, self.b), value)
+
+    def _for_each_type(self, values: list[Value], act: Callable[[list[Value]], object]) -> None:
+        """Does something whose code depends on the types of some numbers, for those they have."""
+        b = self.b
+        at = next((at for at, value in enumerate(values) if isinstance(value, Mixed)), None)
+        if at is None:
+            act(values)
+            return
+
+        def arm(types: list[ScalarType]) -> None:
+            if len(types) == 1:
+                value = mixed.as_type(b, values[at], types[0])
+                self._for_each_type([*values[:at], value, *values[at + 1 :]], act)
+            else:
+                taken = mixed.is_case(b, values[at], Case(types[0]))
+                self.choose(taken, lambda: arm(types[:1]), lambda: arm(types[1:]))
+
+        arm(types_of(values[at]))
+
+    def _call_decorated(self, function: Decorated, args: list[Value], keywords: Variables) -> Value:
+        definition = function._definition.current(self.b)
+        pairs = list(zip(definition.parameters, definition.bind(args, keywords), strict=True))
+        if not definition.kernel:
+            return self.inline(definition.source, {p.name: self._fit(p, a) for p, a in pairs})
+        arguments = [self._fit(p, a) if p.type and isinstance(a, Mixed) else a for p, a in pairs]
+        if _copies(arguments) > _MAX_COPIES:
+            raise Refusal(
+                f"the arguments may have more than {_MAX_COPIES} combinations of types; "
+                "annotate the kernel's parameters, as in `scale: float`"
+            )
+        self._for_each_type(arguments, partial(self.target.launch, definition))
+        return None
+
+    def operand_for(self, array: Value, value: Value) -> Value:
+        """What is combined into an element. An integer array takes `2**k` only if it is an int."""
+        if not isinstance(array, Array) or array.type.element.kind not in "iu":
+            return value
+        message = f"'{array.label}' has dtype {array.type.element}, so it cannot accumulate"
+        return dispatch.restricted(self.b, value, "biu", message)
+
+    def _call_intrinsic(
+        self, function: Value, translation: Callable[..., Value], *args: Value, **keywords: Value
+    ) -> Value:
+        b = self.b
+        if function is print:
+            values = list(args if _copies(args) <= _MAX_COPIES else dispatch.single(b, args))
+            return self._for_each_type(values, lambda given: translation(*given, **keywords))
+        bound = inspect.signature(translation).bind(*args, **keywords)
+        if isinstance(value := bound.arguments.get("value"), Mixed):
+            if function is _language.shuffle:
+                bound.arguments["value"] = dispatch.single(b, value)
+            elif function is not _language.padded:
+                bound.arguments["value"] = self.operand_for(bound.arguments.get("array"), value)
+        return translation(*bound.args, **bound.kwargs)
+
     def _call(self, name: str, function: Value, args: list[Value], keywords: Variables) -> Value:
         if isinstance(function, Decorated):
-            definition = function._definition
-            arguments = definition.bind(args, keywords)
-            if definition.kernel:
-                self.target.launch(definition, arguments)
-                return None
-            pairs = zip(definition.parameters, arguments, strict=True)
-            return self.inline(definition.source, {p.name: p.fit(self.b, a) for p, a in pairs})
+            return self._call_decorated(function, args, keywords)
         if isinstance(function, Method):
             translation = self._method(function)
         elif found := self.target.intrinsic(function):
-            translation = found
+            _bind(name, found, args, keywords)
+            return self._call_intrinsic(function, found, *args, **keywords)
         elif found := functions.find(function):
             translation = partial(found, self.target)
         elif getattr(function, "__module__", None) == _language.__name__:
             raise Refusal(f"{name}() can only be called in a kernel")
         elif isinstance(function, FunctionType) and not _is_library(function):
-            # A notebook's autoreload replaces these, and keeps the function.
-            for part in ("__code__", "__defaults__"):
-                self.b.assumptions.read(function, part)
+            self.b.assumptions.read_function(function)
             bound = _bind(name, function, args, keywords)
             bound.apply_defaults()
             return self.inline(Source(function, self.source), dict(bound.arguments))
@@ -316,6 +396,14 @@ class Expressions(ABC):
             raise Refusal(f"{name}() cannot be called in compiled code")
         _bind(name, translation, args, keywords)
         return translation(*args, **keywords)
+
+
+def _is_bool(value: Value) -> bool:
+    return is_number(value) and all(to.kind == "b" for to in types_of(value))
+
+
+def _copies(values: Sequence[Value]) -> int:
+    return math.prod(len(types_of(value)) for value in values if isinstance(value, Mixed))
 
 
 def _is_library(function: FunctionType) -> bool:

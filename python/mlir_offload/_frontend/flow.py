@@ -1,27 +1,17 @@
-"""Joins variables where paths meet, and builds branches and loops that carry them.
+"""Joins variables where paths meet, and builds the branches that give them.
 
 A *form* is a value in which a scalar or an array without a name stands for one that differs from
 path to path. Such a hole becomes a result of the branch, or an argument of the loop.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from . import mixed
 from .arrays import retype
 from .ir import Block, Builder, listed
-from .scalars import convert, promote
-from .values import (
-    Array,
-    Bordered,
-    Narrowing,
-    Range,
-    Scalar,
-    Unusable,
-    Value,
-    describe,
-    is_number,
-    type_of,
-)
+from .primitives import make_conditional
+from .values import Array, Bordered, Range, Scalar, Unusable, Value, describe, is_number
 
 Variables = dict[str, Value]
 
@@ -29,7 +19,7 @@ Variables = dict[str, Value]
 SKIPPING, LEAVING, RETURNED, RESULT = "$skipping", "$leaving", "$returned", "$result"
 FLAGS = SKIPPING, LEAVING, RETURNED
 
-_UNASSIGNED = Unusable("is not assigned on every path to here")
+UNASSIGNED = Unusable("is not assigned on every path to here")
 _FREED = Unusable(
     "may be an array that was made inside a loop or a branch, and ended with it; "
     "make the array before that statement"
@@ -44,7 +34,7 @@ class Path:
     variables: Variables
 
 
-def _children(value: Value) -> tuple[Value, ...] | None:
+def children(value: Value) -> tuple[Value, ...] | None:
     if isinstance(value, Range):
         return value.start, value.stop, value.step
     if isinstance(value, Bordered):
@@ -52,19 +42,18 @@ def _children(value: Value) -> tuple[Value, ...] | None:
     return value if isinstance(value, tuple) else None
 
 
-def _rebuild(like: Value, children: list[Value]) -> Value:
-    return tuple(children) if isinstance(like, tuple) else type(like)(*children)
+def rebuild(like: Value, parts: list[Value]) -> Value:
+    return tuple(parts) if isinstance(like, tuple) else type(like)(*parts)
 
 
-def _same(x: Value, y: Value) -> bool:
+def same(x: Value, y: Value) -> bool:
     if x is y or type(x) is not type(y):
         return x is y
     if isinstance(x, Scalar | Array | str):
         return bool(x == y)
-    if (first := _children(x)) is not None and (second := _children(y)) is not None:
-        return len(first) == len(second) and all(map(_same, first, second))
-    # This tells 0.0 from -0.0, and finds a NaN equal to itself.
-    return is_number(x) and repr(x) == repr(y)
+    if (first := children(x)) is not None and (second := children(y)) is not None:
+        return len(first) == len(second) and all(map(same, first, second))
+    return is_number(x) and mixed.cases_of(x) == mixed.cases_of(y)
 
 
 def _unify_arrays(x: Array, y: Array) -> Value:
@@ -82,174 +71,142 @@ def _unify_arrays(x: Array, y: Array) -> Value:
     return Array("", to, x.label, x.writable and y.writable, None, x.owners | y.owners)
 
 
-def _unify(x: Value, y: Value) -> Value:
+def unify(x: Value, y: Value) -> Value:
     """The form that holds both."""
-    if isinstance(x, Unusable) or _same(x, y):
+    if isinstance(x, Unusable) or same(x, y):
         return x
     if isinstance(y, Unusable):
         return y
     if is_number(x) and is_number(y):
-        return Scalar("", promote(type_of(x), type_of(y)))
+        return mixed.form_of(mixed.cases_of(x) + mixed.cases_of(y))
     if isinstance(x, Array) and isinstance(y, Array):
         return _unify_arrays(x, y)
-    first, second = _children(x), _children(y)
+    first, second = children(x), children(y)
     if first is None or second is None or type(x) is not type(y) or len(first) != len(second):
         return Unusable(f"may be {describe(x)} or {describe(y)}")
-    forms = list(map(_unify, first, second))
-    return next((form for form in forms if isinstance(form, Unusable)), _rebuild(x, forms))
+    forms = list(map(unify, first, second))
+    return next((form for form in forms if isinstance(form, Unusable)), rebuild(x, forms))
 
 
-def _loosen(value: Value) -> Value:
+def loosen(value: Value) -> Value:
     """The form of a variable that only one path has, and that the other will never read."""
     if isinstance(value, Array) and type(value) is Array:
-        return _UNASSIGNED
-    if (children := _children(value)) is not None:
-        forms = [_loosen(child) for child in children]
-        return _UNASSIGNED if any(form is _UNASSIGNED for form in forms) else _rebuild(value, forms)
-    return Scalar("", value.type) if isinstance(value, Scalar) else value
+        return UNASSIGNED
+    if (parts := children(value)) is not None:
+        forms = [loosen(part) for part in parts]
+        return UNASSIGNED if any(form is UNASSIGNED for form in forms) else rebuild(value, forms)
+    return mixed.form_of(mixed.cases_of(value)) if isinstance(value, Scalar) else value
 
 
-def _surviving(value: Value, block: Block) -> Value:
+def surviving(value: Value, block: Block) -> Value:
     if isinstance(value, Array):
         return _FREED if block in value.owners else value
-    freed = any(_surviving(child, block) is _FREED for child in _children(value) or ())
+    freed = any(surviving(child, block) is _FREED for child in children(value) or ())
     return _FREED if freed else value
 
 
-def _holes(form: Value, value: Value = None) -> Iterator[tuple[Value, Value]]:
+def _is_hole(form: Value) -> bool:
+    return isinstance(form, Scalar | Array) and not form.name
+
+
+def _find_holes(form: Value, value: Value = None) -> Iterator[tuple[Value, Value]]:
     """Each hole, with the part of `value` that fills it, or None."""
-    if isinstance(form, Scalar | Array) and not form.name:
+    if _is_hole(form):
         yield form, value
-    for at, child in enumerate(_children(form) or ()):
-        yield from _holes(child, given[at] if (given := _children(value)) else None)
+    for at, child in enumerate(children(form) or ()):
+        yield from _find_holes(child, given[at] if (given := children(value)) else None)
 
 
-def _fill(form: Value, names: Iterator[str]) -> Value:
-    if isinstance(form, Scalar | Array) and not form.name:
-        return replace(form, name=next(names))
-    if any(_holes(form)):
-        return _rebuild(form, [_fill(child, names) for child in _children(form) or ()])
+def _fill(form: Value, values: Iterator[Value]) -> Value:
+    if _is_hole(form):
+        return next(values)
+    if any(_find_holes(form)):
+        return rebuild(form, [_fill(child, values) for child in children(form) or ()])
     return form
 
 
-def _fill_all(forms: Variables, names: list[str]) -> Variables:
-    remaining = iter(names)
-    return {name: _fill(form, remaining) for name, form in forms.items()}
+class Holes:
+    """The values that an op gives for the holes in some variables' forms."""
+
+    def __init__(self, b: Builder, forms: Variables) -> None:
+        self._b, self._forms = b, forms
+        self._holes = [
+            hole if isinstance(hole, Array) else mixed.placed(b, hole)
+            for form in forms.values()
+            for hole, _ in _find_holes(form)
+        ]
+        self.types: list[str] = []
+        for hole in self._holes:
+            details = [] if isinstance(hole, Array) else mixed.detail_types(b, hole)
+            self.types += [to.mlir for to in (hole.type, *details)]
+
+    def operands(self, variables: Variables) -> list[str]:
+        """What one path gives for the holes."""
+        b, names = self._b, []
+        values = (
+            value
+            for name, form in self._forms.items()
+            for _, value in _find_holes(form, variables.get(name))
+        )
+        for hole, value in zip(self._holes, values, strict=True):
+            if isinstance(hole, Array):
+                names.append(retype(b, value, hole.type).name)
+            else:
+                names += mixed.split(b, hole, hole.type.dtype.type(0) if value is None else value)
+        return names
+
+    def fill(self, names: list[str]) -> Variables:
+        remaining = iter(names)
+        values = (
+            replace(hole, name=next(remaining))
+            if isinstance(hole, Array)
+            else mixed.named(self._b, hole, remaining)
+            for hole in self._holes
+        )
+        return {name: _fill(form, values) for name, form in self._forms.items()}
 
 
-def _types(forms: Variables) -> list[str]:
-    return [hole.type.mlir for form in forms.values() for hole, _ in _holes(form)]
-
-
-def _operands(b: Builder, forms: Variables, variables: Variables) -> list[str]:
-    return [
-        retype(b, value, hole.type).name
-        if isinstance(hole, Array)
-        else convert(b, 0 if value is None else value, hole.type).name
-        for name, form in forms.items()
-        for hole, value in _holes(form, variables.get(name))
-    ]
-
-
-def _meet(first: Path, second: Path) -> Variables:
+def _meet(b: Builder, first: Path, second: Path) -> Holes:
+    """For the variables that differ."""
     forms = {}
-    for name in first.variables | second.variables:
-        having = [path for path in (first, second) if name in path.variables]
-        values = [_surviving(path.variables[name], path.block) for path in having]
-        if len(values) == 2:
-            forms[name] = _unify(*values)
+    for name, value in (first.variables | second.variables).items():
+        if name in first.variables and name in second.variables:
+            if first.variables[name] is not value:
+                values = (surviving(path.variables[name], path.block) for path in (first, second))
+                forms[name] = unify(*values)
         else:
-            other = second if having[0] is first else first
+            own, other = (first, second) if name in first.variables else (second, first)
             unread = name == RESULT or other.variables.get(SKIPPING) is True
-            forms[name] = _loosen(values[0]) if unread else _UNASSIGNED
-    return forms
+            forms[name] = loosen(surviving(value, own.block)) if unread else UNASSIGNED
+    return Holes(b, forms)
+
+
+def _build(
+    b: Builder, header: str, terminator: str, first: Path, second: Path, holes: Holes
+) -> Variables:
+    types = holes.types
+    for path in (first, second):
+        with b.inside(path.block):
+            b.terminate(terminator, holes.operands(path.variables), types)
+    parts: list[str | Block] = [header + (f" -> ({listed(types)})" if types else ""), first.block]
+    if types or len(second.block.lines) > 1:
+        parts += [" else", second.block]
+    return first.variables | holes.fill(b.regions(len(types), *parts))
 
 
 def join(b: Builder, header: str, terminator: str, first: Path, second: Path) -> Variables:
     """Builds an op that runs one of two paths, and returns the variables after it."""
-    forms = _meet(first, second)
-    types = _types(forms)
-    for path in (first, second):
-        with b.inside(path.block):
-            b.terminate(terminator, _operands(b, forms, path.variables), types)
-    parts: list[str | Block] = [header + (f" -> ({listed(types)})" if types else ""), first.block]
-    if types or len(second.block.lines) > 1:
-        parts += [" else", second.block]
-    return _fill_all(forms, b.regions(len(types), *parts))
-
-
-def forget_narrowings(block: Block) -> None:
-    """The launch cannot check a conversion that a condition may rule out."""
-    block.notes = [note for note in block.notes if not isinstance(note, Narrowing)]
+    return _build(b, header, terminator, first, second, _meet(b, first, second))
 
 
 def branch(b: Builder, condition: Scalar, first: Path, second: Path) -> Variables:
     """Joins the paths of an `if`. Where both are harmless, both run and the results are chosen."""
     for path in (first, second):
-        forget_narrowings(path.block)
-    forms = _meet(first, second)
-    types = _types(forms)
-    if not (first.block.pure and second.block.pure) or any("memref" in each for each in types):
-        return join(b, f"scf.if {condition.name}", "scf.yield", first, second)
+        make_conditional(b, path.block)
+    holes = _meet(b, first, second)
+    if not (first.block.pure and second.block.pure) or any("memref" in to for to in holes.types):
+        return _build(b, f"scf.if {condition.name}", "scf.yield", first, second, holes)
     b.inline(first.block)
     b.inline(second.block)
-    pairs = _operands(b, forms, first.variables), _operands(b, forms, second.variables)
-    names = [
-        b.pure(f"arith.select {condition.name}, {x}, {y} : {to}")
-        for x, y, to in zip(*pairs, types, strict=True)
-    ]
-    return _fill_all(forms, names)
-
-
-class Loop:
-    """Builds a loop's body again until the types of the variables that it carries settle."""
-
-    def __init__(
-        self, b: Builder, before: Variables, assigned: set[str], body: Callable[[Variables], Path]
-    ) -> None:
-        self._b, self._before = b, before
-        forms = {
-            name: Scalar("", type_of(value)) if name in assigned and is_number(value) else value
-            for name, value in before.items()
-        }
-        while True:
-            self._arguments = [b.fresh() for _ in _types(forms)]
-            self._body = body(_fill_all(forms, self._arguments))
-            after, block = self._body.variables, self._body.block
-            settled = {
-                name: _unify(form, _surviving(after[name], block)) if name in after else form
-                for name, form in forms.items()
-            }
-            if RESULT in after and RESULT not in forms:
-                settled[RESULT] = _loosen(_surviving(after[RESULT], block))
-            if settled.keys() == forms.keys() and all(_same(settled[n], forms[n]) for n in forms):
-                break
-            forms = settled
-        self._forms, self._types = forms, _types(forms)
-        with b.inside(block):
-            b.terminate("scf.yield", _operands(b, forms, after), self._types)
-
-    def _bindings(self, arguments: list[str]) -> str:
-        first = _operands(self._b, self._forms, self._before)
-        return listed([f"{name} = {value}" for name, value in zip(arguments, first, strict=True)])
-
-    def _after(self, results: list[str]) -> Variables:
-        inner = Unusable("is first assigned inside a loop; give it a value before the loop")
-        return dict.fromkeys(self._body.variables, inner) | _fill_all(self._forms, results)
-
-    def as_for(self, header: str) -> Variables:
-        if self._types:
-            header += f" iter_args({self._bindings(self._arguments)}) -> ({listed(self._types)})"
-        return self._after(self._b.regions(len(self._types), header, self._body.block))
-
-    def as_while(self, test: Callable[[Variables], Scalar]) -> Variables:
-        b, types = self._b, self._types
-        tested = [b.fresh() for _ in types]
-        with b.inside(Block()) as head:
-            b.terminate(
-                f"scf.condition({test(_fill_all(self._forms, tested)).name})", tested, types
-            )
-        header = f"scf.while ({self._bindings(tested)}) : ({listed(types)}) -> ({listed(types)})"
-        typed = [f"{name}: {to}" for name, to in zip(self._arguments, types, strict=True)]
-        self._body.block.lines.insert(0, f"^body({listed(typed)}):")
-        return self._after(b.regions(len(types), header, head, " do", self._body.block))
+    pairs = holes.operands(first.variables), holes.operands(second.variables)
+    return first.variables | holes.fill(mixed.select_names(b, condition, *pairs, holes.types))

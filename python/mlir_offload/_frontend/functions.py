@@ -6,15 +6,17 @@ Python float.
 
 import ast
 import math
-from collections.abc import Callable, Hashable
+import sys
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
-from . import arrays, operators, scalars
+from . import arrays, dispatch, limits, mixed, operators, ranges, scalars
 from .ir import Builder, Refusal
 from .operators import binary, resolve
+from .plan import MAX_SIZE
 from .scalars import compare, convert, emit, fold, is_constant, select, to_index, truth
 from .target import Target
 from .values import (
@@ -27,10 +29,13 @@ from .values import (
     Range,
     ScalarType,
     Value,
+    bounds_of,
     checked_dtype,
     describe,
     is_number,
+    limits_of,
     type_of,
+    types_of,
 )
 
 # The name in `math`, and in NumPy and MLIR where they differ.
@@ -41,6 +46,8 @@ _FLOAT_FUNCTIONS = (
 )
 _ROUNDINGS = {"floor": "floor", "ceil": "ceil", "trunc": "trunc", "rint": "roundeven"}
 _MLIR_NAMES = {"fabs": "math.absf", "fmod": "arith.remf", "pow": "math.powf"}
+_COMPENSATES = sys.version_info >= (3, 12)
+"""Whether `sum` makes up for the rounding of Python floats."""
 _PREDICATES = {
     np.equal: "eq",
     np.not_equal: "ne",
@@ -63,6 +70,8 @@ def _float_function(b: Builder, name: str, to: ScalarType, *operands: Value) -> 
 
 
 def _classify(b: Builder, name: str, x: Value) -> Value:
+    if is_constant(x):
+        return bool(fold(getattr(np, name), x))
     if type_of(x).kind == "c":
         first, second = (_classify(b, name, part) for part in scalars.parts(b, x))
         return (scalars.both if name == "isfinite" else scalars.either)(b, first, second)
@@ -78,15 +87,34 @@ def _extreme(b: Builder, name: str, to: ScalarType, x: Value, y: Value) -> Value
         raise Refusal("complex numbers have no order")
     which = "min" if "min" in name else "max"
     rest = {"f": "numf" if name[0] == "f" else "imumf", "i": "si"}.get(to.kind, "ui")
-    return emit(b, f"arith.{which}{rest}", to, scalars.narrow(b, x, to), scalars.narrow(b, y, to))
+    operands = (scalars.narrow(b, each, to, checked=True) for each in (x, y))
+    return emit(b, f"arith.{which}{rest}", to, *operands)
+
+
+def _strong(b: Builder, x: Value) -> Value:
+    """A Python number as the NumPy scalar of its kind."""
+    to = ScalarType(type_of(x).dtype)
+    return fold(to.dtype.type, x) if is_constant(x) else convert(b, x, to)
+
+
+def _predicate(b: Builder, predicate: str, x: Value, y: Value) -> Value:
+    """Unlike Python, NumPy rounds an int to compare it with a float."""
+    if type_of(x).weak and type_of(y).weak:
+        x = _strong(b, x)
+    return _strong(b, compare(b, predicate, x, y))
 
 
 def _ufunc(ufunc: np.ufunc, t: Target, *operands: Value) -> Value:
-    b, name = t.b, ufunc.__name__
     if len(operands) != ufunc.nin:
-        raise Refusal(f"np.{name} takes {ufunc.nin} argument{'s' * (ufunc.nin > 1)} here")
+        raise Refusal(f"np.{ufunc.__name__} takes {ufunc.nin} argument{'s' * (ufunc.nin > 1)} here")
     if ufunc in _PREDICATES:
-        return convert(b, compare(b, _PREDICATES[ufunc], *operands), scalars.NUMPY_BOOL)
+        return dispatch.apply(t.b, partial(_predicate, t.b, _PREDICATES[ufunc]), *operands)
+    operation = partial(_plain_ufunc, ufunc, t.b)
+    return dispatch.apply(t.b, operation, *operands, via=lambda *given: [resolve(ufunc, *given)])
+
+
+def _plain_ufunc(ufunc: np.ufunc, b: Builder, *operands: Value) -> Value:
+    name = ufunc.__name__
     to = resolve(ufunc, *operands)
     if is_constant(*operands):
         return fold(ufunc, *operands)
@@ -107,7 +135,8 @@ def _ufunc(ufunc: np.ufunc, t: Target, *operands: Value) -> Value:
         other = other if to.kind == "u" else select(b, compare(b, "lt", x, 0), -1, other)
         return select(b, compare(b, "gt", x, 0), 1, other)
     if name in _ROUNDINGS:
-        return x if to.kind in "biu" else _float_function(b, _ROUNDINGS[name], to, x)
+        is_whole = to.kind in "biu"
+        return convert(b, x, to) if is_whole else _float_function(b, _ROUNDINGS[name], to, x)
     if (name := name.replace("arc", "a")) in _FLOAT_FUNCTIONS:
         return _float_function(b, name, to, *operands)
     raise Refusal(f"np.{ufunc.__name__} is not supported")
@@ -125,17 +154,22 @@ def _math(name: str, t: Target, *operands: Value) -> Value:
         raise Refusal(f"math.{name} takes {wanted} argument{'s' * (wanted > 1)} here")
     x = operands[0]
     if name in _ROUNDINGS:
-        return _round(b, _ROUNDINGS[name], x)
+        return dispatch.apply(b, partial(_round, b, name), x)
     if name.startswith("is"):
-        return truth(b, _classify(b, name, x))
+        return dispatch.apply(b, lambda x: truth(b, _classify(b, name, x)), x)
     if name in ("radians", "degrees"):
         return binary(b, ast.Mult, convert(b, x, FLOAT), getattr(math, name)(1))
     return _float_function(b, name, FLOAT, *operands)
 
 
 def _round(b: Builder, name: str, x: Value) -> Value:
-    if type_of(x).kind in "fc":
-        x = _float_function(b, name, x.type, x)
+    """`round`, which is `rint`, or one of the functions of `math` that give an int."""
+    if is_constant(x):
+        return fold(round if name == "rint" else getattr(math, name), x)
+    if name != "rint" and x.type in (scalars.INT64, scalars.UINT64):
+        x = convert(b, x, FLOAT)  # `math` sees NumPy's integers as floats.
+    if x.type.kind in "fc":
+        x = _float_function(b, _ROUNDINGS[name], x.type, x)
     return convert(b, x, INT)
 
 
@@ -159,6 +193,8 @@ def items(value: Value) -> tuple[Value, ...]:
         value = range(value.start, value.stop, value.step)
     if not isinstance(value, tuple | list | range):
         raise Refusal(f"expected a tuple, not {describe(value)}")
+    if value[MAX_SIZE : MAX_SIZE + 1]:
+        raise limits.TooLong
     return tuple(value)
 
 
@@ -167,6 +203,7 @@ def _fold_all(
 ) -> Value:
     if not (operands := (first, *rest) if rest else items(first)):
         raise Refusal("the tuple is empty")
+    limits.spend(t.b, len(operands))
     return reduce(partial(function, t.b), operands)
 
 
@@ -175,13 +212,14 @@ def _range(t: Target, first: Value, stop: Value = None, step: Value = 1, /) -> R
     result = Range(*(to_index(t.b, bound, "an argument of range") for bound in bounds))
     if is_constant(result.step) and result.step == 0:
         raise Refusal("the step of a range must not be zero")
-    scalars.require(t.b, compare(t.b, "ne", result.step, 0), "the step of a range is zero")
+    if bounds_of(result.step)[0] <= 0:
+        scalars.require(t.b, compare(t.b, "ne", result.step, 0), "the step of a range is zero")
     return result
 
 
 def length_of(t: Target, value: Value, /) -> Value:
     if isinstance(value, Range):
-        return operators.count(t.b, value.start, value.stop, value.step)
+        return ranges.length(t.b, value)
     if isinstance(value, Array | Bordered):
         array = value.array if isinstance(value, Bordered) else value
         if not array.type.rank:
@@ -190,8 +228,18 @@ def length_of(t: Target, value: Value, /) -> Value:
     return len(items(value))
 
 
+def dtype_of(value: Value) -> np.dtype[Any]:
+    """Python's own numbers have no dtype, so they take that of the other paths."""
+    types = types_of(value)
+    if len(known := [to for to in types if not to.weak]) > 1:
+        raise Refusal(f"this is {describe(value)}, so it has no one dtype; use an array's dtype")
+    return (known[0] if known else scalars.promote(*types)).dtype
+
+
 def _full(t: Target, shape: Value, fill_value: Value, dtype: Value = None) -> Value:
-    dtype = type_of(fill_value).dtype if dtype is None else dtype
+    if dtype is None and len({to.dtype for to in types_of(fill_value)}) > 1:
+        raise Refusal(f"the fill is {describe(fill_value)}; give a dtype, as in dtype=float")
+    dtype = dtype_of(fill_value) if dtype is None else dtype
     return t.allocate(shape, ScalarType(checked_dtype(dtype)), fill_value)
 
 
@@ -211,12 +259,74 @@ def _filled_like(fill: Value, t: Target, a: Value, dtype: Value = None) -> Value
 
 
 def _where(t: Target, condition: Value, x: Value, y: Value, /) -> Value:
-    to = ScalarType(scalars.promote(type_of(x), type_of(y)).dtype)
-    return select(t.b, truth(t.b, condition), convert(t.b, x, to), convert(t.b, y, to))
+    b, taken = t.b, truth(t.b, condition)
+
+    def common(*operands: Value) -> list[ScalarType]:
+        return [ScalarType(scalars.promote(*map(type_of, operands)).dtype)]
+
+    def operation(x: Value, y: Value) -> Value:
+        (to,) = common(x, y)
+        return select(b, taken, convert(b, x, to), convert(b, y, to))
+
+    return dispatch.apply(b, operation, x, y, via=common)
+
+
+def _clip(t: Target, a: Value, low: Value, high: Value, /) -> Value:
+    b = t.b
+    steps = [pair for pair in ((np.maximum, low), (np.minimum, high)) if pair[1] is not None]
+
+    def common(a: Value, *bounds: Value) -> list[ScalarType]:
+        return [scalars.promote(ScalarType(type_of(a).dtype), *map(type_of, bounds))]
+
+    def operation(a: Value, *bounds: Value) -> Value:
+        (to,) = common(a, *bounds)
+        result = convert(b, a, to)
+        for (ufunc, _), bound in zip(steps, bounds, strict=True):
+            if type_of(bound) == INT and type_of(a).kind in "iu":
+                # NumPy ignores a Python int that could clip nothing.
+                least, greatest = limits_of(type_of(a))
+                if ufunc is np.maximum and bounds_of(bound)[0] < least:
+                    bound = scalars.maximum(b, bound, least)
+                elif ufunc is np.minimum and bounds_of(bound)[1] > greatest:
+                    bound = scalars.minimum(b, bound, greatest)
+            result = _extreme(b, ufunc.__name__, to, result, bound)
+        return result
+
+    return dispatch.apply(b, operation, a, *(bound for _, bound in steps))
+
+
+def _compensated(b: Builder, total: Value, terms: Sequence[Value]) -> Value:
+    """Neumaier's sum of Python's own numbers, which starts from a float."""
+    add, subtract = partial(binary, b, ast.Add), partial(binary, b, ast.Sub)
+    lost: Value = 0.0
+    for term in terms:
+        is_float, term = type_of(term) == FLOAT, convert(b, term, FLOAT)
+        rounded = add(total, term)
+        if is_float or sys.version_info >= (3, 14):
+            larger = compare(b, "ge", *(operators.unary(b, ast.Call, x) for x in (total, term)))
+            large, small = select(b, larger, total, term), select(b, larger, term, total)
+            lost = add(lost, add(subtract(large, rounded), small))
+        total = rounded
+    counts = scalars.both(b, compare(b, "ne", lost, 0), _classify(b, "isfinite", lost))
+    return select(b, counts, add(total, lost), total)
 
 
 def _sum(t: Target, terms: Value, /, start: Value = 0) -> Value:
-    return reduce(partial(binary, t.b, ast.Add), items(terms), start)
+    b, total, terms = t.b, start, items(terms)
+    limits.spend(b, len(terms))
+    at, may_compensate = 0, _COMPENSATES
+    while at < len(terms):
+        if may_compensate and types_of(total) == [FLOAT]:
+            end, may_compensate = at, False
+            while end < len(terms) and types_of(terms[end]) in ([FLOAT], [INT], [BOOL]):
+                end += 1
+            if end > at + 1 and is_constant(total, *terms[at:end]):
+                total, at = fold(sum, terms[at:end], total), end
+            elif end > at + 1:
+                total, at = _compensated(b, mixed.register_of(total), terms[at:end]), end
+        else:
+            total, at = binary(b, ast.Add, total, terms[at]), at + 1
+    return total
 
 
 def _static(function: Callable[..., Any], t: Target, /, dtype: Value) -> Value:
@@ -236,7 +346,7 @@ _TABLE: dict[Any, Callable[..., Value]] = {
     abs: lambda t, x, /: operators.unary(t.b, ast.Call, x),
     pow: lambda t, x, y, /: binary(t.b, ast.Pow, x, y),
     divmod: lambda t, x, y, /: (binary(t.b, ast.FloorDiv, x, y), binary(t.b, ast.Mod, x, y)),
-    round: lambda t, x, /: fold(round, x) if is_constant(x) else _round(t.b, "roundeven", x),
+    round: lambda t, x, /: dispatch.apply(t.b, partial(_round, t.b, "rint"), x),
     enumerate: lambda t, iterable, start=0: fold(
         lambda: tuple(enumerate(items(iterable), start)),
     ),
@@ -244,7 +354,7 @@ _TABLE: dict[Any, Callable[..., Value]] = {
         lambda: tuple(zip(*map(items, iterables), strict=strict)),
     ),
     np.where: _where,
-    np.clip: lambda t, a, low, high, /: _ufunc(np.minimum, t, _ufunc(np.maximum, t, a, low), high),
+    np.clip: _clip,
     np.full: _full,
     np.full_like: _full_like,
     **{function: partial(_static, function) for function in (np.dtype, np.iinfo, np.finfo)},

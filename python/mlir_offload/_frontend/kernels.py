@@ -20,6 +20,7 @@ from .surprises import Gathering, Outside, Update
 from .target import Target
 from .values import (
     INT,
+    SIZES,
     Array,
     ArrayType,
     Bordered,
@@ -362,7 +363,7 @@ class Kernel(Target):
         return self._access(array, index, updates.compare_exchange(self.b, array, expected, value))
 
     def _id(self, op: str, axis: str) -> Scalar:
-        return Scalar(self.b.opaque(f"gpu.{op} {axis}"), INT)
+        return Scalar(self.b.opaque(f"gpu.{op} {axis}"), INT, bounds=SIZES)
 
     def _geometry(self, name: str, axis: Value = "x") -> Value:
         self._cooperate(name)

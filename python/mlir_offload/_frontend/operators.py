@@ -2,12 +2,16 @@
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from . import dispatch, mixed
 from .ir import Block, Builder, Refusal
+from .limits import MAX_CONSTANT_BITS
+from .primitives import is_python_complex, within
 from .scalars import (
     FLOAT32,
     both,
@@ -19,12 +23,27 @@ from .scalars import (
     is_constant,
     make_complex,
     narrow,
+    negate,
     parts,
     promote,
     require,
     select,
 )
-from .values import BOOL, FLOAT, INT, WEAK, Scalar, ScalarType, Value, type_of
+from .values import (
+    BOOL,
+    COMPLEX,
+    FLOAT,
+    INT,
+    MAX_INT,
+    WEAK,
+    Mixed,
+    Scalar,
+    ScalarType,
+    Value,
+    bounded,
+    bounds_of,
+    type_of,
+)
 
 BINARY: dict[type[ast.operator], tuple[np.ufunc, Callable[[Any, Any], Any]]] = {
     ast.Add: (np.add, operator.add),
@@ -47,6 +66,9 @@ UNARY: dict[type[ast.AST], tuple[np.ufunc, Callable[[Any], Any]]] = {
     ast.Call: (np.absolute, abs),
 }
 _BITWISE = {"bitwise_and": "andi", "bitwise_or": "ori", "bitwise_xor": "xori"}
+# Wrapping both operands of these, or the first, is the same as wrapping the result.
+_WRAPPING = "add", "subtract", "multiply", *_BITWISE
+_WRAPPING_FIRST = "left_shift", "power"
 
 
 def resolve(ufunc: np.ufunc, *operands: Value) -> ScalarType:
@@ -64,6 +86,8 @@ def resolve(ufunc: np.ufunc, *operands: Value) -> ScalarType:
 def _operator_type(ufunc: np.ufunc, *operands: Value) -> ScalarType:
     """As `resolve`, except that Python's own numbers give one of their kind."""
     types = [type_of(operand) for operand in operands]
+    if len(types) == 2 and is_python_complex(*types):
+        types[1] = COMPLEX
     if not all(each.weak for each in types):
         return resolve(ufunc, *operands)
     if ufunc.__name__ in _BITWISE and promote(*types) == BOOL:
@@ -71,23 +95,108 @@ def _operator_type(ufunc: np.ufunc, *operands: Value) -> ScalarType:
     return WEAK[resolve(ufunc, *[Scalar("", promote(INT, *types))] * len(types)).kind]
 
 
+def _done_in(ufunc: np.ufunc, *operands: Value) -> Sequence[ScalarType]:
+    to = _operator_type(ufunc, *operands)
+    # Python has rules of its own for these.
+    return [] if to.weak and ufunc in (np.power, np.left_shift, np.right_shift) else [to]
+
+
 def binary(b: Builder, op: type[ast.operator], x: Value, y: Value) -> Value:
     if op not in BINARY:
         raise Refusal("the operator @ is not supported; write the loop")
-    ufunc, python = BINARY[op]
+    operation = partial(_binary, b, op)
+    if op is ast.Mult and (isinstance(x, Mixed) or isinstance(y, Mixed)):
+        operation = partial(_multiply_case, b)
+    return dispatch.apply(b, operation, x, y, via=partial(_done_in, BINARY[op][0]))
+
+
+def _multiply_case(b: Builder, x: Value, y: Value) -> Value:
+    """Keeps `max(x[k], 0) * scale` from making a float64 of the sum that it is added to."""
+    product = _binary(b, ast.Mult, x, y)
+    if is_constant(product) or not any(is_constant(each) and each == 0 for each in (x, y)):
+        return product
+    if product.type == FLOAT:
+        return mixed.zero_product(b, product)
+    return 0 if product.type == INT else product
+
+
+def _fold_binary(op: type[ast.operator], x: Value, y: Value) -> Value:
+    if isinstance(x, int) and isinstance(y, int) and x:
+        size = x.bit_length()
+        sizes = {ast.Mult: size + y.bit_length(), ast.LShift: size + y, ast.Pow: (size - 1) * y}
+        if sizes.get(op, 0) > MAX_CONSTANT_BITS:
+            raise Refusal(f"this int would have more than {MAX_CONSTANT_BITS:,} bits; use a float")
+    return fold(BINARY[op][1], x, y)
+
+
+def _binary(b: Builder, op: type[ast.operator], x: Value, y: Value) -> Value:
+    ufunc = BINARY[op][0]
     to = _operator_type(ufunc, x, y)
     if is_constant(x, y):
-        return fold(python, x, y)
-    if op is ast.Pow and to == INT and is_constant(y) and y < 0:
-        to = FLOAT
-    return arithmetic(b, ufunc.__name__, to, x, y)
+        return _fold_binary(op, x, y)
+    if op is ast.Pow and to == INT:
+        return _power_of_ints(b, x, y)
+    if op is ast.Pow and to == FLOAT:
+        _require_real_power(b, x, y)
+    if op in (ast.LShift, ast.RShift) and to == INT:
+        require(b, within(b, y, 0, MAX_INT), "negative shift count")
+    result = arithmetic(b, ufunc.__name__, to, x, y)
+    return _with_bounds(op, result, x, y) if to == INT else result
+
+
+def _with_bounds(op: type[ast.operator], result: Value, x: Value, y: Value) -> Value:
+    """Bounds spare the checks that only extreme ints need."""
+    first, second = bounds_of(x), bounds_of(y)
+    if op in (ast.Add, ast.Sub, ast.Mult) or (op is ast.FloorDiv and second[0] > 0):
+        corners = [BINARY[op][1](p, q) for p in first for q in second]
+        return bounded(result, min(corners), max(corners))
+    if op is ast.Mod and second[0] >= 0:
+        return bounded(result, 0, max(second[1] - 1, 0))
+    if op is ast.RShift:
+        return bounded(result, min(first[0], 0), max(first[1], 0))
+    if op is ast.BitAnd and (highs := [high for low, high in (first, second) if low >= 0]):
+        return bounded(result, 0, min(highs))
+    return result
+
+
+def _power_of_ints(b: Builder, x: Value, y: Value) -> Value:
+    """Python gives a float if the exponent is negative."""
+    low, high = bounds_of(y)
+    if low >= 0 or high < 0:
+        return arithmetic(b, "power", INT if low >= 0 else FLOAT, x, y)
+    exponent = bounded(emit(b, "arith.maxsi", INT, y, 0), 0, high)
+    whole, negative = arithmetic(b, "power", INT, x, exponent), compare(b, "lt", y, 0)
+    taken, other = Block(), Block()
+    with b.inside(taken):
+        b.terminate("scf.yield", [arithmetic(b, "power", FLOAT, x, y).name], ["f64"])
+    with b.inside(other):
+        b.terminate("scf.yield", [convert(b, 0, FLOAT).name], ["f64"])
+    (name,) = b.regions(1, f"scf.if {negative.name} -> (f64)", taken, " else", other)
+    return mixed.choose(b, negative, Scalar(name, FLOAT), whole)
+
+
+def _require_real_power(b: Builder, x: Value, y: Value) -> None:
+    """Python gives a complex number for a negative base and an exponent that is not whole."""
+    if type_of(y) != FLOAT or (type_of(x) != FLOAT and bounds_of(x)[0] >= 0):
+        return
+    whole = fold(np.floor, y) if is_constant(y) else emit(b, "math.floor", FLOAT, y)
+    negative = both(b, compare(b, "lt", x, 0), compare(b, "gt", x, -np.inf))
+    message = "a negative number to a fractional power is complex; np.power gives NaN instead"
+    require(b, negate(b, both(b, negative, compare(b, "lt", whole, y))), message)
 
 
 def unary(b: Builder, op: type[ast.AST], x: Value) -> Value:
     """`ast.Call` stands for `abs`."""
     ufunc, python = UNARY[op]
-    to = _operator_type(ufunc, x)
-    return fold(python, x) if is_constant(x) else signs(b, ufunc.__name__, convert(b, x, to))
+
+    def operation(x: Value) -> Value:
+        to = _operator_type(ufunc, x)
+        if is_constant(x):
+            return fold(python, x)
+        result = signs(b, ufunc.__name__, convert(b, x, to))
+        return _with_bounds(ast.Sub, result, 0, x) if op is ast.USub and to == INT else result
+
+    return dispatch.apply(b, operation, x, via=partial(_done_in, ufunc))
 
 
 def add(b: Builder, x: Value, y: Value) -> Value:
@@ -136,7 +245,8 @@ def arithmetic(b: Builder, name: str, to: ScalarType, x: Value, y: Value) -> Val
     """The binary ufunc `name`, done in the type `to`."""
     known = fold(to.dtype.type, y).item() if is_constant(y) and to != INT else y
     known = known if is_constant(y) else None
-    x, y = narrow(b, x, to), narrow(b, y, to)
+    x = narrow(b, x, to, checked=name not in _WRAPPING + _WRAPPING_FIRST)
+    y = narrow(b, y, to, checked=name not in _WRAPPING)
     if name in _BITWISE:
         return emit(b, "arith." + _BITWISE[name], to, x, y)
     if name == "power":
@@ -235,7 +345,7 @@ def _power(b: Builder, x: Scalar, y: Scalar, known: Any) -> Value:
             result = emit(b, "arith.muli", to, result, result)
             result = emit(b, "arith.muli", to, result, x) if bit == "1" else result
         return result
-    require(b, compare(b, "ge", y, 0), message)
+    require(b, within(b, y, 0, 2**64), message)
     first, last, step = (convert(b, bound, to).name for bound in (0, to.bits, 1))
     position, product, square = (Scalar(b.fresh(), to) for _ in range(3))
     with b.inside(Block()) as body:
@@ -277,18 +387,13 @@ def _complex(b: Builder, name: str, x: Scalar, y: Scalar) -> Value:
     return make_complex(b, real, imaginary, x.type)
 
 
-def count(b: Builder, start: Value, stop: Value, step: Value) -> Value:
-    """The length of a range. A step of 0 gives 0."""
-    if is_constant(step):
-        low, high, step = (start, stop, step) if step > 0 else (stop, start, -step)
-    else:
-        rises = compare(b, "gt", step, 0)
-        low, high = select(b, rises, start, stop), select(b, rises, stop, start)
-        step = unary(b, ast.Call, step)
+def count(b: Builder, start: Value, stop: Value, step: int) -> Value:
+    """The length of a range with a constant step, whose ends are less than 2**63 apart."""
+    low, high, step = (start, stop, step) if step > 0 else (stop, start, -step)
     span = subtract(b, high, low)
-    if is_constant(span, step):
+    if is_constant(span):
         return max(0, -(-span // step))
-    if is_constant(step) and step == 1:
-        return emit(b, "arith.maxsi", INT, span, 0)
+    if step == 1:
+        return bounded(emit(b, "arith.maxsi", INT, span, 0), 0, max(bounds_of(span)[1], 0))
     steps = add(b, binary(b, ast.FloorDiv, subtract(b, span, 1), step), 1)
-    return select(b, both(b, compare(b, "gt", high, low), compare(b, "ne", step, 0)), steps, 0)
+    return select(b, compare(b, "gt", high, low), steps, 0)

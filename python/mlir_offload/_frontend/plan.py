@@ -8,7 +8,9 @@ Most functions take one attempt. Two things call for another:
   that is far too long is refused at once.
 """
 
+from collections import Counter
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -19,6 +21,20 @@ _SURVEY_FROM = 3_000
 
 class Again(Exception):  # noqa: N818
     """The attempt must be thrown away. The plan has learnt what the next one needs."""
+
+
+@dataclass
+class LoopMemory:
+    """What is remembered of a loop from one translation of the loop around it to the next."""
+
+    forms: dict[str, Any] = field(default_factory=dict)
+    inner: dict[Hashable, "LoopMemory"] = field(default_factory=dict)
+    visits: Counter[Hashable] = field(default_factory=Counter)
+
+    def enter(self, location: Hashable) -> "LoopMemory":
+        """Unrolling makes several loops at one location, each with its own types."""
+        self.visits[location] += 1
+        return self.inner.setdefault((location, self.visits[location]), LoopMemory())
 
 
 class Plan:
@@ -35,6 +51,7 @@ class Plan:
         self.has_skipped = False
         self.calls: dict[Hashable, tuple[int, Any]] = {}
         """For a helper and its arguments' types, the size and the result of a call."""
+        self.memory = LoopMemory()
         self._sources: list[list[int]] = []
         self._missed: list[int] = []
         self._codes: dict[Hashable, int] = {}

@@ -5,20 +5,35 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from types import CodeType
 
 import numpy as np
 
-from . import flow, operators, scalars
+from . import dispatch, flow, limits, operators, ranges, scalars
 from .expressions import Expressions, unsupported
-from .flow import FLAGS, LEAVING, RESULT, RETURNED, SKIPPING, Loop, Path, Variables
+from .flow import FLAGS, LEAVING, RESULT, RETURNED, SKIPPING, Path, Variables
 from .functions import items, length_of
 from .ir import Block, Location, Refusal
+from .loops import Loop
 from .regions import Region
 from .scalars import compare, convert, index_name, is_constant, negate
 from .source import Source
 from .target import Target
-from .values import BOOL, INT, Array, Each, Range, Scalar, Unusable, Value, describe, is_number
+from .values import (
+    BOOL,
+    INT,
+    SIZES,
+    Array,
+    Each,
+    Range,
+    Scalar,
+    Unusable,
+    Value,
+    bounded,
+    describe,
+    is_number,
+)
 
 Body = Sequence[ast.stmt]
 
@@ -66,6 +81,13 @@ def _leaves(body: Body, kinds: tuple[type[ast.stmt], ...]) -> bool:
     return False
 
 
+def _position(index: Value) -> Value:
+    """Notes the bounds of what an `each` loop yields."""
+    if isinstance(index, Range):
+        return Range(_position(index.start), _position(index.stop))
+    return tuple(map(_position, index)) if isinstance(index, tuple) else bounded(index, *SIZES)
+
+
 class Function(Expressions):
     """Translates one call of one function into the builder's current block."""
 
@@ -80,9 +102,25 @@ class Function(Expressions):
         self._active = (*callers, source.code)
         self._loops: list[str] = []
         self._outputs: set[str] = set()
+        self._partial: set[str] = set()
+        """The variables that one path of a branch has assigned, and the other has not."""
 
     def run(self, arguments: Variables) -> Value:
-        """Returns what the function returns."""
+        """Returns what the function returns. The outermost function may raise `Again`."""
+        if self.caller:
+            return self._run(arguments)
+        plan = self.b.plan
+        try:
+            result = dispatch.single(self.b, self._run(arguments))
+        except Refusal as refusal:
+            # What a survey skips may be the cause.
+            if plan.has_skipped and not isinstance(refusal, limits.TooLong):
+                plan.finish()
+            raise
+        plan.finish()
+        return result
+
+    def _run(self, arguments: Variables) -> Value:
         tree = self.source.tree
         self._outputs = {name for name, value in arguments.items() if isinstance(value, Region)}
         self.variables = arguments | dict.fromkeys(FLAGS, False)
@@ -99,7 +137,10 @@ class Function(Expressions):
     def inline(self, source: Source, arguments: Variables) -> Value:
         if source.code in self._active:
             raise Refusal(f"'{source.function.__name__}' calls itself; recursion is not supported")
-        return Function(self.target, source, self.b.location, self._active).run(arguments)
+        callee = Function(self.target, source, self.b.location, self._active)
+        return limits.call(
+            self.b, source.function, list(arguments.values()), lambda: callee.run(arguments)
+        )
 
     def _path(self, variables: Variables, build: Callable[[], None]) -> Path:
         outer, self.variables = self.variables, dict(variables)
@@ -113,7 +154,11 @@ class Function(Expressions):
             return self._body(first if condition else second)
         taken = self._path(self.variables, lambda: self._body(first))
         other = self._path(self.variables, lambda: self._body(second))
-        self.variables = flow.branch(self.b, condition, taken, other)
+        self._join(condition, taken, other)
+
+    def _join(self, condition: Scalar, first: Path, second: Path) -> None:
+        self._partial |= first.variables.keys() ^ second.variables.keys()
+        self.variables = flow.branch(self.b, condition, first, second)
 
     def _body(self, body: Body) -> None:
         for at, node in enumerate(body):
@@ -135,7 +180,7 @@ class Function(Expressions):
     def _unless_skipping(self, skipping: Scalar, rest: Body) -> None:
         live = self._path(self.variables | dict.fromkeys(FLAGS, False), lambda: self._body(rest))
         known = dict.fromkeys([SKIPPING] if self._loops else FLAGS, True)
-        self.variables = flow.branch(self.b, skipping, Path(Block(), self.variables | known), live)
+        self._join(skipping, Path(Block(), self.variables | known), live)
 
     def _statement(self, node: ast.stmt) -> None:
         match node:
@@ -224,7 +269,8 @@ class Function(Expressions):
             return self._assign(place, operators.binary(self.b, op, old, self.evaluate(operand)))
         array, index = self.evaluate(place.value), self.evaluate(place.slice)
         if (update := self.target.accumulator(array)) and op in operators.BINARY:
-            return update(index, operators.BINARY[op][0].__name__, self.evaluate(operand))
+            value = self.operand_for(array, self.evaluate(operand))
+            return update(index, operators.BINARY[op][0].__name__, value)
         old = self.subscript(array, index)
         self._store(array, index, operators.binary(self.b, op, old, self.evaluate(operand)))
 
@@ -246,7 +292,7 @@ class Function(Expressions):
             first, second = second, first
         if not name or ast.unparse(first) != ast.unparse(place):
             return False
-        operand = self.evaluate(second)
+        operand = self.operand_for(self.evaluate(owner), self.evaluate(second))
         update(self.evaluate(place.slice), name, operand)
         return True
 
@@ -273,32 +319,29 @@ class Function(Expressions):
             space = Range(space.start, space.stop, space.step)
         if not isinstance(space, Range):
             raise Refusal(f"cannot loop over {describe(space)}")
-        if is_constant(space.step) and 0 < space.step < 2**31:
+        if ranges.is_direct(space):
             return self._count(node, space, lambda k: k)
-        b, start, step = self.b, space.start, space.step
-        self._count(
-            node,
-            Range(0, operators.count(b, start, space.stop, step)),
-            lambda k: operators.add(b, operators.binary(b, ast.Mult, k, step), start),
-        )
+        b = self.b
+        self._count(node, Range(0, ranges.iterations(b, space)), partial(ranges.item, b, space))
 
     def _count(self, node: ast.For, space: Range, item: Callable[[Value], Value]) -> None:
         """A loop over a range whose step is a positive constant."""
         b, assigned = self.b, _assigned(node)
 
         def iterate(counter: Value) -> None:
-            self._assign(node.target, item(counter))
+            self._assign(node.target, item(ranges.inside(space, counter)))
             self._iteration("for", node.body)
 
-        if not _leaves(node.body, (ast.Break, ast.Return)):
+        leaves = _leaves(node.body, (ast.Break, ast.Return))
+        if (stop := None if leaves else self.target.counted_stop(space)) is not None:
             counter = Scalar(b.fresh(), INT)
-            first, end, step = (index_name(b, x) for x in (space.start, space.stop, space.step))
+            first, end, step = (index_name(b, x) for x in (space.start, stop, space.step))
             loop = Loop(
                 b, self.variables, assigned, lambda v: self._path(v, lambda: iterate(counter))
             )
-            return self._after_loop(
-                loop.as_for(f"scf.for {counter.name} = {first} to {end} step {step}")
-            )
+            header = f"scf.for {counter.name} = {first} to {end} step {step}"
+            runs = partial(compare, b, "lt", space.start, space.stop)
+            return self._after_loop(loop.as_for(header, runs))
 
         key = f"{_COUNTER}{len(self._loops)}"
 
@@ -313,7 +356,7 @@ class Function(Expressions):
             stays = negate(b, variables[LEAVING])
             return convert(b, scalars.both(b, more, stays, self.target.is_running()), BOOL)
 
-        before = self.variables | {key: space.start}
+        before = self.variables | {key: convert(b, space.start, INT)}
         after = Loop(b, before, assigned | {key}, lambda v: self._path(v, advance)).as_while(test)
         del after[key]
         self._after_loop(after)
@@ -341,21 +384,28 @@ class Function(Expressions):
         self._after_loop(after)
 
     def _unroll(self, node: ast.For, values: Sequence[Value]) -> None:
-        for value in values:
+        may_skip = _leaves(node.body, (ast.Break, ast.Continue))
+        for value in limits.unrolled(self.b, values):
 
             def iterate(value: Value = value) -> None:
                 self.variables |= dict.fromkeys(FLAGS, False)
                 self._assign(node.target, value)
+                known, outer, self._partial = set(self.variables), self._partial, set()
                 self._iteration("for", node.body)
+                if may_skip:
+                    # The paths that skipped an assignment go on from here.
+                    skipped = (self._partial - known - {RESULT}) & self.variables.keys()
+                    self.variables |= dict.fromkeys(skipped, flow.UNASSIGNED)
+                self._partial |= outer
 
             leaving = self.variables[LEAVING]
             if leaving is False:
                 iterate()
-            elif leaving is not True:
+            elif leaving is True:
+                break
+            else:
                 left = Path(Block(), self.variables | {LEAVING: True})
-                self.variables = flow.branch(
-                    self.b, leaving, left, self._path(self.variables, iterate)
-                )
+                self._join(leaving, left, self._path(self.variables, iterate))
         self._after_loop(self.variables)
 
     def _each(self, node: ast.For, space: Value) -> None:
@@ -364,7 +414,7 @@ class Function(Expressions):
         outer = before | {name: _CARRIED for name in private & before.keys()}
 
         def iterate(index: Value) -> None:
-            self._assign(node.target, index)
+            self._assign(node.target, _position(index))
             self._iteration("each", node.body)
 
         # A thread may reuse a name from outside the loop, but not change what it holds there.

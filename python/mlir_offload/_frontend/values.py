@@ -58,12 +58,48 @@ class ScalarType:
 
 BOOL, INT, FLOAT, COMPLEX = (ScalarType(np.dtype(t), True) for t in (bool, int, float, complex))
 WEAK = {"b": BOOL, "i": INT, "u": INT, "f": FLOAT, "c": COMPLEX}
+INT32, INT64, UINT64, FLOAT32, FLOAT64, NUMPY_BOOL = (
+    ScalarType(np.dtype(name)) for name in ("i4", "i8", "u8", "f4", "f8", "?")
+)
+MAX_INT = 2**63 - 1
+SIZES = 0, 2**53
+"""The bounds of any size, and of any thread's position."""
 
 
 @dataclass(frozen=True)
 class Scalar:
     name: str
     type: ScalarType
+    bounds: tuple[int, int] | None = field(default=None, compare=False, kw_only=True)
+    """The least and the greatest value of an integer, if more is known than its type says."""
+
+    @property
+    def is_argument(self) -> bool:
+        """Only parameters have names that are not numbers."""
+        return not self.name[1:].isdigit()
+
+
+@dataclass(frozen=True)
+class Case:
+    """One thing that a number may be: a constant, or any value of a type."""
+
+    type: ScalarType
+    text: str = ""
+    """A constant's `repr`, which tells 0.0 from -0.0 and finds a NaN equal to itself."""
+    constant: Value = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Mixed(Scalar):
+    """A number whose type depends on the path taken.
+
+    `name` and `type` are those of its *register*, which holds the number converted to one type.
+    """
+
+    cases: tuple[Case, ...]
+    site: int = -1
+    details: tuple[str, ...] = ()
+    """If its site is tagged: the tag, then a value for each type that the register would alter."""
 
 
 @dataclass(frozen=True)
@@ -152,6 +188,8 @@ class Narrowing:
     value: Scalar
     to: ScalarType
     location: Location
+    checked: bool = False
+    """Whether wrapping would give a wrong result, so that the kernel checks if the launch can't."""
 
 
 @dataclass(frozen=True)
@@ -176,9 +214,38 @@ def type_of(value: Value) -> ScalarType:
     raise Refusal(f"expected a number, not {describe(value)}")
 
 
+def types_of(value: Value) -> list[ScalarType]:
+    """The types that a number may have."""
+    if isinstance(value, Mixed):
+        return list(dict.fromkeys(case.type for case in value.cases))
+    return [type_of(value)]
+
+
+def limits_of(to: ScalarType) -> tuple[int, int]:
+    """The least and the greatest value of an integer type."""
+    low = -(2 ** (to.bits - 1)) if to.kind == "i" else 0
+    return low, low + 2**to.bits - 1
+
+
+def bounds_of(value: Value) -> tuple[int, int]:
+    if isinstance(value, Scalar):
+        return value.bounds or limits_of(value.type)
+    return int(value), int(value)
+
+
+def bounded(value: Value, low: int, high: int) -> Value:
+    """Notes an integer's bounds, unless they show that it may have wrapped."""
+    if type(value) is not Scalar:
+        return value
+    least, greatest = limits_of(value.type)
+    if low < least or high > greatest:
+        return value
+    return Scalar(value.name, value.type, bounds=(low, high))
+
+
 def describe(value: Value) -> str:
     if is_number(value):
-        return f"a value of type {type_of(value)}"
+        return f"a value of type {' or '.join(map(str, types_of(value)))}"
     if isinstance(value, Array):
         return f"the array '{value.label}'"
     if isinstance(value, Bordered):

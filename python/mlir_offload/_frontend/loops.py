@@ -1,0 +1,114 @@
+"""Builds loops, and carries variables around them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from . import flow, mixed
+from .flow import RESULT, Path, Variables
+from .ir import Block, Builder, listed
+from .values import Array, Case, Mixed, Scalar, Unusable, Value, is_number, types_of
+
+
+def _widened(form: Value) -> Value:
+    """A number of one type that has taken a second value will most likely take more."""
+    if isinstance(form, Mixed) and not form.name and len(form.cases) > len(types_of(form)) == 1:
+        return Scalar("", form.cases[0].type)
+    return form
+
+
+def _anticipate(value: Value, earlier: Value) -> Value:
+    """Gives a value the holes that it needed when the loop was last built."""
+    if isinstance(earlier, Unusable) or (isinstance(earlier, Scalar | Array) and not earlier.name):
+        return flow.unify(value, earlier)
+    now, then = flow.children(value), flow.children(earlier)
+    if now is None or then is None or len(now) != len(then):
+        return value
+    return flow.rebuild(value, list(map(_anticipate, now, then)))
+
+
+class Loop:
+    """Builds a loop's body again until the types of the variables that it carries settle.
+
+    A loop inside another starts from where it last settled. Otherwise the work would double with
+    each level.
+    """
+
+    def __init__(
+        self, b: Builder, before: Variables, assigned: set[str], body: Callable[[Variables], Path]
+    ) -> None:
+        self._b, self._before = b, before
+        plan, outer, size = b.plan, b.plan.memory, b.plan.size
+        memory = plan.memory = outer.enter(b.location)
+        forms = {
+            name: mixed.form_of(mixed.cases_of(value))
+            for name, value in before.items()
+            if name in assigned and is_number(value)
+        }
+        for name, earlier in memory.forms.items():
+            if name in before:
+                forms[name] = _widened(_anticipate(forms.get(name, before[name]), earlier))
+            elif name == RESULT:
+                forms[name] = earlier
+        while True:
+            plan.size = size
+            memory.visits.clear()
+            self._holes = flow.Holes(b, forms)
+            self._arguments = [b.fresh() for _ in self._holes.types]
+            self._body = body(before | self._holes.fill(self._arguments))
+            settled = self._settle(forms)
+            if all(name in forms and flow.same(settled[name], forms[name]) for name in settled):
+                break
+            forms = settled
+        memory.forms, plan.memory = forms, outer
+        with b.inside(self._body.block):
+            b.terminate("scf.yield", self._holes.operands(self._body.variables), self._holes.types)
+
+    def _settle(self, forms: Variables) -> Variables:
+        settled = dict(forms)
+        for name, value in self._body.variables.items():
+            if name not in forms and name in self._before and value is self._before[name]:
+                continue
+            value = flow.surviving(value, self._body.block)
+            if name in forms or name in self._before:
+                form = forms[name] if name in forms else self._before[name]
+                unified = _widened(flow.unify(form, value))
+                if unified is not form:
+                    settled[name] = unified
+            elif name == RESULT:
+                settled[name] = flow.loosen(value)
+        return settled
+
+    def _bindings(self, arguments: list[str]) -> str:
+        first = self._holes.operands(self._before)
+        return listed([f"{name} = {value}" for name, value in zip(arguments, first, strict=True)])
+
+    def _after(self, results: list[str]) -> Variables:
+        inner = Unusable("is first assigned inside a loop; give it a value before the loop")
+        return dict.fromkeys(self._body.variables, inner) | self._before | self._holes.fill(results)
+
+    def as_for(self, header: str, runs: Callable[[], Value]) -> Variables:
+        """`runs` says whether there is any iteration."""
+        b, types = self._b, self._holes.types
+        if types:
+            header += f" iter_args({self._bindings(self._arguments)}) -> ({listed(types)})"
+        after = self._after(b.regions(len(types), header, self._body.block))
+        for name, value in after.items():
+            last, first = self._body.variables.get(name), self._before.get(name)
+            if not isinstance(value, Mixed) or value is first or first is None:
+                continue
+            # If every iteration leaves one type, the loop need not carry a tag to tell it.
+            if type(last) is Scalar and mixed.is_kept(case := Case(last.type), value.type):
+                last = mixed.as_type(b, replace(value, cases=(case,)), last.type)
+                after[name] = mixed.choose(b, runs(), last, first, mixed.register_of(value))
+        return after
+
+    def as_while(self, test: Callable[[Variables], Scalar]) -> Variables:
+        b, types = self._b, self._holes.types
+        tested = [b.fresh() for _ in types]
+        with b.inside(Block()) as head:
+            condition = test(self._before | self._holes.fill(tested))
+            b.terminate(f"scf.condition({condition.name})", tested, types)
+        header = f"scf.while ({self._bindings(tested)}) : ({listed(types)}) -> ({listed(types)})"
+        typed = [f"{name}: {to}" for name, to in zip(self._arguments, types, strict=True)]
+        self._body.block.lines.insert(0, f"^body({listed(typed)}):")
+        return self._after(b.regions(len(types), header, head, " do", self._body.block))
