@@ -67,7 +67,7 @@ JOINS = {
     "for": ["v = x", "for _ in range(z):", "    v = OTHER"],
     "while": ["v = x", "while z > 0:", "    v, z = OTHER, z - 1"],
     "break": ["v = OTHER", "for k in range(2):", "    if k < z:", "        break", "    v = x"],
-    "continue": ["v = x", "for k in (0, 5):", "    if k >= z:", "        continue", "    v = OTHER"],
+    "continue": ["v = x", "for k in 0, 5:", "    if k >= z:", "        continue", "    v = OTHER"],
     "return": ["v = pick(z, OTHER, x)"],
     "tuple": ["v = (x, OTHER)[z]"],
 }

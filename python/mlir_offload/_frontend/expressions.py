@@ -25,6 +25,7 @@ from .values import (
     Array,
     Bordered,
     Case,
+    List,
     Method,
     Mixed,
     Range,
@@ -98,8 +99,10 @@ class Expressions(ABC):
                 return value
             case ast.Name(name):
                 return self._read(name)
-            case ast.Tuple(elements) | ast.List(elements):
+            case ast.Tuple(elements):
                 return tuple(self._evaluate_all(elements))
+            case ast.List(elements):
+                return List(self._evaluate_all(elements))
             case ast.Slice(lower, upper, step):
                 return slice(*(part and self.evaluate(part) for part in (lower, upper, step)))
             case ast.BinOp(left, op, right):
@@ -119,7 +122,7 @@ class Expressions(ABC):
             case ast.Attribute(owner, name):
                 return self._attribute(self.evaluate(owner), name)
             case ast.Subscript(owner, index):
-                return self.subscript(self.evaluate(owner), self.evaluate(index))
+                return self.subscript(self.evaluate(owner), self.index(index))
             case ast.Call(function, args, keywords):
                 callee, given = self.evaluate(function), self._evaluate_all(args)
                 if any(keyword.arg is None for keyword in keywords):
@@ -136,6 +139,11 @@ class Expressions(ABC):
             limits.spend(self.b, len(more) if starred else 0)
             values += more
         return values
+
+    def index(self, node: ast.expr) -> Value:
+        if isinstance(index := self.evaluate(node), List | list):
+            raise Refusal("a list cannot be an index here; for one element, write x[i, j]")
+        return index
 
     def _read(self, name: str) -> Value:
         if name not in self.source.locals:
@@ -227,9 +235,11 @@ class Expressions(ABC):
         predicate = scalars.predicate_of(op)
         if predicate not in ("eq", "ne") or is_number(x) or is_number(y):
             return compare(b, predicate, x, y)
-        if isinstance(x, tuple) and isinstance(y, tuple):
+        if isinstance(x, tuple | list) and isinstance(y, tuple | list):
+            limits.spend(b, len(x))
+            alike = isinstance(x, List | list) == isinstance(y, List | list) and len(x) == len(y)
             tests = (truth(b, self._compare(ast.Eq(), p, q)) for p, q in zip(x, y, strict=False))
-            equal = scalars.both(b, len(x) == len(y), *tests)
+            equal = scalars.both(b, alike, *tests)
             return equal if predicate == "eq" else negate(b, equal)
         if isinstance(x, Array | Bordered | Range) or isinstance(y, Array | Bordered | Range):
             raise Refusal(f"cannot compare {describe(x)} with {describe(y)}")
@@ -289,7 +299,9 @@ class Expressions(ABC):
         if not isinstance(owner, tuple | list):
             raise Refusal(f"cannot index {describe(owner)}")
         if isinstance(index, slice) or is_constant(index):
-            return fold(operator.getitem, tuple(owner), index)
+            found = fold(operator.getitem, tuple(owner), index)
+            is_list = isinstance(index, slice) and isinstance(owner, List | list)
+            return List(found) if is_list else found
         limits.spend(b, len(owner))
         index = scalars.to_index(b, index, checked=False)
         inside = scalars.both(b, compare(b, "ge", index, 0), compare(b, "lt", index, len(owner)))

@@ -11,7 +11,7 @@ from . import mixed
 from .arrays import retype
 from .ir import Block, Builder, listed
 from .primitives import make_conditional
-from .values import Array, Bordered, Range, Scalar, Unusable, Value, describe, is_number
+from .values import Array, Bordered, List, Range, Scalar, Unusable, Value, describe, is_number
 
 Variables = dict[str, Value]
 
@@ -43,7 +43,9 @@ def children(value: Value) -> tuple[Value, ...] | None:
 
 
 def rebuild(like: Value, parts: list[Value]) -> Value:
-    return tuple(parts) if isinstance(like, tuple) else type(like)(*parts)
+    if isinstance(like, tuple):
+        return List(parts) if isinstance(like, List) else tuple(parts)
+    return type(like)(*parts)
 
 
 def same(x: Value, y: Value) -> bool:
@@ -82,10 +84,12 @@ def unify(x: Value, y: Value) -> Value:
     if isinstance(x, Array) and isinstance(y, Array):
         return _unify_arrays(x, y)
     first, second = children(x), children(y)
-    if first is None or second is None or type(x) is not type(y) or len(first) != len(second):
+    alike = type(x) is type(y) or (isinstance(x, tuple) and isinstance(y, tuple))
+    if first is None or second is None or not alike or len(first) != len(second):
         return Unusable(f"may be {describe(x)} or {describe(y)}")
     forms = list(map(unify, first, second))
-    return next((form for form in forms if isinstance(form, Unusable)), rebuild(x, forms))
+    like = y if isinstance(y, List) else x
+    return next((form for form in forms if isinstance(form, Unusable)), rebuild(like, forms))
 
 
 def loosen(value: Value) -> Value:

@@ -251,7 +251,7 @@ class Function(Expressions):
                     for inner, item in zip(places, values, strict=True):
                         self._assign(inner, item)
                 case ast.Subscript(owner, index):
-                    self._store(self.evaluate(owner), self.evaluate(index), value)
+                    self._store(self.evaluate(owner), self.index(index), value)
                 case ast.Attribute():
                     raise Refusal("an attribute cannot be assigned in compiled code")
                 case _:
@@ -267,7 +267,7 @@ class Function(Expressions):
         if not isinstance(place, ast.Subscript):
             old = self.evaluate(place)
             return self._assign(place, operators.binary(self.b, op, old, self.evaluate(operand)))
-        array, index = self.evaluate(place.value), self.evaluate(place.slice)
+        array, index = self.evaluate(place.value), self.index(place.slice)
         if (update := self.target.accumulator(array)) and op in operators.BINARY:
             value = self.operand_for(array, self.evaluate(operand))
             return update(index, operators.BINARY[op][0].__name__, value)
@@ -293,7 +293,7 @@ class Function(Expressions):
         if not name or ast.unparse(first) != ast.unparse(place):
             return False
         operand = self.operand_for(self.evaluate(owner), self.evaluate(second))
-        update(self.evaluate(place.slice), name, operand)
+        update(self.index(place.slice), name, operand)
         return True
 
     def _iteration(self, kind: str, body: Body) -> None:

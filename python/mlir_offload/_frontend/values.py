@@ -161,6 +161,10 @@ class Bordered:
     padding: Value = None
 
 
+class List(tuple[Value, ...]):
+    """A list written in compiled code. It is a tuple, except as an index and in a comparison."""
+
+
 @dataclass(frozen=True)
 class Range:
     start: Value
