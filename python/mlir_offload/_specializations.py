@@ -19,7 +19,8 @@ def _make(definition: Definition, options: Options, types: tuple[ArgumentType, .
     text, assumptions, surprises = module.translate(definition, types)
     loaded = compile(text, name=f"<{definition.name}>", **options)
     for place, message in surprises:
-        warnings.warn_explicit(message, KernelWarning, place.file, place.line)
+        with one_at_a_time(warnings):  # Another translation may have turned them off.
+            warnings.warn_explicit(message, KernelWarning, place.file, place.line)
     return loaded[definition.symbol], assumptions
 
 

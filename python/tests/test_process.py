@@ -1,4 +1,4 @@
-"""Exit and fork."""
+"""Threads, exit and fork."""
 
 import pytest
 from support import DEVICE, run_python
@@ -79,3 +79,29 @@ def test_a_fork_during_another_threads_call_is_an_error():
         """,
         PYTHONWARNINGS="ignore",
     )
+
+
+@pytest.mark.skipif(DEVICE == "cuda", reason="CUDA reserves more addresses than that")
+@pytest.mark.parametrize("kernels", [1, 32])
+def test_simultaneous_first_calls_in_little_memory(kernels, tmp_path):
+    code = f"""
+        import resource, threading
+        from concurrent.futures import ThreadPoolExecutor
+        from test_kernel_changes import filling, value_of
+
+        resource.setrlimit(resource.RLIMIT_AS, (6_000_000 * 1024,) * 2)
+        compiled, real = [], mlir_offload._native.compile
+        mlir_offload._native.compile = lambda *given: compiled.append(given) or real(*given)
+        made, together = [filling(k)[0] for k in range({kernels})], threading.Barrier(32)
+
+        def call(k):
+            together.wait()
+            return value_of(made[k % len(made)])
+
+        with ThreadPoolExecutor(32) as pool:
+            assert list(pool.map(call, range(32))) == [k % len(made) for k in range(32)]
+        print(len(compiled))
+        """
+    # A machine with many cores gives each thread an arena of its own.
+    output = run_python(code, OFFLOAD_CACHE_DIR=str(tmp_path), MALLOC_ARENA_MAX="64")
+    assert output == f"{kernels}\n"

@@ -30,9 +30,9 @@ def fill(out: Out, value: Any) -> None:
         out[index] = value
 
 
-def copy(source: In, out: Out) -> None:
-    for index in each(out):
-        out[index] = source[index]
+def copy(source: In, destination: Out) -> None:
+    for index in each(destination):
+        destination[index] = source[index]
 
 
 @cache
@@ -94,8 +94,10 @@ class Host(Target):
             try:
                 return Kernel(b, symbol, kernel, kernel.kernel, types, guards)
             except Refusal:
-                is_direct = self.b.location == kernel.location
-                self.b.location = b.location if is_direct else b.location.under(self.b.location)
+                if self.b.location == kernel.location:
+                    self.b.location = b.location
+                elif kernel.location.file != __file__:
+                    self.b.location = b.location.under(self.b.location)
                 raise
 
         made = settle(partial(attempt, False))

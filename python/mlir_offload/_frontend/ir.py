@@ -59,7 +59,7 @@ class Block:
 
     lines: list[str] = field(default_factory=list)
     trace: list[object] = field(default_factory=list)
-    """A kernel's accesses to a thread's own arrays, in order, and a `Nest` for each nested op."""
+    """A kernel's accesses that the warnings concern, in order, and a `Nest` for each nested op."""
     cleanup: list[str] = field(default_factory=list)
     notes: list[object] = field(default_factory=list)
     """What the enclosing function must declare, if this block is kept."""
@@ -71,11 +71,29 @@ class Block:
 
 
 @dataclass(frozen=True)
+class Check:
+    """A kernel's note of an `offload.require` that is outside every loop and branch."""
+
+    condition: str
+    message: str
+    values: Sequence[str]
+    location: Location
+
+
+@dataclass(frozen=True)
 class Nest:
     """An op with regions, in a trace."""
 
-    op: str
+    header: str
     traces: list[list[object]]
+
+    @property
+    def op(self) -> str:
+        return self.header.partition(" ")[0]
+
+    @property
+    def condition(self) -> str | None:
+        return self.header.split()[1] if self.op == "scf.if" else None
 
 
 class Builder:
@@ -91,7 +109,7 @@ class Builder:
         self.plan = plan or Plan()
         self.location, self.in_kernel = location, in_kernel
         self.fastmath = " fastmath<contract>" if fma else ""
-        self.block = Block()
+        self.block = self.top = Block()
         self.assumptions = Assumptions()
         self.assigning = ""
         """The variable that the current statement assigns. It names a new array in messages."""
@@ -130,6 +148,8 @@ class Builder:
         """Reports an error unless `condition` holds. A thread then ends, but the host goes on."""
         shown = f"({listed(values)})" if values else ""
         self.effect(f"offload.require {condition}, {quote(message)}{shown}")
+        if self.in_kernel and self.block is self.top:
+            self.block.notes.append(Check(condition, message, values, self.location))
 
     @contextmanager
     def inside(self, block: Block) -> Iterator[Block]:
@@ -148,7 +168,7 @@ class Builder:
         self.block.pure = False
         traces = [part.trace for part in parts if isinstance(part, Block)]
         if any(traces):
-            self.block.trace.append(Nest(str(parts[0]).partition(" ")[0], traces))
+            self.block.trace.append(Nest(str(parts[0]), traces))
         line = f"{listed(names)} = " if names else ""
         for part in parts:
             if isinstance(part, str):

@@ -10,13 +10,13 @@ import numpy as np
 from .. import _language as language
 from . import arrays, flow, printing, scalars, surprises, updates
 from .flow import Path, Variables
-from .ir import Block, Builder, Location, Mismatch, Nest, Refusal, listed
+from .ir import Block, Builder, Check, Location, Mismatch, Nest, Refusal, listed
 from .own_arrays import OwnArrays, writes_of_each
 from .regions import Partition, Region, View
-from .scalars import INT32, INT64, compare, convert, index_name
+from .scalars import INT32, INT64, compare, convert, index_name, is_constant
 from .signature import ATOMIC, REDUCE, UNSAFE, Definition, KernelOptions
 from .statements import Function
-from .surprises import Gathering, Outside, Update
+from .surprises import COMPARE, LOAD, STORE, Gathering, Outside, Touch
 from .target import Target
 from .values import (
     INT,
@@ -83,7 +83,6 @@ class Kernel(Target):
         self._loops: set[Location] = set()
         self._own = OwnArrays(b)
         self._view: View | None = None
-        self._top = b.block
         self._prologue: dict[str, str] = {}
         self.parameters = [
             self._declare(definition, position, to) for position, to in enumerate(types)
@@ -97,10 +96,19 @@ class Kernel(Target):
         b.terminate("offload.return")
         self.sweeps = [note for note in b.block.notes if isinstance(note, Sweep)]
         self.narrowings = [note for note in b.block.notes if isinstance(note, Narrowing)]
+        self.checks = [
+            note
+            for note in b.block.notes
+            if isinstance(note, Check) and self._is_given(note.condition, *note.values)
+        ]
+        """Those that the host could make too."""
         self.text = self._print(definition, options)
-        self.surprises = list(
-            surprises.find(b, definition.source, self._loops, bool(self.block), self._cooperates)
-        )
+        self.surprises = [
+            *surprises.outside_loops(b, bool(self.block), self._cooperates),
+            *surprises.clashes(b, self._is_given, self._cooperates),
+        ]
+        if not self._cooperates:
+            self.surprises += surprises.carried(b, definition.source, self._loops, bool(self.block))
 
     def _declare(self, definition: Definition, position: int, to: ArrayType | ScalarType) -> Value:
         b, parameter = self.b, definition.parameters[position]
@@ -163,6 +171,11 @@ class Kernel(Target):
             b.located("}"),
         ]
 
+    def _is_given(self, *names: str) -> bool:
+        """Whether values follow from the arguments and their shapes."""
+        given = {*self.sizes, *(parameter.name for parameter in self.parameters)}
+        return all(self.b.follows_from(name, given) for name in names)
+
     def _need_block(self, what: str) -> None:
         if not self.block:
             raise Refusal(f"{what} needs the shape of a block, as in @kernel(block=256)")
@@ -181,7 +194,7 @@ class Kernel(Target):
         b = self.b
         if self._view:
             raise Refusal("each loops cannot nest; write `for i, j in each(...)`, or use range")
-        view = self._view = View(b)
+        view = self._view = View(b, space)
         self._loops.add(b.location)
         leads = isinstance(space, Region) and space.partition.is_exclusive
         if not leads:
@@ -276,7 +289,7 @@ class Kernel(Target):
         self._refuse_plain_access(array)
         if not isinstance(array, Region) and 0 < len(arrays.as_tuple(index)) < array.type.rank:
             arrays.check_rank(array, len(arrays.as_tuple(index)), "; for a slice, add `, :`")
-        self._own.note(array, index, writes=False)
+        self._note_access(array, index, LOAD)
         return self._access(array, index, partial(arrays.load, self.b))
 
     def store(self, array: Array, index: Value, value: Value) -> None:
@@ -286,7 +299,7 @@ class Kernel(Target):
                 "to write it, annotate it as Out [no-escape]"
             )
         self._refuse_plain_access(array)
-        self._own.note(array, index, writes=True)
+        self._note_access(array, index, STORE)
         if isinstance(array, Region) and array.partition.strategy == UNSAFE:
             self._note_effect(f"this assignment to '{array.label}'", (), is_statement=False)
         if not arrays.is_slice(index):
@@ -322,23 +335,29 @@ class Kernel(Target):
             return partial(self._atomic, array)
         return partial(self._reduce, array) if strategy == REDUCE else None
 
+    def _note_access(self, array: Array, index: Value, kind: str) -> None:
+        b, at = self.b, arrays.as_tuple(index)
+        if not isinstance(array, Region):
+            self._own.note(array, index, writes=kind != LOAD)
+        elif not array.partition.is_exclusive:
+            b.block.trace.append(Touch(b.location, array, at, kind, self._view))
+
     def _note_update(
         self, array: Array, index: Value, kind: str, operand: Value, is_statement: bool
     ) -> None:
-        if isinstance(array, Region):
-            b, at = self.b, arrays.as_tuple(index)
-            self._note_effect(f"this update of '{array.label}'", (*at, operand), is_statement)
-            owner = self._view if self._view and self._view.is_origin(at) else None
-            b.block.notes.append(Update(b.location, array, at, kind, operand, owner))
+        # Adding 0 is the way to read atomically.
+        if kind.startswith("add") and not is_statement and is_constant(operand) and not operand:
+            kind = LOAD
+        self._note_access(array, index, kind)
+        if isinstance(array, Region) and kind != LOAD:
+            operands = *arrays.as_tuple(index), operand
+            self._note_effect(f"this update of '{array.label}'", operands, is_statement)
 
     def _note_effect(self, what: str, operands: Sequence[Value], is_statement: bool = True) -> None:
         """Notes what others can see, if it is outside every `each` loop."""
         if not self._view:
-            b, given = self.b, {*self.sizes, *(parameter.name for parameter in self.parameters)}
-            is_alike = is_statement and b.block is self._top
-            is_alike &= all(
-                b.follows_from(x.name, given) for x in operands if isinstance(x, Scalar)
-            )
+            b, names = self.b, [x.name for x in operands if isinstance(x, Scalar)]
+            is_alike = is_statement and b.block is b.top and self._is_given(*names)
             b.block.notes.append(Outside(b.location, what, is_alike))
 
     def _reduce(self, region: Region, index: Value, ufunc: str, value: Value) -> None:
@@ -359,7 +378,7 @@ class Kernel(Target):
 
     def _compare_exchange(self, array: Value, index: Value, expected: Value, value: Value) -> Value:
         updates.check_atomic(array)
-        self._note_update(array, index, "", value, is_statement=False)
+        self._note_update(array, index, COMPARE, value, is_statement=False)
         return self._access(array, index, updates.compare_exchange(self.b, array, expected, value))
 
     def _id(self, op: str, axis: str) -> Scalar:
@@ -375,7 +394,7 @@ class Kernel(Target):
 
     def _launch_grid(self, x: Value, y: Value = 1, z: Value = 1, *, partial: Value = False) -> None:
         self._cooperate("launch_grid")
-        if self.grid or self.b.block is not self._top:
+        if self.grid or self.b.block is not self.b.top:
             raise Refusal("launch_grid() can be called once, outside any loop or branch")
         if not isinstance(partial, bool):
             raise Refusal("`partial` must be True or False")

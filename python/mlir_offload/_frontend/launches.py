@@ -9,7 +9,7 @@ from .ir import Builder, Location, Refusal, listed
 from .kernels import Kernel, Sweep
 from .regions import Region
 from .scalars import compare, convert, index_name, is_constant
-from .values import Array, Scalar, Value, type_of
+from .values import BOOL, INT, Array, Scalar, Value, type_of
 
 
 def needs_guards(kernel: Kernel) -> bool:
@@ -76,6 +76,18 @@ class Launch:
             arrays.require_same_shape(self._b, names, self._extents(region), extents)
         return extents
 
+    def _check_if_idle(self, spaces: list[list[Value]]) -> None:
+        """An `assert` before the loops must hold even if they are empty, so that no thread runs."""
+        b = self._b
+        for check in self._kernel.checks:
+            self._blame(check.location)
+            given = [Scalar(check.condition, BOOL), *(Scalar(name, INT) for name in check.values)]
+            passes, *values = self._on_host(given)
+            for space in spaces:
+                has_threads = scalars.both(b, *(compare(b, "gt", extent, 0) for extent in space))
+                passes = scalars.either(b, has_threads, passes)
+            scalars.require(b, passes, check.message, *values)
+
     def _size(self) -> str:
         """The launch's clause. It is empty if the outputs give the size, which allows fusion."""
         b, kernel = self._b, self._kernel
@@ -83,8 +95,10 @@ class Launch:
         free = [(sweep, extents[::-1]) for sweep, extents in measured if not sweep.outputs]
         if kernel.grid:
             return self._stated_grid(free)
-        b.location = self._site
         exclusive = [region for region in kernel.regions if region.partition.is_exclusive]
+        spaces = [axes for _, axes in free] + [self._extents(x)[::-1] for x in exclusive]
+        self._check_if_idle(spaces)
+        b.location = self._site
         # Threads past an output's edge still have their share of a block's updates to make.
         if exclusive and not free and not (kernel.block and kernel.updates_outside_each):
             return ""
@@ -96,7 +110,6 @@ class Launch:
                     f"cannot tell how many threads suit both the strategy of '{region.label}' and "
                     "the rest of the kernel; use launch_grid(), or two kernels"
                 )
-        spaces = [axes for _, axes in free] + [self._extents(x)[::-1] for x in exclusive]
         rank = max(1, len(kernel.block), *map(len, spaces))
         threads = [
             reduce(partial(scalars.maximum, b), along, 0)

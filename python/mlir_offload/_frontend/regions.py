@@ -92,8 +92,10 @@ class Region(Array):
 class View:
     """An `offload.view` of whichever regions its body turns out to use."""
 
-    def __init__(self, b: Builder) -> None:
+    def __init__(self, b: Builder, space: Value = None) -> None:
         self._b = b
+        self.space = space
+        """What its `each` loop is over."""
         self.location: Location = b.location
         self.origin: list[Value] = []
         """Where the thread's part starts, in each dimension that is divided."""
@@ -126,7 +128,6 @@ class View:
         return items
 
     def is_origin(self, at: Sequence[Value]) -> bool:
-        """Whether an index is the one that `each` yields, which no other thread has."""
         return bool(at) and all(isinstance(x, Scalar) for x in at) and list(at) == self.origin
 
     def locate(self, region: Region, at: list[Value]) -> tuple[Array, list[Value]]:

@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 from importlib.machinery import SourceFileLoader
 from types import CodeType, FunctionType
 
+from .._threads import one_at_a_time
 from .assumptions import Assumptions
 from .ir import Location, Refusal
 
@@ -52,12 +53,14 @@ def _steps(code: CodeType) -> object:
 @lru_cache(maxsize=8)
 def _compiled(text: str, file: str) -> list[CodeType]:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        # Python has given these warnings once. Its filters belong to all threads.
+        with one_at_a_time(warnings), warnings.catch_warnings(action="ignore"):
             return list(_nested(compile(text, file, "exec", dont_inherit=True)))
     except (SyntaxError, ValueError):
         return []
 
 
+@lru_cache(maxsize=256)
 def _is_text_of(code: CodeType, text: str) -> bool:
     place = code.co_name, code.co_firstlineno
     whole = _compiled(text, code.co_filename)

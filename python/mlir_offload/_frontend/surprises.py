@@ -2,15 +2,14 @@
 
 import ast
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from .ir import Builder, Location
+from .ir import Builder, Location, Nest
 from .own_arrays import carried_reads
 from .own_variables import carried_uses
 from .regions import Region, View
-from .scalars import is_constant
 from .source import Source
 from .values import Scalar, Value
 
@@ -34,24 +33,34 @@ class Gathering:
     """A kernel's note of an `each` loop that leaves values in a thread's variables or arrays."""
 
 
+LOAD, STORE, COMPARE = "load", "store", "compare"
+
+
 @dataclass(frozen=True)
-class Update:
-    """A kernel's note of an update of an output."""
+class Touch:
+    """An access, in a kernel's trace, to an output that any thread may touch."""
 
     location: Location
     region: Region
     at: tuple[Value, ...]
     kind: str
-    """Empty for `compare_exchange`."""
-    operand: Value
-    owner: View | None
-    """The loop whose own index this is, if any."""
+    """LOAD, STORE, COMPARE for `compare_exchange`, or an atomic kind."""
+    loop: View | None
+    arms: frozenset[tuple[str, int]] = frozenset()
+    """The branches around it on which all threads agree: each condition, and the arm."""
 
     @property
-    def is_blind(self) -> bool:
-        """Whether it changes the element, whatever that holds. Adding 0 is an atomic read."""
-        only_reads = self.kind.startswith("add") and is_constant(self.operand) and not self.operand
-        return bool(self.kind) and not only_reads
+    def is_own(self) -> bool:
+        """Whether the index is the one that `each` yields, which no other thread has."""
+        return self.loop is not None and self.loop.is_origin(self.at)
+
+    @property
+    def is_update(self) -> bool:
+        return self.kind not in (LOAD, STORE, COMPARE)
+
+    @property
+    def covers_all(self) -> bool:
+        return bool(self.loop and self.is_own and self.loop.space == self.region)
 
 
 def _progression(b: Builder, index: Value, depth: int = 4) -> tuple[int, int]:
@@ -69,8 +78,11 @@ def _progression(b: Builder, index: Value, depth: int = 4) -> tuple[int, int]:
     return math.gcd(p * q, p * y, q * x), x * y
 
 
-def _may_meet(b: Builder, first: Update, second: Update) -> bool:
-    if first.owner and first.owner is second.owner:
+def _may_meet(b: Builder, first: Touch, second: Touch) -> bool:
+    """Whether two threads may have one element."""
+    if first.is_own and second.is_own:
+        return False
+    if any((condition, 1 - arm) in second.arms for condition, arm in first.arms):
         return False
     for pair in zip(first.at, second.at, strict=True):
         (p, x), (q, y) = (_progression(b, index) for index in pair)
@@ -79,23 +91,50 @@ def _may_meet(b: Builder, first: Update, second: Update) -> bool:
     return True
 
 
-def _mixed_updates(b: Builder) -> Iterator[Surprise]:
-    earlier: dict[tuple[Region, str], list[Update]] = {}
-    for update in (note for note in b.block.notes if isinstance(note, Update) and note.is_blind):
-        rivals = (
-            other
-            for (region, kind), others in earlier.items()
-            if region == update.region and kind != update.kind
-            for other in others
+def _clash(first: Touch, second: Touch, cooperates: bool) -> str:
+    """Why the order of two accesses matters, if they meet, and looks as if it were relied on."""
+    name, line, kinds = second.region.label, first.location.line, {first.kind, second.kind}
+    if first.is_update and second.is_update and len(kinds) > 1:
+        return (
+            f"'{name}' is updated by one operation here and by another at line {line}, and "
+            "threads do those in any order; use a kernel or an array for each operation"
         )
-        if other := next((other for other in rivals if _may_meet(b, update, other)), None):
-            yield Surprise(
-                update.location,
-                f"'{update.region.label}' is updated by one operation here and by another at line "
-                f"{other.location.line}, and threads do those in any order; use a kernel or an "
-                "array for each operation",
-            )
-        earlier.setdefault((update.region, update.kind), []).append(update)
+    if cooperates or kinds == {LOAD} or not (first.loop and second.loop):
+        return ""
+    # Loops that only store may well have parts of their own, unless one takes the whole.
+    overwrites = STORE in kinds and (first.covers_all or second.covers_all)
+    if first.loop is not second.loop and (LOAD in kinds or overwrites):
+        return (
+            f"other threads may not yet have passed line {line}, which also uses '{name}', since "
+            "no thread waits at the end of an each loop; use a kernel for each loop"
+        )
+    return ""
+
+
+def _touches(trace: list[object], is_given: Callable[[str], bool]) -> Iterator[Touch]:
+    for item in trace:
+        if isinstance(item, Touch):
+            yield item
+        elif isinstance(item, Nest):
+            condition = item.condition if item.condition and is_given(item.condition) else None
+            for arm, inner in enumerate(item.traces):
+                for touch in _touches(inner, is_given):
+                    arms = touch.arms | {(condition, arm)} if condition else touch.arms
+                    yield replace(touch, arms=arms)
+
+
+def clashes(b: Builder, is_given: Callable[[str], bool], cooperates: bool) -> Iterator[Surprise]:
+    """Accesses whose order matters. `is_given` says if a value follows from the arguments."""
+    earlier: dict[Hashable, list[Touch]] = {}
+    for touch in _touches(b.block.trace, is_given):
+        for others in earlier.values():
+            if others[0].region != touch.region or not _clash(others[0], touch, cooperates):
+                continue
+            if other := next((other for other in others if _may_meet(b, other, touch)), None):
+                yield Surprise(touch.location, _clash(other, touch, cooperates))
+                break
+        key = touch.region, touch.kind, touch.loop, touch.covers_all
+        earlier.setdefault(key, []).append(touch)
 
 
 def _carried_variable(source: Source, loops: set[Location]) -> Surprise | None:
@@ -116,10 +155,8 @@ def _carried_variable(source: Source, loops: set[Location]) -> Surprise | None:
     )
 
 
-def find(
-    b: Builder, source: Source, loops: set[Location], has_block: bool, cooperates: bool
-) -> Iterator[Surprise]:
-    """`loops` are the places of the `each` loops. A kernel that `cooperates` uses ids, say."""
+def outside_loops(b: Builder, has_block: bool, cooperates: bool) -> Iterator[Surprise]:
+    """Effects that every thread repeats. A kernel `cooperates` if it uses ids, say."""
     threads_differ = cooperates
     for note in b.block.notes:
         threads_differ |= has_block and isinstance(note, Gathering)
@@ -129,9 +166,12 @@ def find(
                 f"{note.what} is outside every each loop, so every thread does it; to do it once, "
                 "put it in `for _ in each(1):`",
             )
-    yield from _mixed_updates(b)
-    if cooperates:
-        return
+
+
+def carried(
+    b: Builder, source: Source, loops: set[Location], has_block: bool
+) -> Iterator[Surprise]:
+    """Values that would pass between iterations. `loops` are the places of the `each` loops."""
     for read in carried_reads(b.block.trace, accumulates=has_block):
         yield Surprise(
             read.location,
