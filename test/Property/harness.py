@@ -34,9 +34,16 @@ def make_parser(description: str | None, count: int) -> argparse.ArgumentParser:
     return parser
 
 
+def on_gpu() -> bool:
+    """Whether OFFLOAD_DEVICE names a GPU, on which the cases then run."""
+    return os.environ.get("OFFLOAD_DEVICE", "").startswith("cuda")
+
+
 def run(command: Sequence[str], source: str, timeout: float) -> Outcome:
-    """Runs a tool with `source` as its input, on the device with memory of its own."""
-    environment = os.environ | {"OFFLOAD_DEVICE": "discrete", "KMP_BLOCKTIME": "0"}
+    """Runs a tool with `source` as its input, on a device with memory of its own."""
+    environment = os.environ | {"KMP_BLOCKTIME": "0"}
+    if not on_gpu():
+        environment["OFFLOAD_DEVICE"] = "discrete"
     try:
         done = subprocess.run(
             command,
@@ -48,8 +55,9 @@ def run(command: Sequence[str], source: str, timeout: float) -> Outcome:
             timeout=timeout,
             check=False,
         )
-    except subprocess.TimeoutExpired:
-        return Outcome(None, "", f"no end after {timeout} s")
+    except subprocess.TimeoutExpired as late:
+        printed = (late.stdout or b"").decode(errors="replace")
+        return Outcome(None, printed, f"no end after {timeout} s")
     return Outcome(done.returncode, done.stdout, done.stderr)
 
 
