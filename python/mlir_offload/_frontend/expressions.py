@@ -100,9 +100,9 @@ class Expressions(ABC):
             case ast.Name(name):
                 return self._read(name)
             case ast.Tuple(elements):
-                return tuple(self._evaluate_all(elements))
+                return limits.measured(self.b, tuple(self._evaluate_all(elements)))
             case ast.List(elements):
-                return List(self._evaluate_all(elements))
+                return limits.measured(self.b, List(self._evaluate_all(elements)))
             case ast.Slice(lower, upper, step):
                 return slice(*(part and self.evaluate(part) for part in (lower, upper, step)))
             case ast.BinOp(left, op, right):

@@ -23,6 +23,16 @@ def spend(b: Builder, size: int) -> None:
         raise TooLong
 
 
+def measured(b: Builder, items: tuple[Value, ...]) -> Value:
+    """Refuses a huge tuple. `t = t, t` doubles one at no cost, until paths meet."""
+    known = b.plan.tuples
+    size = sum(known.get(id(item), (1,))[0] for item in items)
+    if size > MAX_SIZE:
+        raise TooLong
+    known[id(items)] = size, items
+    return items
+
+
 def _outline(value: Value) -> Hashable:
     if isinstance(value, tuple | list):
         return len(value)

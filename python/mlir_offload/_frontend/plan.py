@@ -51,6 +51,8 @@ class Plan:
         self.has_skipped = False
         self.calls: dict[Hashable, tuple[int, Any]] = {}
         """For a helper and its arguments' types, the size and the result of a call."""
+        self.tuples: dict[int, tuple[int, Any]] = {}
+        """For a tuple's id, its size with all that it nests, and the tuple, to keep the id."""
         self.memory = LoopMemory()
         self._sources: list[list[int]] = []
         self._missed: list[int] = []
