@@ -64,6 +64,20 @@ def test_lines_of_several_values():
     ]
 
 
+SETTINGS = {"mode": 1}
+
+
+@kernel
+def settings(x: In):
+    for _ in each(1):
+        print(SETTINGS, x.dtype)
+
+
+def test_an_object_is_shown_as_it_is_at_the_call():
+    calls = "settings(ramp(1)); SETTINGS['mode'] = 2; settings(ramp(1))"
+    assert printed(calls) == ["{'mode': 1} float32", "{'mode': 2} float32"]
+
+
 @pytest.mark.parametrize(
     "call, message",
     [("print(x)", "not the array 'x'"), ("print(range(i))", "a range"), ("print(sep=i)", "`sep`")],

@@ -50,7 +50,7 @@ def test_python_ints_compare_by_value(strategy):
     def earliest(x: In, limit: int, first: strategy):
         for i in each(x):
             first[0] = min(first[0], i if x[i] else limit)
-            first[0] = min(first[0], 1000)
+            first[0] = min(first[0], 2**70)
 
     x, first = np.zeros(300, bool), np.array([127], np.int8)
     x[[90, 260]] = True

@@ -45,7 +45,7 @@ class Assumptions:
 
     def __init__(self) -> None:
         self._all: dict[tuple[int, str | None], Assumption] = {}
-        self._absent: dict[int, set[str]] = {}
+        self._absent: dict[int, list[str]] = {}
 
     def to_list(self) -> list[Assumption]:
         return list(self._all.values())
@@ -85,9 +85,12 @@ class Assumptions:
     def _note_absent(self, scope: dict[str, Any], name: str) -> None:
         """A global that is defined later hides a builtin. One check serves all of a module's."""
         if id(scope) not in self._absent:
-            names = self._absent[id(scope)] = set()
-            self.compute(partial(scope.keys().isdisjoint, names))
-        self._absent[id(scope)].add(name)
+            # A list whose property is a builtin method, so that the check runs no Python code.
+            members = {"__slots__": (), "are_absent": property(scope.keys().isdisjoint)}
+            names = self._absent[id(scope)] = type("Names", (list,), members)()
+            self.read(names, "are_absent")
+        if name not in self._absent[id(scope)]:
+            self._absent[id(scope)].append(name)
 
     def watch(self, value: Any) -> None:
         """Notes the items of every list in a value."""

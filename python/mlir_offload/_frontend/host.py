@@ -57,6 +57,15 @@ class Host(Target):
     def is_running(self) -> Value:
         return scalars.negate(self.b, Scalar(self.b.impure("offload.has_failed"), BOOL))
 
+    def is_running_at(self, space: Range, counter: Value) -> Value:
+        # Asking costs more than a plain iteration. A launch asks for itself.
+        b, period = self.b, _SHORT_LOOP << int(space.step).bit_length()
+        phase = operators.binary(b, ast.Mod, operators.subtract(b, counter, space.start), period)
+        with b.inside(Block()) as block:
+            asked = Path(block, {"value": self.is_running()})
+        is_due = convert(b, compare(b, "lt", phase, space.step), BOOL)
+        return flow.branch(b, is_due, asked, Path(Block(), {"value": True}))["value"]
+
     def counted_stop(self, space: Range) -> Value:
         # A short loop stays counted, since placement then fetches only the elements that it reads.
         if is_constant(space.start, space.stop) and space.stop - space.start <= _SHORT_LOOP:

@@ -91,7 +91,7 @@ def _attempt(definition: Definition, types: Sequence[ArgumentType], plan: Plan) 
     b = Builder(definition.location, definition.fma, plan=plan)
     host = Host(b)
     with _reporting(b):
-        definition = definition.current(b)
+        definition = definition.current(b, uses_defaults=len(types) < len(definition.parameters))
         parameters = definition.parameters
         if len(types) > len(parameters):
             raise Mismatch(

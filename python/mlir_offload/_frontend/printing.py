@@ -1,6 +1,7 @@
 """Translates `print` in a kernel to one printf, so that the lines of threads do not mix."""
 
 from dataclasses import dataclass
+from functools import partial
 from types import FunctionType
 from typing import Any, cast
 
@@ -13,7 +14,19 @@ from .scalars import FLOAT64, INT32, INT64, UINT64, compare, convert, emit, sele
 from .source import Source
 from .statements import Function
 from .target import Target
-from .values import BOOL, Scalar, Value, describe, is_number, type_of
+from .values import (
+    BOOL,
+    Array,
+    Bordered,
+    Each,
+    Method,
+    Range,
+    Scalar,
+    Value,
+    describe,
+    is_number,
+    type_of,
+)
 
 _MOST_OPERANDS = 32  # Of CUDA's printf.
 _MOST_CHOICES = 3
@@ -103,8 +116,11 @@ def _float(target: Target, value: Scalar) -> _Choice:
 def _field(target: Target, value: Value) -> _Field | _Choice:
     b = target.b
     if not isinstance(value, Scalar):
-        if not (is_number(value) or value is None or isinstance(value, str | np.dtype | type)):
+        if isinstance(value, Array | Bordered | Range | Each | Method | tuple):
             raise Refusal(f"print takes numbers and strings, not {describe(value)}")
+        if not (is_number(value) or value is None or isinstance(value, str | np.dtype)):
+            # The text of any other object may change while it stays the same object.
+            value = b.assumptions.compute(partial(str, value))
         return _Field(str(value).replace("%", "%%"))
     match type_of(value).kind:
         case "b":

@@ -185,10 +185,12 @@ class Definition:
             known = self._signature = parts, inspect.signature(function, follow_wrapped=False)
         return known[1]
 
-    def current(self, b: Builder) -> "Definition":
+    def current(self, b: Builder, uses_defaults: bool = True) -> "Definition":
         """This definition, or a new one if the function's code has been replaced."""
         function = self.source.function
-        b.assumptions.read_function(function)
+        b.assumptions.read(function, "__code__")
+        if uses_defaults:
+            b.assumptions.read_function(function)
         if function.__code__ is self.source.code:
             return self
         site = b.location

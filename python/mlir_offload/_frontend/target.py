@@ -49,6 +49,10 @@ class Target(ABC):
         """False once an error has been reported, so that a loop can end."""
         return True
 
+    def is_running_at(self, space: Range, counter: Value) -> Value:
+        """As `is_running`, for a loop over a range, which need not ask at every iteration."""
+        return True
+
     def counted_stop(self, space: Range) -> Value:
         """The bound of an `scf.for` over a range, or None if the loop must test `is_running`."""
         return space.stop

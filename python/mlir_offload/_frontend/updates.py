@@ -31,13 +31,13 @@ _KINDS = {
 def _contender(b: Builder, array: Array, which: str, value: Value) -> Scalar:
     """An operand of min or max, in the array's dtype, that wins or loses as `value` would."""
     to, given = array.type.element, type_of(value)
-    if np.can_cast(given.dtype, to.dtype):
-        return convert(b, value, to)
-    limits, own = np.iinfo(to.dtype), np.iinfo(given.dtype)
-    least = which == "min"
+    limits, least = np.iinfo(to.dtype), which == "min"
     weakest, strongest = (limits.max, limits.min) if least else (limits.min, limits.max)
     if is_constant(value):
         return convert(b, (min if least else max)(int(value), weakest), to)
+    if np.can_cast(given.dtype, to.dtype):
+        return convert(b, value, to)
+    own = np.iinfo(given.dtype)
     if own.min < strongest if least else own.max > strongest:
         fits = compare(b, "ge" if least else "le", value, strongest)
         message = f"the result of {which} does not fit in '{array.label}', which has dtype {to}"
