@@ -243,6 +243,15 @@ def test_a_function_made_after_its_file_was_edited(tmp_path, monkeypatch, load):
     assert names["total"]() == 2
 
 
+def test_a_cell_of_a_file_is_not_taken_for_an_edit(tmp_path):
+    path = tmp_path / "cells.py"
+    cell = "def f(x):\n    if x > 0:\n        x = math.sqrt(x)\n    return math.floor(x)\n"
+    path.write_text("import math\n" + cell)
+    names = {"math": math}
+    exec(compile("\n" + cell, path, "exec"), names)
+    assert mo.host(names["f"])(17.0) == 4
+
+
 def test_an_old_kernel_follows_a_helper_that_was_reloaded_beside_it(tmp_path, monkeypatch):
     path = tmp_path / "reloaded.py"
     path.write_text(FACTORY.format(1, 2))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -77,7 +77,7 @@ class Assumptions:
             return self.read(function.__closure__[code.co_freevars.index(name)], "cell_contents")
         if name not in scope:
             self._note_absent(scope, name)
-            scope = function.__builtins__
+            scope = cast(Any, function).__builtins__
         if type(scope) is dict:
             return self.read(scope, name)
         return self.compute(partial(scope.__getitem__, name))

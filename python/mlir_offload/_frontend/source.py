@@ -6,6 +6,7 @@ import linecache
 import os
 import time
 import warnings
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from importlib.machinery import SourceFileLoader
@@ -40,14 +41,22 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 
 
 def _steps(code: CodeType) -> object:
-    """What a function does. Only where it starts in its line tells a lambda from its neighbours."""
-    steps = [
-        (step.opname, repr(step.argval), code.co_name == "<lambda>" and step.positions)
-        for each in _nested(code)
-        for step in dis.get_instructions(each)
-        if not isinstance(step.argval, CodeType)
-    ]
-    return code.co_varnames, steps
+    """What a function does, whether it was compiled with its whole file or in an editor's cell.
+
+    Python calls `np.exp(x)` by other instructions if it has seen that `np` is imported.
+    """
+    steps = [x for x in dis.get_instructions(code) if x.opname not in ("PUSH_NULL", "EXTENDED_ARG")]
+    offsets = [step.offset for step in steps]
+
+    def operand(step: dis.Instruction) -> object:
+        if step.opcode in dis.hasjrel:
+            return bisect_left(offsets, step.argval)
+        return _steps(step.argval) if isinstance(step.argval, CodeType) else repr(step.argval)
+
+    # Only its columns tell a lambda from the others on its line.
+    columns = [step.positions for step in steps] if code.co_name == "<lambda>" else []
+    actions = [(step.opname.replace("LOAD_METHOD", "LOAD_ATTR"), operand(step)) for step in steps]
+    return code.co_varnames, columns, actions
 
 
 @lru_cache(maxsize=8)
