@@ -80,8 +80,7 @@ class Case:
     name: str
     text: str
     runs: Sequence[Run]
-    # What a failure of it must name, and why the compiler must refuse it, if it must.
-    rule: str = "in-bounds"
+    # Why the compiler must refuse it, if it must.
     fault: str = ""
     kind: str = ""
 
@@ -112,14 +111,17 @@ def signature(parameters: Sequence[Var]) -> str:
 
 
 def make_buffer(out: Printer, buffer: Var, shape: Sequence[Expr]) -> str:
-    """Defines `buffer`, whose type has no layout, and gives the flat memref for @show."""
+    """Defines `buffer`, and gives the flat memref for @show. A shape of rank 3 must be static."""
     size = math.prod(shape[1:], start=shape[0]).emit(out)
     flat = out.value(f"func.call @make({size}) : (index) -> memref<?xi32>")
-    statics = buffer.type.removeprefix("memref<").split("x")
-    sizes = [n.emit(out) if s == "?" else s for n, s in zip(shape, statics, strict=False)]
+    statics = buffer.type.removeprefix("memref<").split("x")[:-1]
+    sizes = [n.emit(out) if s == "?" else s for n, s in zip(shape, statics, strict=True)]
+    strides = [*sizes[1:], "1"]
+    if len(shape) == 3:
+        strides[0] = str(int(sizes[1]) * int(sizes[2]))
     out.names[buffer] = out.value(
         f"memref.reinterpret_cast {flat} to offset: [0], sizes: [{', '.join(sizes)}],"
-        f" strides: [{', '.join([*sizes[1:], '1'])}] : memref<?xi32> to {buffer.type}"
+        f" strides: [{', '.join(strides)}] : memref<?xi32> to {buffer.type}"
     )
     return flat
 
@@ -175,13 +177,13 @@ def diagnostics(cases: Sequence[Case], text: str, severity: str) -> Iterator[tup
             yield by_line[int(line) - 1], message
 
 
-def judge(case: Case, expected: Run, printed: str) -> str:
+def judge(expected: Run, printed: str) -> str:
     """Says what is wrong with what a run printed, if anything."""
-    if f"[{case.rule}]" in printed and "compiler is at fault" not in printed:
+    if "[in-bounds]" in printed and "compiler is at fault" not in printed:
         right = expected.digests is None or expected.may_fail
     else:
         right = expected.digests is not None and printed.split() == list(map(str, expected.digests))
-    wanted = f"[{case.rule}]" if expected.digests is None else expected.digests
+    wanted = "[in-bounds]" if expected.digests is None else expected.digests
     return "" if right else f"expected {wanted}, got {' '.join(printed.split())[:200]}"
 
 
@@ -205,7 +207,7 @@ def execute(
         for case in cases:
             if message := refused.get(case.name):
                 fails = any(one.digests is None or one.may_fail for one in case.runs)
-                if not fails or f"[{case.rule}]" not in message:
+                if not fails or "[in-bounds]" not in message:
                     report(case, f"it is refused: {message}")
         if refused:
             return execute([c for c in cases if c.name not in refused], flags, options, found)
@@ -222,7 +224,7 @@ def execute(
                 report(case, f"{ending}, in run {number} with {expected.arguments}")
                 execute(cases[position + 1 :], flags, options, found)
                 return remarks
-            if problem := judge(case, expected, record):
+            if problem := judge(expected, record):
                 report(case, f"{problem}, in run {number} with {expected.arguments}")
     if outcome.status != 0:
         report(cases[-1], f"the program ends with {ending}")
@@ -303,7 +305,7 @@ def search(
         rng = Random(f"{kind} {options.seed} {number}")
         while True:
             plan = make_plan(rng)
-            if case := plan.case(f"case{number}"):
+            if case := realize(plan, f"case{number}"):
                 return plan, case
 
     def check_batch(first: int) -> Counter[str]:
