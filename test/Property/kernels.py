@@ -18,8 +18,10 @@ class Kernel:
     text: str
 
 
-FUSABLE = ("map", "update", "conditional")
-OTHERS = ("stencil", "reverse", "reduce", "atomic", "tile", "stride", "update", "conditional")
+# These read a buffer elsewhere than at the thread's own element, and so only look fusable.
+ELSEWHERE = ("first", "shifted", "transpose", "diagonal")
+FUSABLE = ("map", "update", "conditional", *ELSEWHERE)
+OTHERS = ("stencil", "reverse", "reduce", "atomic", "tile", "stride", "update", "skipped", "map")
 
 
 def make_pool(rng: Random) -> list[Kernel]:
@@ -27,9 +29,28 @@ def make_pool(rng: Random) -> list[Kernel]:
     plans = []
     for rank in (1, 2):
         plans += [("fill", rank), ("map", rank), ("update", rank), ("stencil", rank)]
-        plans += [(rng.choice(FUSABLE), rank)]
-        plans += [(kind, rank) for kind in rng.sample(OTHERS, 5 - 2 * (rank - 1))]
+        plans += [("conditional", rank), ("conditional", rank)]
+        plans += [(kind, rank) for kind in rng.sample(ELSEWHERE[: 2 * rank], rank)]
+        plans += [(kind, rank) for kind in rng.sample(OTHERS, 4 - 2 * (rank - 1))]
     return [make_kernel(rng, f"{kind}{i}", kind, rank) for i, (kind, rank) in enumerate(plans)]
+
+
+def make_conditional(rng: Random, o: int, value: str, store: str) -> list[str]:
+    """Code that looks as if it replaced output `o`, but may keep or read what was there."""
+    bit, other = f"%bit{o}", store.replace(value, "%s")
+    second = f"%sign{o} = arith.cmpi slt, {value}, %factor : i32"
+    trips = f"%trips{o} = arith.index_castui {bit} : i1 to index"
+    old = f"%old{o} = memref.load %mine{o}[] : memref<i32>"
+    keep = f"%kept{o} = scf.if {bit} -> i32 {{ {old} scf.yield %old{o} : i32 }}"
+    forms = [
+        [f"scf.if {bit} {{ {store} }}"],
+        [f"scf.if {bit} {{ }} else {{ {store} }}"],
+        [second, f"scf.if {bit} {{ {store} }} else {{ scf.if %sign{o} {{ {other} }} }}"],
+        [second, f"scf.if {bit} {{ scf.if %sign{o} {{ {other} }} }} else {{ {store} }}"],
+        [trips, f"scf.for %k = %c0 to %trips{o} step %c1 {{ {store} }}"],
+        [keep, f"else {{ scf.yield {value} : i32 }}", store.replace(value, f"%kept{o}")],
+    ]
+    return rng.choice(forms)
 
 
 def make_kernel(rng: Random, name: str, kind: str, rank: int) -> Kernel:
@@ -74,7 +95,11 @@ def make_kernel(rng: Random, name: str, kind: str, rank: int) -> Kernel:
         body.append("%last = arith.subi %size, %c1 : index")
         body.append(f"%mirror = arith.subi %last, {ids[0]} : index")
         ids[0] = "%mirror"
-    position = ", ".join(ids)
+    elif kind == "shifted":
+        body.append(f"%part = arith.shrui {ids[-1]}, %c1 : index")
+    elsewhere = {"first": ["%c0", *ids[1:]], "shifted": [*ids[:-1], "%part"]}
+    elsewhere |= {"transpose": ids[::-1], "diagonal": [ids[0]] * rank}
+    position = ", ".join(elsewhere.get(kind, ids))
     for i in range(inputs):
         body.append(f"%x{i} = memref.load %in{i}[{position}] : {memref}")
         mix(f"%x{i}")
@@ -92,7 +117,7 @@ def make_kernel(rng: Random, name: str, kind: str, rank: int) -> Kernel:
         store = f"memref.store {value}, %mine{o}[{at}] : {view}"
         if kind == "conditional":
             body.append(f"%bit{o} = arith.trunci {value} : i32 to i1")
-            body.append(f"scf.if %bit{o} {{ {store} }}")
+            body += make_conditional(rng, o, value, store)
         elif kind == "atomic":
             body.append(f"%bins = memref.dim %mine0, %c0 : {view}")
             body.append(f"%key = arith.index_castui {value} : i32 to index")
@@ -114,9 +139,10 @@ def make_kernel(rng: Random, name: str, kind: str, rank: int) -> Kernel:
         "  %c0 = arith.constant 0 : index",
         "  %c1 = arith.constant 1 : index",
         f"  %factor = arith.constant {rng.randrange(3, 9999, 2)} : i32",
+        *["  %odd = arith.trunci %s : i32 to i1", "  scf.if %odd {"] * (kind == "skipped"),
         f"  offload.view {bindings} {{",
         *(f"    {line}" for line in body),
-        "  }",
+        "  }" * (1 + (kind == "skipped")),
         "  offload.return",
         "}\n",
     ]

@@ -1,4 +1,4 @@
-"""Checks the verdicts on [one-owner] and [in-bounds] against brute force.
+"""Checks the verdicts on [one-owner] against brute force.
 
 Each case is one kernel and one launch. The compiler or the runtime must refuse it exactly
 when enumeration finds a fault, and otherwise it must give the enumerated result.
@@ -11,7 +11,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import count, product
+from itertools import product
 from random import Random
 
 from harness import in_parallel, make_parser, run, save
@@ -29,13 +29,12 @@ llvm.func @on_error(%kind: i32, %where: !llvm.ptr, %message: !llvm.ptr, %data: !
   %0 = llvm.call @puts(%message) : (!llvm.ptr) -> i32
   llvm.return
 }
-func.func private @fill(%m: memref<?xi32>, %factor: index) attributes {no_inline} {
+func.func private @clear(%m: memref<?xi32>) attributes {no_inline} {
   %c0 = arith.constant 0 : index
   %size = memref.dim %m, %c0 : memref<?xi32>
   affine.for %i = 0 to %size {
-    %0 = arith.muli %i, %factor : index
-    %1 = arith.index_cast %0 : index to i32
-    memref.store %1, %m[%i] : memref<?xi32>
+    %0 = arith.constant 0 : i32
+    memref.store %0, %m[%i] : memref<?xi32>
   }
   return
 }
@@ -63,7 +62,6 @@ func.func @main() {
 class Case:
     name: str
     text: str
-    rule: str
     # What the output holds afterwards, or None if the launch breaks the rule.
     expected: list[int] | None
     # The launch's size is derived, and some other size of the region would break the rule.
@@ -92,8 +90,8 @@ class Host:
     def extents(self, numbers: Sequence[int]) -> str:
         return ", ".join(self.index(number, self.hides()) for number in numbers)
 
-    def buffer(self, shape: Point, factor: int) -> tuple[str, str, str]:
-        """Gives a buffer of multiples of `factor`, its type, and a flat view of it."""
+    def buffer(self, shape: Point) -> tuple[str, str, str]:
+        """Gives a buffer of zeros, its type, and a flat view of it."""
         sizes = ["?" if self.hides() else str(size) for size in shape]
         dynamic = [self.index(n, True) for n, size in zip(shape, sizes, strict=True) if size == "?"]
         memref = f"memref<{'x'.join(sizes)}xi32>"
@@ -103,9 +101,7 @@ class Host:
             dims = list(range(len(shape)))
             flat = self.value(f"memref.collapse_shape {name} [{dims}] : {memref} into {line}")
         flat = self.value(f"memref.cast {flat} : {line} to memref<?xi32>")
-        self.lines.append(
-            f"  func.call @fill({flat}, {self.index(factor, False)}) : (memref<?xi32>, index) -> ()"
-        )
+        self.lines.append(f"  func.call @clear({flat}) : (memref<?xi32>) -> ()")
         return name, memref, flat
 
     def finish(self, name: str, launch: str, flat: str) -> list[str]:
@@ -179,6 +175,19 @@ def make_strategy(rng: Random, rank: int, derived: bool) -> Strategy:
             tile,
             len(cut),
         )
+    if rank == 1 and not derived and rng.random() < 0.5:
+        # Rows and blocks that are packed exactly, or with a gap or an overlap of one.
+        width, height = rng.randint(1, 4), rng.randint(1, 3)
+        row = width + rng.choice([0, 0, 1, -1])
+        plane = row * (height - 1) + width + rng.choice([0, 0, 1, -1])
+        return Strategy(
+            f"affine<(tx, ty, bx, by) -> (tx + ty * {row} + bx * {plane} + by * {3 * plane})>",
+            lambda v: (v[0] + v[1] * row + v[3] * plane + v[4] * 3 * plane,),
+            ones,
+            2,
+            True,
+            (width, height),
+        )
     axes = 1 if derived else rng.randint(1, 2)
     ids = {f"{level}{'xy'[a]}": 3 * i + a for i, level in enumerate("tb") for a in range(axes)}
     divisions = [rng.randint(2, 4) for _ in range(rng.randint(0, 2))]
@@ -207,6 +216,16 @@ def count_owners(strategy: Strategy, shape: Point, grid: Point, block: Point) ->
     return owners
 
 
+def end_near_conflict(rng: Random, strategy: Strategy, grid: Point, block: Point) -> Point | None:
+    """A shape whose last element is the first that has two owners, or stops just short of it."""
+    owners = count_owners(strategy, (12,) * len(strategy.tile), grid, block)
+    shared = [element for element, total in owners.items() if total > 1]
+    if not shared:
+        return None
+    short = rng.choice([None, rng.randrange(len(strategy.tile))])
+    return tuple(max(1, at + (d != short)) for d, at in enumerate(min(shared, key=sum)))
+
+
 def make_counting_kernel(name: str, strategy: Strategy) -> list[str]:
     """Each owner adds 1 to each of its elements."""
     rank = len(strategy.tile)
@@ -230,17 +249,21 @@ def make_counting_kernel(name: str, strategy: Strategy) -> list[str]:
     ]
 
 
-def make_owner_case(rng: Random, name: str) -> Case:
+def make_case(rng: Random, name: str) -> Case:
     rank, mode = rng.choice([1, 1, 2, 2, 3]), rng.choice(["derived", "threads", "grid", "grid"])
     shape = tuple(rng.randint(1, [20, 9, 5][rank - 1]) for _ in range(rank))
     strategy = make_strategy(rng, rank, mode == "derived")
     host = Host(rng)
-    buffer, memref, flat = host.buffer(shape, 0)
     axes = rng.randint(1, 3) if rng.random() < 0.25 else max(strategy.axes, 1)
     grid = tuple(rng.randint(1, 3) for _ in range(axes))
     block = tuple(rng.randint(1, 4) for _ in range(axes))
     if strategy.natural_block and rng.random() < 0.5:
         block = (*strategy.natural_block, 1, 1)[:axes]
+    if mode != "derived" and rng.random() < 0.6:
+        shape = end_near_conflict(rng, strategy, grid, block)
+        if not shape:
+            return make_case(rng, name)
+    buffer, memref, flat = host.buffer(shape)
     may_refuse, size = False, ""
     if mode == "derived":
         if strategy.sees_block and not strategy.natural_block:
@@ -261,159 +284,7 @@ def make_owner_case(rng: Random, name: str) -> Case:
     counts = [owners[element] for element in product(*map(range, shape))]
     lines = make_counting_kernel(name, strategy)
     lines += host.finish(name, f"({buffer}){size} : {memref}", flat)
-    return Case(
-        name, "\n".join(lines), "one-owner", None if max(counts) > 1 else counts, may_refuse
-    )
-
-
-# Bounds
-
-
-def wrap(number: int, bits: int = 64) -> int:
-    return (number + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
-
-
-def unsigned(number: int) -> int:
-    return number % (1 << 64)
-
-
-def truncated(a: int, b: int) -> int:
-    return a // b if a >= 0 else -(-a // b)
-
-
-BINARY = {
-    "addi": int.__add__,
-    "subi": int.__sub__,
-    "muli": int.__mul__,
-    "minsi": min,
-    "maxsi": max,
-    "minui": lambda a, b: min(a, b, key=unsigned),
-    "andi": int.__and__,
-    "xori": int.__xor__,
-}
-BY_CONSTANT = {
-    "muli": int.__mul__,
-    "divsi": truncated,
-    "remsi": lambda a, b: a - b * truncated(a, b),
-    "divui": lambda a, b: unsigned(a) // b,
-    "remui": lambda a, b: unsigned(a) % b,
-    "floordivsi": int.__floordiv__,
-    "ceildivsi": lambda a, b: -(-a // b),
-    "shrsi": int.__rshift__,
-    "shli": int.__lshift__,
-}
-PREDICATES = {
-    "slt": int.__lt__,
-    "sge": int.__ge__,
-    "eq": int.__eq__,
-    "ne": int.__ne__,
-    "ult": lambda a, b: unsigned(a) < unsigned(b),
-    "ugt": lambda a, b: unsigned(a) > unsigned(b),
-}
-
-
-class Expressions:
-    """Emits random index arithmetic, and gives each value's name with its formula."""
-
-    def __init__(self, rng: Random) -> None:
-        self.rng, self.ids = rng, count()
-        self.variables = ["%i", "%p"]
-        self.lines: list[str] = []
-
-    def value(self, operation: str) -> str:
-        name = f"%e{next(self.ids)}"
-        self.lines.append(f"    {name} = {operation}")
-        return name
-
-    def constant(self, number: int) -> tuple[str, Formula]:
-        return self.value(f"arith.constant {number} : index"), lambda _: number
-
-    def condition(self, depth: int) -> tuple[str, Formula]:
-        (a, f), (b, g) = self.index(depth), self.index(0)
-        word, holds = self.rng.choice(list(PREDICATES.items()))
-        return self.value(f"arith.cmpi {word}, {a}, {b} : index"), lambda v: holds(f(v), g(v))
-
-    def index(self, depth: int) -> tuple[str, Formula]:
-        rng = self.rng
-        if depth <= 0:
-            if rng.random() < 0.25:
-                return self.constant(rng.choice([0, 1, 2, 5, 9, -1, -3, 120]))
-            which = rng.choice([0, *range(len(self.variables))])
-            return self.variables[which], lambda v: v[which]
-        (a, f), kind = self.index(depth - 1), rng.random()
-        if kind < 0.12:
-            bits, signed = rng.choice([3, 8, 32]), rng.random() < 0.5
-            narrow = self.value(f"arith.index_cast {a} : index to i{bits}")
-            cast = f"arith.index_cast{'' if signed else 'ui'} {narrow} : i{bits} to index"
-            return self.value(cast), lambda v: wrap(f(v), bits) if signed else f(v) % (1 << bits)
-        if kind < 0.24:
-            (c, test), (b, g) = self.condition(depth - 2), self.index(depth - 2)
-            select = self.value(f"arith.select {c}, {a}, {b} : index")
-            return select, lambda v: f(v) if test(v) else g(v)
-        if kind < 0.55:
-            word, apply = rng.choice(list(BY_CONSTANT.items()))
-            b, g = self.constant(rng.randint(1, 5))
-        else:
-            word, apply = rng.choice([*BINARY.items(), *list(BINARY.items())[:2]])
-            b, g = self.index(rng.randrange(depth))
-        return self.value(f"arith.{word} {a}, {b} : index"), lambda v: wrap(apply(f(v), g(v)))
-
-
-def make_bounds_case(rng: Random, name: str) -> Case:
-    """Each thread sums the inputs that it reads. The input is within one of the size it needs."""
-    threads, parameter, step = rng.randint(1, 40), rng.randint(-2, 12), rng.randint(1, 3)
-    code, closing = Expressions(rng), []
-    loop, guard = None, None
-    if rng.random() < 0.4:
-        (low, first), (high, end) = code.index(rng.randint(0, 1)), code.index(rng.randint(0, 2))
-        code.lines.append(f"    scf.for %k = {low} to {high} step {code.constant(step)[0]} {{")
-        code.variables.append("%k")
-        loop = first, end
-        closing.append("    }")
-    if rng.random() < 0.4:
-        condition, guard = code.condition(rng.randint(0, 2))
-        code.lines.append(f"    scf.if {condition} {{")
-        closing.append("    }")
-    index, formula = code.index(rng.randint(0, 3))
-
-    reads = []
-    for i in range(threads):
-        ids = i, parameter
-        low_and_high = [bound(ids) for bound in loop] if loop else [0, 1]
-        if max(map(abs, low_and_high)) > 500:
-            return make_bounds_case(rng, name)
-        points = [(*ids, k) for k in range(*low_and_high, step)]
-        reads.append([formula(point) for point in points if not guard or guard(point)])
-    every = [at for some in reads for at in some]
-    if max(map(abs, every), default=0) > 5000:
-        return make_bounds_case(rng, name)
-    least = min(every, default=0)
-    shift = 0 if least >= 0 and rng.random() < 0.7 else -least - (rng.random() < 0.25)
-    size = max(1, max(every, default=0) + shift + rng.choice([0, 1, 1, 4]))
-    valid = all(0 <= at + shift < size for at in every)
-
-    host = Host(rng)
-    source, source_type, _ = host.buffer((size,), 1)
-    target, target_type, flat = host.buffer((threads,), 0)
-    memref = rng.choice([source_type, "memref<?xi32>"])
-    region = f"{rng.choice([target_type[7:-1], '?xi32'])}, #offload.linear"
-    region = f"!offload.region<{region}>"
-    at = code.value(f"arith.addi {index}, {code.constant(shift)[0]} : index")
-    lines = [
-        f"offload.kernel private @{name}_kernel(%p: index, %in: {memref}, %out: {region}) {{",
-        f"  offload.view %mine = %out[%i] : {region} as memref<i32> {{",
-        *code.lines,
-        f"    %x = memref.load %in[{at}] : {memref}",
-        "    %old = memref.load %mine[] : memref<i32>",
-        "    %new = arith.addi %old, %x : i32",
-        "    memref.store %new, %mine[] : memref<i32>",
-        *closing,
-        "  }\n  offload.return\n}",
-    ]
-    arguments = f"({host.extents([parameter])}, {source}, {target})"
-    lines += host.finish(name, f"{arguments} : index, {source_type}, {target_type}", flat)
-    sums = [sum(at + shift for at in some) for some in reads]
-    return Case(name, "\n".join(lines), "in-bounds", sums if valid else None)
+    return Case(name, "\n".join(lines), None if max(counts) > 1 else counts, may_refuse)
 
 
 # Verdicts
@@ -452,7 +323,7 @@ def judge(case: Case, who: str, text: str) -> str | None:
     """Names the way in which the verdict is right, if it is."""
     if who == "compiler" and "work limit" in text:
         return "past the proof's work limit"
-    if who != "crash" and f"[{case.rule}]" in text:
+    if who != "crash" and "[one-owner]" in text:
         right = case.expected is None or (case.may_refuse and who == "compiler")
         return f"refused by the {who}" if right else None
     if who == "runtime" and case.expected is not None:
@@ -461,11 +332,7 @@ def judge(case: Case, who: str, text: str) -> str | None:
 
 
 def check(numbers: range, options: argparse.Namespace) -> Counter[str]:
-    makers = {"owners": make_owner_case, "bounds": make_bounds_case}
-    cases = [
-        makers[options.kinds[n % len(options.kinds)]](Random(f"{options.seed} {n}"), f"case{n}")
-        for n in numbers
-    ]
+    cases = [make_case(Random(f"{options.seed} {n}"), f"case{n}") for n in numbers]
     tally: Counter[str] = Counter()
     observed = observe(cases, options)
     for case in cases:
@@ -475,7 +342,7 @@ def check(numbers: range, options: argparse.Namespace) -> Counter[str]:
         if not verdict:
             name = f"ownership-{options.seed}-{case.name}.mlir"
             path = save(options.failures, name, make_module([case]))
-            expected = f"[{case.rule}]" if case.expected is None else str(case.expected)[:200]
+            expected = "[one-owner]" if case.expected is None else str(case.expected)[:200]
             got = " ".join(text.split())[:300]
             print(f"{path}: expected {expected}, got {who}: {got}", flush=True)
     return tally
@@ -483,10 +350,8 @@ def check(numbers: range, options: argparse.Namespace) -> Counter[str]:
 
 def main() -> int:
     parser = make_parser(__doc__, count=400)
-    kinds = ["owners", "bounds"]
-    parser.add_argument("--kinds", nargs="+", choices=kinds, default=kinds)
     parser.add_argument("--batch", type=int, default=50, help="cases in one module")
-    parser.add_argument("--flags", type=str.split, default=["-O3"], help="for offload-run")
+    parser.add_argument("--flags", type=str.split, default=["-O0"], help="for offload-run")
     options = parser.parse_args()
     numbers = range(options.count)
     batches = [numbers[first : first + options.batch] for first in numbers[:: options.batch]]

@@ -9,75 +9,16 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count, product
-from pathlib import Path
 from random import Random
 
+from fragments import SUM
 from harness import in_parallel, make_parser, run, save
 from kernels import FUSABLE, Kernel, make_pool
-
-Shape = tuple[int, ...]
-Statics = tuple[int | None, ...]
-
-
-def spell(number: int | None) -> str:
-    return "?" if number is None else str(number)
-
-
-@dataclass(frozen=True)
-class View:
-    """A memref value, and what it may reach at run time."""
-
-    name: str
-    # One range of the allocation's indices for each dimension.
-    cells: tuple[range, ...]
-    # The allocations it may be part of.
-    roots: frozenset[str]
-    # What its type says; None is dynamic. With no layout, the type has the default one.
-    sizes: Statics
-    layout: tuple[Statics, int | None] | None = None
-    # (loop, slot) for a buffer that a loop swaps. The two slots are never the same buffer.
-    slot: tuple[str, int] | None = None
-    whole: bool = True
-
-    @property
-    def shape(self) -> Shape:
-        return tuple(map(len, self.cells))
-
-    @property
-    def type(self) -> str:
-        text = "".join(f"{spell(size)}x" for size in self.sizes) + "i32"
-        if self.layout:
-            strides, offset = self.layout
-            text += f", strided<[{', '.join(map(spell, strides))}], offset: {spell(offset)}>"
-        return f"memref<{text}>"
-
-    @property
-    def dense(self) -> bool:
-        return not self.layout or self.layout[0] == (1,)
-
-    def shares_root(self, other: "View") -> bool:
-        if self.slot and other.slot and self.slot[0] == other.slot[0]:
-            return self.slot == other.slot
-        return bool(self.roots & other.roots)
-
-    def overlaps(self, other: "View") -> bool:
-        return self.shares_root(other) and all(
-            set(a) & set(b) for a, b in zip(self.cells, other.cells, strict=True)
-        )
-
-
-def names(views: Sequence[View]) -> str:
-    return ", ".join(view.name for view in views)
-
-
-def types(views: Sequence[View]) -> str:
-    return ", ".join(view.type for view in views)
-
-
-def any_layout(rank: int) -> str:
-    return f"memref<{'?x' * rank}i32, strided<[{', '.join('?' * rank)}], offset: ?>>"
+from model import Printer, Var
+from views import Shape, View, any_layout, make_checksum, names, types
+from walks import ZERO, make_walk
 
 
 class Program:
@@ -96,7 +37,7 @@ class Program:
         self.opacity = rng.choice([0, 0.3, 1])
         self.shape: Shape = (rng.choice([1, 2, 3, 5, 8, 16, 17, 33, 64, 300, 1100]),)
         if rng.random() < 0.3:
-            self.shape = (rng.choice([1, 2, 3, 9]), rng.choice([1, 4, 5, 16, 35]))
+            self.shape = rng.choice([(rng.choice([1, 2, 9]), rng.choice([1, 4, 16, 35])), (5, 5)])
         self.pool = [kernel for kernel in pool if kernel.rank == len(self.shape)]
 
     def generate(self) -> str:
@@ -296,6 +237,7 @@ class Program:
     def statement(self) -> None:
         self.budget -= 1
         weights = {self.chain: 8, self.poke: 3, self.sweep: 2, self.copy: 1.5, self.observe: 1}
+        weights |= {self.walk: 5}
         if self.budget > 0:
             weights |= {self.loop: 2, self.swap: 2, self.branch: 2, self.call: 3}
             weights |= {self.temporary: 3, self.residency: 2, self.choose: 1}
@@ -308,6 +250,8 @@ class Program:
 
     def launch(self, kernel: Kernel, shape: Shape, output: View | None = None) -> bool:
         if output and (kernel.outputs > 1 or kernel.dense and not output.dense):
+            return False
+        if kernel.kind in ("transpose", "diagonal") and shape[0] != shape[1]:
             return False
         outputs, inputs = [output] if output else [], []
         while len(outputs) < kernel.outputs:
@@ -369,6 +313,22 @@ class Program:
     def sweep(self) -> None:
         view = self.rng.choice(self.scope)
         self.host_loop(view, self.pick(view.shape), whole=self.chance(0.3))
+
+    def walk(self) -> None:
+        """Usually between launches on the same buffer, so that each side has a stale copy."""
+        view, writes = self.rng.choice(self.scope), self.chance(0.6)
+        update = next(kernel for kernel in self.pool if kernel.kind == "update")
+        self.launch(self.rng.choice([self.pool[0], update]), view.shape, view)
+        buffer, out = Var("buffer", view.type), Printer([ZERO])
+        out.ids, out.depth = self.ids, self.depth
+        out.names |= {buffer: view.name, SUM: self.scalar()}
+        vectors = not view.layout or view.layout[0][-1] == 1
+        out.block(make_walk(self.rng, buffer, view.shape, vectors, writes))
+        with self.on_host([view], [view] * writes):
+            self.lines += out.lines
+        self.emit(f"vector.print {out.names[SUM]} : i32")
+        if self.chance(0.5):
+            self.launch(update, view.shape, view)
 
     def copy(self) -> None:
         source = self.rng.choice(self.scope)
@@ -486,27 +446,6 @@ class Program:
         self.scope, self.resident = saved
 
 
-def make_checksum(rank: int) -> str:
-    memref = any_layout(rank)
-    lines = [
-        f"func.func private @checksum{rank}(%m: {memref}) -> i32 attributes {{no_inline}} {{",
-        "  %c0 = arith.constant 0 : index",
-        "  %c1 = arith.constant 1 : index",
-        "  %s0 = arith.constant 31 : i32",
-    ]
-    for d in range(rank):
-        lines.append(f"  %n{d} = memref.dim %m, %c{d} : {memref}")
-        lines.append(
-            f"  %r{d} = scf.for %i{d} = %c0 to %n{d} step %c1"
-            f" iter_args(%s{d + 1} = %s{d}) -> i32 {{"
-        )
-    lines.append(f"  %x = memref.load %m[{', '.join(f'%i{d}' for d in range(rank))}] : {memref}")
-    lines.append(f"  %scaled = arith.muli %s{rank}, %s0 : i32")
-    lines.append(f"  %r{rank} = arith.addi %scaled, %x : i32")
-    lines += [f"  scf.yield %r{d} : i32 }}" for d in range(rank, 0, -1)]
-    return "\n".join([*lines, "  return %r0 : i32\n}\n"])
-
-
 def make_module(seed: int, module: int, numbers: Sequence[int]) -> str:
     """A program depends only on its seed, module and number, so it can be run alone."""
     pool = make_pool(Random(f"{seed} {module}"))
@@ -525,34 +464,30 @@ def make_module(seed: int, module: int, numbers: Sequence[int]) -> str:
     return "\n".join([*parts, "  return\n}\n"])
 
 
-def compare(source: str, options: argparse.Namespace) -> tuple[str, str]:
-    """Gives the output at -O0, and what went wrong, if anything."""
+def compare(source: str, options: argparse.Namespace) -> str:
+    """Says what went wrong, if anything."""
     expected = run(["offload-run", "-O0", "-"], source, options.timeout)
     if expected.status != 0:
-        return "", f"-O0 ends with status {expected.status}: {expected.err[:400]}"
+        return f"-O0 ends with status {expected.status}: {expected.err[:400]}"
     for flags in [["-O3"], ["-O3", "--emulate-gpu"]][: 1 + options.emulate_gpu]:
         got = run(["offload-run", *flags, "-"], source, options.timeout)
         if got.status != 0:
-            return expected.out, f"{' '.join(flags)} ends with status {got.status}: {got.err[:400]}"
+            return f"{' '.join(flags)} ends with status {got.status}: {got.err[:400]}"
         if got.out != expected.out:
-            return expected.out, f"{' '.join(flags)} prints something else than -O0"
-    return expected.out, ""
+            return f"{' '.join(flags)} prints something else than -O0"
+    return ""
 
 
 def check(module: int, options: argparse.Namespace) -> bool:
     numbers = range(module * options.batch, min((module + 1) * options.batch, options.count))
     source = make_module(options.seed, module, numbers)
-    expected, problem = compare(source, options)
-    name = f"programs-{options.seed}-{module}"
-    if options.emit:
-        save(options.emit, f"{name}.mlir", source)
-        save(options.emit, f"{name}.expected", expected)
+    problem, name = compare(source, options), f"programs-{options.seed}-{module}"
     if not problem:
         return True
     while len(numbers) > 1:
         for half in numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]:
             smaller = make_module(options.seed, module, half)
-            if found := compare(smaller, options)[1]:
+            if found := compare(smaller, options):
                 numbers, source, problem = half, smaller, found
                 break
         else:
@@ -565,7 +500,6 @@ def main() -> int:
     parser = make_parser(__doc__, count=200)
     parser.add_argument("--batch", type=int, default=25, help="programs in one module")
     parser.add_argument("--emulate-gpu", action="store_true", help="also run the GPU's code")
-    parser.add_argument("--emit", type=Path, help="save each module and its -O0 output here")
     options = parser.parse_args()
     modules = range(-(-options.count // options.batch))
     start = time.monotonic()
