@@ -6,6 +6,7 @@ import io
 import linecache
 import pdb
 import re
+import signal
 import sys
 import threading
 import types
@@ -131,6 +132,23 @@ def test_a_tracer_sees_every_thread(monkeypatch, new_threads_too):
         threading.settrace(before[1])
     assert [event for event, _ in seen].count("call") == 4
     assert seen.count(("line", line_with("third", reverse))) == 1
+
+
+def test_ctrl_c_stops_every_thread():
+    @kernel(block=3)
+    def spin(out: Out):
+        barrier()
+        if thread_id() == 1:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            while True:
+                pass
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            spin(np.zeros(3))
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def fault_of(body, options=""):

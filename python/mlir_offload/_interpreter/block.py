@@ -6,9 +6,12 @@ They need Python threads only if that happens, so a kernel that never waits star
 
 from __future__ import annotations
 
+import contextlib
+import ctypes
 import sys
 import threading
 from dataclasses import dataclass
+from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
 
 from .._errors import KernelFault
@@ -39,8 +42,9 @@ class _Worker:
     def __init__(self, block: Block, number: int) -> None:
         self.wait: _Wait | None = None
         self.error: BaseException | None = None
-        self._abandoned = False
-        self._go, self._stopped = threading.Semaphore(0), threading.Semaphore(0)
+        self._abandoned = self._has_turn = False
+        self._go: SimpleQueue[None] = SimpleQueue()
+        self._stopped: SimpleQueue[None] = SimpleQueue()
         # A tool that follows new threads by itself, as coverage does, must be left to do so.
         trace = None if threading.gettrace() else sys.gettrace()
         self._thread = threading.Thread(target=self._main, args=(block, number, trace), daemon=True)
@@ -55,31 +59,40 @@ class _Worker:
         except BaseException as error:
             self.error = error
         self.wait = None
-        self._stopped.release()
+        self._stopped.put(None)
 
     def _await_turn(self) -> None:
-        self._go.acquire()
+        self._go.get()
         if self._abandoned:
             raise _Abandoned
 
     def pause(self, wait: _Wait) -> None:
         self.wait = wait
-        self._stopped.release()
+        self._stopped.put(None)
         self._await_turn()
 
     def take_turn(self) -> _Wait | None:
         """Runs the thread until it waits, or ends."""
-        self._go.release()
-        self._stopped.acquire()
+        self._has_turn = True
+        self._go.put(None)
+        while self._has_turn:
+            # A wait without a limit would miss a Ctrl-C that came just before it.
+            with contextlib.suppress(Empty):
+                self._stopped.get(timeout=0.2)
+                self._has_turn = False
         if self.error:
             raise self.error
         return self.wait
 
     def abandon(self) -> None:
         self._abandoned = True
-        self._go.release()
-        # After Ctrl-C, it may be in a loop that never ends.
-        self._thread.join(1)
+        self._go.put(None)
+        if self._has_turn and self._thread.ident:
+            # Ctrl-C reaches only the main thread, and this one may be in a loop that never ends.
+            ident = ctypes.c_ulong(self._thread.ident)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ctypes.py_object(_Abandoned))
+        # It cannot end while a debugger is reading its input.
+        self._thread.join(5)
 
 
 class Block:
