@@ -91,6 +91,22 @@ mlirOffloadCall(const MlirOffloadFunction *function, void *const *values,
                 const MlirOffloadDeviceArguments *onDevice,
                 OffloadErrorHandler onError, void *userData);
 
+/// How a call is made. Zero the struct, and set `size` to its `sizeof`, so that
+/// fields that are added later take their defaults.
+typedef struct MlirOffloadCallOptions {
+  size_t size;
+  /// If not null, a long call asks this between launches, about every 50 ms,
+  /// on its own thread. If it says so, the call launches no more and fails.
+  bool (*shouldStop)(void *userData);
+} MlirOffloadCallOptions;
+
+/// `mlirOffloadCall`, with options.
+MLIR_CAPI_EXPORTED MlirLogicalResult mlirOffloadCallWithOptions(
+    const MlirOffloadFunction *function, void *const *values,
+    const MlirOffloadDeviceArguments *onDevice,
+    const MlirOffloadCallOptions *options, OffloadErrorHandler onError,
+    void *userData);
+
 /// Waits for every device in use.
 MLIR_CAPI_EXPORTED MlirLogicalResult
 mlirOffloadWait(OffloadErrorHandler onError, void *userData);

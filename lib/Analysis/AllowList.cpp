@@ -4,6 +4,7 @@
 #include "Analysis/AllowList.h"
 
 #include "Analysis/Accesses.h"
+#include "Analysis/Formats.h"
 #include "Dialect/Emitter.h"
 #include "Dialect/Values.h"
 
@@ -107,6 +108,8 @@ LogicalResult offload::checkAllowed(Operation *op, SymbolTable &symbols) {
                          "value; pass "
                       << get.getNameAttr() << " as an argument [no-escape]";
   }
+  if (auto print = dyn_cast<gpu::PrintfOp>(op))
+    return getFormatTypes(print);
   if (auto dim = dyn_cast<DimOp>(op)) {
     int64_t index = dim.getConstantIndex().value_or(-1);
     if (index < 0 || index >= dim.getSource().getType().getRank())

@@ -4,6 +4,8 @@
 #include "Analysis/Bounds.h"
 
 #include "Analysis/Kernels.h"
+#include "Analysis/Loops.h"
+#include "Dialect/Divisions.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -12,12 +14,17 @@ using namespace mlir::offload;
 
 /// The steps that one check may take; past them it stays in the kernel.
 constexpr int maxSteps = 400;
-/// No buffer is this large, and no launch: the runtime refuses both.
-constexpr double maxExtent = 0x1p56;
+
+static IntegerAttr getListOf(Value value) {
+  Operation *op = value.getDefiningOp();
+  return op ? op->getAttrOfType<IntegerAttr>(mark::listEntry) : IntegerAttr();
+}
 
 LaunchBounds::LaunchBounds(KernelOp kernel)
     : kernel(kernel), emit(kernel.getLoc(), kernel.getContext()),
-      wide(emit.getIntegerType(128)) {
+      wide(emit.getIntegerType(128)), magnitudes([](Value atom) {
+        return getListOf(atom) ? std::optional(maxExtent) : std::nullopt;
+      }) {
   Block &block = conditions.emplaceBlock();
   for (BlockArgument parameter : kernel.getParameters()) {
     Type buffer = getBufferType(parameter.getType());
@@ -44,7 +51,16 @@ LaunchBounds::LaunchBounds(KernelOp kernel)
   number(kernel.getBody());
 }
 
-/// Whether the host can compute the value, without any risk of a trap.
+/// Integer arithmetic that gives the same on every device.
+static bool isPortable(Operation *op) {
+  auto flags = dyn_cast<arith::ArithFastMathInterface>(op);
+  return isa<arith::ArithDialect>(op->getDialect()) &&
+         op->getResult(0).getType().isIntOrIndex() &&
+         (!flags || flags.getFastMathFlagsAttr().getValue() ==
+                        arith::FastMathFlags::none);
+}
+
+/// Whether the host can compute the value.
 bool LaunchBounds::isUniform(Value value) {
   if (!order.contains(value) || onHost.contains(value))
     return true;
@@ -55,8 +71,7 @@ bool LaunchBounds::isUniform(Value value) {
       op &&
       (isa<ThreadCountOp, gpu::BlockDimOp, gpu::GridDimOp, BufferOp>(op) ||
        (isa<memref::DimOp>(op) && getConstantIntValue(op->getOperand(1))) ||
-       (isa<arith::ArithDialect>(op->getDialect()) && isPure(op) &&
-        value.getType().isIntOrIndex())) &&
+       isPortable(op)) &&
       llvm::all_of(op->getOperands(), [&](Value v) { return isUniform(v); });
   return uniform[value] = result;
 }
@@ -101,12 +116,8 @@ Value LaunchBounds::toHost(Value value) {
   } else {
     for (Value operand : op->getOperands())
       toHost(operand);
-    // The kernel may never reach this, so it cannot promise not to overflow.
-    Operation *copy = emit.clone(*op, onHost);
-    if (auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(copy))
-      copy->setAttr(flags.getIntegerOverflowAttrName(),
-                    arith::IntegerOverflowFlagsAttr::get(
-                        emit.getContext(), arith::IntegerOverflowFlags::none));
+    // The kernel may never reach this, so it must not trap.
+    guardDivisor(emit.clone(*op, onHost));
   }
   return onHost.lookup(value);
 }
@@ -140,11 +151,6 @@ static std::optional<unsigned> getId(Value value) {
   return std::nullopt;
 }
 
-static IntegerAttr getListOf(Value value) {
-  Operation *op = value.getDefiningOp();
-  return op ? op->getAttrOfType<IntegerAttr>(mark::listEntry) : IntegerAttr();
-}
-
 /// For an id, a list's entry or a loop's variable: a lower, then an upper
 /// bound.
 AtomFacts LaunchBounds::getFacts(Value atom) {
@@ -164,13 +170,28 @@ AtomFacts LaunchBounds::getFacts(Value atom) {
   return describeAtom(atom);
 }
 
+/// What the host has made is in its final form.
+Linear LaunchBounds::expand(const Linear &sum) {
+  Linear expanded = sum;
+  expanded.terms.clear();
+  for (auto [value, factor] : sum.terms)
+    expanded = expanded + (order.contains(value) ? Linear::of(value)
+                                                 : Linear::atom(value)) *
+                              factor;
+  return expanded;
+}
+
+void LaunchBounds::addPremises(SmallVectorImpl<Premise> &premises,
+                               ArrayRef<Fact> facts) {
+  for (const Fact &fact : facts)
+    premises.push_back({fact, expand(fact.sum)});
+}
+
 /// Whether a sum of uniform atoms is so in every launch.
 bool LaunchBounds::isNonNegative(const Linear &sum) {
-  return sum.constant >= 0 && llvm::all_of(sum.terms, [&](const auto &term) {
-           Operation *op = term.first.getDefiningOp();
-           return term.second > 0 &&
-                  isa_and_nonnull<memref::DimOp, ThreadCountOp, gpu::BlockDimOp,
-                                  gpu::GridDimOp>(op);
+  return !sum.overflowed && sum.constant >= 0 &&
+         llvm::all_of(sum.terms, [&](const auto &term) {
+           return term.second > 0 && isExtent(term.first);
          });
 }
 
@@ -181,57 +202,25 @@ Value LaunchBounds::proveNonNegative(const Linear &sum) {
   return emit.ge(materialize(*lower), 0);
 }
 
-/// A bound on the absolute value that holds in every launch.
-double LaunchBounds::getMagnitude(const Linear &sum) {
-  double total = std::abs(double(sum.constant));
-  for (auto [atom, factor] : sum.terms) {
-    if (!magnitudes.contains(atom)) {
-      Type type = atom.getType();
-      double size = std::ldexp(
-          1, type.isIndex() ? 63 : int(type.getIntOrFloatBitWidth()) - 1);
-      magnitudes[atom] = size;
-      std::optional<unsigned> id = getId(atom);
-      SmallVector<Value, 2> within = describeAtom(atom).cases;
-      if (scf::ForOp loop = scf::getForInductionVarOwner(atom))
-        within = {loop.getLowerBound(), loop.getUpperBound()};
-      Operation *op = atom.getDefiningOp();
-      if (isa_and_nonnull<arith::IndexCastOp, arith::ExtSIOp,
-                          arith::FloorDivSIOp, arith::DivSIOp, arith::RemSIOp>(
-              op))
-        within = {op->getOperand(0)};
-      if (id && *id < Partition::GlobalId) {
-        size = *id < Partition::BlockId ? 0x1p10 : 0x1p31;
-      } else if (id) {
-        size = 0x1p48;
-      } else if (getListOf(atom) || isNonNegative(Linear::atom(atom))) {
-        size = maxExtent;
-      } else if (!within.empty()) {
-        double most = 0;
-        for (Value value : within)
-          most = std::max(most, getMagnitude(Linear::of(value)));
-        size = std::min(size, most);
-      }
-      magnitudes[atom] = size;
-    }
-    total += std::abs(double(factor)) * magnitudes[atom];
-  }
-  return total;
-}
-
 /// A condition under which no value of the type wraps on its way to `sum`.
 Value LaunchBounds::proveFits(const Linear &sum, Type type) {
   unsigned width = getIntegerWidth(type);
-  int64_t limit = (int64_t(1) << std::min(width - 1, 62u)) - 1;
-  if (sum.isConstant()
-          ? llvm::isIntN(width, sum.constant)
-          : (sum.terms.size() == 1 && sum == Linear::atom(sum.terms[0].first) &&
-             (width == 64 || sum.terms[0].first.getType() == type)) ||
-                getMagnitude(sum) <= double(limit))
+  if (magnitudes.fits(sum, width))
     return emit.boolean(true);
+  int64_t limit = (int64_t(1) << std::min(width - 1, 62u)) - 1;
   // The path's facts may be the very ones that await this proof.
-  llvm::SaveAndRestore noPath(path, SmallVector<Fact>());
+  llvm::SaveAndRestore noPath(path, SmallVector<Premise, 0>());
   return emit.both(proveNonNegative(Linear(limit) - sum),
                    proveNonNegative(sum + limit));
+}
+
+/// A condition under which `sum` equals its expansion.
+Value LaunchBounds::proveUnwrapped(const Linear &sum) {
+  Value holds = emit.boolean(true);
+  for (Value value : llvm::make_first_range(sum.terms))
+    if (order.contains(value))
+      holds = emit.both(holds, proveFits(Linear::of(value), value.getType()));
+  return holds;
 }
 
 /// A bound that fails its condition becomes one too low to prove anything.
@@ -246,15 +235,14 @@ LaunchBounds::Bound LaunchBounds::when(Value condition, Bound bound) {
 }
 
 LaunchBounds::Bound LaunchBounds::eliminate(const Linear &goal, Value pivot,
-                                            const Fact &fact) {
-  int64_t inGoal = goal.getFactor(pivot), inFact = fact.sum.getFactor(pivot);
-  if (fact.sum.overflowed || (inGoal > 0) != (inFact > 0) ||
-      findPivot(fact.sum) != pivot)
+                                            const Premise &premise) {
+  const auto &[fact, sum] = premise;
+  int64_t inGoal = goal.getFactor(pivot), inFact = sum.getFactor(pivot);
+  if (sum.overflowed || (inGoal > 0) != (inFact > 0) || findPivot(sum) != pivot)
     return std::nullopt;
   int64_t common = std::gcd(inGoal, inFact);
   int64_t scale = std::abs(inFact) / common;
-  Bound bound =
-      findLower(goal * scale - fact.sum * (std::abs(inGoal) / common));
+  Bound bound = findLower(goal * scale - sum * (std::abs(inGoal) / common));
   if (!bound)
     return std::nullopt;
   if (scale > 1 && isNonNegative(*bound + (scale - 1)) && !bound->isConstant())
@@ -265,14 +253,13 @@ LaunchBounds::Bound LaunchBounds::eliminate(const Linear &goal, Value pivot,
     bound = Linear::atom(
         emit.floorDiv(emit.add(materialize(*bound), scale - 1), scale));
 
-  Value holds = emit.boolean(true);
-  for (Value value : llvm::concat<const Value>(fact.exact, fact.nonNegative))
-    holds = emit.both(holds, proveFits(Linear::of(value), value.getType()));
+  Value holds = proveUnwrapped(fact.sum);
   llvm::SaveAndRestore fewer(path);
-  llvm::erase_if(path,
-                 [](const Fact &other) { return !other.nonNegative.empty(); });
-  for (Value value : fact.nonNegative)
-    holds = emit.both(holds, proveNonNegative(Linear::of(value)));
+  llvm::erase_if(
+      path, [](const Premise &other) { return !other.fact.given.empty(); });
+  for (const Linear &condition : fact.given)
+    holds = emit.both(emit.both(holds, proveUnwrapped(condition)),
+                      proveNonNegative(expand(condition)));
   return when(holds, bound);
 }
 
@@ -284,7 +271,7 @@ LaunchBounds::Bound LaunchBounds::eliminateByCases(const Linear &goal,
     Linear sum = Linear::of(value);
     // A value that is chosen by a condition has that condition's facts.
     llvm::SaveAndRestore longer(path);
-    llvm::append_range(path, describeChoice(pivot, value));
+    addPremises(path, describeChoice(pivot, value));
     Bound bound =
         findLower(goal + (sum - Linear::atom(pivot)) * goal.getFactor(pivot));
     bound = when(proveFits(sum, pivot.getType()), bound);
@@ -346,9 +333,12 @@ LaunchBounds::Bound LaunchBounds::findLower(const Linear &goal) {
     return isNonNegative(*best);
   };
   AtomFacts known = getFacts(pivot);
-  llvm::append_range(known.facts, path);
-  for (const Fact &fact : known.facts)
-    if (fact.sum.getFactor(pivot) && consider(eliminate(goal, pivot, fact)))
+  SmallVector<Premise, 0> premises;
+  addPremises(premises, known.facts);
+  llvm::append_range(premises, path);
+  for (const Premise &premise : premises)
+    if (premise.sum.getFactor(pivot) &&
+        consider(eliminate(goal, pivot, premise)))
       return best;
   if (!known.cases.empty())
     consider(eliminateByCases(goal, pivot, known.cases));
@@ -359,7 +349,8 @@ LaunchBounds::Bound LaunchBounds::findLower(const Linear &goal) {
 
 Value LaunchBounds::prove(InBoundsOp check) {
   emit.setLoc(check.getLoc());
-  path = describePathTo(check);
+  path.clear();
+  addPremises(path, describePathTo(check));
   budget = maxSteps;
   // A sum that lies within [0, size) has not wrapped.
   Linear index = Linear::of(check.getIndex()),
@@ -401,7 +392,7 @@ LaunchBounds::findExtremes(InBoundsOp check, bool listsAreWhole) {
     if (isUniform(atom))
       continue;
     Linear self = Linear::atom(atom), low, high;
-    if (scf::ForOp loop = scf::getForInductionVarOwner(atom)) {
+    if (scf::ForOp loop = getCountedLoop(atom)) {
       low = Linear::atom(toHost(loop.getLowerBound()));
       high = Linear::atom(toHost(loop.getUpperBound())) - 1;
     } else if (getId(atom) || (getListOf(atom) && listsAreWhole)) {
@@ -423,7 +414,10 @@ LaunchBounds::findExtremes(InBoundsOp check, bool listsAreWhole) {
     return std::nullopt;
 
   emit.setLoc(check.getLoc());
-  Value low = materialize(least), high = materialize(greatest);
+  // The index wraps as a whole, so the range starts where its least lands.
+  Value unwrapped = materialize(least);
+  Value low = emit.convert(emit.convert(unwrapped, emit.getI64Type()), wide);
+  Value high = emit.add(emit.sub(low, unwrapped), materialize(greatest));
   Value size = toHost(check.getSize());
   Value passes =
       emit.both(emit.ge(low, 0), emit.lt(high, emit.convert(size, wide)));
@@ -451,9 +445,8 @@ static ScanListOp findScan(LaunchOp launch, unsigned index) {
   return {};
 }
 
-SmallVector<Value> LaunchBounds::instantiate(ValueRange values,
-                                             LaunchOp launch) {
-  Emitter here(launch);
+SmallVector<Value> LaunchBounds::instantiate(ValueRange values, LaunchOp launch,
+                                             Emitter &here) {
   SmallVector<Value> arguments = launch.getArgs();
   llvm::append_range(arguments, launch.getThreads());
   llvm::append_range(arguments, launch.getBlock());

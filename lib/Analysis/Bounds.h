@@ -4,7 +4,8 @@
 #ifndef OFFLOAD_LIB_ANALYSIS_BOUNDS_H
 #define OFFLOAD_LIB_ANALYSIS_BOUNDS_H
 
-#include "Analysis/Linear.h"
+#include "Analysis/Facts.h"
+#include "Analysis/Magnitudes.h"
 #include "Dialect/Emitter.h"
 
 namespace mlir::offload {
@@ -29,14 +30,20 @@ public:
   };
   std::optional<Extremes> findExtremes(InBoundsOp check, bool listsAreWhole);
 
-  /// Copies the computation of `values` to just before `launch`.
-  SmallVector<Value> instantiate(ValueRange values, LaunchOp launch);
+  /// Copies the computation of `values`, for the operands of `launch`.
+  SmallVector<Value> instantiate(ValueRange values, LaunchOp launch,
+                                 Emitter &here);
 
   /// Builds in the block of conditions.
   Emitter &getEmitter() { return emit; }
 
 private:
   using Bound = std::optional<Linear>;
+  /// A fact, and its sum with the values taken apart.
+  struct Premise {
+    Fact fact;
+    Linear sum;
+  };
 
   bool isUniform(Value value);
   Value toHost(Value value);
@@ -44,9 +51,11 @@ private:
   Value findPivot(const Linear &sum);
   AtomFacts getFacts(Value atom);
   Linear getExtent(unsigned id);
+  Linear expand(const Linear &sum);
+  void addPremises(SmallVectorImpl<Premise> &premises, ArrayRef<Fact> facts);
 
   Bound findLower(const Linear &goal);
-  Bound eliminate(const Linear &goal, Value pivot, const Fact &fact);
+  Bound eliminate(const Linear &goal, Value pivot, const Premise &premise);
   Bound eliminateByCases(const Linear &goal, Value pivot,
                          ArrayRef<Value> cases);
   Bound eliminateProduct(const Linear &goal, arith::MulIOp product);
@@ -55,7 +64,7 @@ private:
   bool isNonNegative(const Linear &sum);
   Value proveNonNegative(const Linear &sum);
   Value proveFits(const Linear &sum, Type type);
-  double getMagnitude(const Linear &sum);
+  Value proveUnwrapped(const Linear &sum);
 
   KernelOp kernel;
   /// Its arguments: the launch's, its threads, its block, and then the least
@@ -65,9 +74,9 @@ private:
   Type wide;
   DenseMap<Value, unsigned> order;
   DenseMap<Value, bool> uniform;
-  DenseMap<Value, double> magnitudes;
+  Magnitudes magnitudes;
   IRMapping onHost;
-  SmallVector<Fact> path;
+  SmallVector<Premise, 0> path;
   int budget = 0;
 };
 

@@ -6,6 +6,7 @@
 #include "Analysis/Accesses.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Linear.h"
+#include "Analysis/Loops.h"
 #include "Dialect/Emitter.h"
 #include "Dialect/Values.h"
 
@@ -71,7 +72,7 @@ offload::findBufferUses(KernelOp kernel, ArrayRef<Divergence> divergences) {
                   {}};
     for (auto [atom, factor] :
          indices.empty() ? Linear().terms : indices.back().terms) {
-      bool counts = bool(scf::getForInductionVarOwner(atom));
+      bool counts = bool(getCountedLoop(atom));
       use.sweeps |= counts && factor == 1 && unitStride;
       use.shifted |= !counts && !divergences[0].varies(atom) &&
                      !(divergences.size() > 1 && divergences[1].varies(atom));

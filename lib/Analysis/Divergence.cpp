@@ -12,10 +12,11 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-/// A thread's private memory is a source, so what is loaded from it varies.
+/// A thread's private memory is a source, so what is loaded from it varies. The
+/// operands of a reduction's combiner are not followed.
 static bool alwaysVaries(Operation *op) {
   return isa<memref::AllocaOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
-             gpu::ShuffleOp, gpu::LaneIdOp, ViewOp>(op);
+             gpu::ShuffleOp, gpu::LaneIdOp, scf::ReduceOp, ViewOp>(op);
 }
 
 Divergence Divergence::withinBlock(KernelOp kernel) {

@@ -3,6 +3,8 @@
 
 #include "Analysis/Kernels.h"
 
+#include "Runtime/ABI.h"
+
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
@@ -17,6 +19,39 @@ LogicalResult offload::requireMark(Operation *op, StringRef name,
     return success();
   return emitError(op->getLoc())
          << "'" << op->getName() << "' must go through --" << pass << " first";
+}
+
+/// Whether no proof relies on the mark being true.
+static bool isHarmless(Operation *op, StringRef name) {
+  if (name != mark::mayAlias)
+    return llvm::is_contained(
+        {mark::sourceName, mark::fallback, mark::sparesLent, mark::provedNest},
+        name);
+  auto kernel = dyn_cast<KernelOp>(op);
+  return kernel && kernel.getUnsafe() &&
+         llvm::all_of(kernel.getArgumentTypes(), [](Type type) {
+           auto region = dyn_cast<RegionType>(type);
+           return !region || isa<UnsafeAttr>(region.getStrategy());
+         });
+}
+
+void offload::dropMarks(ModuleOp module) {
+  module.walk([](Operation *op) {
+    auto findMarks = [&](ArrayRef<NamedAttribute> attributes) {
+      return llvm::filter_to_vector(attributes, [&](NamedAttribute attribute) {
+        return attribute.getName().strref().starts_with("offload.") &&
+               !isHarmless(op, attribute.getName());
+      });
+    };
+    for (NamedAttribute mark :
+         findMarks(op->getDiscardableAttrDictionary().getValue()))
+      op->removeDiscardableAttr(mark.getName());
+    auto kernel = dyn_cast<KernelOp>(op);
+    for (unsigned i = 0; kernel && i < kernel.getParameters().size(); ++i)
+      for (NamedAttribute mark :
+           findMarks(function_interface_impl::getArgAttrs(kernel, i)))
+        kernel.removeArgAttr(i, mark.getName());
+  });
 }
 
 KernelMap offload::collectKernels(ModuleOp module) {
@@ -70,15 +105,6 @@ MemRefType offload::getBufferType(Type parameter) {
   return dyn_cast<MemRefType>(parameter);
 }
 
-bool offload::mayTrap(Operation *op) {
-  if (!isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-           arith::FloorDivSIOp, arith::CeilDivSIOp, arith::CeilDivUIOp>(op))
-    return false;
-  APInt divisor;
-  return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
-         divisor.isZero() || divisor.isAllOnes();
-}
-
 Value offload::stripCasts(Value value) {
   while (auto castOp = value.getDefiningOp<memref::CastOp>()) {
     if (!isa<MemRefType>(castOp.getSource().getType()))
@@ -116,6 +142,10 @@ std::string offload::describeFailure(InBoundsOp check) {
   return ("index {} is out of bounds for " + check.getSubject() +
           ", which has size {} [in-bounds]")
       .str();
+}
+
+std::string offload::blameCompiler(const Twine &problem, StringRef rule) {
+  return (problem + offloadrt::abi::blameCompiler + " [" + rule + "]").str();
 }
 
 StringRef offload::getSourceName(KernelOp kernel) {

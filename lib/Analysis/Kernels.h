@@ -34,6 +34,11 @@ constexpr StringLiteral fallback = "offload.fallback";
 constexpr StringLiteral sourceName = "offload.source_name";
 /// On a kernel imported from the `gpu` dialect: its buffers may overlap.
 constexpr StringLiteral mayAlias = "offload.may_alias";
+/// On a kernel made of a loop nest: its `unsafe` regions were proved not to
+/// race. Only the sanitizer's wording depends on it.
+constexpr StringLiteral provedNest = "offload.proved_nest";
+/// On a launch: it runs when a fused launch's guard fails.
+constexpr StringLiteral unfused = "offload.unfused";
 /// On an op of the host's: it does not run if its buffers are lent.
 constexpr StringLiteral sparesLent = "offload.spares_lent";
 /// On a launch: it fetches what it lacks, and leaves it on the device.
@@ -43,6 +48,10 @@ constexpr StringLiteral overwrites = "offload.overwrites";
 /// On a transfer: a launch implies it, and gives its buffers these names.
 constexpr StringLiteral implicit = "offload.implicit";
 } // namespace mark
+
+/// Removes the marks that say what has been checked or decided, so that input
+/// cannot claim either.
+void dropMarks(ModuleOp module);
 
 /// Reports an error unless an earlier pass, named `pass`, has left `name`.
 LogicalResult requireMark(Operation *op, StringRef name, StringRef pass);
@@ -72,15 +81,15 @@ std::string describeBuffer(Value buffer);
 /// The message of a failed check, with a `{}` for the index and the size.
 std::string describeFailure(InBoundsOp check);
 
+/// The message of a failed check that was proved never to fail.
+std::string blameCompiler(const Twine &problem, StringRef rule);
+
 StringRef getSourceName(KernelOp kernel);
 
 /// The identity of a `reduce` region's combiner, and the combiner itself.
 Value emitIdentity(ImplicitLocOpBuilder &builder, RegionType region);
 Value emitCombine(ImplicitLocOpBuilder &builder, RegionType region, Value a,
                   Value b);
-
-/// An integer division that a CPU could trap on.
-bool mayTrap(Operation *op);
 
 Value stripCasts(Value value);
 /// Looks through subviews, casts and the like.

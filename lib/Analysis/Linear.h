@@ -1,4 +1,4 @@
-//===- Linear.h - Integer values as sums, and facts about them --*- C++ -*-===//
+//===- Linear.h - Integer values as sums ------------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_LIB_ANALYSIS_LINEAR_H
@@ -14,9 +14,14 @@ inline unsigned getIntegerWidth(Value value) {
   return getIntegerWidth(value.getType());
 }
 
-/// A constant plus multiples of *atoms*: values that are not themselves sums.
+/// The value of a constant of up to 64 bits, read as signed.
+std::optional<int64_t> getSignedConstant(Value value);
+
+/// A constant plus multiples of values, each read as signed. An *atom* is a
+/// value that is not itself a sum.
 struct Linear {
   Linear(int64_t constant = 0) : constant(constant) {}
+  /// The value as it is, or its number if it is a constant.
   static Linear atom(Value value);
 
   /// Takes `value` apart. Arithmetic wraps, so the sum equals the value only
@@ -32,35 +37,20 @@ struct Linear {
   }
 
   int64_t getFactor(Value atom) const;
+  bool isAtom() const {
+    return terms.size() == 1 && terms[0].second == 1 && !constant &&
+           !overflowed;
+  }
   bool isConstant() const { return terms.empty() && !overflowed; }
+
+  /// Keeps a sum of 64-bit values well within 128 bits.
+  static constexpr int64_t maxFactor = int64_t(1) << 36;
 
   int64_t constant;
   SmallVector<std::pair<Value, int64_t>, 4> terms;
   /// A factor grew too large to represent, so the sum means nothing.
   bool overflowed = false;
 };
-
-/// Says that `sum >= 0`, provided that each of `exact` equals its `Linear::of`
-/// and that each of `nonNegative` is.
-struct Fact {
-  Linear sum;
-  SmallVector<Value, 2> exact = {};
-  SmallVector<Value, 1> nonNegative = {};
-};
-
-/// What the op that defines an atom says about it.
-struct AtomFacts {
-  SmallVector<Fact, 2> facts;
-  /// If not empty, the atom equals one of these.
-  SmallVector<Value, 2> cases;
-};
-AtomFacts describeAtom(Value atom);
-
-/// What holds when an atom takes the value of one of its cases.
-SmallVector<Fact> describeChoice(Value atom, Value chosen);
-
-/// What the branches around `op` say, in the threads that reach it.
-SmallVector<Fact> describePathTo(Operation *op);
 
 } // namespace mlir::offload
 

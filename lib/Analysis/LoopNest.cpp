@@ -128,40 +128,42 @@ static Flattened unflatten(const Linear &index, const LoopNest &nest) {
   return {};
 }
 
-bool LoopNest::mayConflict(const Access &a, const Access &b,
-                           scf::ForOp loop) const {
+bool LoopNest::mayConflict(const Access &a, const Access &b, scf::ForOp loop) {
   auto isShared = [&](Value value) { return isInvariant(value); };
-  RunPair runs(isShared);
+  RunPair runs(isShared, &small);
   for (auto [run, access] : llvm::enumerate(std::array{a.op, b.op})) {
     for (const Fact &fact : describePathTo(access))
       runs.assume(fact, run);
   }
   for (unsigned dim = 0; dim < a.indices.size() && !a.offsets && !b.offsets;
        ++dim) {
-    Linear first = Linear::of(a.indices[dim]),
-           second = Linear::of(b.indices[dim]);
-    Flattened flat[] = {unflatten(first, *this), unflatten(second, *this)};
+    Value indices[] = {a.indices[dim], b.indices[dim]};
+    Flattened flat[] = {unflatten(Linear::of(indices[0]), *this),
+                        unflatten(Linear::of(indices[1]), *this)};
+    Expr rests[2];
     auto staysInRow = [&](unsigned run, int64_t extent) {
-      Expr rest = runs.translate(flat[run].rest, run);
-      return runs.isAtLeast(rest, 0) &&
-             runs.isAtLeast(runs.translate(Linear::of(flat[run].pitch), run) -
-                                rest,
-                            extent);
+      rests[run] = runs.evaluate(flat[run].rest, 64, run);
+      return runs.isAtLeast(rests[run], 0) &&
+             runs.isAtLeast(runs.evaluate(flat[run].pitch, run) - rests[run],
+                            extent) &&
+             small.ensure([&](Magnitudes &sizes) {
+               return sizes.fits(Linear::of(indices[run]), 64);
+             });
     };
-    if (flat[0].pitch && flat[0].pitch == flat[1].pitch &&
-        staysInRow(0, a.extents[dim]) && staysInRow(1, b.extents[dim])) {
-      runs.system.requireEQ(runs.translate(Linear::of(flat[0].row), 0),
-                            runs.translate(Linear::of(flat[1].row), 1));
-      first = flat[0].rest;
-      second = flat[1].rest;
-    }
-    Expr here = runs.translate(first, 0), there = runs.translate(second, 1);
+    bool byRows = flat[0].pitch && flat[0].pitch == flat[1].pitch &&
+                  staysInRow(0, a.extents[dim]) &&
+                  staysInRow(1, b.extents[dim]);
+    if (byRows)
+      runs.system.requireEQ(runs.evaluate(flat[0].row, 0),
+                            runs.evaluate(flat[1].row, 1));
+    Expr here = byRows ? rests[0] : runs.evaluateIndex(indices[0], 0);
+    Expr there = byRows ? rests[1] : runs.evaluateIndex(indices[1], 1);
     runs.system.requireLT(here, there + b.extents[dim]);
     runs.system.requireLT(there, here + a.extents[dim]);
   }
-  Linear counter = Linear::atom(loop.getInductionVar());
-  Expr iterations[] = {runs.translate(counter, 0), runs.translate(counter, 1)};
-  Expr step = runs.translate(Linear::of(loop.getStep()), 0);
+  Value counter = loop.getInductionVar();
+  Expr iterations[] = {runs.evaluate(counter, 0), runs.evaluate(counter, 1)};
+  Expr step = runs.evaluate(loop.getStep(), 0);
   // With one start and one step, iterations are a step or more apart.
   bool spaced =
       isInvariant(loop.getLowerBound()) && isInvariant(loop.getStep());
@@ -176,13 +178,19 @@ bool LoopNest::mayConflict(const Access &a, const Access &b,
 }
 
 /// A buffer through which the loop's iterations may depend on each other.
-Value LoopNest::findCarrier(scf::ForOp loop) const {
+Value LoopNest::findCarrier(scf::ForOp loop) {
   auto isOwnIndex = [&](Value a, Value b) {
     Linear index = Linear::of(a);
-    return index.getFactor(loop.getInductionVar()) && index == Linear::of(b) &&
-           llvm::count_if(index.terms, [&](auto term) {
-             return !isInvariant(term.first);
-           }) == 1;
+    int64_t factor = index.getFactor(loop.getInductionVar());
+    auto doesNotWrap = [&](Magnitudes &sizes) {
+      return sizes.fits(Linear::atom(loop.getInductionVar()) * factor, 64);
+    };
+    // An odd factor keeps counters apart even if it wraps.
+    return factor && index == Linear::of(b) &&
+           llvm::count_if(
+               index.terms,
+               [&](auto term) { return !isInvariant(term.first); }) == 1 &&
+           (factor % 2 != 0 || small.ensure(doesNotWrap));
   };
   int budget = maxPairs;
   for (const auto &[memref, buffer] : buffers) {
@@ -217,7 +225,8 @@ static scf::ForOp findOnlyLoop(scf::ForOp loop) {
              : nullptr;
 }
 
-LoopNest::LoopNest(scf::ForOp root) : root(root) {
+LoopNest::LoopNest(scf::ForOp root)
+    : root(root), small([this](Value value) { return isInvariant(value); }) {
   SetVector<Value> used(root->operand_begin(), root->operand_end());
   getUsedValuesDefinedAbove(root.getRegion(), used);
   for (Value value : used) {

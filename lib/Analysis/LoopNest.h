@@ -5,7 +5,7 @@
 #define OFFLOAD_LIB_ANALYSIS_LOOPNEST_H
 
 #include "Analysis/Accesses.h"
-#include "Analysis/Linear.h"
+#include "Analysis/Magnitudes.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -20,10 +20,11 @@ constexpr StringLiteral unordered = "offload.unordered";
 std::optional<arith::AtomicRMWKind> getCombinerKind(Operation *op);
 
 /// The dependences in a nest of `scf.for`, given that a buffer which it writes
-/// overlaps no other that it uses.
+/// overlaps no other that it uses, and that the values in `small` are so.
 class LoopNest {
 public:
   explicit LoopNest(scf::ForOp root);
+  LoopNest(const LoopNest &) = delete;
 
   /// A memref from outside the nest.
   struct Buffer {
@@ -51,12 +52,13 @@ public:
   SmallVector<scf::ForOp> parallel;
   /// Why the root is not among them.
   std::string obstacle;
+  SmallValues small;
 
 private:
   bool classify(Value memref, Buffer &buffer);
   bool isReduction(Buffer &buffer) const;
-  bool mayConflict(const Access &a, const Access &b, scf::ForOp loop) const;
-  Value findCarrier(scf::ForOp loop) const;
+  bool mayConflict(const Access &a, const Access &b, scf::ForOp loop);
+  Value findCarrier(scf::ForOp loop);
 };
 
 } // namespace mlir::offload

@@ -7,6 +7,7 @@
 #include "Analysis/Divergence.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Linear.h"
+#include "Dialect/Divisions.h"
 #include "Dialect/Values.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

@@ -12,6 +12,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -28,7 +29,8 @@ struct Touch {
   Access access;
   /// Null if it may be any workgroup memory. All dynamic memory is the kernel.
   const void *root = nullptr;
-  /// Empty if it may be anywhere in the root.
+  /// Sums of the indices and offsets that lead to it, each of which is checked
+  /// on its own. Empty if it may be anywhere in the root.
   SmallVector<Linear> first;
   SmallVector<int64_t> extents;
 };
@@ -62,6 +64,15 @@ public:
         system.requireIndex(thread[axis], blockDim[axis]);
       }
     }
+  }
+
+  Expr locate(const Linear &first, unsigned thread) {
+    if (first.overflowed)
+      return system.addVariable();
+    Expr expr = first.constant;
+    for (auto [index, stride] : first.terms)
+      expr = expr + evaluateIndex(index, thread) * stride;
+    return expr;
   }
 
   /// Finds the ids of two different threads that meet the constraints.
@@ -135,7 +146,7 @@ static bool lookThrough(Operation *op, Touch &touch) {
       if (stride < 1 || stride > INT32_MAX)
         return false;
       first.push_back(isa<Value>(offset)
-                          ? Linear::of(cast<Value>(offset))
+                          ? Linear::atom(cast<Value>(offset))
                           : Linear(*getConstantIntValue(offset)));
       extents.push_back(dropped[dim] ? 1
                                      : (touch.extents[next] - 1) * stride + 1);
@@ -153,7 +164,7 @@ static bool lookThrough(Operation *op, Touch &touch) {
   if (!ShapedType::isStaticShape(strides))
     return false;
   int64_t bytes = getElementBytes(view.getType().getElementType());
-  Linear first = Linear::of(view.getByteShift());
+  Linear first = Linear::atom(view.getByteShift());
   int64_t extent = bytes;
   for (auto [index, count, stride] :
        llvm::zip(touch.first, touch.extents, strides)) {
@@ -174,7 +185,7 @@ const Touch *RaceChecker::getTouch(Operation *op) {
   if (touch)
     return touch.get();
   touch.reset(new Touch{*access, nullptr,
-                        llvm::map_to_vector(access->indices, Linear::of),
+                        llvm::map_to_vector(access->indices, Linear::atom),
                         access->extents});
   Value root = getUnderlyingBuffer(access->memref);
   bool exact = !access->offsets;
@@ -216,7 +227,7 @@ LogicalResult RaceChecker::check(const Open &earlier, const Touch &later) {
       threads.assume(fact, thread);
   for (auto [first, second, firstExtent, secondExtent] : llvm::zip(
            pair[0]->first, later.first, pair[0]->extents, later.extents)) {
-    Expr x = threads.translate(first, 0), y = threads.translate(second, 1);
+    Expr x = threads.locate(first, 0), y = threads.locate(second, 1);
     threads.system.requireLT(x, y + secondExtent);
     threads.system.requireLT(y, x + firstExtent);
   }
@@ -252,12 +263,18 @@ static void unite(OpenSet &into, const OpenSet &other) {
       into.push_back(open);
 }
 
+/// Upstream's trip count is 1 for a loop from 0 to its own step, even of 0.
+static bool alwaysRuns(Operation *op) {
+  auto loop = dyn_cast<scf::ForOp>(op);
+  APInt first, end;
+  return loop && matchPattern(loop.getLowerBound(), m_ConstantInt(&first)) &&
+         matchPattern(loop.getUpperBound(), m_ConstantInt(&end)) &&
+         (loop.getUnsignedCmp() ? first.ult(end) : first.slt(end));
+}
+
 LogicalResult RaceChecker::visitLoop(Operation *loop, OpenSet &open) {
   OpenSet after;
-  auto counted = dyn_cast<scf::ForOp>(loop);
-  std::optional<APInt> trips =
-      counted ? counted.getStaticTripCount() : std::nullopt;
-  if (!isa<scf::WhileOp>(loop) && (!trips || trips->isZero()))
+  if (!isa<scf::WhileOp>(loop) && !alwaysRuns(loop))
     after = open;
   for (int iteration = 0; iteration < 2; ++iteration) {
     for (Region &region : loop->getRegions()) {

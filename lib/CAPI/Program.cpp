@@ -166,6 +166,19 @@ MlirLogicalResult mlirOffloadCall(const MlirOffloadFunction *function,
                                   void *const *values,
                                   const MlirOffloadDeviceArguments *onDevice,
                                   OffloadErrorHandler onError, void *userData) {
+  return mlirOffloadCallWithOptions(function, values, onDevice, nullptr,
+                                    onError, userData);
+}
+
+MlirLogicalResult
+mlirOffloadCallWithOptions(const MlirOffloadFunction *function,
+                           void *const *values,
+                           const MlirOffloadDeviceArguments *onDevice,
+                           const MlirOffloadCallOptions *given,
+                           OffloadErrorHandler onError, void *userData) {
+  MlirOffloadCallOptions options = {};
+  if (given)
+    std::memcpy(&options, given, std::min(given->size, sizeof options));
   const auto &callee = *static_cast<const Function *>(function);
   const Signature &signature = *callee.signature;
   auto refuse = [&](const Twine &message) {
@@ -196,6 +209,7 @@ MlirLogicalResult mlirOffloadCall(const MlirOffloadFunction *function,
   if (onDevice)
     request = {onError,     userData,    onDevice->device,
                lent.data(), lent.size(), onDevice->stream};
+  request.shouldStop = options.shouldStop;
   return wrap(success(offloadRtRunInScope(request, callee.caller,
                                           const_cast<void **>(values))));
 }

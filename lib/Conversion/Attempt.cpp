@@ -237,8 +237,9 @@ void Attempt::commit(func::FuncOp function, SymbolTable &symbols) {
         pays = emit.both(isLarge, isWide);
   for (const auto &launch : launches) {
     Value idle = emit.eq(launch->threads, 0);
-    empty = emit.both(empty, idle);
-    safe = emit.both(safe, emit.either(idle, launch->fits));
+    empty = emit.both(emit.both(empty, idle), launch->isSmall);
+    safe = emit.both(emit.both(safe, launch->isSmall),
+                     emit.either(idle, launch->fits));
   }
   if (mayOverlap(written.getArrayRef(), read.getArrayRef()))
     safe = emit.both(safe, Value(DisjointOp::create(emit, emit.getI1Type(),

@@ -14,7 +14,7 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-constexpr int64_t warpSize = 32, maxThreads = 1024;
+constexpr int64_t maxThreads = 1024;
 
 namespace {
 
@@ -82,10 +82,11 @@ ThreadFunction::ThreadFunction(KernelOp kernel, Operation *before,
        llvm::zip(arguments.parameters, kernel.getParameters()))
     value.setLoc(parameter.getLoc());
   Value exchange = allocateWorkgroup(emit, maxThreads, emit.getI32Type());
-  emitGridBody(emit, kernel, arguments, /*startsEarly=*/false);
+  emitGridBody(emit, kernel, arguments, /*startsEarly=*/false,
+               sanitize ? ShuffleStyle::Checked : ShuffleStyle::ByIndex);
   func::ReturnOp::create(emit);
   if (sanitize)
-    instrumentThread(function, arguments, constants);
+    instrumentThread(function, kernel, arguments, constants);
   function.walk([&](gpu::ShuffleOp op) { emulateShuffle(op, exchange); });
 
   SmallVector<Operation *> dynamic;
@@ -102,23 +103,11 @@ ThreadFunction::ThreadFunction(KernelOp kernel, Operation *before,
 
 void ThreadFunction::emulateShuffle(gpu::ShuffleOp op, Value exchange) {
   Emitter emit(op);
-  Value thread = emitThreadNumber(emit), lane = emit.rem(thread, warpSize);
-  Value offset = emit.toIndex(op.getOffset()), source = offset;
-  if (op.getMode() == gpu::ShuffleMode::XOR)
-    source = arith::XOrIOp::create(emit, lane, offset);
-  else if (op.getMode() != gpu::ShuffleMode::IDX)
-    source = op.getMode() == gpu::ShuffleMode::UP ? emit.sub(lane, offset)
-                                                  : emit.add(lane, offset);
-  Value valid = emit.both(
-      emit.ge(source, 0),
-      emit.lt(source, emit.min(emit.toIndex(op.getWidth()), warpSize)));
-  emit.store(op.getValue(), exchange, thread);
+  emit.store(op.getValue(), exchange, emitThreadNumber(emit));
   yield(emit);
-  Value result =
-      emit.load(exchange, emit.add(emit.sub(thread, lane),
-                                   emit.select(valid, source, lane)));
+  op.getShuffleResult().replaceAllUsesWith(
+      emit.load(exchange, emitSourceThread(emit, op)));
   yield(emit);
-  op.replaceAllUsesWith(ValueRange{result, valid});
   op.erase();
 }
 
@@ -141,8 +130,8 @@ void ThreadFunction::emulate(Operation *op, const DeviceArguments &arguments) {
     value = arguments.grid[axis(size)];
   } else if (isa<gpu::LaneIdOp>(op)) {
     Value row = emit.add(emit.mul(ids[2], arguments.block[1]), ids[1]);
-    value =
-        emit.rem(emit.add(emit.mul(row, arguments.block[0]), ids[0]), warpSize);
+    value = emit.rem(emit.add(emit.mul(row, arguments.block[0]), ids[0]),
+                     shuffleLanes);
   } else if (isa<gpu::DynamicSharedMemoryOp>(op)) {
     value = shared(arguments.sharedBytes);
   } else if (auto alloca = dyn_cast<memref::AllocaOp>(op);

@@ -29,6 +29,10 @@ Value offload::emitThreadNumber(Emitter &emit) {
   return flatten<gpu::ThreadIdOp, gpu::BlockDimOp>(emit);
 }
 
+Value offload::emitBlockSize(Emitter &emit) {
+  return count<gpu::BlockDimOp>(emit);
+}
+
 /// Combines `buffer[at..., i]` for each i from `first` to `end`. It loads
 /// `batch` of them before it waits for any.
 static Value fold(Emitter &emit, RegionType type, Value buffer, ValueRange at,
@@ -75,8 +79,8 @@ static void reduceBlock(Emitter &emit, RegionType type, Value value,
               [&] { emit.store(value, shared, emit.div(thread, group)); });
   gpu::BarrierOp::create(emit);
   emit.ifThen(emit.eq(thread, 0), [&] {
-    Value groups = blockSize ? emit.index(blockSize / group)
-                             : count<gpu::BlockDimOp>(emit);
+    Value groups =
+        blockSize ? emit.index(blockSize / group) : emitBlockSize(emit);
     use(fold(emit, type, shared, {}, emit.index(0), groups, emit.index(1)));
   });
   gpu::BarrierOp::create(emit);
@@ -121,7 +125,7 @@ void offload::emitGridReduction(Emitter &emit, const DeviceArguments &arguments,
       emit.loopNest(emit.dims(total.sum), [&](ValueRange at) {
         Value held = emit.load(total.target, at);
         Value own = fold(emit, total.type, partials[i], at, thread, numBlocks,
-                         count<gpu::BlockDimOp>(emit), /*batch=*/16);
+                         emitBlockSize(emit), /*batch=*/16);
         reduceBlock(emit, total.type, own, blockSize, [&](Value result) {
           emit.store(emitCombine(emit, total.type, held, result), total.target,
                      at);

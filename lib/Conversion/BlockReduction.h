@@ -17,6 +17,8 @@ void emitGridReduction(Emitter &emit, const DeviceArguments &arguments,
 
 /// The thread's number within its block.
 Value emitThreadNumber(Emitter &emit);
+/// How many threads the block has.
+Value emitBlockSize(Emitter &emit);
 
 } // namespace mlir::offload
 

@@ -3,6 +3,7 @@
 
 #include "Conversion/DeviceOps.h"
 
+#include "Analysis/Formats.h"
 #include "Conversion/Constants.h"
 #include "Conversion/DeviceModule.h"
 #include "Conversion/Words.h"
@@ -24,20 +25,23 @@ static void lowerSlice(SliceOp op) {
   op.erase();
 }
 
-/// Applies C's promotions, which upstream leaves out.
+/// Gives each value the type that the format reads, which upstream does not.
 static void lowerPrintf(gpu::PrintfOp op, Constants &constants, bool onCpu) {
   Emitter emit(op);
   SmallVector<Value> values;
-  for (Value value : op.getArgs()) {
-    Type type = value.getType();
-    if (isa<FloatType>(type) && !type.isF64())
-      value = arith::ExtFOp::create(emit, emit.getF64Type(), value);
-    else if (type.isIndex())
-      value = emit.convert(value, emit.getI64Type());
-    else if (type.getIntOrFloatBitWidth() < 32)
-      value = emit.convert(toBits(emit, value), emit.getI32Type(),
-                           !type.isInteger(1));
-    values.push_back(value);
+  SmallVector<Type> types = getFormatTypes(op).value_or(SmallVector<Type>());
+  for (auto [type, value] : llvm::zip(types, op.getArgs())) {
+    Type from = value.getType();
+    if (from == type)
+      values.push_back(value);
+    else if (!isa<FloatType>(type))
+      values.push_back(
+          emit.convert(toBits(emit, value), type,
+                       !from.isInteger(1) && !from.isUnsignedInteger()));
+    else if (from.getIntOrFloatBitWidth() < 64)
+      values.push_back(arith::ExtFOp::create(emit, type, value));
+    else
+      values.push_back(arith::TruncFOp::create(emit, type, value));
   }
   if (!onCpu)
     return op.getArgsMutable().assign(values);
@@ -82,10 +86,15 @@ static Block *createFaultBlock(FunctionOpInterface function, Value state) {
     func::ReturnOp::create(emit);
 
   emit.setInsertionPointToEnd(claim);
-  Value before = LLVM::AtomicRMWOp::create(emit, LLVM::AtomicBinOp::xchg, state,
-                                           emit.constant(i32, 1),
-                                           LLVM::AtomicOrdering::monotonic);
-  cf::CondBranchOp::create(emit, emit.eq(before, 0), record, exit);
+  // Each function of a kernel has a name that ends in the kernel's symbol.
+  std::string symbol =
+      function.getName().substr(function.getName().find("kernel")).str();
+  Value swap = LLVM::AtomicCmpXchgOp::create(
+      emit, state, emit.constant(i32, 0),
+      emit.constant(i32, offloadrt::abi::getFaultCode(symbol.c_str())),
+      LLVM::AtomicOrdering::monotonic, LLVM::AtomicOrdering::monotonic);
+  cf::CondBranchOp::create(emit, LLVM::ExtractValueOp::create(emit, swap, 1),
+                           record, exit);
 
   emit.setInsertionPointToEnd(record);
   for (auto [index, value] :

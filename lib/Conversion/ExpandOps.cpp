@@ -3,6 +3,7 @@
 
 #include "Conversion/PassDetail.h"
 #include "Conversion/Words.h"
+#include "Dialect/Values.h"
 
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -115,24 +116,31 @@ static Value expandAtomic(Emitter &emit, memref::AtomicRMWOp op) {
 }
 
 /// Upstream's loop compares and swaps floats, which LLVM does only for
-/// integers.
-static Value expandFloatAtomic(Emitter &emit, memref::GenericAtomicRMWOp op) {
-  if (!isa<FloatType>(op.getType()))
+/// integers, and crashes on a body that yields a value from outside.
+static Value expandAtomicLoop(Emitter &emit, memref::GenericAtomicRMWOp op) {
+  if (!op.getType().isIntOrIndexOrFloat() ||
+      !isTransferable(
+          MemRefType::Builder(op.getMemref().getType()).setMemorySpace({})))
     return {};
-  Type bits = emit.getIntegerType(op.getType().getIntOrFloatBitWidth());
-  auto type = MemRefType::get({}, bits, MemRefLayoutAttrInterface(),
-                              op.getMemref().getType().getMemorySpace());
-  Value word = makeMemRef(
-      emit, type, getAddress(emit, op.getMemref(), op.getIndices()), {});
-  auto loop = memref::GenericAtomicRMWOp::create(emit, word, ValueRange());
-  Value old = fromBits(emit, op.getType(), loop);
-  emit.setInsertionPointToEnd(loop.getBody());
+  Value address = getAddress(emit, op.getMemref(), op.getIndices());
+  Type bits = emit.getIntegerType(*getPackedBits(op.getType()));
+  auto loop = scf::WhileOp::create(
+      emit, bits, ValueRange{LLVM::LoadOp::create(emit, bits, address)});
+  Value old = fromBits(emit, op.getType(), loop.getResult(0));
+  Block *again = emit.createBlock(&loop.getAfter(), {}, bits, op.getLoc());
+  scf::YieldOp::create(emit, again->getArguments());
+  Block *body = emit.createBlock(&loop.getBefore(), {}, bits, op.getLoc());
   Operation *yield = op.getBody()->getTerminator();
   IRRewriter(emit).mergeBlocks(
-      op.getBody(), loop.getBody(),
-      fromBits(emit, op.getType(), loop.getCurrentValue()));
+      op.getBody(), body, fromBits(emit, op.getType(), body->getArgument(0)));
   emit.setInsertionPoint(yield);
-  yield->setOperand(0, toBits(emit, yield->getOperand(0)));
+  Value swap = LLVM::AtomicCmpXchgOp::create(
+      emit, address, body->getArgument(0), toBits(emit, yield->getOperand(0)),
+      LLVM::AtomicOrdering::acq_rel, LLVM::AtomicOrdering::monotonic);
+  scf::ConditionOp::create(
+      emit, emit.negate(LLVM::ExtractValueOp::create(emit, swap, 1)),
+      ValueRange{LLVM::ExtractValueOp::create(emit, swap, 0)});
+  yield->erase();
   return old;
 }
 
@@ -172,7 +180,7 @@ struct ExpandOps : offload::impl::ExpandOpsPassBase<ExpandOps> {
     });
     getOperation()->walk([](memref::GenericAtomicRMWOp op) {
       Emitter emit(op);
-      if (Value value = expandFloatAtomic(emit, op))
+      if (Value value = expandAtomicLoop(emit, op))
         IRRewriter(op).replaceOp(op, value);
     });
     if (vectorOps.empty())

@@ -75,10 +75,8 @@ static void expandAllReduce(gpu::AllReduceOp op, KernelOp kernel) {
     });
     return Value(call.getResult(0));
   };
-  Value thread = emitThreadNumber(emit), count = emit.index(1),
+  Value thread = emitThreadNumber(emit), count = emitBlockSize(emit),
         zero = emit.index(0);
-  for (unsigned axis = 0; axis < 3; ++axis)
-    count = emit.mul(count, emit.id<gpu::BlockDimOp>(axis));
   emit.store(op.getValue(), shared, thread);
   gpu::BarrierOp::create(emit);
   emit.loop(zero, int64_t(llvm::Log2_64(maxBlockThreads)), 1, [&](Value round) {

@@ -314,29 +314,6 @@ private:
 
 } // namespace
 
-/// Hardware shuffles 32 bits at a time.
-static void splitShuffle(gpu::ShuffleOp op) {
-  Emitter emit(op);
-  Type type = op.getValue().getType(), i32 = emit.getI32Type();
-  if (type == i32)
-    return;
-  Value bits = toBits(emit, op.getValue()),
-        result = emit.constant(bits.getType(), 0);
-  for (int64_t at = 0; at < *getPackedBits(type); at += 32) {
-    Value shift = emit.constant(bits.getType(), at);
-    auto part = gpu::ShuffleOp::create(
-        emit, emit.convert(emit.createOrFold<arith::ShRUIOp>(bits, shift), i32),
-        op.getOffset(), op.getWidth(), op.getMode());
-    result = emit.either(result, emit.createOrFold<arith::ShLIOp>(
-                                     emit.convert(part.getShuffleResult(),
-                                                  bits.getType(), false),
-                                     shift));
-    op.getValid().replaceAllUsesWith(part.getValid());
-  }
-  op.getShuffleResult().replaceAllUsesWith(fromBits(emit, type, result));
-  op.erase();
-}
-
 /// Upstream gives dynamic shared memory the size 0.
 static void sizeSharedMemory(gpu::DynamicSharedMemoryOp op, Value bytes) {
   Emitter emit(op);
@@ -347,23 +324,24 @@ static void sizeSharedMemory(gpu::DynamicSharedMemoryOp op, Value bytes) {
 }
 
 void offload::emitGridBody(Emitter &emit, KernelOp kernel,
-                           const DeviceArguments &arguments, bool startsEarly) {
+                           const DeviceArguments &arguments, bool startsEarly,
+                           ShuffleStyle shuffles) {
   Value zero = startsEarly ? waitForPredecessor(emit, arguments)
                            : emit.constant(emit.getI32Type(), 0);
   ThreadBody body(emit, kernel, arguments);
   SmallVector<int64_t> stated = getStatedBlock(kernel);
-  int64_t threads = stated.empty() ? 0 : stated[0] * stated[1] * stated[2];
+  int64_t threads = !seesBlock(kernel) ? blockSize
+                    : stated.empty()   ? 0
+                                       : stated[0] * stated[1] * stated[2];
   if (seesBlock(kernel))
     body.emitOne();
   else
     GridLoops(emit, kernel, arguments, body, zero).emitAll();
   if (!body.totals.empty())
-    emitGridReduction(emit, arguments, body.totals,
-                      seesBlock(kernel) ? threads : blockSize);
+    emitGridReduction(emit, arguments, body.totals, threads);
+  lowerShuffles(*emit.getBlock(), threads, shuffles);
 
   emit.getBlock()->walk([&](Operation *op) {
-    if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op))
-      return splitShuffle(shuffle);
     if (auto shared = dyn_cast<gpu::DynamicSharedMemoryOp>(op))
       return sizeSharedMemory(shared, arguments.sharedBytes);
     // Upstream computes this in 32 bits.

@@ -5,6 +5,7 @@
 #define OFFLOAD_LIB_CONVERSION_GRIDBODY_H
 
 #include "Conversion/DeviceModule.h"
+#include "Conversion/Shuffles.h"
 
 namespace mlir::offload {
 
@@ -12,7 +13,8 @@ namespace mlir::offload {
 /// With `startsEarly`, it first waits for the previous kernel (sm_90 and
 /// later).
 void emitGridBody(Emitter &emit, KernelOp kernel,
-                  const DeviceArguments &arguments, bool startsEarly);
+                  const DeviceArguments &arguments, bool startsEarly,
+                  ShuffleStyle shuffles);
 
 } // namespace mlir::offload
 

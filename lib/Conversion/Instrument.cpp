@@ -4,6 +4,7 @@
 #include "Conversion/Instrument.h"
 
 #include "Analysis/Accesses.h"
+#include "Conversion/Shuffles.h"
 #include "Conversion/Words.h"
 #include "Dialect/Values.h"
 
@@ -79,7 +80,23 @@ void offload::forEachTouchedRun(
   });
 }
 
-void offload::instrumentThread(func::FuncOp function,
+/// Whether the compiler has proved that the access does not race.
+static bool isRaceFree(const Access &access, KernelOp kernel,
+                       const DeviceArguments &arguments) {
+  if (access.memref.getType().getMemorySpace())
+    return !kernel.getUnsafe();
+  Value root = getUnderlyingBuffer(access.memref);
+  bool isParameter = llvm::is_contained(arguments.parameters, root);
+  for (auto [type, parameter] :
+       llvm::zip(kernel.getArgumentTypes(), arguments.parameters))
+    if (auto region = dyn_cast<RegionType>(type);
+        region && region.getPartition().kind == Partition::Kind::Unsafe &&
+        (!isParameter || parameter == root || kernel->hasAttr(mark::mayAlias)))
+      return kernel->hasAttr(mark::provedNest);
+  return true;
+}
+
+void offload::instrumentThread(func::FuncOp function, KernelOp kernel,
                                const DeviceArguments &arguments,
                                Constants &constants) {
   // Only the source's ops have a location of their own.
@@ -91,23 +108,35 @@ void offload::instrumentThread(func::FuncOp function,
   for (Operation *op : ops) {
     forEachTouchedRun(
         op, [&](Emitter &emit, Event event, Value address, Value bytes) {
+          Access access = *getAccess(op);
+          int64_t claims =
+              offloadrt::abi::StaysInside |
+              (isRaceFree(access, kernel, arguments) ? offloadrt::abi::RaceFree
+                                                     : 0);
           Hooks(emit, arguments.state, constants)
-              .call(event, address, bytes, {},
-                    describeBuffer(getUnderlyingBuffer(getAccess(op)->memref)));
+              .call(event, address, bytes, emit.index(claims),
+                    describeBuffer(getUnderlyingBuffer(access.memref)));
         });
     Emitter emit(op);
     Hooks hooks(emit, arguments.state, constants);
-    if (isa<gpu::BarrierOp, gpu::ShuffleOp>(op))
-      hooks.call(isa<gpu::BarrierOp>(op) ? Event::Barrier : Event::Shuffle, {},
-                 {}, {});
-    auto alloca = dyn_cast<memref::AllocaOp>(op);
-    if (!alloca || alloca.getType().getMemorySpace())
+    if (isa<gpu::BarrierOp>(op))
+      hooks.call(Event::Barrier, {}, {}, {});
+    if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op))
+      hooks.call(Event::Shuffle, {}, {},
+                 emit.add(emitSourceThread(emit, shuffle), 1));
+    if (!isa<memref::AllocaOp, memref::GetGlobalOp>(op))
+      continue;
+    Value buffer = op->getResult(0);
+    auto type = cast<MemRefType>(buffer.getType());
+    if (type.getMemorySpace())
       continue;
     emit.setInsertionPointAfter(op);
     // The compiler's own accumulators are set by stores that are not reported.
-    hooks.call(Event::Private, getAddress(emit, alloca),
-               emit.index(alloca.getType().getNumElements() *
-                          getElementBytes(alloca.getType().getElementType())),
-               emit.index(op->getLoc() == function.getLoc()));
+    bool isDefined =
+        isa<memref::GetGlobalOp>(op) || op->getLoc() == function.getLoc();
+    hooks.call(Event::Private, getAddress(emit, buffer),
+               emit.index(type.getNumElements() *
+                          getElementBytes(type.getElementType())),
+               emit.index(isDefined));
   }
 }

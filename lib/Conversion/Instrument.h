@@ -34,8 +34,8 @@ private:
 };
 
 /// Reports each access, alloca, barrier and shuffle of a thread's function.
-void instrumentThread(func::FuncOp function, const DeviceArguments &arguments,
-                      Constants &constants);
+void instrumentThread(func::FuncOp function, KernelOp kernel,
+                      const DeviceArguments &arguments, Constants &constants);
 
 /// Calls `report` with each run of bytes that `op` touches, if it is an access.
 void forEachTouchedRun(Operation *op,

@@ -4,6 +4,7 @@
 #include "Conversion/NestLaunch.h"
 
 #include "Analysis/Kernels.h"
+#include "Analysis/Loops.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -40,7 +41,7 @@ Value NestLaunch::emitExtreme(Value value, bool greatest) {
     bool high = greatest == (factor > 0);
     Operation *op = atom.getDefiningOp();
     Value bound;
-    if (scf::ForOp loop = scf::getForInductionVarOwner(atom)) {
+    if (scf::ForOp loop = getCountedLoop(atom)) {
       if (!loop.getUnsignedCmp())
         bound = emitExtreme(high ? loop.getUpperBound() : loop.getLowerBound(),
                             high);
@@ -130,6 +131,14 @@ Value NestLaunch::emitStripLength(scf::ForOp loop) {
 
 void NestLaunch::findAxes() {
   for (scf::ForOp loop : nest.parallel) {
+    // The host works out the axis from sums, none of which may wrap.
+    if (!nest.small.ensure([&](Magnitudes &sizes) {
+          double total = 0;
+          for (Value bound : loop->getOperands().take_front(3))
+            total += sizes.of(Linear::of(bound));
+          return total < 0x1p62;
+        }))
+      continue;
     if (Value length = emitStripLength(loop)) {
       // An iteration must stay with one thread while sequential loops go on.
       if (!llvm::all_of(Linear::of(loop.getLowerBound()).terms, [&](auto term) {
@@ -256,7 +265,10 @@ NestLaunch::NestLaunch(scf::ForOp root, Operation *scratch, bool isWhole)
   findAxes();
   if (axes.empty())
     return;
-  fits = emit.boolean(true);
+  fits = isSmall = emit.boolean(true);
+  for (auto [value, limit] : nest.small.limits)
+    isSmall = emit.both(
+        isSmall, emit.both(emit.ge(value, -limit), emit.le(value, limit)));
   for (const auto &[memref, buffer] : nest.buffers)
     if (buffer.use != Buffer::Read)
       outputs[memref] = partition(memref, buffer);

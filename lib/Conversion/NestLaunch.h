@@ -40,6 +40,9 @@ public:
   Value threads, work;
   /// Whether each region lies within its buffer.
   Value fits;
+  /// Whether values are as small as the proofs, and these counts, take them to
+  /// be.
+  Value isSmall;
 
 private:
   /// The part of a buffer that the threads write, in one dimension.

@@ -107,6 +107,7 @@ KernelOp NestLaunch::outline(Operation *function, SymbolTable &symbols) {
       inner, (SymbolTable::getSymbolName(function).getValue() + "_loop").str(),
       TypeRange());
   kernel.setPrivate();
+  kernel->setAttr(mark::provedNest, inner.getUnitAttr());
   symbols.insert(kernel, function->getIterator());
   inner.setInsertionPointToEnd(&kernel.front());
   auto view = ViewOp::create(inner, TypeRange(), ValueRange());

@@ -6,10 +6,13 @@
 #include "Conversion/BlockEmulation.h"
 #include "Conversion/Geometry.h"
 #include "Conversion/Jammer.h"
+#include "Dialect/Divisions.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_CONVERTOFFLOADTOCPUPASS
 #include "offload/Conversion/Passes.h.inc"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 } // namespace mlir::offload
 
 using namespace mlir;
@@ -100,21 +103,18 @@ static void emitZigzag(Emitter &emit, Value count, Constants &constants,
 
 /// A trap would end the process, which a caller cannot recover from.
 static void checkDivision(Operation *op) {
-  if (!mayTrap(op) || !op->getResult(0).getType().isIntOrIndex())
+  if (!mayTrap(op))
     return;
+  // The body of an atomic op can have no effect, not even a report.
+  if (op->getParentOfType<memref::GenericAtomicRMWOp>())
+    return guardDivisor(op);
   Emitter emit(op);
-  Value dividend = op->getOperand(0), divisor = op->getOperand(1);
-  Value traps = emit.eq(divisor, 0);
-  if (!isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op)) {
-    Type type = divisor.getType();
-    unsigned bits = getIntegerWidth(divisor);
-    auto constant = [&](const APInt &value) -> Value {
-      return arith::ConstantOp::create(emit, emit.getIntegerAttr(type, value));
-    };
-    traps = emit.either(
-        traps,
-        emit.both(emit.eq(dividend, constant(APInt::getSignedMinValue(bits))),
-                  emit.eq(divisor, constant(APInt::getAllOnes(bits)))));
+  Value traps = emitTraps(emit, op);
+  if (isa<VectorType>(traps.getType())) {
+    ValueRange lanes = vector::ToElementsOp::create(emit, traps).getResults();
+    traps = emit.boolean(false);
+    for (Value lane : lanes)
+      traps = emit.either(traps, lane);
   }
   RequireOp::create(emit, emit.negate(traps),
                     "integer division by zero or overflow", ValueRange());

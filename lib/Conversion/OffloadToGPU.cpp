@@ -2,7 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Tuning.h"
+#include "Conversion/BlockReduction.h"
 #include "Conversion/GridBody.h"
+#include "Dialect/Divisions.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_CONVERTOFFLOADTOGPUPASS
@@ -36,6 +38,21 @@ static void replaceWorkgroupAllocas(gpu::GPUFuncOp function) {
   });
 }
 
+/// A wave of 64 threads acts as two groups of 32.
+static void splitWaves(gpu::GPUFuncOp function) {
+  function.walk([](gpu::LaneIdOp op) {
+    Emitter emit(op);
+    IRRewriter(op).replaceOp(op,
+                             emit.rem(emitThreadNumber(emit), shuffleLanes));
+  });
+  function.walk([](gpu::ShuffleOp op) {
+    Emitter emit(op);
+    Value lane = gpu::LaneIdOp::create(emit, /*upper_bound=*/IntegerAttr());
+    Value half = emit.convert(emit.both(lane, shuffleLanes), emit.getI32Type());
+    op.getOffsetMutable().set(emit.add(op.getOffset(), half));
+  });
+}
+
 static void convert(KernelOp kernel, gpu::GPUModuleOp module) {
   Emitter emit(kernel.getLoc(), kernel.getContext());
   emit.setInsertionPointToEnd(module.getBody());
@@ -66,12 +83,15 @@ static void convert(KernelOp kernel, gpu::GPUModuleOp module) {
     function->setAttr("nvvm.minctasm", emit.getI32IntegerAttr(blocks));
   emit.setInsertionPointToEnd(&function.front());
   DeviceArguments arguments(kernel, function.getArguments());
+  bool isAmd = getVendor(getArch(module)) == Vendor::Amd;
   emitGridBody(emit, kernel, arguments,
-               tuning.startsEarly && canStartEarly(getArch(module)));
+               tuning.startsEarly && canStartEarly(getArch(module)),
+               isAmd ? ShuffleStyle::ByIndex : ShuffleStyle::Native);
   gpu::ReturnOp::create(emit);
   replaceWorkgroupAllocas(function);
-  // Upstream would ask ROCm's device library, which may be absent.
-  if (getVendor(getArch(module)) == Vendor::Amd) {
+  if (isAmd) {
+    splitWaves(function);
+    // Upstream would ask ROCm's device library, which may be absent.
     function.walk([&](gpu::BlockDimOp op) {
       IRRewriter(op).replaceOp(op,
                                arguments.block[unsigned(op.getDimension())]);
@@ -104,8 +124,12 @@ struct ConvertOffloadToGPU
                                              ("offload_" + arch).str());
       module->setAttr(mark::arch, builder.getStringAttr(arch));
       SymbolTable(host).insert(module);
-      for (KernelOp kernel : kernels)
-        convert(kernel, module);
+      for (KernelOp kernel : kernels) {
+        // LLVM would drop a bounds check that only a division by zero fails.
+        OwningOpRef<KernelOp> guarded = kernel.clone();
+        guarded->walk(guardDivisor);
+        convert(*guarded, module);
+      }
       finishDeviceModule(host, module);
     }
   }

@@ -7,6 +7,7 @@
 #include "Conversion/OmpTargetShim.h"
 #include "Conversion/RuntimeCalls.h"
 #include "Conversion/Words.h"
+#include "Dialect/Divisions.h"
 #include "Dialect/Values.h"
 
 #include "llvm/ADT/StringSet.h"

@@ -5,7 +5,9 @@
 
 #include "Analysis/LoopNest.h"
 #include "Conversion/PassDetail.h"
+#include "Dialect/Divisions.h"
 #include "Dialect/Values.h"
+#include "Transforms/Arithmetic.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -51,8 +53,8 @@ static void countFromZero(scf::ParallelOp op) {
   Emitter emit(op), body(&op.getBody()->front());
   for (auto [dim, counter] : llvm::enumerate(op.getInductionVars())) {
     Value first = op.getLowerBound()[dim], step = op.getStep()[dim];
-    op.getUpperBoundMutable()[dim].set(emit.ceilDiv(
-        emit.max(emit.sub(op.getUpperBound()[dim], first), 0), step));
+    op.getUpperBoundMutable()[dim].set(
+        emit.countTrips(first, op.getUpperBound()[dim], step));
     op.getLowerBoundMutable()[dim].set(emit.index(0));
     op.getStepMutable()[dim].set(emit.index(1));
     auto scaled = arith::MulIOp::create(body, counter, step);
@@ -289,6 +291,7 @@ FailureOr<scf::ForOp> offload::lowerToPlainLoops(scf::ExecuteRegionOp scratch,
   // `linalg` computes its indices with `affine` ops.
   if (failed(inliner.run(scratch)))
     return failure();
+  defineArithmetic(scratch);
   SmallVector<memref::AllocOp> allocs;
   scratch.walk([&](memref::AllocOp alloc) { allocs.push_back(alloc); });
   llvm::for_each(allocs, privatize);

@@ -10,8 +10,15 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 
 namespace mlir::offload {
+
+/// The bits of an integer or an `index`, or of each lane of a vector of them.
+inline unsigned getLaneWidth(Type type) {
+  type = getElementTypeOrSelf(type);
+  return type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+}
 
 /// Builds signed integer arithmetic, folding as it goes, so that a caller can
 /// tell whether a condition is already decided.
@@ -21,8 +28,16 @@ public:
   /// Inserts before `op`, with its location.
   explicit Emitter(Operation *op) : ImplicitLocOpBuilder(op->getLoc(), op) {}
 
+  /// A vector gets the number in each lane.
+  Value constant(Type type, const APInt &value) {
+    TypedAttr number = getIntegerAttr(getElementTypeOrSelf(type), value);
+    if (auto vector = dyn_cast<VectorType>(type))
+      number = DenseElementsAttr::get(vector, number);
+    return arith::ConstantOp::create(*this, number);
+  }
   Value constant(Type type, int64_t value) {
-    return arith::ConstantOp::create(*this, getIntegerAttr(type, value));
+    return constant(type, APInt(getLaneWidth(type), value, /*isSigned=*/true,
+                                /*implicitTrunc=*/true));
   }
   Value index(int64_t value) { return constant(getIndexType(), value); }
   Value boolean(bool value) {
@@ -56,6 +71,15 @@ public:
   Value rem(Value a, Operand b) { return binary<arith::RemUIOp>(a, b); }
   Value ceilDiv(Value a, Operand b) {
     return div(add(a, sub(get(a, b), 1)), b);
+  }
+
+  /// The iterations of a loop with a step above 0, as an unsigned number.
+  Value countTrips(Value first, Value end, Value step,
+                   bool isUnsigned = false) {
+    Value runs =
+        compare(isUnsigned ? Predicate::ult : Predicate::slt, first, end);
+    Value by = select(eq(step, 0), constant(step.getType(), 1), step);
+    return select(runs, add(div(sub(sub(end, first), 1), by), 1), 0);
   }
 
   Value both(Value a, Operand b) { return binary<arith::AndIOp>(a, b); }

@@ -1,6 +1,7 @@
 //===- Pipelines.cpp - The whole lowering ---------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Analysis/Kernels.h"
 #include "Conversion/DeviceModule.h"
 #include "Conversion/Upstream.h"
 #include "Pipelines/Stages.h"
@@ -68,6 +69,12 @@ struct Refuse : PassWrapper<Refuse, OperationPass<>> {
   }
   std::string problem;
 };
+
+/// `--auto` has marks of its own, and runs before the kernels are prepared.
+struct DropMarks : PassWrapper<DropMarks, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DropMarks)
+  void runOnOperation() override { dropMarks(getOperation()); }
+};
 } // namespace
 
 static void buildDeviceStage(OpPassManager &pm,
@@ -97,6 +104,7 @@ std::vector<Stage> offload::getStages(const PipelineOptions &options) {
   return {{"checked",
            [&options](OpPassManager &pm) {
              if (options.automatic) {
+               pm.addPass(std::make_unique<DropMarks>());
                pm.addPass(createConvertGPUToOffloadPass());
                pm.addPass(
                    createConvertParallelToOffloadPass({options.autoThreshold}));
@@ -110,8 +118,9 @@ std::vector<Stage> offload::getStages(const PipelineOptions &options) {
              if (isOn("fusion", 3))
                pm.addPass(createFuseLaunchesPass());
              pm.addPass(createPlanLaunchesPass());
-             pm.addPass(createLowerViewsPass({options.boundsChecks}));
-             pm.addPass(createHoistChecksPass());
+             pm.addPass(createLowerViewsPass(
+                 {options.boundsChecks, options.sanitize}));
+             pm.addPass(createHoistChecksPass({options.sanitize}));
            }},
           {"tuned",
            [=](OpPassManager &pm) {

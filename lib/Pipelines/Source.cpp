@@ -7,7 +7,10 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/thread.h"
+
+#include <mutex>
+#include <pthread.h>
+#include <sys/resource.h>
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -96,5 +99,34 @@ offload::parseSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
 }
 
 void offload::runOnLargeStack(function_ref<void()> action) {
-  llvm::thread(std::optional<unsigned>(1u << 30), action).join();
+  static thread_local bool isLarge = false;
+  if (isLarge)
+    return action();
+  // The stack costs only addresses. Where those are limited, callers take turns
+  // on a smaller one.
+  static std::mutex turn;
+  std::unique_lock lock(turn, std::defer_lock);
+  uint64_t bytes = 1 << 30;
+  if (rlimit limit;
+      !getrlimit(RLIMIT_AS, &limit) && limit.rlim_cur != RLIM_INFINITY) {
+    bytes = std::min<uint64_t>(bytes, llvm::bit_floor(limit.rlim_cur / 16));
+    lock.lock();
+  }
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, bytes);
+  pthread_t thread;
+  int error = pthread_create(
+      &thread, &attributes,
+      [](void *run) -> void * {
+        isLarge = true;
+        (*static_cast<function_ref<void()> *>(run))();
+        return nullptr;
+      },
+      &action);
+  pthread_attr_destroy(&attributes);
+  // The caller's own stack is enough for all but very long programs.
+  if (error)
+    return action();
+  pthread_join(thread, nullptr);
 }

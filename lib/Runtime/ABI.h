@@ -89,7 +89,8 @@ constexpr unsigned geometryWords = sizeof(Geometry) / sizeof(uint64_t);
 
 /// Device memory that kernels share with the runtime. Scratch memory follows.
 struct State {
-  /// Set by the first thread that fails a check, which fills in the record.
+  /// Set by the first thread that fails a check, which fills in the record: to
+  /// its kernel's `getFaultCode`, or to 1 by code that does not say which.
   uint32_t faulted;
   /// Counts finished blocks in a reduction; the last one resets it.
   uint32_t ticket;
@@ -101,14 +102,23 @@ struct State {
 };
 static_assert(sizeof(State) == 1024);
 
+constexpr uint32_t getFaultCode(const char *kernelSymbol) {
+  uint32_t hash = 2166136261;
+  for (; *kernelSymbol; ++kernelSymbol)
+    hash = (hash ^ uint8_t(*kernelSymbol)) * 16777619;
+  return hash | 2;
+}
+
 /// What sanitized code reports.
 enum class Event : uint8_t {
+  /// The number of each of these three holds `Claims`.
   Read,
   Write,
   Atomic,
   /// The bytes are a thread's own; defined if the number is not 0.
   Private,
   Barrier,
+  /// The number, if not 0, is one more than the thread whose value it takes.
   Shuffle,
   /// The numbered block starts, with these bytes as its workgroup memory.
   BeginBlock,
@@ -119,6 +129,16 @@ enum class Event : uint8_t {
   /// The host frees a buffer.
   Free,
 };
+/// What the compiler has proved about an access.
+enum Claims : uint8_t {
+  /// It is in an argument, in workgroup memory, or in `Private` memory.
+  StaysInside = 1,
+  RaceFree = 2,
+};
+/// Ends the sanitizer's report of what a proof had ruled out.
+constexpr const char *blameCompiler =
+    ". That was proved impossible, so the compiler is at fault; please report "
+    "this program";
 /// `site` is a location and then a buffer's name, each ending in a zero byte.
 using Hook = void(uint64_t event, const char *address, int64_t bytes,
                   int64_t number, const char *site);

@@ -114,6 +114,7 @@ void Device::launch(const abi::Call &call, uint64_t *words, bool mayHold,
   backend->launch(call, words, mayHold);
   ++statistics.launches;
   if (mayFault) {
+    suspects.try_emplace(&call, statistics.launches - 1);
     mayHaveFaulted = true;
     suspect = Scope::get();
   }
@@ -133,7 +134,8 @@ void Device::settle() {
     wait();
 }
 
-void Device::readFault() {
+void Device::readFault(
+    const std::unordered_map<const abi::Call *, uint64_t> &among) {
   abi::State record;
   constexpr int64_t bytes = sizeof record;
   backend->copyFromDevice(
@@ -142,18 +144,24 @@ void Device::readFault() {
     return;
   clearState();
   const char *message = record.text + std::strlen(record.text) + 1;
-  keptFaults.emplace(suspect,
-                     Error{OffloadErrorFault,
-                           substitute(message, record.values), record.text});
+  uint64_t first = UINT64_MAX;
+  for (auto [call, number] : among)
+    if (record.faulted ==
+        abi::getFaultCode(call->module->kernelSymbols[call->kernel]))
+      first = std::min(first, number);
+  keptFaults.emplace(
+      suspect, Error{OffloadErrorFault, substitute(message, record.values),
+                     record.text, first == UINT64_MAX ? 0 : first});
 }
 
 void Device::wait() {
   bool suspected = std::exchange(mayHaveFaulted, false);
+  auto among = std::exchange(suspects, {});
   backend->wait();
   finished = queued;
   inFlight.clear();
   if (suspected)
-    readFault();
+    readFault(among);
   if (auto kept = keptFaults.extract(Scope::get()))
     throw Error(kept.mapped());
 }

@@ -10,6 +10,7 @@
 #include "Runtime/Scope.h"
 
 #include <map>
+#include <unordered_map>
 #include <vector>
 
 namespace offloadrt {
@@ -53,7 +54,7 @@ public:
 private:
   char *getState(int64_t scratchBytes);
   void clearState();
-  void readFault();
+  void readFault(const std::unordered_map<const abi::Call *, uint64_t> &among);
   void traceCopy(const char *direction, int64_t bytes, const abi::Call &call);
 
   bool trace, isHost;
@@ -63,6 +64,8 @@ private:
   /// The scope that launched those kernels, if any. Their fault is kept for it.
   const Scope *suspect = nullptr;
   std::map<const Scope *, Error> keptFaults;
+  /// The number of each such launch's first run since the last wait.
+  std::unordered_map<const abi::Call *, uint64_t> suspects;
   /// The distinct launches since the last wait, up to a few; the latest last.
   std::vector<const abi::Call *> inFlight;
 };

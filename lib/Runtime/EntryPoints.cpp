@@ -51,6 +51,15 @@ static void hideLent(Scope &scope, OpenDevice &open, const abi::Call &call,
   }
 }
 
+/// Whether this thread has failed, or its caller now wants it to stop.
+static bool hasStopped(const abi::Call &call) {
+  if (Scope *scope = Scope::get();
+      scope && !hasFailed() && scope->isCancelled())
+    report({OffloadErrorInvalid, "the caller stopped the call", {}},
+           call.location);
+  return hasFailed();
+}
+
 enum class Purpose : uint8_t { Launch, Update, Other };
 
 /// Runs `action(device, residency, footprints)` under the device's lock.
@@ -164,7 +173,7 @@ void offloadRtReclaim(const abi::Call *call, int64_t, uint64_t *words) {
 
 void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
   const abi::Geometry &geometry = getGeometry(*call, words);
-  if (hasFailed() || !geometry.threads[0] || !geometry.threads[1] ||
+  if (hasStopped(*call) || !geometry.threads[0] || !geometry.threads[1] ||
       !geometry.threads[2])
     return;
   reclaimElsewhere(call, index, words);
@@ -207,9 +216,10 @@ void offloadRtBatch(const abi::Call *call, int64_t, uint64_t *) {
 }
 
 void offloadRtSync(const abi::Call *call, int64_t index, uint64_t *words) {
-  onDevice(
-      call, index, words,
-      [](Device &device, Residency &, const Footprint *) { device.wait(); });
+  onDevice(call, index, words,
+           [](Device &, Residency &residency, const Footprint *) {
+             residency.wait();
+           });
 }
 
 void offloadRtDeviceCount(const abi::Call *call, int64_t, uint64_t *words) {
@@ -266,8 +276,8 @@ void offloadRtLocate(const abi::Call *call, int64_t, uint64_t *words) {
   words[1] = lent;
 }
 
-void offloadRtHasFailed(const abi::Call *, int64_t, uint64_t *words) {
-  words[0] = hasFailed();
+void offloadRtHasFailed(const abi::Call *call, int64_t, uint64_t *words) {
+  words[0] = hasStopped(*call);
 }
 
 void offloadRtHostAccess(const abi::Call *call, int64_t, uint64_t *words) {
@@ -283,6 +293,12 @@ void offloadRtHostAccess(const abi::Call *call, int64_t, uint64_t *words) {
 }
 
 void offloadRtFail(const abi::Call *call, int64_t, uint64_t *words) {
+  // The fault of an earlier launch comes first.
+  guard(call->location, [] {
+    Platform::get().forEachUsed([](Device &, Residency &residency) {
+      residency.wait(/*always=*/false);
+    });
+  });
   report({OffloadErrorInvalid,
           substitute(call->text, reinterpret_cast<int64_t *>(words)),
           {}},

@@ -18,6 +18,8 @@ struct Error {
   std::string message;
   /// Empty if the failure is that of the current call.
   std::string location;
+  /// For a kernel's fault: the device's launches before this one did not fail.
+  uint64_t firstSuspect = 0;
 };
 
 template <typename... Parts>

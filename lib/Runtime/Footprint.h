@@ -126,6 +126,9 @@ inline const char *measure(const abi::Buffer &buffer, const uint64_t *words,
   for (unsigned i = 0; i < buffer.rank; ++i) {
     if (sizes[i] < 0)
       return "has a negative size";
+    // Proofs rely on this, also where the strides are 0.
+    if (sizes[i] >> 56)
+      return "is larger than the address space";
     if (sizes[i] == 0)
       out.width = 0;
   }

@@ -88,6 +88,7 @@ Residency::Mapping &Residency::cover(const abi::Call &call,
           reinterpret_cast<char *>(old.begin + old.shift), old.end - old.begin);
       device.pool.release(old.block);
     }
+    joined.lastWrite = std::max(joined.lastWrite, old.lastWrite);
     joined.valid.add(old.valid);
     joined.dirty.add(old.dirty);
     joined.holds.insert(joined.holds.end(), old.holds.begin(), old.holds.end());
@@ -110,10 +111,13 @@ void Residency::fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
   mapping.valid.add(footprint);
 }
 
-/// After a fault, what this thread's launches wrote cannot be trusted. What the
-/// program holds stays, since it may have nothing to do with the failed kernel.
-void Residency::dropSuspect() {
+/// After a fault, what this thread's launches wrote from the failed one on
+/// cannot be trusted. What the program holds stays, since it may have nothing
+/// to do with the failed kernel.
+void Residency::dropSuspect(uint64_t firstSuspect) {
   for (auto &[end, mapping] : mappings) {
+    if (mapping.lastWrite < firstSuspect)
+      continue;
     ByteSet suspect = mapping.dirty;
     bool isMine = std::count(mapping.cachers.begin(), mapping.cachers.end(),
                              std::this_thread::get_id());
@@ -130,15 +134,27 @@ void Residency::dropSuspect() {
   }
 }
 
+void Residency::wait(bool always) {
+  try {
+    always ? device.wait() : device.settle();
+  } catch (const Error &error) {
+    dropSuspect(error.firstSuspect);
+    throw;
+  }
+}
+
 void Residency::writeBack(const abi::Call &call, Mapping &mapping,
                           const ByteSet &bytes) {
   ByteSet newer = mapping.dirty.intersect(bytes);
   mapping.dirty.remove(newer);
   try {
     device.copyOut(newer, mapping.shift, call);
-  } catch (const Error &) {
-    dropSuspect();
-    mapping.valid.remove(mapping.withoutHeld(newer));
+  } catch (const Error &error) {
+    dropSuspect(error.firstSuspect);
+    if (mapping.lastWrite < error.firstSuspect)
+      device.copyOut(newer, mapping.shift, call);
+    else
+      mapping.valid.remove(mapping.withoutHeld(newer));
     throw;
   }
 }
@@ -310,6 +326,7 @@ void Residency::bind(const abi::Call &call, const Footprint *footprints,
     Mapping &mapping = *find(footprints[i]);
     mapping.dirty.add(footprints[i]);
     mapping.lastWriter = call.location;
+    mapping.lastWrite = device.statistics.launches;
     mapping.changed(footprints[i]);
   }
 }

@@ -39,6 +39,10 @@ public:
   ListRange scan(const abi::Call &call, const Footprint &footprint, List list,
                  int64_t limit);
 
+  /// Waits for the device, or only if it may have a fault. If it has one, drops
+  /// what cannot be trusted, and throws it.
+  void wait(bool always = true);
+
   /// Whether the device has a copy of any of these bytes.
   bool hasAny(const Footprint &footprint);
   /// Whether the device has written any of these bytes since the host saw them.
@@ -70,7 +74,9 @@ private:
     /// The threads whose launches left something cached.
     std::vector<std::thread::id> cachers;
     std::vector<Scan> scans;
+    /// The location and the number of the last launch that wrote it.
     const char *lastWriter = "";
+    uint64_t lastWrite = 0;
 
     ByteSet withoutHeld(ByteSet bytes) const;
     void changed(const Footprint &footprint);
@@ -83,7 +89,7 @@ private:
   Mapping &cover(const abi::Call &call, const Footprint &footprint);
   void fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
              const Footprint &footprint);
-  void dropSuspect();
+  void dropSuspect(uint64_t firstSuspect);
   void writeBack(const abi::Call &call, Mapping &mapping, const ByteSet &bytes);
   void forget(Mapping &mapping, const ByteSet &bytes);
   void evict(const abi::Call &call, Mapping &mapping, const ByteSet &bytes,

@@ -73,6 +73,8 @@ struct Touch {
   const char *site = nullptr;
   int64_t block = 0, thread = 0, epoch = 0;
   Event event = Event::Read;
+  /// What the event came with.
+  int64_t number = 0;
 };
 
 /// The last write; the first read, and two threads' latest reads.
@@ -93,6 +95,7 @@ public:
 private:
   void access(int64_t address, int64_t bytes);
   void checkRace(History &history, const char *rule);
+  void checkPlace(int64_t address, int64_t bytes);
   void checkContents(int64_t address, int64_t bytes);
   void endRound();
   std::string describeThread(const Touch &touch) const;
@@ -147,7 +150,10 @@ void Watcher::checkRace(History &history, const char *rule) {
         (other.event != now.event || now.event == Event::Write))
       report(now, verb(now), " an element of ", subject(now), " that thread ",
              describeThread(other), " ", verb(other), " at ", other.site,
-             ", with nothing to order them [", rule, "]");
+             ", with nothing to order them",
+             now.number & other.number & abi::RaceFree ? abi::blameCompiler
+                                                       : "",
+             " [", rule, "]");
   };
   check(history.write);
   if (now.event != Event::Read) {
@@ -166,6 +172,27 @@ void Watcher::checkRace(History &history, const char *rule) {
       history.reads[1].block != now.block)
     history.reads[2] = history.reads[1];
   history.reads[1] = now;
+}
+
+/// Judges by the address alone, in case a check of an index is wrong.
+void Watcher::checkPlace(int64_t address, int64_t bytes) {
+  bool isInput = false;
+  for (unsigned i = 0; i < call.numBuffers; ++i) {
+    int64_t host =
+        footprints[i].begin + address - int64_t(words[call.buffers[i].word]);
+    auto holds = [&](int64_t byte) {
+      return overlap(footprints[i], Footprint::contiguous(byte, byte + 1));
+    };
+    if (!holds(host) || !holds(host + bytes - 1))
+      continue;
+    if (now.event == Event::Read ||
+        call.buffers[i].flags & abi::Buffer::Written)
+      return;
+    isInput = true;
+  }
+  report(now, verb(now), isInput ? " an input" : " outside every argument",
+         " through ", subject(now), abi::blameCompiler,
+         isInput ? " [no-escape]" : " [in-bounds]");
 }
 
 void Watcher::checkContents(int64_t address, int64_t bytes) {
@@ -208,6 +235,8 @@ void Watcher::access(int64_t address, int64_t bytes) {
       checkRace(history, "workgroup");
     }
   } else {
+    if (now.number & abi::StaysInside)
+      checkPlace(address, bytes);
     checkRace(global[address], "one-owner");
     checkContents(address, bytes);
   }
@@ -229,6 +258,14 @@ void Watcher::endRound() {
              waiting[i].site ? concat(" waits at ", waiting[i].site)
                              : " has ended",
              " [workgroup]");
+  for (const Touch &reader : waiting) {
+    int64_t source = reader.number - 1;
+    if (reader.site && reader.event == Event::Shuffle &&
+        size_t(source) < waiting.size() && waiting[source].site != reader.site)
+      report(reader, "shuffles from thread ",
+             describeThread({nullptr, now.block, source}),
+             ", which does not reach this shuffle [workgroup]");
+  }
   now.epoch += first != waiting.end();
   waiting.assign(geometry.block[0] * geometry.block[1] * geometry.block[2], {});
 }
@@ -237,6 +274,7 @@ void Watcher::handle(Event event, int64_t address, int64_t bytes,
                      int64_t number, const char *site) {
   now.site = site;
   now.event = event;
+  now.number = number;
   switch (event) {
   case Event::BeginBlock:
     waiting.clear();

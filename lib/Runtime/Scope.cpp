@@ -6,6 +6,7 @@
 #include "Runtime/Platform.h"
 
 #include <algorithm>
+#include <ctime>
 #include <utility>
 
 using namespace offloadrt;
@@ -18,6 +19,18 @@ bool Scope::isLent(int64_t address) const {
   return std::any_of(lent, lent + numLent, [&](const Span &span) {
     return span.begin <= address && address < span.end;
   });
+}
+
+bool Scope::isCancelled() {
+  if (!shouldStop)
+    return false;
+  constexpr int64_t interval = 50;
+  timespec time;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+  int64_t now = time.tv_sec * 1000 + time.tv_nsec / 1000000;
+  if (now < nextPoll)
+    return false;
+  return std::exchange(nextPoll, now + interval) && shouldStop(userData);
 }
 
 /// Only compiled code, which has no destructors, lies between the two ends.

@@ -24,6 +24,8 @@ struct ScopeRequest {
   size_t numLent = 0;
   /// The caller's queue on that device, or null.
   void *stream = nullptr;
+  /// Says whether the call should stop; or null.
+  bool (*shouldStop)(void *userData) = nullptr;
 };
 
 struct OpenDevice;
@@ -35,11 +37,15 @@ struct Scope : ScopeRequest {
   static Scope *get();
 
   bool isLent(int64_t address) const;
+  /// Asks `shouldStop`, if it has not been asked for a while.
+  bool isCancelled();
 
   /// The device that `device` names, once the call has used it.
   OpenDevice *lender = nullptr;
   /// The devices that have run a kernel that may have failed a check.
   std::vector<OpenDevice *> unsettled;
+  /// When to ask `shouldStop` next, in milliseconds; 0 before the first look.
+  int64_t nextPoll = 0;
   /// Where a call that cannot go on returns to.
   std::jmp_buf exit;
 };

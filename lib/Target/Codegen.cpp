@@ -52,18 +52,29 @@ offload::createTargetMachine(llvm::Module &module, StringRef triple,
   return machine;
 }
 
+static void freeze(llvm::Instruction &value) {
+  auto *frozen =
+      new llvm::FreezeInst(&value, "", std::next(value.getIterator()));
+  value.replaceUsesWithIf(
+      frozen, [&](llvm::Use &use) { return use.getUser() != frozen; });
+}
+
 /// LLVM 22 folds a select into a masked load by making a new load where the
 /// select was, which may be after a store. A freeze between them prevents it.
 static void pinMaskedLoads(llvm::Function &function) {
   for (llvm::Instruction &instruction : llvm::instructions(function)) {
     auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-    if (!call || call->getIntrinsicID() != llvm::Intrinsic::masked_load)
-      continue;
-    auto *frozen =
-        new llvm::FreezeInst(call, "", std::next(call->getIterator()));
-    call->replaceUsesWithIf(
-        frozen, [&](llvm::Use &use) { return use.getUser() != frozen; });
+    if (call && call->getIntrinsicID() == llvm::Intrinsic::masked_load)
+      freeze(*call);
   }
+}
+
+/// A float that is out of range converts to poison, for which LLVM could drop a
+/// bounds check, or keep bits that the type does not have.
+static void freezeConversions(llvm::Function &function) {
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction))
+      freeze(instruction);
 }
 
 /// LLVM takes the byte of an i1 for 0 or 1, but other code stores any truth.
@@ -103,6 +114,7 @@ void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
       });
   llvm::for_each(module, pinMaskedLoads);
   llvm::for_each(module, widenBooleans);
+  llvm::for_each(module, freezeConversions);
   llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);

@@ -4,7 +4,9 @@
 #include "Transforms/BoundsChecks.h"
 
 #include "Analysis/Accesses.h"
+#include "Analysis/Magnitudes.h"
 #include "Dialect/Values.h"
+#include "Transforms/Arithmetic.h"
 #include "Transforms/PassDetail.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -79,33 +81,11 @@ static void checkSubView(memref::SubViewOp op) {
   }
 }
 
-/// The proofs take a loop's variable to rise from its first value to its bound.
-static void checkLoop(scf::ForOp loop) {
-  Emitter emit(loop);
-  Type type = loop.getStep().getType();
-  bool isNarrow = !type.isIndex() && type.getIntOrFloatBitWidth() < 64;
-  std::optional<int64_t> known = getConstantIntValue(loop.getStep());
-  if (loop.getUnsignedCmp() || known == 1 ||
-      (known > 0 && known <= INT32_MAX && !isNarrow))
-    return;
-  Value step = emit.toIndex(loop.getStep()),
-        end = emit.toIndex(loop.getUpperBound());
-  Value room = emit.sub(
-      emit.index(llvm::maxIntN(isNarrow ? type.getIntOrFloatBitWidth() : 64)),
-      emit.sub(step, 1));
-  Value rises = emit.both(emit.gt(step, 0), emit.le(end, room));
-  RequireOp::create(
-      emit,
-      emit.either(emit.ge(loop.getLowerBound(), loop.getUpperBound()), rises),
-      "a loop to {} in steps of {} would fall or wrap [in-bounds]",
-      ValueRange{end, step});
-}
-
 /// Two negative sizes would multiply to a positive one.
 static void checkCollapse(memref::CollapseShapeOp op) {
   Emitter emit(op);
   for (Value size : emit.dims(op.getSrc()))
-    if (!isa<BlockArgument>(op.getSrc()))
+    if (!isExtent(size))
       RequireOp::create(emit, emit.ge(size, 0),
                         "a buffer has the size {} [in-bounds]", size);
 }
@@ -182,13 +162,13 @@ static void checkByteView(memref::ViewOp op) {
 }
 
 void offload::insertBoundsChecks(KernelOp kernel) {
+  checkLoopSteps(kernel);
   kernel.walk([](Operation *op) {
     if (std::optional<Access> access = getAccess(op))
       return checkAccess(*access);
     llvm::TypeSwitch<Operation *>(op)
         .Case(checkSubView)
         .Case(checkCast)
-        .Case(checkLoop)
         .Case(checkCollapse)
         .Case(checkExpand)
         .Case(checkByteView)

@@ -138,8 +138,6 @@ struct CheckKernels : offload::impl::CheckKernelsPassBase<CheckKernels> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
     for (auto &[kernel, launches] : collectKernels(getOperation())) {
-      if (kernel->hasAttr(mark::checked))
-        continue;
       if (failed(check(kernel, launches, symbols)))
         signalPassFailure();
       else

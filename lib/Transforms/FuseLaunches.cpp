@@ -168,9 +168,6 @@ struct FuseLaunches : offload::impl::FuseLaunchesPassBase<FuseLaunches> {
 
 } // namespace
 
-/// On the launches that run when a fused launch's guard fails.
-constexpr StringLiteral unfused = "offload.unfused";
-
 void FuseLaunches::fuse(ArrayRef<FusionMember> members, SymbolTable &symbols) {
   if (members.size() < 2)
     return;
@@ -190,16 +187,25 @@ void FuseLaunches::fuse(ArrayRef<FusionMember> members, SymbolTable &symbols) {
   fused.kernel->setAttr(mark::checked, emit.getUnitAttr());
   symbols.insert(fused.kernel, members[0].kernel->getIterator());
 
-  auto branch =
-      scf::IfOp::create(emit, emitGuard(fused, last), /*withElseRegion=*/true);
+  // If a check between the launches fails, those before it must still run.
+  Value guard = emitGuard(fused, last);
+  SmallVector<Operation *> inTurn;
+  for (Operation &op :
+       llvm::make_range(first->getIterator(), std::next(last->getIterator()))) {
+    if (auto check = dyn_cast<RequireOp>(op))
+      guard = emit.both(guard, check.getCondition());
+    if (isa<LaunchOp, RequireOp>(op))
+      inTurn.push_back(&op);
+  }
+  auto branch = scf::IfOp::create(emit, guard, /*withElseRegion=*/true);
   emit.setInsertionPoint(branch.thenYield());
   auto launch = LaunchOp::create(emit, fused.kernel, fused.args);
   if (Value device = first.getDevice())
     launch.getDeviceMutable().assign(device);
-  for (FusionMember member : members) {
-    member.launch->moveBefore(branch.elseYield());
-    member.launch->setAttr(unfused, emit.getUnitAttr());
-  }
+  for (Operation *op : inTurn)
+    op->moveBefore(branch.elseYield());
+  for (FusionMember member : members)
+    member.launch->setAttr(mark::unfused, emit.getUnitAttr());
   numFused += members.size() - 1;
   remarkDone(first.getLoc(), "fusion",
              "fused the launches of " + names +
@@ -216,11 +222,11 @@ void FuseLaunches::fuseIn(Block &block, SymbolTable &symbols) {
     // Earlier launches can move past whatever touches no buffer's contents.
     if (!launch && !op.hasTrait<OpTrait::IsTerminator>() &&
         (isPure(&op) ||
-         isa<memref::AllocOp, memref::AllocaOp, memref::DimOp>(op)))
+         isa<memref::AllocOp, memref::AllocaOp, memref::DimOp, RequireOp>(op)))
       continue;
     std::string obstacle;
     FusionMember member;
-    if (launch && !launch->hasAttr(unfused)) {
+    if (launch && !launch->hasAttr(mark::unfused)) {
       auto kernel = symbols.lookup<KernelOp>(launch.getKernel());
       auto [view, why] = findOnlyView(kernel);
       obstacle = why;

@@ -130,6 +130,45 @@ void LaunchChecks::explain(unsigned parameter, const Partition &partition,
   }
 }
 
+/// A bound on the absolute value of the expression and of each of its parts, as
+/// a factor for each id and then a constant.
+static std::array<double, Partition::NumIds + 1> boundOrigin(AffineExpr expr) {
+  std::array<double, Partition::NumIds + 1> bound = {};
+  if (auto id = dyn_cast<AffineDimExpr>(expr)) {
+    bound[id.getPosition()] = 1;
+  } else if (auto constant = dyn_cast<AffineConstantExpr>(expr)) {
+    bound.back() = std::abs(double(constant.getValue()));
+  } else {
+    auto binary = cast<AffineBinaryOpExpr>(expr);
+    auto left = boundOrigin(binary.getLHS()),
+         right = boundOrigin(binary.getRHS());
+    for (auto [total, a, b] : llvm::zip(bound, left, right))
+      total = expr.getKind() == AffineExprKind::Mul
+                  ? a * std::max(right.back(), 1.0)
+                  : a + b;
+  }
+  return bound;
+}
+
+/// The proof has unbounded integers, and the code that finds a view has not.
+void LaunchChecks::checkOriginFits(unsigned parameter, AffineMap origin,
+                                   ValueRange extents) {
+  constexpr double room = 0x1p59, limits[] = {0x1p10, 0x1p31, 0x1p48};
+  for (AffineExpr expr : origin.getResults()) {
+    auto bound = boundOrigin(expr);
+    std::string subject = "the strategy of region " + name(parameter);
+    if (bound.back() > room)
+      return require(emit.boolean(false),
+                     subject + " has a constant above 2^59 [one-owner]");
+    for (auto [id, extent] : llvm::enumerate(extents))
+      if (bound[id] * limits[id / 3] > room)
+        require(emit.le(extent, int64_t(room / bound[id]) + 1),
+                subject + " would overflow with an extent of {} along " +
+                    Twine("xyz"[id % 3]) + " [one-owner]",
+                extent);
+  }
+}
+
 void LaunchChecks::checkOneOwner(unsigned parameter, const Extents &extents,
                                  ConflictCache &cache) {
   auto region = cast<RegionType>(kernel.getArgumentTypes()[parameter]);
@@ -147,6 +186,7 @@ void LaunchChecks::checkOneOwner(unsigned parameter, const Extents &extents,
         Partition::NumIds, 0, emit.getAffineDimExpr(Partition::GlobalId));
     values.push_back(emit.dim(launch.getArgs()[partition.list], 0));
   } else {
+    checkOriginFits(parameter, partition.origin, values);
     llvm::append_range(values, emit.dims(launch.getArgs()[parameter]));
   }
   LaunchShape shape;

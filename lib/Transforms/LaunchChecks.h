@@ -44,6 +44,8 @@ public:
   std::string name(unsigned parameter);
 
 private:
+  void checkOriginFits(unsigned parameter, AffineMap origin,
+                       ValueRange extents);
   void checkStaticTile(const ViewOp::Binding &binding, const Extents &extents);
   void explain(unsigned parameter, const Partition &partition,
                const Conflict &conflict, ArrayRef<int64_t> shape);

@@ -29,8 +29,9 @@ namespace {
 
 class ViewLowering {
 public:
-  explicit ViewLowering(KernelOp kernel)
-      : kernel(kernel), emit(kernel.getLoc(), kernel.getContext()) {}
+  ViewLowering(KernelOp kernel, bool keepChecks)
+      : kernel(kernel), emit(kernel.getLoc(), kernel.getContext()),
+        keepChecks(keepChecks) {}
 
   void run();
 
@@ -47,6 +48,7 @@ private:
 
   KernelOp kernel;
   Emitter emit;
+  bool keepChecks;
   llvm::MapVector<Value, Value> accumulators;
 };
 
@@ -86,7 +88,7 @@ SmallVector<Value> ViewLowering::emitOrigin(const Partition &partition) {
 
 Value ViewLowering::emitOwns(ViewOp view) {
   Value owns = emit.boolean(true);
-  if (kernel->hasAttr(mark::total))
+  if (kernel->hasAttr(mark::total) && !keepChecks)
     return owns;
   // The last block may have more threads than were asked for.
   for (unsigned axis = 0; seesBlock(kernel) && axis < getNumAxes(kernel);
@@ -141,6 +143,20 @@ void ViewLowering::bindExclusive(const ViewOp::Binding &binding,
                                                  : emit.min(left, extent));
     dims.push_back(int32_t(dim));
   }
+  for (auto [dim, first] : llvm::enumerate(origin)) {
+    if (!keepChecks || partition.getExtent(dim) == Partition::whole)
+      continue;
+    size_t at = llvm::find(kept, dim) - kept.begin();
+    Value count = at < sizes.size() ? sizes[at] : emit.index(1),
+          size = emit.dim(buffer, int64_t(dim));
+    RequireOp::create(
+        emit,
+        emit.both(emit.ge(first, 0), emit.le(first, emit.sub(size, count))),
+        blameCompiler("a view at {} leaves " + describeBuffer(binding.region) +
+                          ", which has size {}",
+                      "one-owner"),
+        ValueRange{first, size});
+  }
   bound.push_back(SliceOp::create(emit, type, buffer, origin, sizes, dims));
   llvm::append_range(bound,
                      ArrayRef(indices).take_front(binding.indices.size()));
@@ -190,8 +206,6 @@ void ViewLowering::foldGeometry() {
     if (!isa<gpu::ThreadIdOp, gpu::BlockIdOp, gpu::GlobalIdOp, gpu::BlockDimOp,
              gpu::GridDimOp>(op))
       return;
-    // A stated bound would be a promise that nothing checks.
-    op->removeAttr("upper_bound");
     auto axis = unsigned(
         cast<gpu::DimensionAttr>(*op->getInherentAttr("dimension")).getValue());
     emit.setInsertionPoint(op);
@@ -245,7 +259,7 @@ struct LowerViews : offload::impl::LowerViewsPassBase<LowerViews> {
         continue;
       if (boundsChecks)
         insertBoundsChecks(kernel);
-      ViewLowering(kernel).run();
+      ViewLowering(kernel, keepChecks).run();
       kernel->setAttr(mark::lowered, UnitAttr::get(&getContext()));
     }
   }

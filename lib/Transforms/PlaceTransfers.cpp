@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Accesses.h"
+#include "Analysis/Loops.h"
 #include "Dialect/Values.h"
 #include "Transforms/HostEffects.h"
 #include "Transforms/PassDetail.h"
@@ -32,16 +33,16 @@ static Value emitTouchedPart(Emitter &emit, const Access &access,
        llvm::enumerate(access.indices, access.extents)) {
     Value size = emit.dim(access.memref, int64_t(dim)), first = emit.index(0),
           end = size;
-    scf::ForOp loop = scf::getForInductionVarOwner(index);
+    scf::ForOp loop = getCountedLoop(index);
     if (std::optional<int64_t> known = getConstantIntValue(index);
         known || isOutside(index, scope)) {
       first = known ? emit.index(*known) : index;
-      end = emit.add(first, extent);
+      end = emit.add(emit.min(first, size), extent);
     } else if (loop && !loop.getUnsignedCmp() &&
                isOutside(loop.getLowerBound(), scope) &&
                isOutside(loop.getUpperBound(), scope)) {
       first = loop.getLowerBound();
-      end = emit.add(loop.getUpperBound(), extent - 1);
+      end = emit.add(emit.min(loop.getUpperBound(), size), extent - 1);
     }
     first = emit.max(emit.min(first, size), 0);
     end = emit.max(emit.min(end, size), first);

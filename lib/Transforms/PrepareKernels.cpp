@@ -1,6 +1,7 @@
 //===- PrepareKernels.cpp - Reduce kernels to a few forms -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Transforms/Arithmetic.h"
 #include "Transforms/Inliner.h"
 #include "Transforms/PassDetail.h"
 
@@ -77,14 +78,20 @@ static void expandCopy(memref::CopyOp op) {
 namespace {
 struct PrepareKernels : offload::impl::PrepareKernelsPassBase<PrepareKernels> {
   void runOnOperation() override {
+    // Its code would run in place of the kernels that are checked.
+    for (auto image : getOperation().getOps<ImageOp>()) {
+      emitError(image.getLoc(), "compiled device code cannot be checked; "
+                                "compile the program that it came from");
+      return signalPassFailure();
+    }
+    dropMarks(getOperation());
     Inliner inliner(getOperation());
     for (auto kernel : getOperation().getOps<KernelOp>()) {
-      if (kernel->hasAttr(mark::prepared))
-        continue;
       if (failed(inliner.run(kernel)))
         return signalPassFailure();
       kernel.walk(expandNeighbor);
       kernel.walk(expandCopy);
+      defineArithmetic(kernel);
       kernel->setAttr(mark::prepared, UnitAttr::get(&getContext()));
     }
     inliner.eraseDeviceFunctions();

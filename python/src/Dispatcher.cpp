@@ -39,8 +39,11 @@ static bool isUntouched(nb::handle assumption) {
     return false;
   PyObject **fields = PySequence_Fast_ITEMS(assumption.ptr());
   PyObject *owner = fields[0], *name = fields[1], *value = fields[2];
-  if (PyDict_CheckExact(owner))
-    return PyDict_GetItemWithError(owner, name) == value;
+  if (PyDict_CheckExact(owner)) {
+    // `NotImplemented` stands for a name that is absent.
+    PyObject *found = PyDict_GetItemWithError(owner, name);
+    return (found ? found : Py_NotImplemented) == value;
+  }
   if (name == Py_None) {
     if (!PyList_Check(owner) || !PyTuple_Check(value) ||
         Py_SIZE(owner) != Py_SIZE(value))

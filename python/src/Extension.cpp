@@ -35,7 +35,21 @@ void Failure::record(OffloadErrorKind kind, const char *location,
   failure.message = message;
 }
 
+bool Failure::isInterrupted(void *self) {
+  // Only the main thread runs handlers, and another must not wait for the GIL.
+  if (gettid() != getpid())
+    return false;
+  nb::gil_scoped_acquire holding;
+  if (PyErr_CheckSignals() == 0)
+    return false;
+  static_cast<Failure *>(self)->interruption =
+      std::make_exception_ptr(nb::python_error());
+  return true;
+}
+
 void Failure::raise() const {
+  if (interruption)
+    std::rethrow_exception(interruption);
   raiseObject(
       getFromErrors("from_runtime")(kind, decode(location), decode(message)));
 }

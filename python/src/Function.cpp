@@ -129,9 +129,12 @@ nb::object Function::call(Arguments &arguments) const {
     }
     isOnDevice[i] = arguments[i].device >= 0;
   }
-  for (intptr_t i = 0; i < signature.numResults; ++i)
+  for (intptr_t i = 0; i < signature.numResults; ++i) {
     values[count + i] = arguments.allocate<char>(
         Descriptor::getBytes(std::max<int64_t>(signature.results[i].rank, 0)));
+    // A call that fails may or may not fill it in.
+    static_cast<Descriptor *>(values[count + i])->allocated = nullptr;
+  }
 
   std::string device;
   std::optional<void *> stream = nullptr;
@@ -145,19 +148,22 @@ nb::object Function::call(Arguments &arguments) const {
   }
   MlirOffloadDeviceArguments onDevice{device.c_str(), isOnDevice,
                                       stream.value_or(nullptr)};
+  MlirOffloadCallOptions options{sizeof options, Failure::isInterrupted};
   Failure failure;
   bool succeeded = false;
   {
     WithoutGIL working;
-    succeeded = mlirLogicalResultIsSuccess(mlirOffloadCall(
-        &signature, values, device.empty() ? nullptr : &onDevice,
+    succeeded = mlirLogicalResultIsSuccess(mlirOffloadCallWithOptions(
+        &signature, values, device.empty() ? nullptr : &onDevice, &options,
         Failure::record, &failure));
     if (!stream)
       succeeded &= mlirLogicalResultIsSuccess(
           mlirOffloadWait(Failure::record, &failure));
   }
-  if (!succeeded)
+  if (!succeeded) {
+    adoptResults(values + count);
     failure.raise();
+  }
   return signature.numResults ? convertResults(arguments, values + count)
                               : nb::none();
 }

@@ -6,6 +6,7 @@
 
 #include "Arguments.h"
 
+#include <map>
 #include <memory>
 
 namespace offloadpy {
@@ -36,6 +37,8 @@ public:
 
 private:
   void *prepare(Arguments &arguments, size_t position) const;
+  /// An owner for each allocation that the results lie in, which frees it.
+  std::map<void *, nb::object> adoptResults(void *const *results) const;
   nb::object convertResults(Arguments &arguments, void *const *results) const;
 
   std::shared_ptr<Program> program;

@@ -4,7 +4,6 @@
 #include "Function.h"
 
 #include <algorithm>
-#include <map>
 
 using namespace offloadpy;
 
@@ -58,9 +57,8 @@ static nb::object viewArgument(Descriptor &result, int64_t rank, DType dtype,
                     : makeArray<>(result, rank, dtype, owners);
 }
 
-nb::object Function::convertResults(Arguments &arguments,
-                                    void *const *results) const {
-  // Several results may lie in one allocation.
+std::map<void *, nb::object>
+Function::adoptResults(void *const *results) const {
   std::map<void *, nb::object> owners;
   for (intptr_t i = 0; i < signature.numResults; ++i) {
     if (signature.results[i].rank < 0)
@@ -71,7 +69,12 @@ nb::object Function::convertResults(Arguments &arguments,
       owners[allocated] =
           nb::capsule(allocated, [](void *p) noexcept { std::free(p); });
   }
+  return owners;
+}
 
+nb::object Function::convertResults(Arguments &arguments,
+                                    void *const *results) const {
+  std::map<void *, nb::object> owners = adoptResults(results);
   auto convert = [&](intptr_t i) -> nb::object {
     const ElementType &type = types[signature.numParameters + i];
     int64_t rank = signature.results[i].rank;

@@ -31,9 +31,13 @@ public:
   /// An `OffloadErrorHandler`, whose user data is a `Failure`.
   static void record(OffloadErrorKind kind, const char *location,
                      const char *message, void *self);
+  /// Runs Python's signal handlers, and keeps what they raise. It takes the
+  /// GIL to do so.
+  static bool isInterrupted(void *self);
   [[noreturn]] void raise() const;
 
 private:
+  std::exception_ptr interruption;
   int kind = 0;
   std::string location, message;
 };

@@ -22,6 +22,9 @@ def PrepareKernelsPass : OffloadPass<"offload-prepare-kernels"> {
     Inlines calls, turns branches into structured control flow, and expands
     `affine` ops, `offload.neighbor` and `memref.copy`. Refuses recursion, and
     calls to functions that have no body.
+
+    It drops what the input claims and nothing has checked: the marks that later
+    passes leave, overflow flags, and bounds on ids.
   }];
 }
 
@@ -49,7 +52,9 @@ def LowerViewsPass : OffloadPass<"offload-lower-views"> {
   let summary = "Turns views into conditions and slices, and checks indices";
   let options = [
     Option<"boundsChecks", "bounds-checks", "bool", "true",
-           "Put a check before each access">];
+           "Put a check before each access">,
+    Option<"keepChecks", "keep-checks", "bool", "false",
+           "Check each view too, whatever the launch has shown">];
 }
 
 def HoistChecksPass : OffloadPass<"offload-hoist-checks"> {
@@ -59,7 +64,12 @@ def HoistChecksPass : OffloadPass<"offload-hoist-checks"> {
     host can compute the extreme indices. If the host can only compute a
     sufficient condition, the kernel gets a second version without the check,
     and the launch chooses. That version also assumes unit innermost strides.
+    A fused launch gives way to its parts wherever one of the later ones could
+    fail, so that the earlier ones still run.
   }];
+  let options = [
+    Option<"keepChecks", "keep-checks", "bool", "false",
+           "Keep what was proved as a check that blames the compiler">];
   let statistics = [
     Statistic<"numProved", "proved", "Checks that were proved">,
     Statistic<"numHoisted", "hoisted", "Checks that moved to the launch">,
