@@ -13,8 +13,9 @@ from support import HERE, run_python
 ROOT = HERE.parents[1]
 
 
-def test_the_page(capsys):
-    page = (ROOT / "docs" / "python-kernels.md").read_text()
+@pytest.mark.parametrize("name", ["python-kernels.md", "python-numbers.md"])
+def test_the_page(name, capsys):
+    page = (ROOT / "docs" / name).read_text()
     examples = re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL)
     assert len(examples) == page.count("```python") > 0
     scope = {"__name__": "example"}

@@ -138,6 +138,25 @@ def test_a_sum_is_a_python_number_until_something_is_added():
     check(body, *grid(np.float32([0.3, 7]), [0], [0, 1, 5]), scalars=(3, 0.1))
 
 
+def test_a_mean_of_nothing():
+    def body(x, y, z, n, t):
+        total = -0.0
+        for _ in range(z):
+            total += x
+        return total / int(y) * t
+
+    check(body, *grid(np.float32([0.3]), [-3, 7], [0, 2]), scalars=(0, 0.1))
+
+
+def test_more_constants_than_are_kept_apart():
+    def body(x, y, z, n, t):
+        first = x if z == 0 else min(max(x, 0.25), 1.0) if z == 1 else 0.125
+        return (first + min(max(y, 2.0), 4.0) + (8.0 if x > y else max(y, 0))) * t
+
+    values = np.float32([-1, 0.3, 3, 9])
+    check(body, *grid(values, values, range(3)), scalars=(0, 0.1))
+
+
 def test_a_type_that_cannot_be_used_is_an_error_only_on_its_path():
     @kernel
     def lookup(x: In, out: Out):
@@ -225,6 +244,8 @@ def test_updates_take_the_value_of_the_path():
     with pytest.raises(KernelFault, match="cannot accumulate float") as caught:
         survey(1, x, least, bits)
     assert caught.value.line == line_with("here", survey)
+    with pytest.raises(KernelFault, match="does not fit in 'least'"):
+        survey(0, x, np.array(9, np.uint64), bits)
 
 
 def test_a_variable_that_an_unrolled_loop_may_skip_is_not_invented():

@@ -38,8 +38,14 @@ def _nothing(*operands: Value) -> Sequence[ScalarType | None]:
     return ()
 
 
+def _types(choice: Choice) -> tuple[ScalarType, ...]:
+    return tuple(case.type for case in choice)
+
+
 @dataclass
 class _Arm:
+    """Some choices, and the code that gives their result."""
+
     choices: list[Choice]
     block: Block
     result: Value
@@ -153,8 +159,14 @@ class _Dispatch:
             elif is_constant(*given, result):
                 arms.append(_Arm([choice], Block(), result))
             else:
-                types = tuple(case.type for case in choice)
-                groups.setdefault((types, constants), []).append(choice)
+                groups.setdefault((_types(choice), constants), []).append(choice)
+        if shared:
+            # Too many constants count as any value of their type, which the register cannot hold.
+            cases = (cases_of(result)[0] for result in shared.values())
+            lost = mixed.altered(mixed.form_of(cases, main.type))
+            for choice in [choice for choice, result in shared.items() if type_of(result) in lost]:
+                del shared[choice]
+                groups.setdefault((_types(choice), True), []).append(choice)
         if not (shared or groups or arms):
             raise next(iter(refused.values()))
         if not (groups or arms or refused):

@@ -403,7 +403,10 @@ class Expressions(ABC):
             self.b.assumptions.read_function(function)
             bound = _bind(name, function, args, keywords)
             bound.apply_defaults()
-            return self.inline(Source(function, self.source), dict(bound.arguments))
+            sources, key = self.b.plan.sources, (function, self.source)
+            if key not in sources:
+                sources[key] = Source(function, self.source)
+            return self.inline(sources[key], dict(bound.arguments))
         else:
             raise Refusal(f"{name}() cannot be called in compiled code")
         _bind(name, translation, args, keywords)

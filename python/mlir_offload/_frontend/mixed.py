@@ -101,13 +101,14 @@ def placed(b: Builder, form: Scalar) -> Scalar:
     return replace(form, site=b.plan.new_site()) if isinstance(form, Mixed) else form
 
 
-def _altered(form: Mixed) -> list[ScalarType]:
-    return [case.type for case in form.cases if not case.text and not is_kept(case, form.type)]
+def altered(form: Scalar) -> list[ScalarType]:
+    """The types whose values the register may change, and that are not constants."""
+    return [case.type for case in cases_of(form) if not case.text and not is_kept(case, form.type)]
 
 
 def detail_types(b: Builder, form: Scalar) -> list[ScalarType]:
     if isinstance(form, Mixed) and b.plan.is_tagged(form.site):
-        return [INT32, *_altered(form)]
+        return [INT32, *altered(form)]
     return []
 
 
@@ -166,7 +167,7 @@ def as_type(b: Builder, value: Value, to: ScalarType) -> Value:
             register = primitives.parts(b, register)[0]
         return primitives.convert(b, register, to)
     if not cases[0].text:
-        return _detail(b, value, 1 + _altered(value).index(to), to)
+        return _detail(b, value, 1 + altered(value).index(to), to)
     result = cases[0].constant
     for case in cases[1:]:
         result = select(b, is_case(b, value, case), case.constant, result)

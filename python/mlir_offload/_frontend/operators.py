@@ -105,8 +105,8 @@ def binary(b: Builder, op: type[ast.operator], x: Value, y: Value) -> Value:
     if op not in BINARY:
         raise Refusal("the operator @ is not supported; write the loop")
     operation = partial(_binary, b, op)
-    if op is ast.Mult and (isinstance(x, Mixed) or isinstance(y, Mixed)):
-        operation = partial(_multiply_case, b)
+    if op in (ast.Mult, ast.Div) and (isinstance(x, Mixed) or isinstance(y, Mixed)):
+        operation = partial(_multiply_case if op is ast.Mult else _divide_case, b)
     return dispatch.apply(b, operation, x, y, via=partial(_done_in, BINARY[op][0]))
 
 
@@ -118,6 +118,15 @@ def _multiply_case(b: Builder, x: Value, y: Value) -> Value:
     if product.type == FLOAT:
         return mixed.zero_product(b, product)
     return 0 if product.type == INT else product
+
+
+def _divide_case(b: Builder, x: Value, y: Value) -> Value:
+    """Spares `total / count` a division of float64 for the sake of a total that is still 0."""
+    if not (is_constant(x) and x == 0 and type_of(x) in (INT, FLOAT) and type_of(y) == INT):
+        return _binary(b, ast.Div, x, y)
+    negative = bounds_of(y)[0] < 0 and compare(b, "lt", y, 0)
+    zero = mixed.choose(b, negative, x / -1, x / 1)
+    return mixed.choose(b, compare(b, "eq", y, 0), np.nan, zero)
 
 
 def _fold_binary(op: type[ast.operator], x: Value, y: Value) -> Value:

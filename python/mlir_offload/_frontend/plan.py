@@ -43,6 +43,8 @@ class Plan:
     def __init__(self) -> None:
         self._tagged: set[int] = set()
         self._may_survey = True
+        self.sources: dict[Hashable, Any] = {}
+        """For a helper and its caller's source, the helper's, which is slow to find."""
         self._begin()
 
     def _begin(self) -> None:

@@ -354,7 +354,8 @@ class Function(Expressions):
         def test(variables: Variables) -> Scalar:
             more = compare(b, "lt", variables[key], space.stop)
             stays = negate(b, variables[LEAVING])
-            return convert(b, scalars.both(b, more, stays, self.target.is_running()), BOOL)
+            running = self.target.is_running_at(space, variables[key])
+            return convert(b, scalars.both(b, more, stays, running), BOOL)
 
         before = self.variables | {key: convert(b, space.start, INT)}
         after = Loop(b, before, assigned | {key}, lambda v: self._path(v, advance)).as_while(test)

@@ -9,7 +9,7 @@ from .ir import Block, Builder, Mismatch, Refusal
 from .regions import Region
 from .scalars import compare, convert, is_constant, select
 from .signature import ATOMIC, UNSAFE
-from .values import Array, Scalar, Value, describe, type_of
+from .values import Array, Scalar, Value, describe, limits_of, type_of, types_of
 
 SPELLINGS = "+= -= *= &= |= ^=, or `a[k] = max(a[k], x)` with min or max"
 
@@ -30,15 +30,14 @@ _KINDS = {
 
 def _contender(b: Builder, array: Array, which: str, value: Value) -> Scalar:
     """An operand of min or max, in the array's dtype, that wins or loses as `value` would."""
-    to, given = array.type.element, type_of(value)
+    to, given = array.type.element, types_of(value)
     limits, least = np.iinfo(to.dtype), which == "min"
     weakest, strongest = (limits.max, limits.min) if least else (limits.min, limits.max)
     if is_constant(value):
         return convert(b, (min if least else max)(int(value), weakest), to)
-    if np.can_cast(given.dtype, to.dtype):
+    if all(np.can_cast(each.dtype, to.dtype) for each in given):
         return convert(b, value, to)
-    own = np.iinfo(given.dtype)
-    if own.min < strongest if least else own.max > strongest:
+    if any(low < strongest if least else high > strongest for low, high in map(limits_of, given)):
         fits = compare(b, "ge" if least else "le", value, strongest)
         message = f"the result of {which} does not fit in '{array.label}', which has dtype {to}"
         scalars.require(b, fits, message)
