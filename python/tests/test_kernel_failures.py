@@ -90,6 +90,18 @@ def test_the_first_error_is_the_one_raised(places):
     assert caught.value.line == line_with("fault", gather)
 
 
+def test_a_fault_in_a_kernel_keeps_the_results_of_those_before_it():
+    @host
+    def both(places: In, y: Out, z: Out):
+        count(z)
+        gather(places, y)
+
+    z = np.zeros(1)
+    with pytest.raises(mo.KernelFault):
+        both(np.array([7]), np.zeros(1), z)
+    assert z[0] == 1
+
+
 def test_a_copy_that_is_refused_names_the_users_line():
     @host
     def assign(x: In, y: Out):

@@ -74,6 +74,19 @@ def test_a_lane_that_the_block_lacks_gives_the_threads_own_value():
     assert out.tolist() == [30, 40, 50, 60, 70, 50, 60, 70]
 
 
+def test_a_huge_lane_does_not_wrap():
+    @kernel(block=4)
+    def read(lane: int, out: Out):
+        seen = mo.shuffle(mo.thread_id(), lane)
+        for i in each(out):
+            out[i] = seen
+
+    out = np.zeros(4, int)
+    for lane, expected in ((1, [1, 1, 1, 1]), (2**32 + 1, [0, 1, 2, 3])):
+        read(lane, out)
+        assert out.tolist() == expected
+
+
 def test_the_sanitizer_reports_a_lane_that_the_block_lacks():
     code = """
         from test_kernel_proofs import *

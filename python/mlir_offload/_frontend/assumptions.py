@@ -18,10 +18,11 @@ class Assumption(NamedTuple):
     name: str | None
     """None stands for all the items of a list."""
     value: Any
+    """NotImplemented stands for a key that the dict lacks."""
 
     def renewed(self) -> "Assumption":
         if type(self.owner) is dict:
-            return self._replace(value=self.owner[self.name])
+            return self._replace(value=self.owner.get(self.name, NotImplemented))
         if self.name is None:
             return self._replace(value=tuple(self.owner))
         return self._replace(value=getattr(self.owner, self.name))
@@ -45,7 +46,6 @@ class Assumptions:
 
     def __init__(self) -> None:
         self._all: dict[tuple[int, str | None], Assumption] = {}
-        self._absent: dict[int, list[str]] = {}
 
     def to_list(self) -> list[Assumption]:
         return list(self._all.values())
@@ -76,21 +76,17 @@ class Assumptions:
         if name in code.co_freevars and function.__closure__:
             return self.read(function.__closure__[code.co_freevars.index(name)], "cell_contents")
         if name not in scope:
-            self._note_absent(scope, name)
+            # A global that is defined later hides the builtin.
+            if type(scope) is dict:
+                self.read(scope, name)
+            else:
+                self.compute(partial(scope.__contains__, name))
             scope = cast(Any, function).__builtins__
+        if name not in scope:
+            raise KeyError(name)
         if type(scope) is dict:
             return self.read(scope, name)
         return self.compute(partial(scope.__getitem__, name))
-
-    def _note_absent(self, scope: dict[str, Any], name: str) -> None:
-        """A global that is defined later hides a builtin. One check serves all of a module's."""
-        if id(scope) not in self._absent:
-            # A list whose property is a builtin method, so that the check runs no Python code.
-            members = {"__slots__": (), "are_absent": property(scope.keys().isdisjoint)}
-            names = self._absent[id(scope)] = type("Names", (list,), members)()
-            self.read(names, "are_absent")
-        if name not in self._absent[id(scope)]:
-            self._absent[id(scope)].append(name)
 
     def watch(self, value: Any) -> None:
         """Notes the items of every list in a value."""

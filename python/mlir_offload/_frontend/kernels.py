@@ -422,13 +422,17 @@ class Kernel(Target):
             return scalars.make_complex(b, real, imaginary, to)
         via = ScalarType(np.dtype(f"{'f' if to.kind == 'f' else 'i'}{max(to.dtype.itemsize, 4)}"))
         given = convert(b, convert(b, value, to), via)
-        offset, width = (convert(b, x, scalars.INT32) for x in (scalars.to_index(b, lane), 32))
-        moved, valid = Scalar(b.fresh(), via), Scalar(b.fresh(), scalars.NUMPY_BOOL)
+        # An offset of 32 reaches no lane in any mode, as a huge one must not by wrapping.
+        lane = scalars.to_index(b, lane)
+        lane = scalars.select(b, scalars.holds(b, INT32, lane), lane, 32)
+        offset, width = (convert(b, x, INT32) for x in (lane, 32))
+        # A thread whose source is missing reads itself. Using the flag would quiet the sanitizer.
+        moved = Scalar(b.fresh(), via)
         b.effect(
-            f"{moved.name}, {valid.name} = gpu.shuffle {'idx' if mode == 'index' else mode} "
+            f"{moved.name}, {b.fresh()} = gpu.shuffle {'idx' if mode == 'index' else mode} "
             f"{given.name}, {offset.name}, {width.name} : {via.mlir}"
         )
-        return convert(b, scalars.select(b, valid, moved, given), to)
+        return convert(b, moved, to)
 
     def _border(self, rule: str, array: Value, value: Value = None) -> Bordered:
         if type(array) is not Array:
