@@ -78,6 +78,50 @@ class Fragments:
     def make(self) -> Body:
         return self.fragment(self.start(), self.rng.choice([0, 1, 1, 1, 1, 2]))
 
+    def simple(self) -> Body:
+        """One op, comparison or loop alone, so that nothing else can blunt the proof about it."""
+        rng, value = self.rng, self.convert(self.rng.choice(self.varying), self.type)
+        if self.uniform and self.chance(0.8):
+            first, other = (cast(v, self.type) for v in rng.sample(self.uniform[:2], 2))
+            value = value + first
+        else:
+            value, other = value + self.constant(self.type), self.constant(self.type)
+        number = like(value, rng.choice([1, 2, 3, 4, 7, -2]))
+        pair = rng.choice([(value, number), (value, number), (value, other), (other, value)])
+        kind = weighted(rng, {"op": 8, "guard": 5, "select": 1, "cast": 2, "loop": 3})
+        if kind == "op":
+            op = rng.choice([*DIVISIONS[:5], *SHIFTS, "minsi", "maxsi", "minui", "andi", "muli"])
+            return self.finish(binary(op, *pair))
+        if kind == "cast":
+            return self.finish(self.recast(value))
+        if kind == "loop":
+            counter = self.variable(self.type)
+            return (self.loop(value, counter, self.finish(counter)),)
+        pair = rng.choice([pair, (value, other), (value, like(value, 0))])
+        condition, use = test(rng.choice(PREDICATES), *pair), self.finish(value)
+        if kind == "select":
+            return self.finish(Select(condition, *rng.sample([value, other], 2), self.type))
+        if self.chance(0.3):
+            second = test(rng.choice(PREDICATES), value, number)
+            condition = Binary(rng.choice(["andi", "ori"]), condition, second, "i1")
+        return (If(condition, use) if self.chance(0.6) else If(condition, (mix(1),), use),)
+
+    def linear(self) -> Body:
+        """A sum of ids and counters with no guard, whose extremes a launch can know exactly."""
+        counters = [self.variable("index") for _ in range(self.rng.choice([0, 1, 1, 2]))]
+        terms = counters + self.rng.sample(self.varying, min(len(self.varying), 2))
+        index = self.invariant("index")
+        for term in terms:
+            index += cast(term, "index") * self.rng.choice([1, 1, 2, 3, -1, -2])
+        body = self.access(index)
+        for counter in counters:
+            first = self.rng.choice([Const(0), self.invariant("index")])
+            step, kind = Const(self.rng.choice([1, 1, 1, 2])), "signed"
+            if self.chance(0.15):
+                kind = "unsigned"
+            body = (For(counter, first, self.invariant("index"), step, (mix(1), *body), kind),)
+        return body
+
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 

@@ -84,7 +84,7 @@ class Kernel:
         shared = values | {"in": source, "list": Buffer.dense([16]), "size": source.shape[-1]}
         out, fails, may_fail = Buffer.dense([math.prod(map(len, ranges))]), False, False
         for number, position in enumerate(product(*reversed(ranges))):
-            thread = Thread(shared | {"sum": 0}, iterations_left=150)
+            thread = Thread(shared | {"sum": 0}, iterations_left=140)
             for axis, at in zip(axes, reversed(position), strict=True):
                 block, within = divmod(at, values[f"block_dim_{axis}"])
                 ids = zip(IDS, (at, within, block), strict=False)
@@ -103,8 +103,8 @@ class Kernel:
         for attempt in range(2 * wanted):
             values = arguments(rng, self.parameters) | {"which": attempt % self.choices}
             for axis in "xy":
-                most = 3 if self.sees_block or self.axes > 1 else 9
-                values[f"grid_dim_{axis}"] = rng.randint(1, most)
+                most = 3 if self.sees_block or self.axes > 1 else 7
+                values[f"grid_dim_{axis}"] = rng.randint(1, most) * (rng.random() < 0.97)
                 values[f"block_dim_{axis}"] = rng.randint(1, 4 // self.axes) ** self.sees_block
             values |= {"shift0": 0, "shift1": 0}
             probe = Probe(self.rank)
@@ -246,16 +246,22 @@ def make_kernel(rng: Random) -> Kernel:
     fragments = Fragments(rng, type, varying, uniform, access)
     hidden = rng.random() < 0.93
     # The host can tell which fragment a launch runs, so several can share the cost of a kernel.
-    choices = 4 if hidden and sizing != "static" and rng.random() < 0.6 else 1
+    choices = rng.choice([1, 1, 4, 4, 8, 8]) if hidden and sizing != "static" else 1
     if choices == 1:
-        body = fragments.make()
+        body = weighted(rng, {fragments.make: 3, fragments.simple: 2, fragments.linear: 3})()
     else:
-        body = tuple(If(test("eq", WHICH, k), fragments.make()) for k in range(choices))
+        make = fragments.simple if choices == 8 else fragments.make
+        body = tuple(If(test("eq", WHICH, k), make()) for k in range(choices))
     seed = rng.getrandbits(32)
     return Kernel(body, seed, parameters, rank, axes, sees_block, sizing, choices, hidden)
 
 
-OUTCOMES = {"is proved": "proved", "is made at the launch": "hoisted", "stays in": "left"}
+OUTCOMES = {
+    "is proved": "proved",
+    "is made at the launch [": "made at the launch",
+    "only if that fails": "hoisted",
+    "stays in the kernel": "left",
+}
 
 
 def check(cases: list[Case], options: argparse.Namespace) -> Findings:
@@ -271,7 +277,9 @@ def check(cases: list[Case], options: argparse.Namespace) -> Findings:
 def main() -> int:
     options = parse_options(__doc__, batch=50)
     tally = search("indices", make_kernel, check, options)
-    least = {"checks proved": 0.01, "checks hoisted": 0.8, "launches": 5, "bad launches": 5}
+    # For each kernel, about half of what is usual.
+    least = {"checks proved": 0.03, "checks made at the launch": 0.05, "checks hoisted": 1.5}
+    least |= {"launches": 10, "bad launches": 10}
     doubts = [
         f"too few {name}"
         for name, share in least.items()

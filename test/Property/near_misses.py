@@ -118,7 +118,7 @@ def edge(
     """
     uniform = parameters[:2] if rng.random() < 0.6 else ()
     reader = Fragments(rng, type, [own], uniform, lambda at: (mix(Load(buffer, (at + MIDDLE,))),))
-    reads = reader.make()
+    reads = reader.simple() if rng.random() < 0.5 else reader.make()
     used = [node for node in walk(reads) if node in parameters]
     anchor: Expr = cast(rng.choice(used), "index") if used and rng.random() < 0.6 else Const(0)
     distances = set()
