@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from kernel_support import from_source
 
-from mlir_offload import CompileError, host
+from mlir_offload import CompileError, Out, each, host, kernel
 from mlir_offload._frontend.expressions import Expressions
 
 
@@ -89,6 +89,15 @@ def test_sixteen_nested_loops_whose_variables_change_type(kind, work):
     function = sums(16)
     assert host(function)(x) == function(x)
     assert len(work) - shallow < 8 * shallow
+
+    @kernel
+    def apply(out: Out):
+        for i in each(out):
+            out[i] = function(out[i])
+
+    out = np.array([x])
+    apply(out)
+    assert out[0] == function(x)
 
 
 def test_a_long_run_of_joins_takes_work_in_proportion():
