@@ -51,6 +51,18 @@ _WRONG_STEPS = [
     "at = 2 * t\nfor k in range(2):\n    {s}[at] = v\n    at += 2",
     "at = 0\nfor k in range(t, t + 1):\n    {s}[at] = v\n    at += 1",
     "for k in range(2):\n    {s}[t + k] = v",
+    "if t <= 1:\n    {s}[0] = v",
+    "if t == 0 or t == B - 1:\n    {s}[1] = v",
+    "if t < B - 2:\n    v += 1\nelse:\n    {s}[1] = v",
+    "{s}[int(x[0] * 0) * t] = v",
+    "atomic.add({s}, 0, v)\nv += {s}[0]",
+    "{s}[t] = v\nif m > 2:\n    barrier()\nv += {s}[B - 1 - t]",
+    "{s}[t] = v\nfor k in range(m):\n    barrier()\nv += {s}[B - 1 - t]",
+    "for k in range(m):\n    {s}[t + k] = v\n    barrier()\n    v += {s}[t + k + 2]",
+    "{s}[1:][t] = v\nv += {s}[t]",
+    "n = 0\nif t == 2:\n    n = 1\nif n == 0:\n    barrier()",
+    "if atomic.add({s}, 0, 1) > 1:\n    barrier()",
+    "n = t\nwhile n > 0:\n    barrier()\n    n //= 2",
     "for k in range(t, 2 * B, B - 1):\n    {s}[k] = v",
     "n = 1\nfor k in range(m):\n    n += t\nif n < 2:\n    barrier()",
     "for k in range(t % 2 + 1):\n    barrier()",
@@ -72,7 +84,7 @@ def _step(rng, is_wrong):
         **dict.fromkeys(["before", "wait", "wait2"], "barrier()"),
     }
     templates = _STEPS
-    if is_wrong and rng.random() < 0.35:
+    if is_wrong and rng.random() < 0.5:
         templates = _WRONG_STEPS
     elif is_wrong:
         fields |= (mistake := rng.choice(_MISTAKES))
@@ -82,8 +94,10 @@ def _step(rng, is_wrong):
 
 def generate(rng):
     block = rng.choice([(4,), (7,), (8,), (16,), (32,), (40,), (4, 2), (3, 4), (2, 2, 2)])
-    size, count = math.prod(block), rng.randint(2, 4)
-    wrong = rng.randrange(count) if rng.random() < 0.45 else None
+    # A refusal is quick, so most programs have a mistake.
+    size, is_wrong = math.prod(block), rng.random() < 0.7
+    count = rng.randint(1, 2) if is_wrong else rng.randint(3, 5)
+    wrong = count - 1 if is_wrong else None
     ids = [f"{math.prod(block[:k])} * thread_id('{'xyz'[k]}')" for k in range(len(block))]
     body = [
         f"t = {' + '.join(ids)}",

@@ -44,11 +44,25 @@ KERNELS = {
     ),
     "total": ("x: In, y: Reduce", "y[0] += x[i]", "y[0] += x.sum()"),
     "tally": ("x: In, y: Atomic", "y[x[i] % len(y)] += 1", "np.add.at(y, x % len(y), 1)"),
+    "alternate": ("c: int, y: Alternate", "y[i] = c", "y[::2] = c"),
+    "scatter": (
+        "x: In, y: Listed",
+        "y[i[0]] = i[1]",
+        "assert len(set(x)) == len(x) and min(x) >= 0; y[x] = np.arange(len(x))",
+    ),
     "double2": ("y: Out", "y[i] = 2 * y[i] - 1", "y[:] = 2 * y - 1"),
     "add2": ("x: In, y: Out", "y[i] += x[i]", "y += x"),
     "turn2": ("x: In, y: Out", "y[i] = x[i[1], i[0]]", "y[:] = x.T"),
 }
 _LINEAR = ["scale", "scale", "add", "add", "mix", "number", "double", "keep", "choose", "split"]
+_OTHER = ["flip", "rotate", "head", "total", "tally", "alternate", "keep", "choose"]
+_PRELUDE = """\
+Alternate = Annotated[Out, Tile(1, pitch=(2,))]
+Listed = Annotated[Out, Indexed("x")]
+def at(index):
+    return index
+def copy(source, target):
+    target[:] = source"""
 
 # `{a}` and `{b}` are arrays of at least `n` elements, and `n` is at least 6. `over` and `under` are
 # 0 in most calls.
@@ -129,7 +143,7 @@ def _copy(source, target):
 class Writer:
     def __init__(self, rng):
         self.rng, self.count = rng, 0
-        self.kernels = rng.sample(_LINEAR, 3) + rng.sample(list(KERNELS)[:13], 2)
+        self.kernels = rng.sample(_LINEAR, 3) + rng.sample(_OTHER, 2)
         self.used = set()
         self.left = rng.randint(6, 9)
         """The launches still to write, which are what a compilation's time goes on."""
@@ -188,6 +202,19 @@ class Writer:
         loop = [f"for j in range({self.rng.choice(_SPANS)}):", f"    s = 3 * s + {h}[j, k]"]
         return lines + self.rng.choice([loop, [f"s += {h}[k, 1] + g[2, k]"], [f"{h}[1, k] = 9"]])
 
+    def listed(self, arrays, depth):
+        """The list changes between two launches, so its first check does not serve the second."""
+        places, self.left, self.recent = (
+            self.fresh("places"),
+            self.left - 2,
+            self.pick(arrays, 1)[0],
+        )
+        self.used.add("scatter")
+        launch = f"scatter({places}, {self.recent})"
+        entry = self.rng.choice(["4 - 4 * over", "n - 1 + over", "1 - 2 * under"])
+        made = [f"{places} = np.zeros(2, np.int64)", f"{places}[1] = 3"]
+        return [*made, launch, f"{places}[1] = {entry}", launch]
+
     def temporary(self, arrays, depth):
         rng, t = self.rng, self.fresh("t")
         like = rng.choice(arrays)
@@ -245,10 +272,9 @@ class Writer:
     def block(self, arrays, depth=0):
         rng, lines = self.rng, []
         while not lines or (self.left > 0 and (not depth or rng.random() < 0.5)):
-            kinds = [self.chain] * 5 + [self.temporary] * 2 + [self.touch] * 2
-            kinds += [self.loop, self.loop, self.branch] * (depth < 2) + [self.matrices] * (
-                not depth
-            )
+            kinds = [self.chain] * 7 + [self.temporary] * 3 + [self.touch] * 2
+            kinds += [self.loop, self.loop, self.branch] * (depth < 2)
+            kinds += [self.matrices, self.listed] * (not depth)
             lines += rng.choice(kinds)(arrays, depth)
             for _ in range(rng.choice([0, 1, 1, 2])):
                 lines += rng.choice([self.touch] * 5 + [self.check])(arrays, depth)
@@ -295,13 +321,13 @@ def generate(rng):
     for name in own:
         body += [f"for j in range(len({name})):", f"    s = 3 * s + {name}[j]"]
     body.append(rng.choice(["return s", "return s", f"return s, {rng.choice(arrays)}.copy()"]))
-    lines = [line for name in sorted(writer.used) for line in _define(name)]
-    lines += ["def at(index):", "    return index", "def copy(source, target):"]
-    lines += ["    target[:] = source"]
+    lines = [_PRELUDE, *(line for name in sorted(writer.used) for line in _define(name))]
     scalars = ", ".join(f"{name}: int" for name in ("n", "k", "over", "under", "stop"))
     lines += [f"def f(a: Out, b: Out, c: Out, x: In, g: Out, {scalars}):", *indent(body), ""]
     source = "\n".join(lines)
     twins = {name: _twin(name) for name in writer.used}
     oracle = load(source, at=lambda index: strict_at(0, index), copy=_copy, **twins)["f"]
-    levels = [3, *rng.choice([[], [0], [0], [0], [1]])]
-    return Program(source, [{"opt_level": x} for x in levels], _calls(rng), oracle, mo.host)
+    # The tunings of single kernels take a third of the time, and 'dense' tests them too.
+    options = [{"opt_level": 3, "disable": rng.choice(["", "items,zigzag", "items,zigzag"])}]
+    options += [{"opt_level": level} for level in rng.choice([[], [], [0], [0], [0], [0], [1]])]
+    return Program(source, options, _calls(rng), oracle, mo.host)

@@ -160,7 +160,7 @@ class Writer:
         forms = [
             *["m", "m", "n", "{c}", "{a}", "{a} + 1", "1, m", "m, n + 2", "{a}, m + {c}"],
             *["{a}, {b}", "{a} - 1, {a} + {c}", "0, m + 4, {c}", "{s}, 9, {c}", "{a}, 7, {c}"],
-            *["m, -1, -1", "6, {a}, -{c}", "0, 6, abs(m) + 1", "min({a}, 4)"],
+            *["m, -1, -1", "6, {a}, -{c}", "0, 6, abs(m) + 1", "min({a}, 4)", "{a}, 3, m or -1"],
         ]
         return f"range({self.fill(self.rng.choice(forms), names)})"
 
