@@ -66,7 +66,7 @@ _TESTS = [f"{{}} {op} {{}}" for op in ("<", "<=", ">", ">=", "==", "!=")]
 _ON_REALS = [
     *["narrow({} ** -({} & 1))", "-1 < {0} <= {1}", "{0} in (1, {1}, 255)", "max({0}, 1, {1})"],
     *["scalar(np.where({0} > 1, {0}, fits({1}, {0})))", "nonzero(np.clip({0}, 1, {1}))"],
-    *["narrow(sum(({0}, {1}, 1)))", "np.add({0}, {1})", "np.multiply({0}, {1})"],
+    *["narrow(sum((1, {0}, {1})))", "np.add({0}, {1})", "np.multiply({0}, {1})"],
 ]
 _BINARY = [
     *(f"narrow({{}} {op} {{}})" for op in "++--**"),
