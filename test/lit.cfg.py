@@ -23,8 +23,8 @@ config.test_exec_root = params.get("output", str(build / "test"))
 
 path = os.pathsep.join([str(build / "bin"), str(llvm / "bin"), os.environ["PATH"]])
 config.environment["PATH"] = path
-# Tests run side by side, so idle OpenMP threads must not spin.
-config.environment["KMP_BLOCKTIME"] = "0"
+# Tests run side by side, so idle threads must not spin.
+config.environment["OMP_WAIT_POLICY"] = "passive"
 for name in ("CUDA_PATH", "CUDA_HOME", "ROCM_PATH", "ASAN_OPTIONS", "CCACHE_DIR", "XDG_CACHE_HOME"):
     if name in os.environ:
         config.environment[name] = os.environ[name]

@@ -60,6 +60,11 @@ MLIR_CAPI_EXPORTED MlirLogicalResult mlirOffloadCompile(
 MLIR_CAPI_EXPORTED void
 mlirOffloadDescribeToolchain(MlirStringCallback callback, void *userData);
 
+/// The same for these options alone. It starts CUDA only if they need it.
+MLIR_CAPI_EXPORTED void
+mlirOffloadDescribeToolchainFor(MlirStringRef options,
+                                MlirStringCallback callback, void *userData);
+
 #ifdef __cplusplus
 }
 #endif

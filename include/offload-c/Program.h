@@ -50,8 +50,8 @@ typedef struct MlirOffloadDeviceArguments {
   const char *device;
   /// One for each parameter.
   const bool *isOnDevice;
-  /// A `CUstream`, or null for the default one. The call's launches run after
-  /// the work that it holds, and before the work that is added later.
+  /// A `CUstream`, or null for the default one. The call launches on it, and
+  /// waits for no other. It may be in a capture if no array is on the host.
   void *stream;
 } MlirOffloadDeviceArguments;
 
@@ -98,6 +98,10 @@ typedef struct MlirOffloadCallOptions {
   /// If not null, a long call asks this between launches, about every 50 ms,
   /// on its own thread. If it says so, the call launches no more and fails.
   bool (*shouldStop)(void *userData);
+  /// Whether the call need not wait for kernels that hold a check. Their faults
+  /// then go to the next call that waits, or to `mlirOffloadWait`, as they do
+  /// under capture.
+  bool defersFaults;
 } MlirOffloadCallOptions;
 
 /// `mlirOffloadCall`, with options.
@@ -107,7 +111,9 @@ MLIR_CAPI_EXPORTED MlirLogicalResult mlirOffloadCallWithOptions(
     const MlirOffloadCallOptions *options, OffloadErrorHandler onError,
     void *userData);
 
-/// Waits for every device in use.
+/// Waits for every device in use, with the streams and graphs that calls have
+/// launched on, and reports a fault that no call has. CUDA does not allow
+/// that while any stream is being captured.
 MLIR_CAPI_EXPORTED MlirLogicalResult
 mlirOffloadWait(OffloadErrorHandler onError, void *userData);
 

@@ -15,10 +15,6 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-/// What every GPU allows: 48 KiB of static workgroup memory. A thread's own
-/// memory must also fit a CPU thread's stack.
-constexpr int64_t maxWorkgroupBytes = 48 << 10, maxPrivateBytes = 256 << 10;
-
 static bool hasBuffers(Operation *op) {
   auto isBuffer = llvm::IsaPred<BaseMemRefType, RegionType>;
   return llvm::any_of(op->getOperandTypes(), isBuffer) ||
@@ -32,6 +28,8 @@ static bool isAllowed(Operation *op) {
            (cast<VectorType>(access->mask.getType()).getRank() == 1 &&
             !access->indices.empty() &&
             access->memref.getType().isLastDimUnitStride());
+  if (isa<vector::VectorScaleOp>(op))
+    return false;
   if (isa<scf::ReduceOp>(op))
     return !hasBuffers(op);
   if (isa<ViewOp, YieldOp, ReturnOp, DimOp, RequireOp, cf::AssertOp,

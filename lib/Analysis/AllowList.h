@@ -8,6 +8,10 @@
 
 namespace mlir::offload {
 
+/// What every GPU allows: 48 KiB of static workgroup memory. A thread's own
+/// memory must also fit a CPU thread's stack.
+constexpr int64_t maxWorkgroupBytes = 48 << 10, maxPrivateBytes = 256 << 10;
+
 /// Reports an error unless a kernel may contain this op.
 LogicalResult checkAllowed(Operation *op, SymbolTable &symbols);
 

@@ -101,5 +101,16 @@ MlirLogicalResult mlirOffloadCompile(MlirModule module, MlirStringRef options,
 }
 
 void mlirOffloadDescribeToolchain(MlirStringCallback callback, void *userData) {
-  callback(wrap(describeToolchain()), userData);
+  callback(wrap(describeToolchain(/*withNative=*/true)), userData);
+}
+
+void mlirOffloadDescribeToolchainFor(MlirStringRef options,
+                                     MlirStringCallback callback,
+                                     void *userData) {
+  std::optional<PipelineOptions> parsed =
+      llvm::expectedToOptional(parseOptions(unwrap(options)));
+  callback(
+      wrap(describeToolchain(parsed && !parsed->sanitize &&
+                             llvm::is_contained(parsed->targets, "native"))),
+      userData);
 }

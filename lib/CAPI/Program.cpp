@@ -191,6 +191,9 @@ mlirOffloadCallWithOptions(const MlirOffloadFunction *function,
     return refuse("'" + signature.name +
                   "' has a type that a call cannot pass");
   SmallVector<ScopeRequest::Span, 16> lent;
+  bool hasHostArrays =
+      llvm::any_of(signature.results,
+                   [](const SignatureValue &value) { return value.rank >= 0; });
   for (auto [index, parameter] : llvm::enumerate(signature.parameters)) {
     if (parameter.rank < 0)
       continue;
@@ -200,6 +203,8 @@ mlirOffloadCallWithOptions(const MlirOffloadFunction *function,
       lent.push_back(getSpan(parameter, memref));
       if (parameter.isUsedByHost)
         problem = "is in device memory, but host code may use its elements";
+    } else if (onDevice) {
+      hasHostArrays |= getSpan(parameter, memref).end != 0;
     }
     if (!problem.empty())
       return refuse("argument '" + parameter.name + "' of '" + signature.name +
@@ -209,6 +214,8 @@ mlirOffloadCallWithOptions(const MlirOffloadFunction *function,
   if (onDevice)
     request = {onError,     userData,    onDevice->device,
                lent.data(), lent.size(), onDevice->stream};
+  request.hasHostArrays = hasHostArrays;
+  request.defersFaults = options.defersFaults;
   request.shouldStop = options.shouldStop;
   return wrap(success(offloadRtRunInScope(request, callee.caller,
                                           const_cast<void **>(values))));

@@ -4,6 +4,7 @@
 #include "Conversion/Attempt.h"
 
 #include "Analysis/AllowList.h"
+#include "Conversion/Capabilities.h"
 #include "Conversion/DeviceModule.h"
 #include "Conversion/PlainLoops.h"
 #include "Dialect/Values.h"

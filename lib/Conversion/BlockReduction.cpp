@@ -3,8 +3,12 @@
 
 #include "Conversion/BlockReduction.h"
 
+#include "Analysis/AllowList.h"
+#include "Conversion/Capabilities.h"
 #include "Conversion/Jammer.h"
+#include "Conversion/Shuffles.h"
 #include "Conversion/Words.h"
+#include "Dialect/Values.h"
 #include "Runtime/ABI.h"
 
 using namespace mlir;
@@ -59,43 +63,71 @@ static Value fold(Emitter &emit, RegionType type, Value buffer, ValueRange at,
   return loop.getResult(0);
 }
 
+/// A word for each group of 32 threads, and then a flag.
+constexpr int64_t flagOffset =
+                      8 * offloadrt::abi::maxBlockThreads / shuffleLanes,
+                  boardBytes = flagOffset + 16;
+
+/// The address of the workgroup memory that the reductions use in turn. If the
+/// kernel has left too little, it is the kernel's, which is done with it.
+static Value allocateBoard(Emitter &emit, const ThreadBody &body) {
+  if (countWorkgroupBytes(body.kernel) + boardBytes > maxWorkgroupBytes) {
+    for (Value buffer : body.workgroup) {
+      if (getBufferBytes(cast<MemRefType>(buffer.getType())) < boardBytes)
+        continue;
+      gpu::BarrierOp::create(emit);
+      return getAddress(emit, buffer);
+    }
+  }
+  return getAddress(emit,
+                    allocateWorkgroup(emit, boardBytes / 8, emit.getI64Type()));
+}
+
+static Value viewBoard(Emitter &emit, Value address, ArrayRef<int64_t> shape,
+                       Type element) {
+  return makeMemRef(
+      emit, getWorkgroupType(shape, element), address,
+      llvm::map_to_vector(shape, [&](int64_t n) { return emit.index(n); }));
+}
+
 /// Calls `use` with the block's result, in its first thread.
 static void reduceBlock(Emitter &emit, RegionType type, Value value,
-                        int64_t blockSize, function_ref<void(Value)> use) {
-  // A warp with missing threads cannot shuffle alike on every GPU.
-  int64_t group = blockSize && blockSize % 32 == 0 ? 32 : 1;
-  for (int32_t offset = int32_t(group) / 2; offset > 0; offset /= 2) {
-    Value bits = toBits(emit, value);
-    Value other =
-        gpu::ShuffleOp::create(emit, bits, offset, 32, gpu::ShuffleMode::XOR)
-            .getShuffleResult();
-    value =
-        emitCombine(emit, type, value, fromBits(emit, value.getType(), other));
+                        Value board, int64_t blockSize,
+                        function_ref<void(Value)> use) {
+  bool isWhole = blockSize && blockSize % shuffleLanes == 0;
+  for (int32_t offset = shuffleLanes / 2; offset > 0; offset /= 2) {
+    auto other = gpu::ShuffleOp::create(emit, toBits(emit, value), offset,
+                                        shuffleLanes, gpu::ShuffleMode::XOR);
+    Value combined =
+        emitCombine(emit, type, value,
+                    fromBits(emit, value.getType(), other.getShuffleResult()));
+    value = isWhole ? combined : emit.select(other.getValid(), combined, value);
   }
   Value thread = emitThreadNumber(emit);
-  Value shared = allocateWorkgroup(emit, (blockSize ? blockSize : 1024) / group,
-                                   value.getType());
-  emit.ifThen(emit.eq(emit.rem(thread, group), 0),
-              [&] { emit.store(value, shared, emit.div(thread, group)); });
+  Value shared = viewBoard(emit, board, flagOffset / 8, value.getType());
+  emit.ifThen(emit.eq(emit.rem(thread, shuffleLanes), 0), [&] {
+    emit.store(value, shared, emit.div(thread, shuffleLanes));
+  });
   gpu::BarrierOp::create(emit);
   emit.ifThen(emit.eq(thread, 0), [&] {
-    Value groups =
-        blockSize ? emit.index(blockSize / group) : emitBlockSize(emit);
+    Value groups = emit.ceilDiv(
+        blockSize ? emit.index(blockSize) : emitBlockSize(emit), shuffleLanes);
     use(fold(emit, type, shared, {}, emit.index(0), groups, emit.index(1)));
   });
   gpu::BarrierOp::create(emit);
 }
 
 void offload::emitGridReduction(Emitter &emit, const DeviceArguments &arguments,
-                                ArrayRef<ThreadBody::Total> totals,
-                                int64_t blockSize) {
+                                const ThreadBody &body, int64_t blockSize) {
+  ArrayRef<ThreadBody::Total> totals = body.totals;
+  Value board = allocateBoard(emit, body);
   Value numBlocks = count<gpu::GridDimOp>(emit),
         thread = emitThreadNumber(emit);
   SmallVector<Value> partials = getPartials(emit, arguments, totals, numBlocks);
   for (size_t i = 0; i < totals.size(); ++i) {
     emit.loopNest(emit.dims(totals[i].sum), [&](ValueRange at) {
-      reduceBlock(emit, totals[i].type, emit.load(totals[i].sum, at), blockSize,
-                  [&](Value result) {
+      reduceBlock(emit, totals[i].type, emit.load(totals[i].sum, at), board,
+                  blockSize, [&](Value result) {
                     SmallVector<Value> indices = at;
                     indices.push_back(
                         flatten<gpu::BlockIdOp, gpu::GridDimOp>(emit));
@@ -104,7 +136,8 @@ void offload::emitGridReduction(Emitter &emit, const DeviceArguments &arguments,
     });
   }
 
-  Value isLast = allocateWorkgroup(emit, {}, emit.getI1Type());
+  Value isLast =
+      viewBoard(emit, advance(emit, board, flagOffset), {}, emit.getI1Type());
   Value ticket = advance(emit, arguments.state,
                          int64_t(offsetof(offloadrt::abi::State, ticket)));
   emit.ifThen(emit.eq(thread, 0), [&] {
@@ -126,7 +159,7 @@ void offload::emitGridReduction(Emitter &emit, const DeviceArguments &arguments,
         Value held = emit.load(total.target, at);
         Value own = fold(emit, total.type, partials[i], at, thread, numBlocks,
                          emitBlockSize(emit), /*batch=*/16);
-        reduceBlock(emit, total.type, own, blockSize, [&](Value result) {
+        reduceBlock(emit, total.type, own, board, blockSize, [&](Value result) {
           emit.store(emitCombine(emit, total.type, held, result), total.target,
                      at);
         });

@@ -13,7 +13,7 @@ namespace mlir::offload {
 /// that finishes last combines the blocks' results in a fixed order, so the
 /// bits do not depend on timing. `blockSize` is 0 if it is not known.
 void emitGridReduction(Emitter &emit, const DeviceArguments &arguments,
-                       ArrayRef<ThreadBody::Total> totals, int64_t blockSize);
+                       const ThreadBody &body, int64_t blockSize);
 
 /// The thread's number within its block.
 Value emitThreadNumber(Emitter &emit);

@@ -3,14 +3,11 @@
 
 #include "Conversion/DeviceModule.h"
 
-#include "Analysis/Accesses.h"
-#include "Analysis/TiledLoop.h"
-#include "Analysis/Tuning.h"
 #include "Conversion/Words.h"
 
-#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/TargetParser.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -51,6 +48,12 @@ bool offload::isConverted(ModuleOp host, StringRef arch) {
   });
 }
 
+void offload::setDataLayout(Operation *module, StringRef triple) {
+  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                  StringAttr::get(module->getContext(),
+                                  llvm::Triple(triple).computeDataLayout()));
+}
+
 LogicalResult offload::checkRuntime(ModuleOp host, StringRef name) {
   if (name == "stream" || name == "omptarget")
     return success();
@@ -86,12 +89,17 @@ void offload::describeParameters(KernelOp kernel, FunctionOpInterface function,
                                  unsigned first) {
   UnitAttr unit = UnitAttr::get(kernel.getContext());
   function->setAttr(mark::unpacked, unit);
+  if (kernel.getUnsafe())
+    function->setAttr(mark::mayRace, unit);
   for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
     if (kernel.getArgAttr(index, mark::unitStride))
       function.setArgAttr(first + index, mark::unitStride, unit);
     if (!getBufferType(type) || kernel->hasAttr(mark::mayAlias))
       continue;
     auto region = dyn_cast<RegionType>(type);
+    if (region && region.getPartition().kind == Partition::Kind::Unsafe &&
+        !kernel->hasAttr(mark::provedNest))
+      function->setAttr(mark::mayRace, unit);
     // `noalias` would let accesses move across a barrier, which matters where
     // threads share what they write.
     if (!region || region.getPartition().isExclusive() || !seesBlock(kernel))
@@ -103,79 +111,20 @@ void offload::describeParameters(KernelOp kernel, FunctionOpInterface function,
   }
 }
 
-/// Whether the device can compute with the type, as opposed to moving it.
-static bool hasArithmetic(Type type, Vendor vendor) {
-  type = getElementTypeOrSelf(type);
-  if (auto complex = dyn_cast<ComplexType>(type))
-    type = complex.getElementType();
-  if (isa<Float80Type, Float128Type>(type))
-    return vendor == Vendor::Cpu;
-  return !isa<FloatType>(type) || type.isF16() || type.isBF16() ||
-         type.isF32() || type.isF64();
-}
-
-LogicalResult offload::checkArithmetic(Operation *op, StringRef arch) {
-  if (!llvm::is_contained({"arith", "math", "complex"},
-                          op->getName().getDialectNamespace()) &&
-      !isa<vector::FMAOp, vector::ReductionOp, vector::MultiDimReductionOp,
-           vector::ContractionOp, vector::OuterProductOp, vector::ScanOp,
-           memref::AtomicRMWOp, memref::GenericAtomicRMWOp, gpu::PrintfOp>(op))
-    return success();
-  if (isa<arith::ConstantOp, arith::BitcastOp, arith::SelectOp,
-          complex::CreateOp, complex::ReOp, complex::ImOp>(op))
-    return success();
-  std::optional<Access> access = getAccess(op);
-  for (Type type : llvm::concat<Type>(llvm::to_vector(op->getOperandTypes()),
-                                      llvm::to_vector(op->getResultTypes()))) {
-    bool fitsAtomic =
-        !access || type != op->getResult(0).getType() || type.isIndex() ||
-        (type.isIntOrFloat() &&
-         llvm::is_contained({8u, 16u, 32u, 64u}, type.getIntOrFloatBitWidth()));
-    // NVIDIA's back end would call a library that it does not have.
-    bool needsLibrary =
-        getVendor(arch) == Vendor::Nvidia &&
-        getElementTypeOrSelf(type).isInteger() &&
-        getElementTypeOrSelf(type).getIntOrFloatBitWidth() > 64 &&
-        isa<arith::SIToFPOp, arith::UIToFPOp, arith::FPToSIOp, arith::FPToUIOp>(
-            op);
-    if (!hasArithmetic(type, *getVendor(arch)) || !fitsAtomic || needsLibrary)
-      return emitError(op->getLoc()) << "target '" << arch << "' has no '"
-                                     << op->getName() << "' on " << type;
-  }
-  return success();
-}
-
-LogicalResult offload::checkConvertible(ModuleOp host, StringRef arch) {
-  for (auto kernel : host.getOps<KernelOp>()) {
-    if (failed(requireMark(kernel, mark::lowered, "offload-lower-views")))
-      return failure();
-    WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
-      if (isa<gpu::PrintfOp>(op) && getVendor(arch) == Vendor::Amd)
-        return emitError(op->getLoc())
-               << "target '" << arch
-               << "' has no gpu.printf, which needs HIP's runtime";
-      if (isa<ViewOp>(op) || !kernel.getBody().hasOneBlock())
-        return emitError(op->getLoc())
-               << "the kernel is marked as lowered, but is not";
-      return checkArithmetic(op, arch);
-    });
-    if (result.wasInterrupted())
-      return failure();
-    if (Tuning::get(kernel).columns > 1 && !TiledLoop::find(kernel))
-      return emitError(kernel.getLoc())
-             << "the kernel is marked as tiled, but has no loop to tile";
-  }
-  return success();
-}
-
 void offload::finishDeviceModule(ModuleOp host, Operation *deviceModule) {
   SymbolTable hostSymbols(host);
   Block &body = deviceModule->getRegion(0).front();
   DenseMap<StringAttr, StringAttr> copies;
   for (auto function : body.getOps<FunctionOpInterface>()) {
     function.walk([&](Operation *op) {
-      if (isa<memref::AllocaOp>(op) && op->getNumOperands() == 0)
+      if (auto own = dyn_cast<memref::AllocaOp>(op);
+          own && op->getNumOperands() == 0) {
         op->moveBefore(&function.front(), function.front().begin());
+        // Bytes may be viewed as anything.
+        if (own.getType().getElementType().isInteger(8))
+          own.setAlignment(
+              std::max<uint64_t>(own.getAlignment().value_or(0), 16));
+      }
       auto get = dyn_cast<memref::GetGlobalOp>(op);
       if (!get || get.getType().getMemorySpace())
         return;
@@ -187,6 +136,8 @@ void offload::finishDeviceModule(ModuleOp host, Operation *deviceModule) {
             cast<memref::GlobalOp>(hostSymbols.lookup(get.getName())->clone());
         copy.setName(name);
         copy.setPrivate();
+        copy.setAlignment(
+            std::max<uint64_t>(copy.getAlignment().value_or(0), 16));
         body.push_front(copy);
       }
       get.setNameAttr(FlatSymbolRefAttr::get(name));

@@ -15,6 +15,9 @@ constexpr StringLiteral arch = "offload.arch";
 constexpr StringLiteral sanitized = "offload.sanitized";
 /// On a device function: the runtime calls it.
 constexpr StringLiteral entry = "offload.entry";
+/// On a device function: its threads may use atomics to order other accesses,
+/// as only `unsafe` allows.
+constexpr StringLiteral mayRace = "offload.may_race";
 /// On a device function: its parameters are not words yet.
 constexpr StringLiteral unpacked = "offload.unpacked";
 /// On a device module whose parameters are words: the runtime they are for.
@@ -35,6 +38,10 @@ StringRef getArch(Operation *deviceModule);
 
 /// Whether the module already has code for the architecture.
 bool isConverted(ModuleOp host, StringRef arch);
+/// Gives a module the sizes and alignments of this target's types. Translation
+/// would otherwise bake LLVM's defaults into the IR.
+void setDataLayout(Operation *module, StringRef triple);
+
 /// Reports an error unless `name` is a runtime's.
 LogicalResult checkRuntime(ModuleOp host, StringRef name);
 
@@ -54,13 +61,6 @@ struct DeviceArguments {
 /// the kernel's start at `first`.
 void describeParameters(KernelOp kernel, FunctionOpInterface function,
                         unsigned first);
-
-/// Reports an error unless the device can do the op's arithmetic.
-LogicalResult checkArithmetic(Operation *op, StringRef arch);
-
-/// Checks that the kernels are ready, and that the device can do their
-/// arithmetic.
-LogicalResult checkConvertible(ModuleOp host, StringRef arch);
 
 /// Finishes a module of device functions: brings in the constants they name,
 /// and moves each alloca out of any loop.

@@ -60,12 +60,7 @@ void offload::lowerDeviceOps(Operation *deviceModule) {
     if (auto slice = dyn_cast<SliceOp>(op))
       return lowerSlice(slice);
     if (auto print = dyn_cast<gpu::PrintfOp>(op))
-      return lowerPrintf(print, constants, vendor == Vendor::Cpu);
-    // Each target has its own name for the scope of a whole device.
-    if (isa<LLVM::FenceOp, LLVM::AtomicRMWOp>(op) && vendor != Vendor::Nvidia)
-      op->setAttr("syncscope",
-                  StringAttr::get(op->getContext(),
-                                  vendor == Vendor::Amd ? "agent" : ""));
+      lowerPrintf(print, constants, vendor == Vendor::Cpu);
   });
 }
 

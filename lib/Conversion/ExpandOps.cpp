@@ -1,14 +1,13 @@
 //===- ExpandOps.cpp - What upstream cannot convert as it is --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Conversion/ExpandArithmetic.h"
+#include "Conversion/ExpandVectors.h"
 #include "Conversion/PassDetail.h"
 #include "Conversion/Words.h"
 #include "Dialect/Values.h"
 
-#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_EXPANDOPSPASS
@@ -17,61 +16,6 @@ namespace mlir::offload {
 
 using namespace mlir;
 using namespace mlir::offload;
-
-/// Upstream's expansion makes its -1 from 64 bits, and so is wrong above them.
-static Value expandWideDivision(Emitter &emit, Operation *op) {
-  Type type = op->getResult(0).getType(), element = getElementTypeOrSelf(type);
-  if (element.isIndex() || element.getIntOrFloatBitWidth() <= 64)
-    return {};
-  Value x = op->getOperand(0), y = op->getOperand(1);
-  Value zero = arith::ConstantOp::create(emit, emit.getZeroAttr(type));
-  Value one = arith::ConstantOp::create(emit, emit.getOneAttr(type));
-  Value quotient = arith::DivSIOp::create(emit, x, y),
-        rest = arith::RemSIOp::create(emit, x, y);
-  Value signs = arith::XOrIOp::create(emit, x, y);
-  Value rounded =
-      isa<arith::FloorDivSIOp>(op)
-          ? emit.select(emit.lt(signs, zero), emit.sub(quotient, one), quotient)
-          : emit.select(emit.ge(signs, zero), emit.add(quotient, one),
-                        quotient);
-  return emit.select(emit.eq(rest, zero), quotient, rounded);
-}
-
-/// By squaring. A negative power is 0, unless the base is 1 or -1.
-static Value expandPower(Emitter &emit, math::IPowIOp op) {
-  if (!op.getType().isInteger())
-    return {};
-  Value one = emit.constant(op.getType(), 1);
-  auto loop = scf::ForOp::create(
-      emit, emit.index(0), emit.index(op.getType().getIntOrFloatBitWidth()),
-      emit.index(1), ValueRange{one, op.getLhs(), op.getRhs()});
-  {
-    OpBuilder::InsertionGuard guard(emit);
-    emit.setInsertionPointToEnd(loop.getBody());
-    ValueRange now = loop.getRegionIterArgs();
-    Value factor =
-        emit.select(emit.eq(emit.both(now[2], one), one), now[1], one);
-    scf::YieldOp::create(
-        emit, ValueRange{emit.mul(now[0], factor), emit.mul(now[1], now[1]),
-                         arith::ShRUIOp::create(emit, now[2], one)});
-  }
-  Value isUnit =
-      emit.either(emit.eq(op.getLhs(), one), emit.eq(op.getLhs(), -1));
-  return emit.select(emit.either(isUnit, emit.ge(op.getRhs(), 0)),
-                     loop.getResult(0), 0);
-}
-
-static Value expandIsNormal(Emitter &emit, math::IsNormalOp op) {
-  Type type = op.getOperand().getType();
-  APFloat least = APFloat::getSmallestNormalized(
-      cast<FloatType>(getElementTypeOrSelf(type)).getFloatSemantics());
-  Value large = arith::CmpFOp::create(
-      emit, arith::CmpFPredicate::OGE,
-      math::AbsFOp::create(emit, op.getOperand()),
-      createScalarOrSplatConstant(emit, op.getLoc(), type, least));
-  return emit.both(large,
-                   Value(math::IsFiniteOp::create(emit, op.getOperand())));
-}
 
 /// Upstream crashes on two dynamic sizes in one group.
 static Value expandShape(Emitter &emit, memref::ExpandShapeOp op) {
@@ -144,59 +88,25 @@ static Value expandAtomicLoop(Emitter &emit, memref::GenericAtomicRMWOp op) {
   return old;
 }
 
-static Value expand(Operation *op) {
-  Emitter emit(op);
-  return llvm::TypeSwitch<Operation *, Value>(op)
-      .Case<arith::FloorDivSIOp, arith::CeilDivSIOp>(
-          [&](auto) { return expandWideDivision(emit, op); })
-      .Case([&](math::IPowIOp power) { return expandPower(emit, power); })
-      .Case([&](math::IsNormalOp test) { return expandIsNormal(emit, test); })
-      .Case([&](math::ClampFOp clamp) {
-        return arith::MaximumFOp::create(
-            emit,
-            arith::MinimumFOp::create(emit, clamp.getValue(), clamp.getMax()),
-            clamp.getMin());
-      })
-      .Case([&](memref::ExpandShapeOp reshape) {
-        return expandShape(emit, reshape);
-      })
-      .Case([&](memref::AtomicRMWOp atomic) {
-        return expandAtomic(emit, atomic);
-      })
-      .Default(Value());
+/// Replaces each op for which `expand` gives a value.
+template <typename Op>
+static void expandAll(Operation *root, Value (*expand)(Emitter &, Op)) {
+  root->walk([&](Op op) {
+    Emitter emit(op);
+    if (Value value = expand(emit, op))
+      IRRewriter(op).replaceOp(op, value);
+  });
 }
 
 namespace {
 struct ExpandOps : offload::impl::ExpandOpsPassBase<ExpandOps> {
   void runOnOperation() override {
-    SmallVector<Operation *> vectorOps;
-    getOperation()->walk([&](Operation *op) {
-      if (isa<vector::MultiDimReductionOp, vector::TransferReadOp,
-              vector::TransferWriteOp, vector::PrintOp, vector::ScanOp,
-              vector::MaskOp>(op))
-        vectorOps.push_back(op);
-      else if (Value value = op->getNumResults() ? expand(op) : Value())
-        IRRewriter(op).replaceOp(op, value);
-    });
-    getOperation()->walk([](memref::GenericAtomicRMWOp op) {
-      Emitter emit(op);
-      if (Value value = expandAtomicLoop(emit, op))
-        IRRewriter(op).replaceOp(op, value);
-    });
-    if (vectorOps.empty())
-      return;
-    RewritePatternSet patterns(&getContext());
-    vector::populateVectorMultiReductionLoweringPatterns(
-        patterns, vector::VectorMultiReductionLowering::InnerParallel);
-    vector::populateVectorScanLoweringPatterns(patterns);
-    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-    vector::populateVectorTransferPermutationMapLoweringPatterns(patterns);
-    populateVectorToSCFConversionPatterns(
-        patterns, VectorTransferToSCFOptions().enableFullUnroll());
-    (void)applyOpPatternsGreedily(
-        vectorOps, std::move(patterns),
-        GreedyRewriteConfig().setStrictness(
-            GreedyRewriteStrictness::ExistingAndNewOps));
+    expandAll(getOperation(), expandShape);
+    expandAll(getOperation(), expandAtomic);
+    expandAll(getOperation(), expandAtomicLoop);
+    expandArithmetic(getOperation());
+    expandVectors(getOperation());
+    expandExtrema(getOperation());
   }
 };
 } // namespace

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Accesses.h"
+#include "Analysis/Divergence.h"
 #include "Conversion/BlockReduction.h"
 #include "Conversion/DeviceModule.h"
 #include "Conversion/PassDetail.h"
@@ -92,6 +93,27 @@ static void expandAllReduce(gpu::AllReduceOp op, KernelOp kernel) {
   op.replaceAllUsesWith(emit.load(shared, zero));
   gpu::BarrierOp::create(emit);
   op.erase();
+}
+
+/// The tree needs every thread of the block, which only `uniform` promises.
+static LogicalResult checkAllReduces(KernelOp kernel) {
+  if (!contains<gpu::AllReduceOp>(kernel))
+    return success();
+  Divergence divergence = Divergence::withinBlock(kernel);
+  WalkResult result = kernel.walk([&](gpu::AllReduceOp op) -> WalkResult {
+    Operation *split =
+        op.getUniform() ? nullptr : divergence.findSplitAround(op);
+    if (!split)
+      return WalkResult::advance();
+    InFlightDiagnostic error =
+        emitError(op.getLoc())
+        << "'gpu.all_reduce' must be reached by every thread of a block; mark "
+           "it 'uniform' if it is [workgroup]";
+    error.attachNote(split->getLoc())
+        << "threads may take different paths here";
+    return error;
+  });
+  return failure(result.wasInterrupted());
 }
 
 /// Replaces each `gpu.return` in the region.
@@ -308,7 +330,7 @@ LogicalResult Importer::run() {
 
   Inliner inliner(module);
   for (KernelOp kernel : llvm::make_second_range(kernels)) {
-    if (failed(inliner.run(kernel)))
+    if (failed(inliner.run(kernel)) || failed(checkAllReduces(kernel)))
       return failure();
     finishKernel(kernel, symbols);
   }

@@ -338,7 +338,7 @@ void offload::emitGridBody(Emitter &emit, KernelOp kernel,
   else
     GridLoops(emit, kernel, arguments, body, zero).emitAll();
   if (!body.totals.empty())
-    emitGridReduction(emit, arguments, body.totals, threads);
+    emitGridReduction(emit, arguments, body, threads);
   lowerShuffles(*emit.getBlock(), threads, shuffles);
 
   emit.getBlock()->walk([&](Operation *op) {

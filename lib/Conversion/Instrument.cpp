@@ -22,8 +22,7 @@ void Hooks::call(Event event, Value address, Value bytes, Value number,
   };
   Value hook = LLVM::LoadOp::create(
       emit, pointer,
-      advance(emit, state,
-              int64_t(offsetof(offloadrt::abi::State, sanitizer))));
+      advance(emit, state, int64_t(offsetof(offloadrt::abi::State, hook))));
   auto type = LLVM::LLVMFunctionType::get(emit.getType<LLVM::LLVMVoidType>(),
                                           {word, pointer, word, word, pointer});
   std::string site = describeLocation(emit.getLoc()) + '\0' + subject.str();

@@ -4,9 +4,12 @@
 #include "Analysis/Linear.h"
 #include "Analysis/Tuning.h"
 #include "Conversion/BlockEmulation.h"
+#include "Conversion/Capabilities.h"
 #include "Conversion/Geometry.h"
 #include "Conversion/Jammer.h"
+#include "Conversion/Words.h"
 #include "Dialect/Divisions.h"
+#include "Runtime/ABI.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_CONVERTOFFLOADTOCPUPASS
@@ -101,6 +104,50 @@ static void emitZigzag(Emitter &emit, Value count, Constants &constants,
   });
 }
 
+/// Hands the ranges to the runtime's threads, through a task that takes the
+/// worker's other arguments as words.
+static void emitTeamCall(Emitter &emit, func::FuncOp worker, Value team,
+                         ValueRange arguments, bool zigzags) {
+  Type pointer = getPointerType(emit), i64 = emit.getI64Type();
+  Emitter inner(worker);
+  auto task = func::FuncOp::create(
+      inner, ("task_" + worker.getName()).str(),
+      inner.getFunctionType({pointer, inner.getIndexType()}, {}));
+  task.setPrivate();
+  inner.setInsertionPointToEnd(task.addEntryBlock());
+
+  SmallVector<Value> words, operands = {task.getArgument(1)};
+  for (Value argument : arguments) {
+    size_t first = words.size();
+    pack(emit, argument, words);
+    SmallVector<Value> loaded;
+    for (size_t i = first; i < words.size(); ++i)
+      loaded.push_back(LLVM::LoadOp::create(
+          inner, words[i].getType(),
+          advance(inner, task.getArgument(0), int64_t(8 * i))));
+    operands.push_back(unpack(inner, argument.getType(), loaded));
+  }
+  func::CallOp::create(inner, worker, operands);
+  func::ReturnOp::create(inner);
+
+  Value data = LLVM::AllocaOp::create(emit, pointer, i64,
+                                      emit.constant(i64, int64_t(words.size())),
+                                      /*alignment=*/8);
+  for (auto [i, word] : llvm::enumerate(words))
+    LLVM::StoreOp::create(emit, word, advance(emit, data, int64_t(8 * i)));
+  Value address = UnrealizedConversionCastOp::create(
+                      emit, pointer,
+                      ValueRange{func::ConstantOp::create(
+                          emit, task.getFunctionType(), task.getName())})
+                      .getResult(0);
+  LLVM::CallOp::create(
+      emit,
+      LLVM::LLVMFunctionType::get(emit.getType<LLVM::LLVMVoidType>(),
+                                  {pointer, pointer, i64, i64}),
+      ValueRange{team, address, data, emit.convert(arguments[0], i64),
+                 emit.constant(i64, zigzags)});
+}
+
 /// A trap would end the process, which a caller cannot recover from.
 static void checkDivision(Operation *op) {
   if (!mayTrap(op))
@@ -144,7 +191,7 @@ struct ConvertOffloadToCPU
     SymbolTable(host).insert(module);
     Constants constants(module);
     LLVM::GlobalOp turn;
-    if (llvm::any_of(kernels, [](KernelOp kernel) {
+    if (openmp && llvm::any_of(kernels, [](KernelOp kernel) {
           return Tuning::get(kernel).zigzags;
         }))
       turn =
@@ -247,9 +294,24 @@ void ConvertOffloadToCPU::emitEntry(KernelOp kernel, func::FuncOp worker,
     llvm::append_range(operands, arguments.all);
     func::CallOp::create(emit, worker, operands);
   };
-  emit.ifThen(emit.eq(numRanges, 1), [&] { callWorker(emit.index(0)); });
-  emit.ifThen(emit.gt(numRanges, 1), [&] {
-    if (Tuning::get(kernel).zigzags)
+  Value shares = emit.gt(numRanges, 1), team;
+  if (!openmp) {
+    team = LLVM::LoadOp::create(
+        emit, getPointerType(emit),
+        advance(emit, arguments.state,
+                int64_t(offsetof(offloadrt::abi::State, hook))));
+    Value bits = LLVM::PtrToIntOp::create(emit, emit.getI64Type(), team);
+    shares = emit.both(shares, emit.negate(emit.eq(bits, 0)));
+  }
+  emit.ifThen(emit.negate(shares),
+              [&] { emit.loop(emit.index(0), numRanges, 1, callWorker); });
+  emit.ifThen(shares, [&] {
+    bool zigzags = Tuning::get(kernel).zigzags;
+    SmallVector<Value> rest = {numRanges};
+    llvm::append_range(rest, arguments.all);
+    if (team)
+      emitTeamCall(emit, worker, team, rest, zigzags);
+    else if (zigzags)
       emitZigzag(emit, numRanges, constants, turn, callWorker);
     else
       emitWorkSharedLoop(emit, numRanges, callWorker);

@@ -3,6 +3,7 @@
 
 #include "Analysis/Tuning.h"
 #include "Conversion/BlockReduction.h"
+#include "Conversion/Capabilities.h"
 #include "Conversion/GridBody.h"
 #include "Dialect/Divisions.h"
 

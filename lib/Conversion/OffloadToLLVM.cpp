@@ -12,6 +12,7 @@
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/TargetParser/Host.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_CONVERTOFFLOADTOLLVMPASS
@@ -381,6 +382,9 @@ struct ConvertOffloadToLLVM
         return failure();
     }
     module->removeAttr(mark::sanitized);
+    if (!module->hasAttr(LLVM::LLVMDialect::getDataLayoutAttrName()) &&
+        !module->hasAttr(LLVM::LLVMDialect::getTargetTripleAttrName()))
+      setDataLayout(module, llvm::sys::getProcessTriple());
     return success();
   }
 };

@@ -23,12 +23,16 @@ int64_t offload::countReducedElements(KernelOp kernel) {
   return count;
 }
 
+MemRefType offload::getWorkgroupType(ArrayRef<int64_t> shape, Type element) {
+  return MemRefType::get(
+      shape, element, MemRefLayoutAttrInterface(),
+      gpu::AddressSpaceAttr::get(element.getContext(),
+                                 gpu::AddressSpace::Workgroup));
+}
+
 Value offload::allocateWorkgroup(Emitter &emit, ArrayRef<int64_t> shape,
                                  Type element) {
-  return memref::AllocaOp::create(
-      emit, MemRefType::get(shape, element, MemRefLayoutAttrInterface(),
-                            emit.getAttr<gpu::AddressSpaceAttr>(
-                                gpu::AddressSpace::Workgroup)));
+  return memref::AllocaOp::create(emit, getWorkgroupType(shape, element));
 }
 
 SmallVector<Value> offload::getPartials(Emitter &emit,

@@ -32,16 +32,20 @@ public:
   };
   SmallVector<Total> totals;
   KernelOp kernel;
+  /// The kernel's workgroup buffers.
+  SmallVector<Value> workgroup;
 
 private:
   Emitter &emit;
   const DeviceArguments &arguments;
-  SmallVector<Value> parameters, workgroup;
+  SmallVector<Value> parameters;
   DenseMap<Value, Value> sums;
 };
 
 /// How many numbers the kernel's reductions produce.
 int64_t countReducedElements(KernelOp kernel);
+
+MemRefType getWorkgroupType(ArrayRef<int64_t> shape, Type element);
 
 /// A buffer that the block's threads share. Each target replaces the op.
 Value allocateWorkgroup(Emitter &emit, ArrayRef<int64_t> shape, Type element);

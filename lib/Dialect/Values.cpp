@@ -10,6 +10,9 @@ using namespace mlir;
 std::optional<int64_t> offload::getPackedBits(Type type) {
   if (type.isIndex())
     return 64;
+  // It has no form in memory, or in LLVM.
+  if (type.isTF32())
+    return std::nullopt;
   if (type.isIntOrFloat()) {
     unsigned width = type.getIntOrFloatBitWidth();
     return width ? std::optional<int64_t>(width) : std::nullopt;

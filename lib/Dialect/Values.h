@@ -15,6 +15,11 @@ std::optional<int64_t> getPackedBits(Type type);
 /// The distance between elements of such a type in memory.
 int64_t getElementBytes(Type type);
 
+/// The bytes of a buffer of static shape with no gaps.
+inline int64_t getBufferBytes(MemRefType type) {
+  return type.getNumElements() * getElementBytes(type.getElementType());
+}
+
 /// Checks that a buffer of this type can be moved to a device.
 LogicalResult verifyBuffer(MemRefType type,
                            function_ref<InFlightDiagnostic()> emitError);

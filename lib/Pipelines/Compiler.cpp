@@ -3,6 +3,7 @@
 
 #include "Pipelines/Compiler.h"
 
+#include "Conversion/DeviceModule.h"
 #include "Dialect/Emitter.h"
 #include "Pipelines/Stages.h"
 #include "Target/Codegen.h"
@@ -46,6 +47,8 @@ offload::compileToLLVM(ModuleOp module, const PipelineOptions &options,
     if (failed(report(module, writeFile(name + ".mlir", text))))
       return nullptr;
   }
+  // Whatever layout the module states, its code will have this one.
+  setDataLayout(module, llvm::sys::getProcessTriple());
   return translateModuleToLLVMIR(module, context, "offload");
 }
 

@@ -34,11 +34,17 @@ static llvm::Error addLibraries(orc::JITDylib &main, const Program &program,
   for (StringRef name :
        {program.runtime == "omptarget" ? "libomptarget.so"
                                        : "liboffload_runtime.so",
-        "libomp.so", "libmlir_c_runner_utils.so", "libmlir_runner_utils.so"})
+        "libmlir_c_runner_utils.so", "libmlir_runner_utils.so"})
     if (std::string path = findLibrary(name); !path.empty())
       libraries.push_back(path);
   if (program.runtime == "omptarget" && findLibrary("libomptarget.so").empty())
     return makeError("LLVM's libomptarget was not found");
+  // A process may have room for only one OpenMP runtime.
+  for (StringRef object : {StringRef(program.host), StringRef(program.kernels)})
+    if (object.contains("__kmpc_") || object.contains("omp_get_") ||
+        object.contains("omp_set_"))
+      if (std::string path = findLibrary("libomp.so"); !path.empty())
+        libraries.push_back(path);
   if (StringRef(program.host).contains("mlirAsyncRuntime"))
     libraries.push_back(findLibrary("libmlir_async_runtime.so"));
   for (const std::string &library : libraries) {

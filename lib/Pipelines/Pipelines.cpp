@@ -59,15 +59,19 @@ std::string offload::findProblem(const PipelineOptions &options) {
 }
 
 namespace {
-/// Building a pipeline cannot fail, so bad options fail its run.
-struct Refuse : PassWrapper<Refuse, OperationPass<>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Refuse)
-  explicit Refuse(std::string problem) : problem(std::move(problem)) {}
+/// Building a pipeline cannot report, so its run gives the error or warning.
+struct Say : PassWrapper<Say, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Say)
+  explicit Say(std::string problem, bool fails = true)
+      : problem(std::move(problem)), fails(fails) {}
   void runOnOperation() override {
+    if (!fails)
+      return (void)emitWarning(getOperation()->getLoc(), problem);
     emitError(getOperation()->getLoc(), problem);
     signalPassFailure();
   }
   std::string problem;
+  bool fails;
 };
 
 /// `--auto` has marks of its own, and runs before the kernels are prepared.
@@ -79,21 +83,32 @@ struct DropMarks : PassWrapper<DropMarks, OperationPass<ModuleOp>> {
 
 static void buildDeviceStage(OpPassManager &pm,
                              const PipelineOptions &options) {
-  for (std::string target : options.targets) {
-    if (target == "native")
-      target = options.sanitize ? "cpu" : getNativeTarget();
+  std::vector<std::string> targets;
+  for (const std::string &target : options.targets) {
+    if (target != "native" || options.sanitize) {
+      targets.push_back(target == "native" ? "cpu" : target);
+      continue;
+    }
+    NativeTargets native = findNativeTargets();
+    llvm::append_range(targets, native.names);
+    if (!native.problem.empty())
+      pm.addPass(std::make_unique<Say>(
+          "compiling for the CPU, since " + native.problem, /*fails=*/false));
+  }
+  for (const std::string &target : targets) {
     if (getVendor(target) != Vendor::Cpu)
       pm.addPass(createConvertOffloadToGPUPass({{target}}));
     else
       pm.addPass(createConvertOffloadToCPUPass(
-          {target, /*emulateGPU=*/options.emulateGPU, options.sanitize}));
+          {target, options.emulateGPU, options.sanitize,
+           /*openmp=*/options.runtime != "stream"}));
   }
 }
 
 std::vector<Stage> offload::getStages(const PipelineOptions &options) {
   if (std::string problem = findProblem(options); !problem.empty())
     return {{"options", [=](OpPassManager &pm) {
-               pm.addPass(std::make_unique<Refuse>(problem));
+               pm.addPass(std::make_unique<Say>(problem));
              }}};
   // The sanitizer must see the program as it was written.
   auto isOn = [&options](StringRef name, unsigned level) {
@@ -235,7 +250,7 @@ void offload::buildPipelineFromText(OpPassManager &pm, StringRef text) {
   if (llvm::Expected<PipelineOptions> options = parseOptions(text))
     buildOffloadPipeline(pm, *options);
   else
-    pm.addPass(std::make_unique<Refuse>(toString(options.takeError())));
+    pm.addPass(std::make_unique<Say>(toString(options.takeError())));
 }
 
 static void buildOmpPipeline(OpPassManager &pm) {

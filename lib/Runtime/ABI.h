@@ -95,12 +95,18 @@ struct State {
   /// Counts finished blocks in a reduction; the last one resets it.
   uint32_t ticket;
   int64_t values[4];
-  /// The sanitizer's entry point, for kernels built with it.
-  void *sanitizer;
+  /// For CPU code: a `Hook` if it was built for the sanitizer. Otherwise a
+  /// `Team`, or null if it is to run on the calling thread alone.
+  void *hook;
   /// A location and then a message, each ending in a zero byte.
   char text[976];
 };
 static_assert(sizeof(State) == 1024);
+
+/// Runs `task(data, range)` for each range from 0 to `count`, on many threads.
+/// With `zigzags`, a thread takes its ranges backwards in every other call.
+using Task = void(void *data, int64_t range);
+using Team = void(Task *task, void *data, int64_t count, int64_t zigzags);
 
 constexpr uint32_t getFaultCode(const char *kernelSymbol) {
   uint32_t hash = 2166136261;

@@ -7,7 +7,9 @@
 #include "Runtime/ABI.h"
 
 #include <memory>
+#include <optional>
 #include <string>
+#include <tuple>
 
 namespace offloadrt {
 
@@ -17,25 +19,11 @@ struct Copy {
   int64_t width, rows, pitch;
 };
 
-/// One device, with one in-order queue. Its caller holds the device's lock.
-/// Failures are thrown as `Error`.
-class Backend {
+/// Work that a device does in order. Its caller holds its queue's lock.
+/// Failures are thrown as `Error`, here and in `Backend`.
+class Stream {
 public:
-  virtual ~Backend() = default;
-
-  /// Bracket every use, for a backend with state in the calling thread.
-  virtual void enter() {}
-  virtual void leave() {}
-
-  /// Whether kernels work on the host's own buffers.
-  virtual bool sharesHostMemory() const { return false; }
-  virtual int64_t getMemorySize() const = 0;
-
-  /// Returns memory aligned to 256 bytes, or null if there is too little.
-  virtual char *allocate(int64_t bytes) = 0;
-  virtual void deallocate(char *memory) = 0;
-  /// Called on memory whose contents have become undefined.
-  virtual void poison(char * /*memory*/, int64_t /*bytes*/) {}
+  virtual ~Stream() = default;
 
   /// Has read the host's bytes when it returns. `unused` says that no queued
   /// work touches the destination, so the copy need not wait its turn.
@@ -48,14 +36,90 @@ public:
   /// the launch back until its next call of another kind, or `flush`.
   virtual void launch(const abi::Call &call, uint64_t *words, bool mayHold) = 0;
   virtual void flush() {}
+  /// Drops this thread's held launches. It alone needs no `Backend::Use`.
+  virtual void discard() {}
   virtual void wait() {}
+  /// Drops what it remembers of kernels, since some are about to be unloaded.
+  virtual void forgetKernels() {}
+  /// Readies it for work that other code adds, and returns its handle.
+  virtual void *share() { return nullptr; }
+
+  /// Notes its present end. A mark outlives a stream that the caller destroys.
+  virtual void mark() {}
+  virtual bool hasReachedMark() { return true; }
+  virtual void waitForMark() {}
+  virtual void runAfterMark(Stream & /*other*/) {}
+
+  /// Whether only the thread that named it can add to it.
+  virtual bool isThreadBound() const { return false; }
+  /// For a capture: whether every graph that was made of it is gone.
+  virtual bool isGone() const { return false; }
+};
+
+/// Tells one of the caller's streams, or one capture on it, from all others.
+struct StreamName {
+  void *handle;
+  uint64_t id;
+  bool captures;
+
+  bool operator<(const StreamName &other) const {
+    return std::tie(id, handle, captures) <
+           std::tie(other.id, other.handle, other.captures);
+  }
+};
+
+/// One device. Any thread may use it.
+class Backend {
+public:
+  virtual ~Backend() = default;
+
+  /// Brackets every use, for a backend with state in the calling thread.
+  class Use {
+  public:
+    explicit Use(Backend &backend) : backend(backend) { backend.enter(*this); }
+    Use(const Use &) = delete;
+    ~Use() { backend.leave(*this); }
+
+    void *context = nullptr;
+    int mode = 0;
+
+  private:
+    Backend &backend;
+  };
+
+  /// Whether its kernels run on the host's processor, and whether they also
+  /// work on the host's own buffers.
+  virtual bool isHost() const { return false; }
+  virtual bool sharesHostMemory() const { return false; }
+  virtual int64_t getMemorySize() const = 0;
+
+  /// Returns memory aligned to 256 bytes, or null if there is too little.
+  virtual char *allocate(int64_t bytes) = 0;
+  /// No queued work touches it.
+  virtual void deallocate(char *memory) = 0;
+  /// Called on memory whose contents have become undefined.
+  virtual void poison(char * /*memory*/, int64_t /*bytes*/) {}
+  /// These two have finished when they return, and wait for no stream.
+  virtual void clearState(char *state) = 0;
+  virtual void readState(abi::State &into, const char *state) = 0;
+
+  virtual std::unique_ptr<Stream> createStream() = 0;
+  /// Nothing if the device has no streams but its own.
+  virtual std::optional<StreamName> identify(void * /*handle*/) {
+    return std::nullopt;
+  }
+  virtual std::unique_ptr<Stream> borrow(const StreamName & /*name*/) {
+    return nullptr;
+  }
+  /// Waits for the caller's streams and graphs too.
+  virtual void waitForAll() {}
+
+  /// Our own stream has finished. The code stays while others may run it.
   virtual void unload(const abi::Module &module) = 0;
 
-  /// Readies the queue for work that other code adds, and returns its handle.
-  virtual void *shareQueue() { return nullptr; }
-  /// Order this queue and another's, at their present ends.
-  virtual void runAfter(void * /*other*/) {}
-  virtual void runBefore(void * /*other*/) {}
+private:
+  virtual void enter(Use & /*use*/) {}
+  virtual void leave(Use & /*use*/) noexcept {}
 };
 
 inline abi::Geometry &getGeometry(const abi::Call &call, uint64_t *words) {
@@ -70,6 +134,8 @@ std::unique_ptr<Backend> createCudaBackend(int index);
 bool cudaCanRun(const abi::Module &module, int index);
 /// Returns 0, and says why, if the driver is missing or finds no device.
 int countCudaDevices(std::string &whyNone);
+/// Whether there is a driver, and it failed for another reason than that.
+bool isCudaBroken();
 
 } // namespace offloadrt
 

@@ -4,6 +4,7 @@
 #include "Runtime/ByteSet.h"
 
 #include <algorithm>
+#include <utility>
 
 using namespace offloadrt;
 
@@ -49,14 +50,46 @@ static void appendRun(std::vector<Footprint> &parts, size_t first, Run run) {
   parts.push_back(Footprint::contiguous(run.first, run.second));
 }
 
-static bool plainlyContains(const Footprint &outer, const Footprint &inner) {
-  return outer.rank == 0
-             ? outer.begin <= inner.begin && inner.end() <= outer.end()
-             : outer == inner;
+/// The rows from `first` to `end` of the outermost dimension.
+static Footprint takeRows(Footprint all, int64_t first, int64_t end) {
+  Footprint::Dim &outer = all.dims[all.rank - 1];
+  all.begin += first * outer.stride;
+  outer.count = end - first;
+  all.rank -= outer.count == 1;
+  return all;
 }
 
-static void appendDifference(std::vector<Footprint> &parts, const Footprint &a,
-                             const Footprint &b) {
+/// The rows whose spans meet that of `other`.
+static Run findRows(const Footprint &all, const Footprint &other) {
+  auto [count, stride] = all.dims[all.rank - 1];
+  int64_t first = detail::floorDiv(
+      other.begin - all.begin - all.extent(all.rank - 1), stride);
+  int64_t last = detail::floorDiv(other.end() - 1 - all.begin, stride);
+  return {std::max<int64_t>(first + 1, 0), std::min(last + 1, count)};
+}
+
+/// It may miss a case, but never needs to visit each run.
+static bool plainlyContains(const Footprint &outer, const Footprint &inner) {
+  if (inner.begin < outer.begin || outer.end() < inner.end())
+    return false;
+  if (outer.rank == 0 || outer == inner)
+    return true;
+  auto [first, end] = findRows(outer, inner);
+  if (first >= end)
+    return false;
+  if (end - first == 1)
+    return plainlyContains(takeRows(outer, first, end), inner);
+  // With the same rows, what holds for the first holds for all.
+  return inner.rank &&
+         inner.dims[inner.rank - 1].stride ==
+             outer.dims[outer.rank - 1].stride &&
+         inner.dims[inner.rank - 1].count <= end - first &&
+         plainlyContains(takeRows(outer, first, first + 1),
+                         takeRows(inner, 0, 1));
+}
+
+static void appendRunsOfDifference(std::vector<Footprint> &parts,
+                                   const Footprint &a, const Footprint &b) {
   size_t first = parts.size();
   std::vector<Run> holes = getRuns(b);
   auto hole = holes.begin();
@@ -70,6 +103,30 @@ static void appendDifference(std::vector<Footprint> &parts, const Footprint &a,
       at = stop < end ? hole->second : end;
     }
   }
+}
+
+/// Keeps whole the rows of `a` that `b` does not reach.
+static void appendDifference(std::vector<Footprint> &parts, const Footprint &a,
+                             const Footprint &b) {
+  if (!overlap(a, b))
+    return parts.push_back(a);
+  if (plainlyContains(b, a))
+    return;
+  if (a.rank) {
+    auto [first, end] = findRows(a, b);
+    int64_t count = a.dims[a.rank - 1].count;
+    if (first > 0)
+      parts.push_back(takeRows(a, 0, first));
+    if (end < count)
+      parts.push_back(takeRows(a, end, count));
+    if (end - first < count)
+      return appendDifference(parts, takeRows(a, first, end), b);
+  }
+  if (b.rank)
+    if (auto [first, end] = findRows(b, a);
+        end - first < b.dims[b.rank - 1].count)
+      return appendDifference(parts, a, takeRows(b, first, end));
+  appendRunsOfDifference(parts, a, b);
 }
 
 bool ByteSet::hasInOnePart(const Footprint &footprint) const {
@@ -101,16 +158,14 @@ void ByteSet::add(const ByteSet &other) {
 }
 
 void ByteSet::remove(const Footprint &footprint) {
-  if (!overlaps(footprint))
-    return;
-  std::vector<Footprint> rest;
-  for (const Footprint &part : parts) {
-    if (!overlap(part, footprint))
-      rest.push_back(part);
-    else if (!plainlyContains(footprint, part))
-      appendDifference(rest, part, footprint);
+  // What is left of a part goes to the end, where this has been already.
+  for (size_t i = parts.size(); i-- > 0;) {
+    if (!overlap(parts[i], footprint))
+      continue;
+    Footprint part = std::exchange(parts[i], parts.back());
+    parts.pop_back();
+    appendDifference(parts, part, footprint);
   }
-  parts = std::move(rest);
 }
 
 void ByteSet::remove(const ByteSet &other) {
@@ -119,10 +174,16 @@ void ByteSet::remove(const ByteSet &other) {
 }
 
 ByteSet ByteSet::intersect(const ByteSet &other) const {
-  ByteSet outside = *this, inside = *this;
-  outside.remove(other);
-  inside.remove(outside);
-  return inside;
+  ByteSet common;
+  for (const Footprint &part : parts) {
+    if (!other.overlaps(part))
+      continue;
+    ByteSet outside(part), inside(part);
+    outside.remove(other);
+    inside.remove(outside);
+    common.parts.insert(common.parts.end(), inside.begin(), inside.end());
+  }
+  return common;
 }
 
 bool ByteSet::contains(const Footprint &footprint) const {

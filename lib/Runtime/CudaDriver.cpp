@@ -21,6 +21,7 @@ static std::string open(Driver &driver) {
   void *library = dlopen("libcuda.so.1", RTLD_NOW);
   if (!library)
     return "the CUDA driver, libcuda.so.1, was not found";
+  driver.isBroken = true;
 #define OFFLOAD_LOAD(member, symbol, ...)                                      \
   driver.member =                                                              \
       reinterpret_cast<decltype(driver.member)>(dlsym(library, #symbol));      \
@@ -28,8 +29,15 @@ static std::string open(Driver &driver) {
     return "the CUDA driver is too old: it lacks " #symbol;
   OFFLOAD_CUDA_FUNCTIONS(OFFLOAD_LOAD)
 #undef OFFLOAD_LOAD
+  // A toolkit has a stub of the driver, to link against.
+  constexpr Result isStub = 34, noDevice = 100;
   Result result = driver.init(0);
-  return result ? describe(driver, result) : "";
+  driver.isBroken = result && result != noDevice && result != isStub;
+  if (result)
+    return "the CUDA driver cannot start: " + describe(driver, result);
+  int version = 0;
+  driver.startsEarlyInGraphs = !driver.version(&version) && version >= 12030;
+  return "";
 }
 
 const Driver &cuda::driver() {
@@ -52,16 +60,23 @@ void cuda::failWith(Result result, const char *action) {
        "cannot ", action, ": ", describe(driver(), result));
 }
 
-Handle cuda::createStream(bool orderedWithDefault) {
+OwnedStream cuda::createStream(bool orderedWithDefault) {
   Handle stream = nullptr;
   check(driver().createStream(&stream, orderedWithDefault ? 0 : 1),
         "create a stream");
-  return stream;
+  return OwnedStream(stream);
 }
 
-Handle cuda::createEvent() {
+OwnedEvent cuda::createEvent() {
   constexpr unsigned noTiming = 2;
   Handle event = nullptr;
   check(driver().createEvent(&event, noTiming), "create an event");
-  return event;
+  return OwnedEvent(event);
+}
+
+PinnedMemory cuda::allocatePinned(size_t bytes) {
+  char *memory = nullptr;
+  check(driver().allocatePinned(&memory, bytes, 0),
+        "allocate a staging buffer");
+  return PinnedMemory(memory);
 }

@@ -7,6 +7,7 @@
 #define OFFLOAD_LIB_RUNTIME_CUDADRIVER_H
 
 #include <cstddef>
+#include <memory>
 #include <string>
 
 namespace offloadrt::cuda {
@@ -50,6 +51,7 @@ struct LaunchConfig {
 // The member, the driver's symbol, and the parameters.
 #define OFFLOAD_CUDA_FUNCTIONS(F)                                              \
   F(init, cuInit, unsigned)                                                    \
+  F(version, cuDriverGetVersion, int *)                                        \
   F(errorString, cuGetErrorString, Result, const char **)                      \
   F(deviceCount, cuDeviceGetCount, int *)                                      \
   F(deviceGet, cuDeviceGet, int *, int)                                        \
@@ -58,11 +60,25 @@ struct LaunchConfig {
   F(retainContext, cuDevicePrimaryCtxRetain, Handle *, int)                    \
   F(getContext, cuCtxGetCurrent, Handle *)                                     \
   F(setContext, cuCtxSetCurrent, Handle)                                       \
+  F(waitContext, cuCtxSynchronize, void)                                       \
+  F(exchangeCaptureMode, cuThreadExchangeStreamCaptureMode, int *)             \
+  F(getStreamId, cuStreamGetId, Handle, uint64_t *)                            \
+  F(getCapture, cuStreamGetCaptureInfo_v2, Handle, int *, uint64_t *,          \
+    Handle *, const Handle **, size_t *)                                       \
+  F(createUserObject, cuUserObjectCreate, Handle *, void *, void (*)(void *),  \
+    unsigned, unsigned)                                                        \
+  F(giveUserObject, cuGraphRetainUserObject, Handle, Handle, unsigned,         \
+    unsigned)                                                                  \
+  F(releaseUserObject, cuUserObjectRelease, Handle, unsigned)                  \
+  F(destroyStream, cuStreamDestroy_v2, Handle)                                 \
+  F(destroyEvent, cuEventDestroy_v2, Handle)                                   \
+  F(fill, cuMemsetD8Async, char *, unsigned char, size_t, Handle)              \
   F(createStream, cuStreamCreate, Handle *, unsigned)                          \
   F(waitStream, cuStreamSynchronize, Handle)                                   \
   F(streamAfterEvent, cuStreamWaitEvent, Handle, Handle, unsigned)             \
   F(createEvent, cuEventCreate, Handle *, unsigned)                            \
   F(recordEvent, cuEventRecord, Handle, Handle)                                \
+  F(queryEvent, cuEventQuery, Handle)                                          \
   F(waitEvent, cuEventSynchronize, Handle)                                     \
   F(allocate, cuMemAlloc_v2, char **, size_t)                                  \
   F(deallocate, cuMemFree_v2, char *)                                          \
@@ -94,6 +110,10 @@ struct Driver {
 #undef OFFLOAD_DECLARE
   /// Why the driver cannot be used. Empty if it can.
   std::string problem;
+  /// Whether that is more than the lack of a driver or of a device.
+  bool isBroken = false;
+  /// Whether a kernel in a graph may start before the one before it has ended.
+  bool startsEarlyInGraphs = false;
 };
 
 const Driver &driver();
@@ -106,8 +126,26 @@ inline void check(Result result, const char *action) {
     failWith(result, action);
 }
 
-Handle createStream(bool orderedWithDefault);
-Handle createEvent();
+/// Destroys its handle. A failure to do so leaves nothing to be done.
+template <typename T, Result (*Driver::*destroy)(T)>
+struct Destroyer {
+  void operator()(T handle) const { (driver().*destroy)(handle); }
+};
+using OwnedStream =
+    std::unique_ptr<void, Destroyer<Handle, &Driver::destroyStream>>;
+using OwnedEvent =
+    std::unique_ptr<void, Destroyer<Handle, &Driver::destroyEvent>>;
+using OwnedGraph =
+    std::unique_ptr<void, Destroyer<Handle, &Driver::destroyExecutable>>;
+using PinnedMemory =
+    std::unique_ptr<char, Destroyer<void *, &Driver::deallocatePinned>>;
+
+OwnedStream createStream(bool orderedWithDefault);
+OwnedEvent createEvent();
+PinnedMemory allocatePinned(size_t bytes);
+
+/// A capture mode in which no call of this thread's harms a capture.
+constexpr int relaxedCapture = 2;
 
 } // namespace offloadrt::cuda
 

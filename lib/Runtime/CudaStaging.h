@@ -30,7 +30,7 @@ private:
   /// flight.
   struct Slot {
     char *memory;
-    Handle done;
+    OwnedEvent done;
   };
   struct Job {
     bool toDevice;
@@ -46,6 +46,7 @@ private:
   void download(Slot *pair);
 
   Handle context;
+  PinnedMemory memory;
   std::vector<Slot> slots;
   Job job = {};
   std::atomic<int64_t> cursor = 0;
@@ -53,7 +54,7 @@ private:
   std::atomic<uint64_t> generation = 0;
   std::mutex mutex;
   std::condition_variable wake;
-  bool open = false;
+  bool open = false, isInDoubt = false;
   std::exception_ptr failure;
 };
 

@@ -1,4 +1,4 @@
-//===- Device.cpp - A device's queue, with its bookkeeping ----------------===//
+//===- Device.cpp - What all kinds of device share ------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Runtime/Device.h"
@@ -6,16 +6,162 @@
 #include <algorithm>
 #include <cinttypes>
 #include <cstdio>
-#include <cstring>
-#include <utility>
 
 using namespace offloadrt;
 
-constexpr size_t maxInFlight = 8;
+/// Callers can make streams without end, and do not say when one is gone.
+constexpr size_t maxBorrowedStreams = 64;
 
 Device::Device(std::string name, std::unique_ptr<Backend> backend, bool trace)
     : name(std::move(name)), backend(std::move(backend)), pool(*this->backend),
-      trace(trace), isHost(this->name.rfind("cuda", 0) != 0) {}
+      trace(trace), states(*this->backend) {
+  Backend::Use use(*this->backend);
+  ownQueue = std::make_shared<Queue>(this->backend->createStream(),
+                                     *this->backend, states, false);
+}
+
+std::shared_ptr<Queue> Device::findQueue(void *handle) {
+  std::optional<StreamName> stream = backend->identify(handle);
+  if (!stream) {
+    ++ownQueue->numCalls;
+    return ownQueue;
+  }
+  std::lock_guard lock(borrowedMutex);
+  auto found = borrowed.find(*stream);
+  if (found == borrowed.end()) {
+    retireQueues();
+    auto added = std::make_shared<Queue>(backend->borrow(*stream), *backend,
+                                         states, stream->captures);
+    found = borrowed.emplace(*stream, Borrowed{added}).first;
+  }
+  found->second.lastCall = ++numCalls;
+  ++found->second.queue->numCalls;
+  return found->second.queue;
+}
+
+/// Drops the captures whose graphs are gone and, if there are too many streams,
+/// those that were named longest ago and have finished.
+void Device::retireQueues() {
+  auto retire = [&](auto entry) {
+    std::shared_ptr<Queue> idle = entry->second.queue;
+    std::unique_lock lock(idle->mutex, std::try_to_lock);
+    if (idle->numCalls || !lock || !idle->stream->hasReachedMark())
+      return false;
+    idle->retire(lateFaults);
+    borrowed.erase(entry);
+    return true;
+  };
+  std::vector<decltype(borrowed)::iterator> streams;
+  for (auto next = borrowed.begin(); next != borrowed.end();) {
+    auto entry = next++;
+    if (!entry->first.captures)
+      streams.push_back(entry);
+    else if (entry->second.queue->stream->isGone())
+      retire(entry);
+  }
+  if (streams.size() < maxBorrowedStreams)
+    return;
+  std::sort(streams.begin(), streams.end(), [](auto a, auto b) {
+    return a->second.lastCall < b->second.lastCall;
+  });
+  for (size_t i = 0, left = streams.size();
+       i < streams.size() && left >= maxBorrowedStreams; ++i)
+    left -= retire(streams[i]);
+}
+
+std::vector<std::shared_ptr<Queue>> Device::getQueues() {
+  std::lock_guard lock(borrowedMutex);
+  std::vector<std::shared_ptr<Queue>> all = {ownQueue};
+  for (const auto &[stream, entry] : borrowed)
+    all.push_back(entry.queue);
+  return all;
+}
+
+void Device::launch(Queue &on, const abi::Call &call, uint64_t *words,
+                    uint64_t number, bool mayHold, abi::Hook *sanitizer) {
+  const abi::Geometry &geometry = getGeometry(call, words);
+  if (trace)
+    std::fprintf(stderr, "%s\n",
+                 concat("offload: ", call.location, ": launch ", call.text,
+                        " on ", name, " with threads (", geometry.threads[0],
+                        ", ", geometry.threads[1], ", ", geometry.threads[2],
+                        ")")
+                     .c_str());
+  statistics.launches.fetch_add(1, std::memory_order_relaxed);
+  on.launch(call, words, number, mayHold, sanitizer);
+}
+
+void Device::waitForAll() {
+  std::vector<std::shared_ptr<Queue>> all = getQueues();
+  std::vector<Error> faults;
+  try {
+    {
+      std::lock_guard lock(ownQueue->mutex);
+      ownQueue->stream->wait();
+    }
+    if (all.size() > 1)
+      backend->waitForAll();
+    for (const std::shared_ptr<Queue> &each : all) {
+      std::lock_guard lock(each->mutex);
+      each->collectFaults(faults);
+    }
+  } catch (Error &error) {
+    for (const std::shared_ptr<Queue> &each : all) {
+      std::lock_guard lock(each->mutex);
+      each->attribute(error);
+    }
+    throw;
+  }
+  std::lock_guard lock(borrowedMutex);
+  retireQueues();
+  faults.insert(faults.begin(), lateFaults.begin(), lateFaults.end());
+  lateFaults.clear();
+  if (!faults.empty())
+    throw Error(faults.front());
+}
+
+void Device::unload(const abi::Module &module) {
+  // A fault must not keep the module's calls in our books.
+  std::optional<Error> failure;
+  for (const std::shared_ptr<Queue> &each : getQueues()) {
+    std::lock_guard lock(each->mutex);
+    auto attempt = [&](auto &&action) {
+      try {
+        action();
+      } catch (Error &error) {
+        each->attribute(error);
+        failure = failure.value_or(error);
+      }
+    };
+    if (each == ownQueue)
+      attempt([&] { each->wait(); });
+    attempt([&] { each->forgetCalls(); });
+  }
+  backend->unload(module);
+  if (failure)
+    throw Error(*failure);
+}
+
+void Device::markUsed(MemoryPool::Block &block) {
+  if (block.queue != queue) {
+    if (!block.isUnused()) {
+      if (block.queue->captures || queue->captures)
+        fail(OffloadErrorInvalid, "a captured call cannot share an array with "
+                                  "a call that is not in the capture");
+      std::lock_guard lock(block.queue->mutex);
+      block.queue->mark();
+      queue->stream->runAfterMark(*block.queue->stream);
+    }
+    block.queue = queue;
+  }
+  block.lastUse = queue->beginUse();
+}
+
+void Device::refuseUnderCapture(const std::string &what) const {
+  if (queue->captures)
+    fail(OffloadErrorInvalid, "cannot ", what,
+         " while the stream is being captured");
+}
 
 template <typename Visit>
 static int64_t forEachCopy(const ByteSet &bytes, int64_t shift, Visit visit) {
@@ -42,140 +188,26 @@ void Device::copyIn(const ByteSet &bytes, MemoryPool::Block &block,
                     int64_t shift, const abi::Call &call) {
   if (bytes.empty() || backend->sharesHostMemory())
     return;
-  bool unused = block.lastUse <= finished;
+  refuseUnderCapture("copy an array to the device");
+  bool unused = block.isUnused();
   markUsed(block);
   int64_t total = forEachCopy(bytes, shift, [&](const Copy &copy) {
-    backend->copyToDevice(copy, unused);
+    queue->stream->copyToDevice(copy, unused);
   });
   statistics.toDeviceBytes += total;
   traceCopy("to", total, call);
 }
 
-void Device::copyOut(const ByteSet &bytes, int64_t shift,
-                     const abi::Call &call) {
+void Device::copyOut(const ByteSet &bytes, MemoryPool::Block &block,
+                     int64_t shift, const abi::Call &call) {
   if (bytes.empty() || backend->sharesHostMemory())
     return;
-  // A failed kernel's output must not reach the host.
-  settle();
-  int64_t total = forEachCopy(
-      bytes, shift, [&](const Copy &copy) { backend->copyFromDevice(copy); });
-  finished = queued;
-  inFlight.clear();
+  refuseUnderCapture("copy an array to the host");
+  markUsed(block);
+  int64_t total = forEachCopy(bytes, shift, [&](const Copy &copy) {
+    queue->stream->copyFromDevice(copy);
+  });
+  queue->noteIdle();
   statistics.fromDeviceBytes += total;
   traceCopy("from", total, call);
-}
-
-void Device::clearState() {
-  constexpr int64_t bytes = offsetof(abi::State, text);
-  char zeros[bytes] = {};
-  markUsed(state);
-  backend->copyToDevice({zeros, state.memory, bytes, 1, bytes}, false);
-}
-
-char *Device::getState(int64_t scratchBytes) {
-  int64_t needed = int64_t(sizeof(abi::State)) + scratchBytes;
-  if (needed <= state.size)
-    return state.memory;
-  if (state.memory) {
-    wait();
-    pool.release(std::exchange(state, {}));
-  }
-  MemoryPool::Block block = pool.allocate(std::max<int64_t>(needed, 64 << 10));
-  if (!block.memory)
-    fail(OffloadErrorMemory, "out of memory on ", name, ": cannot allocate ",
-         needed, " bytes of scratch memory");
-  state = block;
-  clearState();
-  return state.memory;
-}
-
-void Device::launch(const abi::Call &call, uint64_t *words, bool mayHold,
-                    abi::Hook *sanitizer) {
-  abi::Geometry &geometry = getGeometry(call, words);
-  geometry.state = uint64_t(getState(int64_t(geometry.state)));
-  // Only a CPU has sanitized code.
-  if (sanitizer && isHost)
-    reinterpret_cast<abi::State *>(state.memory)->sanitizer =
-        reinterpret_cast<void *>(sanitizer);
-  if (trace)
-    std::fprintf(stderr, "%s\n",
-                 concat("offload: ", call.location, ": launch ", call.text,
-                        " on ", name, " with threads (", geometry.threads[0],
-                        ", ", geometry.threads[1], ", ", geometry.threads[2],
-                        ")")
-                     .c_str());
-  bool prints = call.flags & abi::Call::Prints;
-  if (prints)
-    std::fflush(stdout);
-  // CPU code also checks its divisions.
-  bool mayFault = isHost || call.flags & abi::Call::MayFault;
-  if (mayFault && mayHaveFaulted && suspect != Scope::get())
-    wait();
-  backend->launch(call, words, mayHold);
-  ++statistics.launches;
-  if (mayFault) {
-    suspects.try_emplace(&call, statistics.launches - 1);
-    mayHaveFaulted = true;
-    suspect = Scope::get();
-  }
-  if (inFlight.empty() || inFlight.back() != &call) {
-    auto earlier = std::find(inFlight.begin(), inFlight.end(), &call);
-    if (earlier != inFlight.end() || inFlight.size() == maxInFlight)
-      inFlight.erase(earlier != inFlight.end() ? earlier : inFlight.begin());
-    inFlight.push_back(&call);
-  }
-  // In place, the host could see a failed kernel's output without waiting.
-  if (prints || (mayHaveFaulted && backend->sharesHostMemory()))
-    wait();
-}
-
-void Device::settle() {
-  if (isUnsettled())
-    wait();
-}
-
-void Device::readFault(
-    const std::unordered_map<const abi::Call *, uint64_t> &among) {
-  abi::State record;
-  constexpr int64_t bytes = sizeof record;
-  backend->copyFromDevice(
-      {reinterpret_cast<char *>(&record), state.memory, bytes, 1, bytes});
-  if (!record.faulted)
-    return;
-  clearState();
-  const char *message = record.text + std::strlen(record.text) + 1;
-  uint64_t first = UINT64_MAX;
-  for (auto [call, number] : among)
-    if (record.faulted ==
-        abi::getFaultCode(call->module->kernelSymbols[call->kernel]))
-      first = std::min(first, number);
-  keptFaults.emplace(
-      suspect, Error{OffloadErrorFault, substitute(message, record.values),
-                     record.text, first == UINT64_MAX ? 0 : first});
-}
-
-void Device::wait() {
-  bool suspected = std::exchange(mayHaveFaulted, false);
-  auto among = std::exchange(suspects, {});
-  backend->wait();
-  finished = queued;
-  inFlight.clear();
-  if (suspected)
-    readFault(among);
-  if (auto kept = keptFaults.extract(Scope::get()))
-    throw Error(kept.mapped());
-}
-
-void Device::attribute(Error &error) {
-  if (error.kind != OffloadErrorFault || !error.location.empty() ||
-      inFlight.empty())
-    return;
-  const abi::Call &last = *inFlight.back();
-  inFlight.pop_back();
-  std::string others;
-  for (const abi::Call *call : std::exchange(inFlight, {}))
-    others += concat(" or '", call->text, "' (", call->location, ")");
-  error.location = last.location;
-  error.message =
-      concat("kernel '", last.text, "'", others, " faulted: ", error.message);
 }

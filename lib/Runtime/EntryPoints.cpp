@@ -6,6 +6,7 @@
 #include "Runtime/Sanitizer.h"
 
 #include <algorithm>
+#include <functional>
 #include <unordered_set>
 #include <utility>
 
@@ -28,17 +29,23 @@ static Footprint *measureAll(const abi::Call &call, const uint64_t *words,
   return footprints.data();
 }
 
+/// From here on, the call works on the caller's stream.
+static void joinCaller(Scope &scope, OpenDevice &open) {
+  Backend::Use use(*open.device.backend);
+  scope.queue = open.device.findQueue(scope.stream);
+  scope.lender = &open;
+  if (scope.queue->captures && scope.hasHostArrays)
+    fail(OffloadErrorInvalid,
+         "a call that takes or returns a host array cannot be captured; pass "
+         "arrays that are on the device");
+}
+
 /// Lent memory needs no transfer, so residency takes it for empty.
 static void hideLent(Scope &scope, OpenDevice &open, const abi::Call &call,
                      Footprint *footprints) {
   if (!scope.lender &&
-      &open == &Platform::get().open(call.module, abi::selectedDevice)) {
-    scope.lender = &open;
-    if (scope.stream)
-      open.use([&](Device &device, Residency &) {
-        device.backend->runAfter(scope.stream);
-      });
-  }
+      &open == &Platform::get().open(call.module, abi::selectedDevice))
+    joinCaller(scope, open);
   for (unsigned i = 0; i < call.numBuffers; ++i) {
     if (footprints[i].empty() || !scope.isLent(footprints[i].begin))
       continue;
@@ -62,30 +69,73 @@ static bool hasStopped(const abi::Call &call) {
 
 enum class Purpose : uint8_t { Launch, Update, Other };
 
+namespace {
+/// A call's device, and its buffers less those that are lent.
+struct Target {
+  OpenDevice &open;
+  const Footprint *footprints;
+  /// Whether residency has nothing to do with the call.
+  bool isAllLent;
+};
+} // namespace
+
+static Target findTarget(const abi::Call &call, int64_t index, uint64_t *words,
+                         Purpose purpose) {
+  Footprint *footprints =
+      measureAll(call, words, /*backwards=*/purpose == Purpose::Update);
+  unsigned first = 0, second = 0;
+  if (purpose == Purpose::Launch && findAlias(call, footprints, first, second))
+    fail(OffloadErrorInvalid, call.buffers[first].name,
+         " shares elements with ", call.buffers[second].name, " [no-alias]");
+  OpenDevice &open = Platform::get().open(call.module, index);
+  Scope *scope = Scope::get();
+  if (!scope || !scope->device)
+    return {open, footprints, false};
+  hideLent(*scope, open, call, footprints);
+  bool isAllLent = std::all_of(footprints, footprints + call.numBuffers,
+                               std::mem_fn(&Footprint::empty));
+  scope->usesHostMemory |= !isAllLent;
+  return {open, footprints, isAllLent};
+}
+
+/// Runs `action(residency, footprints)`, unless every buffer is lent.
+template <typename Action>
+static void transfer(const abi::Call *call, int64_t index, uint64_t *words,
+                     Purpose purpose, Action &&action) {
+  guard(call->location, [&] {
+    Target target = findTarget(*call, index, words, purpose);
+    if (!target.isAllLent)
+      target.open.use([&](Device &, Residency &residency) {
+        action(residency, target.footprints);
+      });
+  });
+}
+
 /// Runs `action(device, residency, footprints)` under the device's lock.
 template <typename Action>
 static void onDevice(const abi::Call *call, int64_t index, uint64_t *words,
-                     Action &&action, Purpose purpose = Purpose::Other) {
-  bool launches = purpose == Purpose::Launch;
+                     Purpose purpose, Action &&action) {
   guard(call->location, [&] {
-    Footprint *footprints =
-        measureAll(*call, words, /*backwards=*/purpose == Purpose::Update);
-    unsigned first = 0, second = 0;
-    if (launches && findAlias(*call, footprints, first, second))
-      fail(OffloadErrorInvalid, call->buffers[first].name,
-           " shares elements with ", call->buffers[second].name, " [no-alias]");
-    OpenDevice &open = Platform::get().open(call->module, index);
-    Scope *scope = Scope::get();
-    if (scope && scope->device)
-      hideLent(*scope, open, *call, footprints);
-    open.use([&](Device &device, Residency &residency) {
-      action(device, residency, footprints);
-      if (scope && launches && device.isUnsettled() &&
-          std::find(scope->unsettled.begin(), scope->unsettled.end(), &open) ==
-              scope->unsettled.end())
-        scope->unsettled.push_back(&open);
+    Target target = findTarget(*call, index, words, purpose);
+    target.open.use([&](Device &device, Residency &residency) {
+      action(device, residency, target.footprints);
     });
   });
+}
+
+/// Whether this thread can have left anything cached.
+static bool mayHaveCached() {
+  const Scope *scope = Scope::get();
+  return !scope || !scope->device || scope->usesHostMemory;
+}
+
+/// Waits for this thread's queue on a device, or only if it may have a fault.
+static void waitOn(OpenDevice &open, bool always) {
+  if (mayHaveCached())
+    open.use([&](Device &, Residency &residency) { residency.wait(always); });
+  else
+    open.useQueue(
+        [&](Queue &queue) { always ? queue.wait() : queue.settle(); });
 }
 
 /// Elements that a launch left cached belong to one device at a time, so the
@@ -99,8 +149,8 @@ static void reclaimElsewhere(const abi::Call *call, int64_t index,
   offloadRtReclaim(&all, index, words);
 }
 
-static void bindForLaunch(const abi::Call &call, Residency &residency,
-                          const Footprint *footprints, uint64_t *words) {
+static uint64_t bindForLaunch(const abi::Call &call, Residency &residency,
+                              const Footprint *footprints, uint64_t *words) {
   if (call.flags & abi::Call::Cached) {
     try {
       residency.cache(call, footprints);
@@ -114,7 +164,7 @@ static void bindForLaunch(const abi::Call &call, Residency &residency,
       residency.cache(call, footprints);
     }
   }
-  residency.bind(call, footprints, words);
+  return residency.bind(call, footprints, words);
 }
 
 void offloadRtRegister(abi::Module *module) {
@@ -127,8 +177,8 @@ void offloadRtUnregister(abi::Module *module) {
 
 void offloadRtTo(const abi::Call *call, int64_t index, uint64_t *words) {
   reclaimElsewhere(call, index, words);
-  onDevice(call, index, words,
-           [&](Device &, Residency &residency, const Footprint *footprints) {
+  transfer(call, index, words, Purpose::Other,
+           [&](Residency &residency, const Footprint *footprints) {
              if (call->flags & abi::Call::Sanitized)
                sanitizer::beforeTo(residency, *call, footprints);
              residency.to(*call, footprints);
@@ -137,8 +187,8 @@ void offloadRtTo(const abi::Call *call, int64_t index, uint64_t *words) {
 
 void offloadRtFrom(const abi::Call *call, int64_t index, uint64_t *words) {
   reclaimElsewhere(call, index, words);
-  onDevice(call, index, words,
-           [&](Device &, Residency &residency, const Footprint *footprints) {
+  transfer(call, index, words, Purpose::Other,
+           [&](Residency &residency, const Footprint *footprints) {
              if (call->flags & abi::Call::Sanitized)
                sanitizer::beforeFrom(residency, *call, footprints);
              residency.from(*call, footprints);
@@ -147,28 +197,67 @@ void offloadRtFrom(const abi::Call *call, int64_t index, uint64_t *words) {
 
 void offloadRtUpdate(const abi::Call *call, int64_t index, uint64_t *words) {
   reclaimElsewhere(call, index, words);
-  onDevice(
-      call, index, words,
-      [&](Device &, Residency &residency, const Footprint *footprints) {
-        residency.update(*call, footprints);
-        if (call->flags & abi::Call::Sanitized)
-          sanitizer::afterUpdate(*call, footprints);
-      },
-      Purpose::Update);
+  transfer(call, index, words, Purpose::Update,
+           [&](Residency &residency, const Footprint *footprints) {
+             residency.update(*call, footprints);
+             if (call->flags & abi::Call::Sanitized)
+               sanitizer::afterUpdate(*call, footprints);
+           });
 }
 
 void offloadRtReclaim(const abi::Call *call, int64_t, uint64_t *words) {
+  if (!mayHaveCached())
+    return;
   auto reclaim = [&] {
     const Footprint *footprints = measureAll(*call, words, /*backwards=*/true);
-    Platform::get().forEachUsed([&](Device &, Residency &residency) {
-      residency.reclaim(*call, footprints);
+    Platform::get().forEachUsed([&](OpenDevice &open) {
+      open.use([&](Device &, Residency &residency) {
+        residency.reclaim(*call, footprints);
+      });
     });
   };
-  bool failedBefore = hasFailed();
-  guard(call->location, reclaim);
-  // A fault cuts the first attempt short, but nothing may stay cached.
-  if (hasFailed() && !failedBefore)
-    guard(call->location, reclaim);
+  // A failure cuts an attempt short, but nothing may stay cached.
+  bool isDone = false;
+  for (int attempt = 0; attempt < 2 && !isDone; ++attempt)
+    guard(call->location, [&] {
+      reclaim();
+      isDone = true;
+    });
+  if (!isDone)
+    Platform::get().forEachUsed(std::mem_fn(&OpenDevice::abandonCached));
+}
+
+static void launch(const abi::Call &call, const Target &target,
+                   uint64_t *words) {
+  OpenDevice &open = target.open;
+  auto watch = [&](Queue &queue) {
+    Scope *scope = Scope::get();
+    if (scope && !scope->defersFaults && queue.isUnsettled() &&
+        !std::count(scope->unsettled.begin(), scope->unsettled.end(), &open))
+      scope->unsettled.push_back(&open);
+  };
+  bool isSanitized = call.flags & abi::Call::Sanitized;
+  if (target.isAllLent && !isSanitized)
+    return open.useQueue([&](Queue &queue) {
+      open.device.launch(queue, call, words, open.device.numBound + 1,
+                         batchDepth > 0);
+      watch(queue);
+    });
+  open.use([&](Device &device, Residency &residency) {
+    uint64_t number = bindForLaunch(call, residency, target.footprints, words);
+    try {
+      if (isSanitized)
+        sanitizer::launch(device, call, target.footprints, words, number);
+      else
+        device.launch(*device.queue, call, words, number, batchDepth > 0);
+    } catch (const Error &error) {
+      // Its outputs count as written, but may hold anything.
+      if (error.kind != OffloadErrorFault)
+        residency.dropSuspect(number);
+      throw;
+    }
+    watch(*device.queue);
+  });
 }
 
 void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
@@ -177,16 +266,9 @@ void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
       !geometry.threads[2])
     return;
   reclaimElsewhere(call, index, words);
-  onDevice(
-      call, index, words,
-      [&](Device &device, Residency &residency, const Footprint *footprints) {
-        bindForLaunch(*call, residency, footprints, words);
-        if (call->flags & abi::Call::Sanitized)
-          sanitizer::launch(device, *call, footprints, words);
-        else
-          device.launch(*call, words, batchDepth > 0);
-      },
-      Purpose::Launch);
+  guard(call->location, [&] {
+    launch(*call, findTarget(*call, index, words, Purpose::Launch), words);
+  });
 }
 
 void offloadRtTranslate(const abi::Call *call, int64_t index, uint64_t *words) {
@@ -197,29 +279,29 @@ void offloadRtTranslate(const abi::Call *call, int64_t index, uint64_t *words) {
     return;
   reclaimElsewhere(call, index, words);
   onDevice(
-      call, index, words,
+      call, index, words, Purpose::Launch,
       [&](Device &device, Residency &residency, const Footprint *footprints) {
         bindForLaunch(*call, residency, footprints, words);
-        stream = uint64_t(device.backend->shareQueue());
+        stream = uint64_t(device.queue->stream->share());
         ready = true;
-      },
-      Purpose::Launch);
+      });
 }
 
 void offloadRtBatch(const abi::Call *call, int64_t, uint64_t *) {
   batchDepth += call->flags & abi::Call::End ? -1 : 1;
   if (batchDepth == 0)
     guard(call->location, [] {
-      Platform::get().forEachUsed(
-          [](Device &device, Residency &) { device.backend->flush(); });
+      Platform::get().forEachUsed([](OpenDevice &open) {
+        open.useQueue([](Queue &queue) { queue.stream->flush(); });
+      });
     });
 }
 
 void offloadRtSync(const abi::Call *call, int64_t index, uint64_t *words) {
-  onDevice(call, index, words,
-           [](Device &, Residency &residency, const Footprint *) {
-             residency.wait();
-           });
+  guard(call->location, [&] {
+    waitOn(findTarget(*call, index, words, Purpose::Other).open,
+           /*always=*/true);
+  });
 }
 
 void offloadRtDeviceCount(const abi::Call *call, int64_t, uint64_t *words) {
@@ -235,7 +317,7 @@ void offloadRtScanList(const abi::Call *call, int64_t index, uint64_t *words) {
   ListRange range;
   reclaimElsewhere(call, index, words);
   if (!hasFailed() && list.count)
-    onDevice(call, index, words,
+    onDevice(call, index, words, Purpose::Other,
              [&](Device &, Residency &residency, const Footprint *footprints) {
                // The launch is about to fetch the list, and then a verdict can
                // be kept.
@@ -265,10 +347,12 @@ void offloadRtLocate(const abi::Call *call, int64_t, uint64_t *words) {
     bool valid =
         !measure(call->buffers[i], words, footprint, /*backwards=*/true);
     lent = Scope::get() && Scope::get()->isLent(footprint.begin);
-    if (valid && !onDevice)
+    if (valid && !onDevice && !lent)
       guard(call->location, [&] {
-        Platform::get().forEachUsed([&](Device &, Residency &residency) {
-          onDevice |= residency.hasAny(footprint);
+        Platform::get().forEachUsed([&](OpenDevice &open) {
+          open.use([&](Device &, Residency &residency) {
+            onDevice |= residency.hasAny(footprint);
+          });
         });
       });
   }
@@ -286,8 +370,10 @@ void offloadRtHostAccess(const abi::Call *call, int64_t, uint64_t *words) {
     if (measure(call->buffers[0], words, footprint, /*backwards=*/true) ||
         footprint.empty())
       return;
-    Platform::get().forEachOpen([&](Device &device, Residency &residency) {
-      sanitizer::checkHostAccess(device, residency, *call, footprint);
+    Platform::get().forEachOpen([&](OpenDevice &open) {
+      open.use([&](Device &device, Residency &residency) {
+        sanitizer::checkHostAccess(device, residency, *call, footprint);
+      });
     });
   });
 }
@@ -295,9 +381,8 @@ void offloadRtHostAccess(const abi::Call *call, int64_t, uint64_t *words) {
 void offloadRtFail(const abi::Call *call, int64_t, uint64_t *words) {
   // The fault of an earlier launch comes first.
   guard(call->location, [] {
-    Platform::get().forEachUsed([](Device &, Residency &residency) {
-      residency.wait(/*always=*/false);
-    });
+    Platform::get().forEachUsed(
+        [](OpenDevice &open) { waitOn(open, /*always=*/false); });
   });
   report({OffloadErrorInvalid,
           substitute(call->text, reinterpret_cast<int64_t *>(words)),
@@ -306,10 +391,7 @@ void offloadRtFail(const abi::Call *call, int64_t, uint64_t *words) {
 }
 
 void offloadSynchronize() {
-  guard("offloadSynchronize", [] {
-    Platform::get().forEachOpen(
-        [](Device &device, Residency &) { device.wait(); });
-  });
+  guard("offloadSynchronize", [] { Platform::get().waitForAll(); });
 }
 
 static std::mutex pinnedMutex;

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cstring>
 #include <dlfcn.h>
+#include <mutex>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <unordered_map>
@@ -73,7 +74,7 @@ public:
       close(file);
       fail(OffloadErrorDevice, "cannot load the CPU image: ", dlerror());
     }
-    // OpenMP's threads outlive the image, so their code must too.
+    // An older image uses OpenMP, whose threads outlive it. So must their code.
     Dl_info openmp;
     if (void *fork = dlsym(handle, "__kmpc_fork_call");
         fork && dladdr(fork, &openmp))
@@ -96,6 +97,7 @@ class HostBackend final : public Backend {
 public:
   explicit HostBackend(bool discrete) : discrete(discrete) {}
 
+  bool isHost() const override { return true; }
   bool sharesHostMemory() const override { return !discrete; }
 
   int64_t getMemorySize() const override {
@@ -115,29 +117,24 @@ public:
     std::memset(memory, 0xFF, bytes);
   }
 
-  void copyToDevice(const Copy &copy, bool /*unused*/) override {
-    for (int64_t at = 0; at < copy.rows * copy.pitch; at += copy.pitch)
-      std::memcpy(copy.device + at, copy.host + at, copy.width);
+  void clearState(char *state) override {
+    std::memset(state, 0, offsetof(abi::State, text));
+  }
+  void readState(abi::State &into, const char *state) override {
+    bool faulted = reinterpret_cast<const abi::State *>(state)->faulted;
+    std::memcpy(&into, state, faulted ? sizeof into : sizeof into.faulted);
   }
 
-  void copyFromDevice(const Copy &copy) override {
-    for (int64_t at = 0; at < copy.rows * copy.pitch; at += copy.pitch)
-      std::memcpy(copy.host + at, copy.device + at, copy.width);
-  }
+  std::unique_ptr<Stream> createStream() override;
 
-  void copyWithinDevice(char *to, const char *from, int64_t bytes) override {
-    std::memcpy(to, from, bytes);
+  void *findKernel(const abi::Call &call) {
+    std::lock_guard lock(mutex);
+    return load(*call.module).kernels[call.kernel];
   }
-
-  void launch(const abi::Call &call, uint64_t *words,
-              bool /*mayHold*/) override {
-    auto *kernel = reinterpret_cast<void (*)(uint64_t *)>(
-        load(*call.module).kernels[call.kernel]);
-    KernelSignalScope scope(call);
-    kernel(words);
+  void unload(const abi::Module &module) override {
+    std::lock_guard lock(mutex);
+    modules.erase(&module);
   }
-
-  void unload(const abi::Module &module) override { modules.erase(&module); }
 
 private:
   struct Loaded {
@@ -168,10 +165,58 @@ private:
   }
 
   bool discrete;
+  std::mutex mutex;
   std::unordered_map<const abi::Module *, Loaded> modules;
 };
 
+/// Everything has finished when it returns.
+class HostStream final : public Stream {
+public:
+  explicit HostStream(HostBackend &backend) : backend(backend) {}
+
+  void copyToDevice(const Copy &copy, bool /*unused*/) override {
+    for (int64_t at = 0; at < copy.rows * copy.pitch; at += copy.pitch)
+      std::memcpy(copy.device + at, copy.host + at, copy.width);
+  }
+
+  void copyFromDevice(const Copy &copy) override {
+    for (int64_t at = 0; at < copy.rows * copy.pitch; at += copy.pitch)
+      std::memcpy(copy.host + at, copy.device + at, copy.width);
+  }
+
+  void copyWithinDevice(char *to, const char *from, int64_t bytes) override {
+    std::memcpy(to, from, bytes);
+  }
+
+  void launch(const abi::Call &call, uint64_t *words,
+              bool /*mayHold*/) override {
+    struct Launch {
+      void (*kernel)(uint64_t *);
+      uint64_t *words;
+    } launch{reinterpret_cast<void (*)(uint64_t *)>(backend.findKernel(call)),
+             words};
+    int signal = catchSignals(
+        [](void *data) {
+          static_cast<Launch *>(data)->kernel(
+              static_cast<Launch *>(data)->words);
+        },
+        &launch);
+    if (signal)
+      throw Error{
+          OffloadErrorFault,
+          concat("kernel '", call.text, "' faulted: ", describeSignal(signal)),
+          call.location};
+  }
+
+private:
+  HostBackend &backend;
+};
+
 } // namespace
+
+std::unique_ptr<Stream> HostBackend::createStream() {
+  return std::make_unique<HostStream>(*this);
+}
 
 std::unique_ptr<Backend> offloadrt::createHostBackend(bool discrete) {
   return std::make_unique<HostBackend>(discrete);

@@ -4,27 +4,30 @@
 #ifndef OFFLOAD_LIB_RUNTIME_MEMORYPOOL_H
 #define OFFLOAD_LIB_RUNTIME_MEMORYPOOL_H
 
-#include "Runtime/Backend.h"
+#include "Runtime/Queue.h"
 
 #include <map>
 
 namespace offloadrt {
 
-/// Keeps freed blocks for the next allocation. A device has one in-order queue,
-/// so a block can be handed out again while kernels that use it are queued.
+/// Keeps freed blocks for the next allocation. A queue runs in order, so it can
+/// have a block again while its kernels that use it are still queued.
 class MemoryPool {
 public:
   struct Block {
     char *memory = nullptr;
     int64_t size = 0;
-    /// The number of the last queued operation that touches the block.
+    /// The last operation that touches the block, and its queue.
+    std::shared_ptr<Queue> queue;
     uint64_t lastUse = 0;
+
+    bool isUnused() const { return !queue || queue->hasFinished(lastUse); }
   };
 
   explicit MemoryPool(Backend &backend) : backend(backend) {}
 
   /// The block's memory is null if the device has too little.
-  Block allocate(int64_t bytes);
+  Block allocate(int64_t bytes, const Queue &user);
   void release(const Block &block);
 
 private:

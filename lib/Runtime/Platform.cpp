@@ -59,9 +59,10 @@ Platform::Kind Platform::findBestKind(const abi::Module *module) {
   }
   std::vector<Image> images = readImages(*module);
   std::string why = "none is for a device of this machine";
-  if (std::any_of(images.begin(), images.end(), [](const Image &image) {
-        return image.kind == Image::Ptx;
-      })) {
+  bool triedCuda =
+      std::any_of(images.begin(), images.end(),
+                  [](const Image &image) { return image.kind == Image::Ptx; });
+  if (triedCuda) {
     if (int count = countCudaDevices(why)) {
       if (cudaCanRun(*module, getLocalRank() % count))
         return Kind::Cuda;
@@ -71,6 +72,9 @@ Platform::Kind Platform::findBestKind(const abi::Module *module) {
   if (!hostCanRun(*module))
     fail(OffloadErrorDevice, "no device can run this program: its images are ",
          listArchitectures(*module), ", and ", why);
+  if (triedCuda && isCudaBroken())
+    std::fprintf(stderr, "offload: warning: running on the CPU, since %s\n",
+                 why.c_str());
   return Kind::Cpu;
 }
 
@@ -153,18 +157,21 @@ OpenDevice &Platform::open(const abi::Module *module, int64_t index) {
   return *devices[index];
 }
 
+void Platform::waitForAll() {
+  forEachOpen([](OpenDevice &open) {
+    Backend::Use use(*open.device.backend);
+    open.device.waitForAll();
+  });
+}
+
 void Platform::finish() {
   uint64_t launches = 0, toDevice = 0, fromDevice = 0;
-  try {
-    forEachOpen([&](Device &device, Residency &) {
-      device.wait();
-      launches += device.statistics.launches;
-      toDevice += device.statistics.toDeviceBytes;
-      fromDevice += device.statistics.fromDeviceBytes;
-    });
-  } catch (const Error &error) {
-    report(error, "offload");
-  }
+  guard("offload", [&] { waitForAll(); });
+  forEachOpen([&](OpenDevice &open) {
+    launches += open.device.statistics.launches;
+    toDevice += open.device.statistics.toDeviceBytes;
+    fromDevice += open.device.statistics.fromDeviceBytes;
+  });
   if (isOn("OFFLOAD_STATS"))
     std::fprintf(stderr, "%s\n",
                  concat("offload: device=", kindNames[int(kind)],
@@ -191,15 +198,11 @@ void Platform::remove(const abi::Module &module) {
   // By now the driver may have shut down, and has freed the images itself.
   if (finished)
     return;
-  forEachOpen([&](Device &device, Residency &) {
-    try {
-      device.wait();
-    } catch (Error &error) {
-      device.attribute(error);
-      device.backend->unload(module);
-      throw;
-    }
-    device.backend->unload(module);
+  forEachOpen([&](OpenDevice &open) {
+    guard("offload", [&] {
+      Backend::Use use(*open.device.backend);
+      open.device.unload(module);
+    });
   });
 }
 

@@ -5,6 +5,7 @@
 #define OFFLOAD_LIB_RUNTIME_PLATFORM_H
 
 #include "Runtime/Residency.h"
+#include "Runtime/Scope.h"
 
 #include <atomic>
 #include <functional>
@@ -12,28 +13,62 @@
 
 namespace offloadrt {
 
-/// A device and what it holds, behind one lock.
+/// A device and what it holds. A call that needs only the caller's memory takes
+/// just its queue's lock, so that it waits for no other stream.
 struct OpenDevice {
   OpenDevice(std::string name, std::unique_ptr<Backend> backend, bool trace)
       : device(std::move(name), std::move(backend), trace), residency(device) {}
 
+  /// Runs `action(queue)` on this thread's queue.
+  template <typename Action>
+  void useQueue(Action &&action) {
+    Queue &queue = *getQueue();
+    std::lock_guard lock(queue.mutex);
+    std::optional<Backend::Use> use;
+    try {
+      use.emplace(*device.backend);
+    } catch (const Error &) {
+      // A later call must not launch what this one leaves behind.
+      queue.stream->discard();
+      throw;
+    }
+    try {
+      action(queue);
+    } catch (Error &error) {
+      queue.attribute(error);
+      if (queue.stream->isThreadBound())
+        queue.mark();
+      throw;
+    }
+    if (queue.stream->isThreadBound())
+      queue.mark();
+  }
+
+  /// Runs `action(device, residency)` under the device's lock.
   template <typename Action>
   void use(Action &&action) {
     std::lock_guard lock(mutex);
-    device.backend->enter();
-    try {
+    useQueue([&](Queue &) {
+      if (device.queue != getQueue())
+        device.queue = getQueue();
       action(device, residency);
-    } catch (Error &error) {
-      device.attribute(error);
-      device.backend->leave();
-      throw;
-    }
-    device.backend->leave();
+    });
   }
 
-private:
-  std::mutex mutex;
+  void abandonCached() {
+    std::lock_guard lock(mutex);
+    residency.abandon();
+  }
+
   Device device;
+
+private:
+  const std::shared_ptr<Queue> &getQueue() const {
+    const Scope *scope = Scope::get();
+    return scope && scope->lender == this ? scope->queue : device.ownQueue;
+  }
+
+  std::mutex mutex;
   Residency residency;
 };
 
@@ -47,20 +82,21 @@ public:
   int count(const abi::Module *module);
   OpenDevice &open(const abi::Module *module, int64_t index);
 
-  template <typename Action>
-  void forEachOpen(Action &&action) {
+  /// Calls `visit(OpenDevice &)`.
+  template <typename Visit>
+  void forEachOpen(Visit &&visit) {
     for (int i = 0, n = numDevices; i < n; ++i)
       if (OpenDevice *device = devices[i])
-        device->use(action);
+        visit(*device);
   }
-
   /// Only those that this thread has used, so that it waits for no other's.
-  template <typename Action>
-  void forEachUsed(Action &&action) {
+  template <typename Visit>
+  void forEachUsed(Visit &&visit) {
     for (uint64_t rest = usedByThread; rest; rest &= rest - 1)
       if (OpenDevice *device = devices[__builtin_ctzll(rest)])
-        device->use(action);
+        visit(*device);
   }
+  void waitForAll();
 
   void add(const abi::Module &module);
   void remove(const abi::Module &module);

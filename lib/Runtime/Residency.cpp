@@ -3,10 +3,18 @@
 
 #include "Runtime/Residency.h"
 
+#include "Runtime/Scope.h"
+
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 using namespace offloadrt;
+
+/// A copy of a few bytes takes about as long as a large one takes for this
+/// many.
+constexpr int64_t nibbleBytes = 256 << 10;
+constexpr int64_t minNibbles = 4, maxNibbles = 1024;
 
 template <typename Range, typename Predicate>
 static void eraseIf(Range &range, Predicate predicate) {
@@ -71,23 +79,31 @@ Residency::Mapping &Residency::cover(const abi::Call &call,
   if (!device.backend->sharesHostMemory()) {
     // Keep the host's alignment, up to the widest access that a GPU makes.
     int64_t skew = joined.begin % 16, bytes = joined.end - joined.begin;
-    joined.block = device.pool.allocate(skew + bytes);
+    joined.block = device.pool.allocate(skew + bytes, *device.queue);
     if (!joined.block.memory)
       fail(OffloadErrorMemory, "out of memory on ", device.name,
            ": cannot allocate ", bytes, " bytes");
     device.backend->poison(joined.block.memory, joined.block.size);
     joined.shift = int64_t(joined.block.memory) + skew - joined.begin;
   }
-  for (auto it = first; it != last; it = mappings.erase(it)) {
-    Mapping &old = it->second;
-    if (old.block.memory) {
+  try {
+    for (auto it = first; it != last && joined.block.memory; ++it) {
+      Mapping &old = it->second;
       device.markUsed(old.block);
       device.markUsed(joined.block);
-      device.backend->copyWithinDevice(
+      device.queue->stream->copyWithinDevice(
           reinterpret_cast<char *>(old.begin + joined.shift),
           reinterpret_cast<char *>(old.begin + old.shift), old.end - old.begin);
-      device.pool.release(old.block);
     }
+  } catch (const Error &) {
+    device.pool.release(joined.block);
+    throw;
+  }
+  std::vector<MemoryPool::Block> vacated;
+  for (auto it = first; it != last; it = mappings.erase(it)) {
+    Mapping &old = it->second;
+    if (old.block.memory)
+      vacated.push_back(old.block);
     joined.lastWrite = std::max(joined.lastWrite, old.lastWrite);
     joined.valid.add(old.valid);
     joined.dirty.add(old.dirty);
@@ -96,7 +112,10 @@ Residency::Mapping &Residency::cover(const abi::Call &call,
                           old.cachers.end());
   }
   int64_t end = joined.end;
-  return mappings.emplace(end, std::move(joined)).first->second;
+  Mapping &added = mappings.emplace(end, std::move(joined)).first->second;
+  for (const MemoryPool::Block &block : vacated)
+    device.pool.release(block);
+  return added;
 }
 
 void Residency::fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
@@ -136,7 +155,7 @@ void Residency::dropSuspect(uint64_t firstSuspect) {
 
 void Residency::wait(bool always) {
   try {
-    always ? device.wait() : device.settle();
+    always ? device.queue->wait() : device.queue->settle();
   } catch (const Error &error) {
     dropSuspect(error.firstSuspect);
     throw;
@@ -147,16 +166,30 @@ void Residency::writeBack(const abi::Call &call, Mapping &mapping,
                           const ByteSet &bytes) {
   ByteSet newer = mapping.dirty.intersect(bytes);
   mapping.dirty.remove(newer);
+  if (newer.empty())
+    return;
+  // A failed kernel's output must not reach the host, but an earlier one's
+  // must.
+  std::optional<Error> fault;
   try {
-    device.copyOut(newer, mapping.shift, call);
+    device.queue->settle();
+    device.queue->settle(mapping.writingThread);
   } catch (const Error &error) {
+    fault = error;
     dropSuspect(error.firstSuspect);
-    if (mapping.lastWrite < error.firstSuspect)
-      device.copyOut(newer, mapping.shift, call);
-    else
-      mapping.valid.remove(mapping.withoutHeld(newer));
-    throw;
   }
+  try {
+    if (!fault || mapping.lastWrite < fault->firstSuspect) {
+      device.copyOut(newer, mapping.block, mapping.shift, call);
+      newer = {};
+    }
+  } catch (const Error &error) {
+    fault = fault.value_or(error);
+    dropSuspect(0);
+  }
+  mapping.valid.remove(mapping.withoutHeld(newer));
+  if (fault)
+    throw Error(*fault);
 }
 
 /// Drops the device's copy of the bytes, and the mapping if that empties it.
@@ -167,6 +200,11 @@ void Residency::forget(Mapping &mapping, const ByteSet &bytes) {
     mapping.changed(part);
   if (!mapping.holds.empty() || !mapping.valid.empty())
     return;
+  for (std::thread::id cacher : mapping.cachers) {
+    std::set<int64_t> &cached = cachedBy[cacher];
+    cached.erase(cached.lower_bound(mapping.begin),
+                 cached.lower_bound(mapping.end));
+  }
   MemoryPool::Block block = mapping.block;
   mappings.erase(int64_t(mapping.end));
   if (block.memory)
@@ -268,21 +306,55 @@ void Residency::cache(const abi::Call &call, const Footprint *footprints) {
       mapping = &cover(call, footprint);
     }
     if (std::find(mapping->cachers.begin(), mapping->cachers.end(), self) ==
-        mapping->cachers.end())
+        mapping->cachers.end()) {
       mapping->cachers.push_back(self);
+      cachedBy[self].insert(mapping->begin);
+    }
     fetch(call, i, *mapping, footprint);
   }
 }
 
-void Residency::reclaim(const abi::Call &call, const Footprint *footprints) {
+void Residency::reclaimAll(const abi::Call &call) {
   std::thread::id self = std::this_thread::get_id();
-  for (auto it = mappings.begin(); !call.numBuffers && it != mappings.end();) {
-    Mapping &mapping = (it++)->second;
-    size_t before = mapping.cachers.size();
-    eraseIf(mapping.cachers, [&](std::thread::id id) { return id == self; });
-    if (mapping.cachers.size() != before)
-      evict(call, mapping, mapping.withoutHeld(mapping.valid), /*copy=*/true);
+  // One failure must not leave the other buffers cached.
+  std::optional<Error> failure;
+  for (int64_t address : std::exchange(cachedBy[self], {})) {
+    Mapping *mapping = find(Footprint::contiguous(address, address + 1));
+    if (!mapping ||
+        !std::count(mapping->cachers.begin(), mapping->cachers.end(), self))
+      continue;
+    try {
+      writeBack(call, *mapping, mapping->withoutHeld(mapping->valid));
+    } catch (const Error &error) {
+      failure = failure.value_or(error);
+    }
+    eraseIf(mapping->cachers, [&](std::thread::id id) { return id == self; });
+    try {
+      forget(*mapping, mapping->withoutHeld(mapping->valid));
+    } catch (const Error &error) {
+      failure = failure.value_or(error);
+    }
   }
+  cachedBy.erase(self);
+  if (failure)
+    throw Error(*failure);
+}
+
+void Residency::abandon() {
+  std::thread::id self = std::this_thread::get_id();
+  for (int64_t address : std::exchange(cachedBy[self], {})) {
+    Mapping *mapping = find(Footprint::contiguous(address, address + 1));
+    if (!mapping)
+      continue;
+    eraseIf(mapping->cachers, [&](std::thread::id id) { return id == self; });
+    guard("offload",
+          [&] { forget(*mapping, mapping->withoutHeld(mapping->valid)); });
+  }
+}
+
+void Residency::reclaim(const abi::Call &call, const Footprint *footprints) {
+  if (!call.numBuffers)
+    return reclaimAll(call);
   for (unsigned i = 0; i < call.numBuffers; ++i) {
     const Footprint &footprint = footprints[i];
     uint32_t flags = call.buffers[i].flags;
@@ -293,16 +365,29 @@ void Residency::reclaim(const abi::Call &call, const Footprint *footprints) {
       if (!(drops ? mapping.valid : mapping.dirty).overlaps(footprint))
         continue;
       ByteSet bytes = mapping.withoutHeld(ByteSet(footprint));
+      if (bytes.empty())
+        continue;
+      bool copy = flags & abi::Buffer::CopyOut;
+      // Once the small copies have cost about as much as a whole one, make
+      // that.
+      if (++mapping.numNibbles >
+          std::min(minNibbles + (mapping.end - mapping.begin) / nibbleBytes,
+                   maxNibbles)) {
+        if (!copy)
+          mapping.dirty.remove(bytes);
+        bytes = mapping.withoutHeld(mapping.valid);
+        copy = true;
+      }
       if (drops)
-        evict(call, mapping, bytes, flags & abi::Buffer::CopyOut);
+        evict(call, mapping, bytes, copy);
       else
         writeBack(call, mapping, bytes);
     }
   }
 }
 
-void Residency::bind(const abi::Call &call, const Footprint *footprints,
-                     uint64_t *words) {
+uint64_t Residency::bind(const abi::Call &call, const Footprint *footprints,
+                         uint64_t *words) {
   for (unsigned i = 0; i < call.numBuffers; ++i) {
     const abi::Buffer &buffer = call.buffers[i];
     if (footprints[i].empty()) {
@@ -318,7 +403,9 @@ void Residency::bind(const abi::Call &call, const Footprint *footprints,
            device.name, " [residency]");
     words[buffer.word] += mapping->shift;
     device.markUsed(mapping->block);
+    mapping->numNibbles = 0;
   }
+  uint64_t number = ++device.numBound;
   for (unsigned i = 0; i < call.numBuffers; ++i) {
     if (!(call.buffers[i].flags & abi::Buffer::Written) ||
         footprints[i].empty())
@@ -326,9 +413,11 @@ void Residency::bind(const abi::Call &call, const Footprint *footprints,
     Mapping &mapping = *find(footprints[i]);
     mapping.dirty.add(footprints[i]);
     mapping.lastWriter = call.location;
-    mapping.lastWrite = device.statistics.launches;
+    mapping.lastWrite = number;
+    mapping.writingThread = std::this_thread::get_id();
     mapping.changed(footprints[i]);
   }
+  return number;
 }
 
 ListRange Residency::scan(const abi::Call &call, const Footprint &footprint,
@@ -346,7 +435,10 @@ ListRange Residency::scan(const abi::Call &call, const Footprint &footprint,
   if ((resident && mapping->block.memory) || isLent(footprint.begin)) {
     int64_t size = (list.count - 1) * list.strideBytes + list.entryBytes;
     copy.resize(size);
-    device.backend->copyFromDevice(
+    device.refuseUnderCapture(concat("check ", call.text, " on the host"));
+    if (resident)
+      device.markUsed(mapping->block);
+    device.queue->stream->copyFromDevice(
         {copy.data(),
          reinterpret_cast<char *>(footprint.begin +
                                   (resident ? mapping->shift : 0)),

@@ -8,6 +8,7 @@
 #include "Runtime/ListScan.h"
 
 #include <map>
+#include <set>
 #include <thread>
 
 namespace offloadrt {
@@ -29,10 +30,13 @@ public:
   /// Takes back the call's cached buffers, or with none all of this thread's.
   void reclaim(const abi::Call &call, const Footprint *footprints);
 
+  /// Forgets what this thread has cached, when the device cannot be reached.
+  void abandon();
+
   /// Replaces each buffer's address with its address on the device, and notes
-  /// the written ones as newer than the host's.
-  void bind(const abi::Call &call, const Footprint *footprints,
-            uint64_t *words);
+  /// the written ones as newer than the host's. Returns the launch's number.
+  uint64_t bind(const abi::Call &call, const Footprint *footprints,
+                uint64_t *words);
 
   /// Checks the list that is the call's one buffer. The verdict is kept while
   /// the list is resident and unchanged.
@@ -41,7 +45,9 @@ public:
 
   /// Waits for the device, or only if it may have a fault. If it has one, drops
   /// what cannot be trusted, and throws it.
-  void wait(bool always = true);
+  void wait(bool always);
+  /// Drops what this thread's launches wrote, from the numbered one on.
+  void dropSuspect(uint64_t firstSuspect);
 
   /// Whether the device has a copy of any of these bytes.
   bool hasAny(const Footprint &footprint);
@@ -77,6 +83,9 @@ private:
     /// The location and the number of the last launch that wrote it.
     const char *lastWriter = "";
     uint64_t lastWrite = 0;
+    std::thread::id writingThread;
+    /// How many parts of it the host has taken back since the last launch.
+    int64_t numNibbles = 0;
 
     ByteSet withoutHeld(ByteSet bytes) const;
     void changed(const Footprint &footprint);
@@ -89,7 +98,7 @@ private:
   Mapping &cover(const abi::Call &call, const Footprint &footprint);
   void fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
              const Footprint &footprint);
-  void dropSuspect(uint64_t firstSuspect);
+  void reclaimAll(const abi::Call &call);
   void writeBack(const abi::Call &call, Mapping &mapping, const ByteSet &bytes);
   void forget(Mapping &mapping, const ByteSet &bytes);
   void evict(const abi::Call &call, Mapping &mapping, const ByteSet &bytes,
@@ -98,6 +107,8 @@ private:
   Device &device;
   /// By the end of the span. Spans are disjoint.
   std::map<int64_t, Mapping> mappings;
+  /// For each thread, an address in each mapping that it may have cached.
+  std::unordered_map<std::thread::id, std::set<int64_t>> cachedBy;
 };
 
 } // namespace offloadrt

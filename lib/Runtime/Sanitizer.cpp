@@ -312,13 +312,14 @@ static void hook(uint64_t event, const char *address, int64_t bytes,
 }
 
 void sanitizer::launch(Device &device, const abi::Call &call,
-                       const Footprint *footprints, uint64_t *words) {
+                       const Footprint *footprints, uint64_t *words,
+                       uint64_t number) {
   std::lock_guard lock(shadow.mutex);
   Watcher current(call, footprints, words);
   watcher = &current;
-  device.launch(call, words, /*mayHold=*/false, hook);
+  device.launch(*device.queue, call, words, number, /*mayHold=*/false, hook);
   // A thread that fails a check ends early, and that is the first cause.
-  device.wait();
+  device.queue->wait();
   hook(uint64_t(Event::EndRound), nullptr, 0, 0, nullptr);
   if (current.fault)
     throw Error(*current.fault);

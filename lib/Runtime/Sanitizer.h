@@ -11,7 +11,7 @@ namespace offloadrt::sanitizer {
 /// Sanitized launches run one at a time. This launches one, watches its
 /// accesses, and throws the first fault in them.
 void launch(Device &device, const abi::Call &call, const Footprint *footprints,
-            uint64_t *words);
+            uint64_t *words, uint64_t number);
 
 /// These follow which bytes are undefined, or newer on the host.
 void beforeTo(Residency &residency, const abi::Call &call,

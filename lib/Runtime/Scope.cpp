@@ -55,15 +55,18 @@ bool offloadRtRunInScope(const ScopeRequest &request, void (*body)(void *),
   int outerError = exchangeError(0);
   run(scope, body, argument);
   for (OpenDevice *open : scope.unsettled)
+    guard("offload",
+          [&] { open->useQueue([](Queue &queue) { queue.settle(); }); });
+  if (scope.lender) {
+    // The caller may destroy its stream once the call has returned.
     guard("offload", [&] {
-      open->use([](Device &device, Residency &) { device.settle(); });
-    });
-  if (scope.lender && scope.stream)
-    guard("offload", [&] {
-      scope.lender->use([&](Device &device, Residency &) {
-        device.backend->runBefore(scope.stream);
+      scope.lender->useQueue([](Queue &queue) {
+        queue.stream->flush();
+        queue.mark();
       });
     });
+    --scope.queue->numCalls;
+  }
   current = outer;
   return exchangeError(outerError) == 0;
 }

@@ -7,6 +7,7 @@
 #include "Runtime/Error.h"
 
 #include <csetjmp>
+#include <memory>
 #include <vector>
 
 namespace offloadrt {
@@ -22,13 +23,18 @@ struct ScopeRequest {
   };
   const Span *lent = nullptr;
   size_t numLent = 0;
-  /// The caller's queue on that device, or null.
+  /// The caller's stream on that device; null for the default one.
   void *stream = nullptr;
+  /// Whether the call also takes or returns an array on the host.
+  bool hasHostArrays = false;
+  /// Whether it leaves the faults of its kernels to the next wait.
+  bool defersFaults = false;
   /// Says whether the call should stop; or null.
   bool (*shouldStop)(void *userData) = nullptr;
 };
 
 struct OpenDevice;
+class Queue;
 
 /// While it lasts, the thread's errors go to the caller, and lent memory is
 /// used where it is.
@@ -40,8 +46,12 @@ struct Scope : ScopeRequest {
   /// Asks `shouldStop`, if it has not been asked for a while.
   bool isCancelled();
 
-  /// The device that `device` names, once the call has used it.
+  /// The device that `device` names and the queue of `stream`, once the call
+  /// has used them.
   OpenDevice *lender = nullptr;
+  std::shared_ptr<Queue> queue;
+  /// Whether it has put memory of the host's on a device.
+  bool usesHostMemory = false;
   /// The devices that have run a kernel that may have failed a check.
   std::vector<OpenDevice *> unsettled;
   /// When to ask `shouldStop` next, in milliseconds; 0 before the first look.

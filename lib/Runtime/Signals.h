@@ -1,24 +1,20 @@
-//===- Signals.h - Hardware faults in CPU kernels ---------------*- C++ -*-===//
+//===- Signals.h - Faults of CPU kernels ------------------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_LIB_RUNTIME_SIGNALS_H
 #define OFFLOAD_LIB_RUNTIME_SIGNALS_H
 
-#include "Runtime/ABI.h"
-
 namespace offloadrt {
 
-/// While one exists, a bad address or a division by zero ends the process with
-/// a message that names the launch. Other signals go to their earlier handlers.
-class KernelSignalScope {
-public:
-  explicit KernelSignalScope(const abi::Call &call);
-  KernelSignalScope(const KernelSignalScope &) = delete;
-  ~KernelSignalScope();
+/// Runs compiled code on this thread. If it makes a bad access, it ends there,
+/// and this returns the signal; otherwise 0. A signal on any other thread, or
+/// at any other time, goes to the handler that the process had.
+int catchSignals(void (*body)(void *), void *data);
 
-private:
-  const abi::Call &call;
-};
+/// Ends the body that this thread runs, as if it had met the signal itself.
+[[noreturn]] void passSignalOn(int signal);
+
+const char *describeSignal(int signal);
 
 } // namespace offloadrt
 

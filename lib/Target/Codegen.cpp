@@ -77,6 +77,22 @@ static void freezeConversions(llvm::Function &function) {
       freeze(instruction);
 }
 
+/// AMD's back end cannot store a vector of bits that ends within a byte.
+static void padBitVectors(llvm::Function &function) {
+  for (llvm::Instruction &instruction : llvm::instructions(function)) {
+    auto *store = dyn_cast<llvm::StoreInst>(&instruction);
+    llvm::Type *type = store ? store->getValueOperand()->getType() : nullptr;
+    if (!type || !type->isVectorTy() || !type->isIntOrIntVectorTy(1))
+      continue;
+    llvm::IRBuilder<> builder(store);
+    unsigned bits = type->getPrimitiveSizeInBits();
+    store->setOperand(
+        0, builder.CreateZExt(builder.CreateBitCast(store->getValueOperand(),
+                                                    builder.getIntNTy(bits)),
+                              builder.getIntNTy(llvm::alignTo(bits, 8))));
+  }
+}
+
 /// LLVM takes the byte of an i1 for 0 or 1, but other code stores any truth.
 static void widenBooleans(llvm::Function &function) {
   for (llvm::Instruction &instruction :
@@ -125,6 +141,8 @@ void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
   const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
   builder.buildPerModuleDefaultPipeline(levels[std::min(optLevel, 3u)])
       .run(module, modules);
+  if (machine.getTargetTriple().isAMDGPU())
+    llvm::for_each(module, padBitVectors);
 }
 
 /// The x86 back end calls this even to move a bf16, and Debian 12's libgcc

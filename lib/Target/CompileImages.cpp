@@ -1,9 +1,11 @@
 //===- CompileImages.cpp - Device modules as packaged images --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Analysis/Kernels.h"
 #include "Conversion/DeviceModule.h"
 #include "Conversion/Upstream.h"
 #include "Target/Codegen.h"
+#include "Target/Legalize.h"
 #include "Target/MathLibraries.h"
 #include "offload/Target/Passes.h"
 
@@ -96,8 +98,23 @@ Codes CompileImages::generateForNvidia(llvm::Module &module,
   if (debug)
     command.emplace_back("-lineinfo");
   llvm::Expected<std::string> cubin = runOnBytes(command, *ptx, ".ptx");
-  if (!cubin)
-    return cubin.takeError();
+  if (!cubin) {
+    // If it refuses the header alone, the target or the version is to blame.
+    StringRef text = *ptx;
+    size_t end = text.find('\n', text.find(".address_size"));
+    llvm::Error unfit =
+        runOnBytes(command, text.substr(0, end + 1), ".ptx").takeError();
+    if (!unfit || needsCubin) {
+      consumeError(std::move(unfit));
+      return cubin.takeError();
+    }
+    consumeError(cubin.takeError());
+    remarkMissed(getOperation().getLoc(), "ptxas",
+                 "the code for " + machine.getTargetCPU() +
+                     " is PTX alone, which the driver will assemble: " +
+                     toString(std::move(unfit)));
+    return codes;
+  }
   codes.push_back({ImageKind::IMG_Cubin, ".cubin", *cubin});
   return codes;
 }
@@ -185,6 +202,7 @@ LogicalResult CompileImages::compile(Operation *source) {
   if (debug)
     addLineTables(source, vendor == Vendor::Nvidia);
 
+  setDataLayout(source, triple);
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module =
       translateModuleToLLVMIR(source, context, "offload");
@@ -197,6 +215,7 @@ LogicalResult CompileImages::compile(Operation *source) {
   auto machine = createTargetMachine(*module, triple, arch, features, optLevel);
   if (!machine)
     return fail(machine.takeError());
+  legalize(source, *module);
   if (vendor != Vendor::Cpu && failed(linkMathLibrary(source, *module)))
     return failure();
   lowerYields(*module);

@@ -159,6 +159,30 @@ static void checkByteView(memref::ViewOp op) {
       "the view at byte {} is misaligned, or does not fit in {} bytes "
       "[in-bounds]",
       ValueRange{shift, size});
+
+  // The caller's bytes may start anywhere. Upstream's pointer skips the views.
+  Value source = op.getSource();
+  while (auto outer = source.getDefiningOp<memref::ViewOp>()) {
+    shift = emit.add(shift, outer.getByteShift());
+    source = outer.getSource();
+  }
+  bool startsAligned =
+      isa_and_nonnull<gpu::DynamicSharedMemoryOp, memref::AllocaOp,
+                      memref::GetGlobalOp>(source.getDefiningOp()) ||
+      llvm::is_contained(op->getParentOfType<KernelOp>().getWorkgroupBuffers(),
+                         source);
+  if (!startsAligned)
+    shift = emit.add(
+        shift,
+        Value(memref::ExtractAlignedPointerAsIndexOp::create(emit, source)));
+  int64_t alignment = std::min<int64_t>(
+      isa<ComplexType>(type.getElementType()) ? bytes / 2 : bytes & -bytes, 16);
+  Value excess = emit.both(shift, alignment - 1);
+  RequireOp::create(emit, emit.eq(excess, 0),
+                    "a view of " + describeBuffer(source) +
+                        " starts {} bytes past a multiple of {}, which its "
+                        "elements need [in-bounds]",
+                    ValueRange{excess, emit.index(alignment)});
 }
 
 void offload::insertBoundsChecks(KernelOp kernel) {

@@ -1,6 +1,7 @@
 //===- LowerViews.cpp - Turn views into conditions and slices -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Analysis/Accesses.h"
 #include "Dialect/Tiles.h"
 #include "Transforms/BoundsChecks.h"
 #include "Transforms/PassDetail.h"
@@ -23,6 +24,31 @@ static Value retype(Emitter &emit, Value memref, MemRefType type) {
   SmallVector<Value> origin(type.getRank(), emit.index(0));
   return SliceOp::create(emit, type, memref, origin, emit.dims(memref),
                          llvm::to_vector(llvm::seq<int32_t>(type.getRank())));
+}
+
+/// No other thread sees a thread's own memory, and GPUs have no atomics on it.
+static void expandOwnAtomic(Operation *op) {
+  std::optional<Access> access = getAccess(op);
+  if (!access || !access->isAtomic() ||
+      !getUnderlyingBuffer(access->memref).getDefiningOp<memref::AllocaOp>())
+    return;
+  Emitter emit(op);
+  IRRewriter rewriter(op);
+  Value old = emit.load(access->memref, access->indices), next;
+  if (auto update = dyn_cast<memref::AtomicRMWOp>(op)) {
+    next = update.getKind() == arith::AtomicRMWKind::assign
+               ? update.getValue()
+               : arith::getReductionOp(update.getKind(), emit, op->getLoc(),
+                                       old, update.getValue());
+  } else {
+    Block &body = op->getRegion(0).front();
+    Operation *yield = body.getTerminator();
+    rewriter.inlineBlockBefore(&body, op, old);
+    next = yield->getOperand(0);
+    yield->erase();
+  }
+  emit.store(next, access->memref, access->indices);
+  rewriter.replaceOp(op, old);
 }
 
 namespace {
@@ -242,6 +268,7 @@ void ViewLowering::run() {
           ("assertion failed: " + assertion.getMsg()).str(), ValueRange());
     }
   });
+  kernel.walk(expandOwnAtomic);
   foldGeometry();
   gatherInvariants(kernel);
   simplify(kernel);

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import tempfile
+import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, Unpack
@@ -63,8 +64,13 @@ def compile(
     if isinstance(libraries, str | bytes):
         raise TypeError("libraries must be a list of paths")
     code, diagnostics = build(*read(ir, name), to_text(options), bool(remarks), cache)
+    for each in diagnostics:
+        if each.severity == "warning":
+            warnings.warn(each.message, RuntimeWarning, stacklevel=2)
+    paths = [os.fsencode(path) for path in libraries]
     try:
-        return Module(_native.load(code, [os.fsencode(path) for path in libraries]), diagnostics)
+        functions = _native.load(code, paths, defers_faults=bool(options.get("defer_faults")))
+        return Module(functions, diagnostics)
     except ArgumentError as error:  # A library or a symbol is missing.
         raise CompileError([Diagnostic("error", str(error))]) from None
 
@@ -75,7 +81,8 @@ def build(
     """The code for `_native.load`, from the cache if it is there."""
     if not cache:
         return _run(source, name, options.encode(), Output.program, remarks)
-    toolchain = _native.describe_toolchain()
+    is_default = options.startswith("target=native ") and "sanitize" not in options
+    toolchain = _native.describe_toolchain() if is_default else _native.describe_toolchain(options)
     key = _cache.make_key(source, name, options.encode(), bytes([remarks]), toolchain)
     with one_at_a_time(key):
         if (entry := _cache.load(key)) is not None:

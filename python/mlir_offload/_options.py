@@ -22,6 +22,8 @@ class Options(TypedDict, total=False):
     """True by default."""
     debug: bool
     """Adds line tables."""
+    defer_faults: bool
+    """A call on GPU arrays does not wait for its checks. The next wait raises their fault."""
 
 
 def _join(option: str, value: str | Sequence[str]) -> str:

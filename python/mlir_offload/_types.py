@@ -1,5 +1,7 @@
 """The Python side of looking at an argument."""
 
+import sys
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 
@@ -27,3 +29,16 @@ def export(array: Any) -> object:
         return array.__dlpack__(stream=stream, max_version=(1, 0))
     except TypeError:  # The library is older than DLPack 1.0.
         return array.__dlpack__(stream=stream)
+
+
+def find_version_bump() -> Callable[[tuple[Any]], object]:
+    """What tells PyTorch's autograd that a tensor, given in a tuple, has been written."""
+    torch = sys.modules["torch"]
+    try:
+        # The public function adds to the cost of a call, and this one may change.
+        direct: Callable[[tuple[Any]], object] = torch._C._increment_version
+        direct((torch.empty(0, device="cpu"),))
+    except (AttributeError, TypeError, RuntimeError):
+        bump = torch.autograd.graph.increment_version
+        return lambda held: held[0].is_inference() or bump(held[0])
+    return direct

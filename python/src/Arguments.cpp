@@ -17,6 +17,10 @@ struct offloadpy::Route {
   nb::handle getStream = nullptr;
   /// PyTorch can conjugate and negate by a flag, which DLPack leaves out.
   bool hasLazyFlags = false;
+  /// PyTorch's way to tell autograd of a write.
+  nb::handle bumpVersion = nullptr;
+  /// DLPack before 1.0 cannot say so.
+  bool isImmutable = false;
 };
 
 static std::string deviceKind = "cuda";
@@ -55,7 +59,7 @@ static Route chooseRoute(nb::handle object) {
     throw BadArgument{BadArgument::Type,
                       "has a mask, which a kernel would not see"};
   if (const dlpack::ExchangeAPI *api = findExchange(type))
-    return {Route::Exchange, api, nullptr, nb::hasattr(type, "is_neg")};
+    return {Route::Exchange, api};
   if (derivesFrom(type, "cupy", "ndarray")) {
     nb::object getStream =
         nb::module_::import_("cupy").attr("cuda").attr("get_current_stream");
@@ -66,12 +70,30 @@ static Route chooseRoute(nb::handle object) {
   return {nb::hasattr(type, "__dlpack__") ? Route::Capsule : Route::None};
 }
 
+static bool isInstance(nb::handle object, const char *module,
+                       const char *name) {
+  nb::handle found = PyDict_GetItemString(PyImport_GetModuleDict(), module);
+  nb::object type = found ? nb::getattr(found, name, nb::none()) : nb::none();
+  return type.is_type() && nb::isinstance(object, type);
+}
+
+static void addManners(Route &route, nb::handle object) {
+  route.hasLazyFlags = nb::hasattr(object.type(), "is_neg");
+  route.isImmutable = isInstance(object, "jax", "Array") ||
+                      isInstance(object, "tensorflow", "Tensor");
+  if (isInstance(object, "torch", "Tensor"))
+    route.bumpVersion = nb::module_::import_("mlir_offload._types")
+                            .attr("find_version_bump")()
+                            .release();
+}
+
 static const Route &getRoute(nb::handle object) {
   static auto &routes = *new std::unordered_map<PyObject *, Route>();
   auto found = routes.find(object.type().ptr());
   if (found != routes.end())
     return found->second;
   Route route = chooseRoute(object);
+  addManners(route, object);
   // The reference stops another type from taking this one's address.
   return routes.emplace(object.type().inc_ref().ptr(), route).first->second;
 }
@@ -213,23 +235,24 @@ void Arguments::readCapsule(Argument &argument) {
   throw BadArgument{BadArgument::Type, "gave no DLPack capsule"};
 }
 
-/// Only a complex array, or one half of it, can carry either flag.
 static void refuseLazyFlags(const Argument &argument) {
-  bool isComplex = argument.dtype.kind == DType::Complex;
-  int rank = argument.rank;
-  if (!isComplex &&
-      (argument.dtype.kind != DType::Float ||
-       (rank && argument.descriptor->getStrides(rank)[rank - 1] == 1)))
-    return;
   static const nb::handle isConjugated = intern("is_conj"),
                           isNegated = intern("is_neg");
-  if (checked(PyObject_CallMethodNoArgs(
-                  argument.object.ptr(),
-                  (isComplex ? isConjugated : isNegated).ptr()))
-          .is(Py_True))
+  auto has = [&](nb::handle flag) {
+    return checked(PyObject_CallMethodNoArgs(argument.object.ptr(), flag.ptr()))
+        .is(Py_True);
+  };
+  bool conjugated = argument.dtype.kind == DType::Complex && has(isConjugated);
+  if (conjugated || has(isNegated))
     throw BadArgument{BadArgument::Value,
                       std::string("is a lazy view; call its ") +
-                          (isComplex ? "resolve_conj()" : "resolve_neg()")};
+                          (conjugated ? "resolve_conj()" : "resolve_neg()")};
+}
+
+void Argument::noteWrite() const {
+  if (route->bumpVersion)
+    checked(PyObject_CallOneArg(route->bumpVersion.ptr(),
+                                nb::make_tuple(object).ptr()));
 }
 
 void Arguments::inspectArray(Argument &argument) {
@@ -240,10 +263,7 @@ void Arguments::inspectArray(Argument &argument) {
       argument.managed = nullptr;
       refuseExport();
     }
-    readManaged(argument, *argument.managed);
-    if (argument.route->hasLazyFlags)
-      refuseLazyFlags(argument);
-    return;
+    return readManaged(argument, *argument.managed);
   case Route::CuPy:
     return readCuPy(argument);
   case Route::Buffer:
@@ -316,6 +336,9 @@ void Arguments::inspect(nb::handle object, Argument &argument) {
   }
 
   inspectArray(argument);
+  argument.isReadOnly |= argument.route->isImmutable;
+  if (argument.route->hasLazyFlags)
+    refuseLazyFlags(argument);
   if (!argument.descriptor->aligned && !argument.isEmpty())
     throw BadArgument{BadArgument::Value, "has no memory"};
   if (argument.device < 0)

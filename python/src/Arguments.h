@@ -42,6 +42,9 @@ struct Argument {
   /// An `ArgumentType`.
   nb::object describe() const;
 
+  /// Tells its library, if that keeps count, that it is about to change.
+  void noteWrite() const;
+
   void setDenseStrides();
   /// The size of that dimension must be set.
   void setByteStride(int dimension, int64_t bytes);

@@ -178,11 +178,11 @@ static nb::tuple compile(const nb::bytes &source, const nb::bytes &name,
   });
 }
 
-static nb::bytes describeToolchain() {
+static nb::bytes describeToolchain(const std::string &options) {
   std::string text;
   {
     WithoutGIL working;
-    mlirOffloadDescribeToolchain(append, &text);
+    mlirOffloadDescribeToolchainFor(toRef(options), append, &text);
   }
   return nb::bytes(text.data(), text.size());
 }
@@ -196,5 +196,6 @@ void offloadpy::bindCompiler(nb::module_ &module) {
       .value("header", MlirOffloadOutputHeader);
   module.def("transform", transform);
   module.def("compile", compile);
-  module.def("describe_toolchain", describeToolchain);
+  module.def("describe_toolchain", describeToolchain,
+             nb::arg("options") = "target=native");
 }

@@ -20,8 +20,10 @@ static std::string formatType(const MlirOffloadValue &value) {
 }
 
 Function::Function(std::shared_ptr<Program> program,
-                   const MlirOffloadFunction &signature, bool onlyMoves)
-    : signature(signature), program(std::move(program)), onlyMoves(onlyMoves) {
+                   const MlirOffloadFunction &signature, bool onlyMoves,
+                   bool defersFaults)
+    : signature(signature), program(std::move(program)), onlyMoves(onlyMoves),
+      defersFaults(defersFaults) {
   for (intptr_t i = 0; i < signature.numParameters + signature.numResults;
        ++i) {
     bool isResult = i >= signature.numParameters;
@@ -146,9 +148,13 @@ nb::object Function::call(Arguments &arguments) const {
       bad.raise(std::string("an argument of ") + signature.name + "()");
     }
   }
+  for (size_t i = 0; i < count && !onlyMoves; ++i)
+    if (signature.parameters[i].isWritten)
+      arguments[i].noteWrite();
   MlirOffloadDeviceArguments onDevice{device.c_str(), isOnDevice,
                                       stream.value_or(nullptr)};
-  MlirOffloadCallOptions options{sizeof options, Failure::isInterrupted};
+  MlirOffloadCallOptions options{sizeof options, Failure::isInterrupted,
+                                 defersFaults};
   Failure failure;
   bool succeeded = false;
   {

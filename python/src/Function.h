@@ -25,7 +25,8 @@ class Function {
 public:
   /// A function that `onlyMoves` data may be given read-only arrays.
   Function(std::shared_ptr<Program> program,
-           const MlirOffloadFunction &signature, bool onlyMoves);
+           const MlirOffloadFunction &signature, bool onlyMoves,
+           bool defersFaults);
 
   nb::object call(Arguments &arguments) const;
   /// Throws unless it takes `count` arguments, of types that Python can pass.
@@ -42,7 +43,7 @@ private:
   nb::object convertResults(Arguments &arguments, void *const *results) const;
 
   std::shared_ptr<Program> program;
-  bool onlyMoves;
+  bool onlyMoves, defersFaults;
   /// Of the parameters, and then of the results.
   std::vector<ElementType> types;
   /// Why it can never be called, if that is so.

@@ -15,7 +15,8 @@ Program::~Program() {
 }
 
 static nb::list load(const nb::bytes &code,
-                     const std::vector<nb::bytes> &libraries, bool onlyMoves) {
+                     const std::vector<nb::bytes> &libraries, bool onlyMoves,
+                     bool defersFaults) {
   std::vector<MlirStringRef> paths;
   for (const nb::bytes &library : libraries)
     paths.push_back(toRef(library));
@@ -33,8 +34,9 @@ static nb::list load(const nb::bytes &code,
   auto program = std::make_shared<Program>(loaded);
   nb::list functions;
   for (intptr_t i = 0; i < mlirOffloadProgramGetNumFunctions(loaded); ++i)
-    functions.append(Function(
-        program, *mlirOffloadProgramGetFunction(loaded, i), onlyMoves));
+    functions.append(Function(program,
+                              *mlirOffloadProgramGetFunction(loaded, i),
+                              onlyMoves, defersFaults));
   return functions;
 }
 
@@ -51,7 +53,7 @@ static void synchronize() {
 
 void offloadpy::bindProgram(nb::module_ &module) {
   module.def("load", load, nb::arg("code"), nb::arg("libraries"),
-             nb::arg("only_moves") = false);
+             nb::arg("only_moves") = false, nb::arg("defers_faults") = false);
   module.def("synchronize", synchronize,
              "Waits for every launch on every device in use.");
 }

@@ -58,7 +58,7 @@ def ConvertOffloadToGPUPass : OffloadConversion<"convert-offload-to-gpu"> {
 }
 
 def ConvertOffloadToCPUPass : OffloadConversion<"convert-offload-to-cpu"> {
-  let summary = "Makes a module of the kernels that runs on OpenMP threads";
+  let summary = "Makes a module of the kernels that runs on the host's threads";
   let description = [{
     A kernel that cannot see its block becomes a work-shared loop over ranges of
     threads, each of which LLVM vectorises. Any other runs a block at a time,
@@ -70,7 +70,9 @@ def ConvertOffloadToCPUPass : OffloadConversion<"convert-offload-to-cpu"> {
     Option<"emulateGPU", "emulate-gpu", "bool", "false",
            "Run the code that a GPU would, in order to test it">,
     Option<"sanitize", "sanitize", "bool", "false",
-           "Run threads in turn, and report each access to the sanitizer">];
+           "Run threads in turn, and report each access to the sanitizer">,
+    Option<"openmp", "openmp", "bool", "true",
+           "If false, use the threads of the stream runtime in place of OpenMP's">];
 }
 
 def ConvertOffloadToOmpPass : OffloadConversion<"convert-offload-to-omp"> {

@@ -105,7 +105,8 @@ static void checkBuffers(const abi::Call &call, int device,
   for (unsigned i = 0; i < call.numBuffers; ++i)
     if (!footprints[i].empty() &&
         !(getMapped(toPointer(footprints[i].begin), device) &&
-          getMapped(toPointer(footprints[i].end() - 1), device)))
+          getMapped(toPointer(footprints[i].end() - 1), device)) &&
+        !isUnified(device))
       die(call.location, "%s is not resident on omptarget:%d [residency]",
           call.buffers[i].name, device);
 }
@@ -145,11 +146,14 @@ static void runKernel(const abi::Call &call, int device, uint64_t *words,
       static_cast<Descriptor *>(call.module->state)->entriesBegin + call.kernel;
   if (launchKernel(&site.ident, device, int32_t(arguments.grid[0]),
                    int32_t(arguments.block[0]), entry->address,
-                   &arguments) != 0)
-    die(call.location,
-        "libomptarget cannot run kernel '%s' on device %d: the program has no "
-        "image for it, or the kernel failed",
-        call.text, device);
+                   &arguments) == 0)
+    return;
+  char list[256];
+  listArchitectures(call.module, list);
+  die(call.location,
+      "libomptarget cannot run kernel '%s' on device %d: the program has no "
+      "image for it, or the kernel failed. Its images are: %s",
+      call.text, device, list);
 }
 
 void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
@@ -200,8 +204,9 @@ void offloadRtTranslate(const abi::Call *call, int64_t index, uint64_t *words) {
   Array<Footprint> footprints(call->numBuffers);
   checkBuffers(*call, device, words, footprints.data);
   for (unsigned i = 0; i < call->numBuffers; ++i)
-    words[call->buffers[i].word] =
-        uint64_t(getMapped(toPointer(footprints[i].begin), device));
+    if (char *mapped = getMapped(toPointer(footprints[i].begin), device);
+        mapped || footprints[i].empty())
+      words[call->buffers[i].word] = uint64_t(mapped);
   words[call->numWords - 2] = 0;
   words[call->numWords - 1] = true;
 }

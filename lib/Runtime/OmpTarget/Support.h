@@ -5,6 +5,7 @@
 #define OFFLOAD_LIB_RUNTIME_OMPTARGET_SUPPORT_H
 
 #include "Runtime/Footprint.h"
+#include "Runtime/ImageFormat.h"
 #include "Runtime/OmpTarget/Protocol.h"
 
 #include <cstdarg>
@@ -91,6 +92,42 @@ inline bool asksFor(const char *kind) {
          std::strncmp(request, kind, length) == 0;
 }
 
+/// Writes the architectures of the module's images, with commas between them.
+inline void listArchitectures(const abi::Module *module, char (&list)[256]) {
+  std::strcpy(list, "none");
+  for (uint32_t i = 0, size = 0; module && i < module->numImages; ++i) {
+    const char *bytes = module->images[i].bytes;
+    const auto *entry = reinterpret_cast<const format::Entry *>(
+        bytes + reinterpret_cast<const format::Header *>(bytes)->entryOffset);
+    const auto *strings = reinterpret_cast<const format::StringEntry *>(
+        bytes + entry->stringOffset);
+    for (uint64_t k = 0; k < entry->numStrings && size < sizeof list; ++k)
+      if (!std::strcmp(bytes + strings[k].keyOffset, "arch"))
+        size += std::snprintf(list + size, sizeof list - size, "%s%s",
+                              size ? ", " : "", bytes + strings[k].valueOffset);
+  }
+}
+
+/// Whether the program requires unified shared memory, under which libomptarget
+/// maps nothing and kernels use the host's buffers.
+inline bool isUnified(int device) {
+  static int known;
+  if (!__atomic_load_n(&known, __ATOMIC_RELAXED)) {
+    char probe = 0;
+    void *pointer = &probe;
+    int64_t size = 1, type = MapAlloc;
+    Ident ident;
+    ident.source = ";offload;offload;0;0;;";
+    dataBegin(&ident, device, 1, &pointer, &pointer, &size, &type, nullptr,
+              nullptr);
+    __atomic_store_n(&known, getMapped(pointer, device) ? -1 : 1,
+                     __ATOMIC_RELAXED);
+    dataEnd(&ident, device, 1, &pointer, &pointer, &size, &type, nullptr,
+            nullptr);
+  }
+  return __atomic_load_n(&known, __ATOMIC_RELAXED) > 0;
+}
+
 inline int selectDevice(const abi::Call &call, int64_t index) {
   const char *request = getVariable("OFFLOAD_DEVICE"),
              *colon = std::strchr(request, ':');
@@ -104,10 +141,13 @@ inline int selectDevice(const abi::Call &call, int64_t index) {
         "OFFLOAD_DEVICE is '%s'; expected cuda[:N], cpu or discrete[:N]",
         request);
   int count = countDevices();
-  if (count == 0)
+  if (count == 0) {
+    char list[256];
+    listArchitectures(call.module, list);
     die(call.location,
-        "libomptarget has no device%s%s for this program's images",
-        *request ? " of the kind " : "", request);
+        "libomptarget has no device%s%s for this program's images: %s",
+        *request ? " of the kind " : "", request, list);
+  }
   if (index == abi::selectedDevice)
     index = selected;
   if (index < 0 || index >= count)

@@ -205,9 +205,12 @@ private:
                   isCovered(footprint, /*explicitly=*/true);
     if (!nested)
       map(dataBegin, buffer, span, ordinary && copies ? MapTo : MapAlloc);
-    if (!isPresent(footprint.begin))
+    if (!isPresent(footprint.begin)) {
+      if (isUnified(device))
+        return;
       die(call.location, "libomptarget did not map %s",
           call.buffers[buffer].name);
+    }
     if (copies && ordinary)
       account(true, footprint.width);
     else if (copies && !foreign)
@@ -233,6 +236,8 @@ private:
                hold.footprint.begin <= footprint.begin &&
                footprint.end() <= hold.footprint.end();
       });
+    if (!ended && isUnified(device))
+      return;
     if (!ended)
       die(call.location,
           "%s is not resident on omptarget:%d: this 'from' has no 'to' "

@@ -1,7 +1,7 @@
-//===- CudaQueue.cpp - Launches, one by one or as graphs ------------------===//
+//===- CudaBatcher.cpp - Launches, and graphs of them ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Runtime/CudaQueue.h"
+#include "Runtime/CudaBatcher.h"
 
 #include <string_view>
 #include <utility>
@@ -35,44 +35,53 @@ static void submitOne(Handle function, bool startsEarly, uint64_t *words,
         "launch the kernel");
 }
 
-void Queue::submit(Sequence &sequence, Handle stream) {
+void Batcher::submit(Sequence &sequence, Handle stream, bool mayStartEarly) {
   for (size_t at = 0; at < sequence.size(); at += 3 + sequence[at + 2])
-    submitOne(reinterpret_cast<Handle>(sequence[at]), sequence[at + 1],
-              &sequence[at + 3], sequence[at + 2], stream);
+    submitOne(reinterpret_cast<Handle>(sequence[at]),
+              mayStartEarly && sequence[at + 1], &sequence[at + 3],
+              sequence[at + 2], stream);
 }
 
-Handle Queue::instantiate(Sequence &sequence) {
-  if (!captureStream)
-    captureStream = createStream(/*orderedWithDefault=*/false);
-  constexpr int relaxed = 2;
-  check(driver().beginCapture(captureStream, relaxed), "record a graph");
+OwnedGraph Batcher::instantiate(Sequence &sequence) {
+  // After a failure the stream may still be capturing, so it is not used again.
+  OwnedStream recorder = captureStream
+                             ? std::move(captureStream)
+                             : createStream(/*orderedWithDefault=*/false);
+  check(driver().beginCapture(recorder.get(), relaxedCapture),
+        "record a graph");
   Handle graph = nullptr, executable = nullptr;
   try {
-    submit(sequence, captureStream);
+    submit(sequence, recorder.get(), driver().startsEarlyInGraphs);
   } catch (...) {
-    driver().endCapture(captureStream, &graph);
+    if (!driver().endCapture(recorder.get(), &graph) && graph)
+      driver().destroyGraph(graph);
     throw;
   }
-  check(driver().endCapture(captureStream, &graph), "record a graph");
+  check(driver().endCapture(recorder.get(), &graph), "record a graph");
+  captureStream = std::move(recorder);
   Result result = driver().instantiateGraph(&executable, graph, 0);
+  OwnedGraph owned(result ? nullptr : executable);
   check(driver().destroyGraph(graph), "free a graph");
   check(result, "build a graph");
-  return executable;
+  return owned;
 }
 
-void Queue::launch(Handle function, bool startsEarly, uint64_t *words,
-                   unsigned numWords, bool mayHold) {
+void Batcher::launch(Handle function, bool startsEarly, uint64_t *words,
+                     unsigned numWords, bool mayHold) {
   if (!mayHold) {
     flush();
     return submitOne(function, startsEarly, words, numWords, stream);
   }
+  if (holder != std::this_thread::get_id())
+    flush();
+  holder = std::this_thread::get_id();
   held.insert(held.end(), {uint64_t(function), startsEarly, numWords});
   held.insert(held.end(), words, words + numWords);
   if (++numHeld == sequenceLength)
     flush();
 }
 
-void Queue::flush() {
+void Batcher::flush() {
   if (held.empty())
     return;
   Sequence sequence = std::exchange(held, {});
@@ -92,14 +101,20 @@ void Queue::flush() {
     times.erase(hash);
     if (graphs.size() == maxSequences)
       dropGraphs();
-    Handle executable = instantiate(sequence);
-    graph = graphs.emplace(std::move(sequence), executable).first;
+    OwnedGraph executable = instantiate(sequence);
+    graph = graphs.emplace(std::move(sequence), std::move(executable)).first;
   }
-  check(driver().launchGraph(graph->second, stream), "launch a graph");
+  check(driver().launchGraph(graph->second.get(), stream), "launch a graph");
 }
 
-void Queue::dropGraphs() {
+void Batcher::discard() {
+  if (holder != std::this_thread::get_id())
+    return;
+  held.clear();
+  numHeld = 0;
+}
+
+void Batcher::dropGraphs() {
   // The driver frees a graph that is still running once it has finished.
-  for (auto &[sequence, graph] : std::exchange(graphs, {}))
-    check(driver().destroyExecutable(graph), "free a graph");
+  graphs.clear();
 }

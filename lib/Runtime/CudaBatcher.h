@@ -1,26 +1,29 @@
-//===- CudaQueue.h - Launches, one by one or as graphs ----------*- C++ -*-===//
+//===- CudaBatcher.h - Launches, and graphs of them -------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIB_RUNTIME_CUDAQUEUE_H
-#define OFFLOAD_LIB_RUNTIME_CUDAQUEUE_H
+#ifndef OFFLOAD_LIB_RUNTIME_CUDABATCHER_H
+#define OFFLOAD_LIB_RUNTIME_CUDABATCHER_H
 
 #include "Runtime/ABI.h"
 #include "Runtime/CudaDriver.h"
 
 #include <map>
+#include <thread>
 #include <vector>
 
 namespace offloadrt::cuda {
 
 /// Puts launches on a stream. Launches that it may hold back are gathered into
 /// sequences, and a sequence that recurs is replayed as a CUDA graph.
-class Queue {
+class Batcher {
 public:
-  explicit Queue(Handle stream) : stream(stream) {}
+  explicit Batcher(Handle stream) : stream(stream) {}
 
   void launch(Handle function, bool startsEarly, uint64_t *words,
               unsigned numWords, bool mayHold);
   void flush();
+  /// Drops the held launches, if they are this thread's.
+  void discard();
   /// Forgets every graph, as when the functions in them are unloaded.
   void dropGraphs();
 
@@ -28,16 +31,19 @@ private:
   /// For each launch: its function, its flag, its count of words, its words.
   using Sequence = std::vector<uint64_t>;
 
-  static void submit(Sequence &sequence, Handle stream);
-  Handle instantiate(Sequence &sequence);
+  static void submit(Sequence &sequence, Handle stream,
+                     bool mayStartEarly = true);
+  OwnedGraph instantiate(Sequence &sequence);
 
-  Handle stream, captureStream = nullptr;
+  Handle stream;
+  OwnedStream captureStream;
   Sequence held;
   unsigned numHeld = 0;
+  std::thread::id holder;
   std::map<size_t, unsigned> times;
-  std::map<Sequence, Handle> graphs;
+  std::map<Sequence, OwnedGraph> graphs;
 };
 
 } // namespace offloadrt::cuda
 
-#endif // OFFLOAD_LIB_RUNTIME_CUDAQUEUE_H
+#endif // OFFLOAD_LIB_RUNTIME_CUDABATCHER_H
