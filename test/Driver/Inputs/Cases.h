@@ -48,9 +48,13 @@ static inline int runInChild(void (*body)(void)) {
 static int numFailedCases;
 
 /// The variable CASE picks one case, for debugging.
+static inline bool isChosen(const char *name) {
+  return !getenv("CASE") || !strcmp(getenv("CASE"), name);
+}
+
 #define RUN_CASE(body) runCase(#body, body)
 static inline void runCase(const char *name, void (*body)(void)) {
-  if (getenv("CASE") && strcmp(getenv("CASE"), name) != 0)
+  if (!isChosen(name))
     return;
   int status = runInChild(body);
   numFailedCases += status != 0;

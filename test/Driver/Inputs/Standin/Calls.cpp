@@ -21,7 +21,7 @@ static long callsToFailure = std::atol(getSetting("STANDIN_FAIL", "0"));
 static StandinFailure failure = std::strchr(getSetting("STANDIN_FAIL", ""), '+')
                                     ? StandinOnward
                                     : StandinOnce;
-static const char *failedFunction;
+static const char *failedFunction, *sparedFunctions = "";
 static bool isPaused;
 
 Lock::Lock() { pthread_mutex_lock(&mutex); }
@@ -49,6 +49,8 @@ void standin::die(const char *format, ...) {
 }
 
 static bool shouldFail(const char *function) {
+  if (std::strstr(sparedFunctions, function))
+    return false;
   if (failedFunction)
     return failure == StandinOnward || (failure == StandinSameFunction &&
                                         !std::strcmp(function, failedFunction));
@@ -103,6 +105,11 @@ void standinFail(long nth, StandinFailure how) {
 void standinPause(bool paused) {
   Lock lock;
   isPaused = paused;
+}
+
+void standinSpare(const char *functions) {
+  Lock lock;
+  sparedFunctions = functions;
 }
 
 const char *standinGetFailed() {

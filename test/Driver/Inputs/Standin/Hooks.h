@@ -42,6 +42,8 @@ enum StandinFailure { StandinOnce, StandinOnward, StandinSameFunction };
 void standinFail(long nth, enum StandinFailure how);
 /// While paused, calls neither count nor fail. A test makes its own then.
 void standinPause(bool paused);
+/// Nor do the functions that this text names, from now on.
+void standinSpare(const char *functions);
 /// The function that failed first since `standinFail`, or null.
 const char *standinGetFailed(void);
 

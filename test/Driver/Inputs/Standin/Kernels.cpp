@@ -185,7 +185,14 @@ static void runWatched(const Task &task, const Function &function,
   std::vector<std::string> snapshots;
   for (const Window &window : windows)
     snapshots.emplace_back(window.begin, window.bytes);
+  // The last word is the launch's state. Only a twin reads it in every kernel,
+  // to find helper threads, so it gets a blank one in place of none.
+  alignas(16) char state[1024] = {}, blank[sizeof state] = {};
+  if (!words.back())
+    words.back() = uint64_t(state);
   function.twin(words.data());
+  if (std::memcmp(state, blank, sizeof state) != 0)
+    die("%s needs a state, but has none", function.name);
   for (size_t i = 0; i < windows.size(); ++i) {
     const Window &window = windows[i];
     checkGuard(*window.allocation, function.name);
