@@ -5,6 +5,11 @@
 // RUN: llvm-objdump -d atomics.gfx90a.so > amd.s
 // RUN: FileCheck %s --check-prefix=AMD < amd.s
 
+// Nor does a barrier reach beyond its block.
+// RUN: offload-compile %root/examples/softmax.mlir -o out.o --target=gfx942 --save-temps
+// RUN: llvm-objdump -d softmax.gfx942.so | FileCheck %s --check-prefix=BLOCK --implicit-check-not=buffer_wbl2
+// BLOCK: ds_write
+
 !ints = !offload.region<8xi32, #offload.atomic>
 !reals = !offload.region<8xf64, #offload.atomic>
 !shared = memref<8xi32, #gpu.address_space<workgroup>>
