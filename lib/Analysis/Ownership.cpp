@@ -7,6 +7,8 @@
 
 #include "mlir/Analysis/Presburger/PWMAFunction.h"
 #include "mlir/Analysis/Presburger/Simplex.h"
+#include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 #include <set>
 
@@ -19,13 +21,18 @@ using llvm::DynamicAPInt;
 /// the bits of their constants, so a map with divisions gets fewer searches.
 constexpr unsigned maxDivisions = 6, maxTangle = 26, maxSearches = 400;
 
+/// The threads that a launch may try in turn, to find its size.
+constexpr int64_t maxSearched = 4096;
+
+static bool isDivision(AffineExpr expr) {
+  return isa<AffineBinaryOpExpr>(expr) &&
+         expr.getKind() != AffineExprKind::Add &&
+         expr.getKind() != AffineExprKind::Mul;
+}
+
 static unsigned countDivisions(AffineMap map) {
   unsigned count = 0;
-  map.walkExprs([&](AffineExpr expr) {
-    count += isa<AffineBinaryOpExpr>(expr) &&
-             expr.getKind() != AffineExprKind::Add &&
-             expr.getKind() != AffineExprKind::Mul;
-  });
+  map.walkExprs([&](AffineExpr expr) { count += isDivision(expr); });
   return count;
 }
 
@@ -234,33 +241,68 @@ static FailureOr<Value> emitCount(Emitter &emit,
   return count;
 }
 
+namespace {
+/// The origins that depend on one axis, and on no other.
+struct Axis {
+  /// The value of `origin` for a thread, in a block.
+  int64_t at(size_t dim, int64_t threadId, int64_t blockId) const {
+    SmallVector<Attribute> ids(Partition::NumIds, builder.getIndexAttr(0)), all;
+    ids[thread] = builder.getIndexAttr(threadId);
+    ids[block] = builder.getIndexAttr(blockId);
+    (void)origin.constantFold(ids, all);
+    return cast<IntegerAttr>(all[dim]).getInt();
+  }
+
+  Builder &builder;
+  AffineMap origin;
+  unsigned thread, block;
+  SmallVector<size_t> dims = {};
+  /// After this many blocks, each origin has moved by a constant.
+  int64_t period = 1;
+  /// Whether one origin has both of the axis's ids.
+  bool isMixed = false;
+};
+} // namespace
+
+static std::optional<Axis> matchAxis(Builder &builder, AffineMap origin,
+                                     unsigned number) {
+  Axis axis{builder, origin, Partition::ThreadId + number,
+            Partition::BlockId + number};
+  bool isSmall = true;
+  for (auto [dim, result] : llvm::enumerate(origin.getResults())) {
+    int uses = result.isFunctionOfDim(axis.thread) +
+               result.isFunctionOfDim(axis.block);
+    for (unsigned id = 0; id < Partition::NumIds && uses; ++id)
+      if (id != axis.thread && id != axis.block && result.isFunctionOfDim(id))
+        return std::nullopt;
+    if (uses)
+      axis.dims.push_back(dim);
+    axis.isMixed |= uses == 2;
+  }
+  origin.walkExprs([&](AffineExpr expr) {
+    if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+      isSmall &= llvm::isInt<40>(constant.getValue());
+    if (isDivision(expr) && expr.isFunctionOfDim(axis.block))
+      axis.period *=
+          cast<AffineConstantExpr>(cast<AffineBinaryOpExpr>(expr).getRHS())
+              .getValue();
+  });
+  return isSmall ? std::optional(axis) : std::nullopt;
+}
+
 /// The count for an axis that has one index to itself, `c * block + k * thread
 /// + d`, which is never negative. Null if the axis has no such form.
-static Value emitLinearAxis(Emitter &emit, const Partition &partition,
-                            int64_t width, unsigned axis, ValueRange sizes) {
-  unsigned thread = Partition::ThreadId + axis,
-           block = Partition::BlockId + axis;
-  auto usesAxis = [&](AffineExpr expr) {
-    return expr.isFunctionOfDim(thread) || expr.isFunctionOfDim(block);
-  };
-  ArrayRef<AffineExpr> results = partition.origin.getResults();
-  if (countDivisions(partition.origin) ||
-      llvm::count_if(results, usesAxis) != 1)
+static Value emitLinearAxis(Emitter &emit, const Axis &axis, int64_t width,
+                            ValueRange sizes) {
+  if (axis.dims.size() != 1 || countDivisions(axis.origin))
     return {};
-  size_t dim = llvm::find_if(results, usesAxis) - results.begin();
-  auto at = [&](unsigned id) {
-    SmallVector<IntegerSystem::Expr> ids(Partition::NumIds + 1);
-    ids[id] = 1;
-    return IntegerSystem().evaluate(results[dim], ids).at({});
-  };
-  int64_t d = at(Partition::NumIds), k = at(thread) - d, c = at(block) - d;
-  for (unsigned id = 0; id < Partition::NumIds; ++id)
-    if (id != thread && id != block && results[dim].isFunctionOfDim(id))
-      return {};
-  if (c < 1 || !llvm::isInt<40>(k) || !llvm::isInt<40>(d))
+  size_t dim = axis.dims[0];
+  int64_t d = axis.at(dim, 0, 0), k = axis.at(dim, 1, 0) - d,
+          c = axis.at(dim, 0, 1) - d;
+  if (!llvm::isInt<40>(k) || !llvm::isInt<40>(d))
     return {};
   int64_t least = d + std::min<int64_t>(0, k * (width - 1));
-  if (least < 0)
+  if (c < 1 || least < 0)
     return {};
   Value room = emit.sub(sizes[dim], least + 1);
   Value last = k > 0 ? emit.min(emit.div(emit.rem(room, c), k), width - 1)
@@ -269,12 +311,50 @@ static Value emitLinearAxis(Emitter &emit, const Partition &partition,
   return emit.select(emit.ge(room, 0), count, 0);
 }
 
+/// The count as a loop, which finds for each thread of the first period the
+/// last period in which it owns something.
+static Value emitSearch(Emitter &emit, const Axis &axis, int64_t width,
+                        ValueRange sizes) {
+  int64_t threads = width * axis.period;
+  auto loop = scf::ForOp::create(emit, emit.index(0), emit.index(threads),
+                                 emit.index(1), emit.index(0));
+  OpBuilder::InsertionGuard guard(emit);
+  emit.setInsertionPointToEnd(loop.getBody());
+  Value id = loop.getInductionVar(), low = emit.index(0), high,
+        owns = emit.boolean(true);
+  SmallVector<Value> ids(Partition::NumIds, low);
+  ids[axis.thread] = emit.rem(id, width);
+  ids[axis.block] = emit.div(id, width);
+  for (size_t dim : axis.dims) {
+    Value above = affine::expandAffineExpr(emit, emit.getLoc(),
+                                           axis.origin.getResult(dim), ids, {});
+    Value below = emit.sub(emit.sub(sizes[dim], 1), above);
+    int64_t step = axis.at(dim, 0, axis.period) - axis.at(dim, 0, 0);
+    if (!step) {
+      owns = emit.both(owns, emit.both(emit.ge(above, 0), emit.ge(below, 0)));
+      continue;
+    }
+    if (step < 0)
+      std::swap(above, below);
+    Value last = emit.floorDiv(below, std::abs(step));
+    low = emit.max(low, emit.mul(emit.floorDiv(above, std::abs(step)), -1));
+    high = high ? emit.min(high, last) : last;
+  }
+  high = high ? high : low;
+  Value count = emit.add(emit.add(emit.mul(high, threads), id), 1);
+  count = emit.select(emit.both(owns, emit.le(low, high)), count, 0);
+  scf::YieldOp::create(emit, emit.max(loop.getRegionIterArg(0), count));
+  return loop.getResult(0);
+}
+
 /// Finds the greatest global id of an owner, as a function of the sizes.
 static FailureOr<Value> emitAxis(Emitter &emit, const Partition &partition,
                                  ArrayRef<int64_t> block, unsigned axis,
                                  ValueRange sizes) {
-  if (Value count = emitLinearAxis(emit, partition, block[axis], axis, sizes))
-    return count;
+  std::optional<Axis> own = matchAxis(emit, partition.origin, axis);
+  if (own)
+    if (Value count = emitLinearAxis(emit, *own, block[axis], sizes))
+      return count;
   // The parametric search may not end soon with a wide block, unless the sizes
   // are numbers.
   auto known = llvm::map_to_vector(
@@ -282,6 +362,11 @@ static FailureOr<Value> emitAxis(Emitter &emit, const Partition &partition,
   bool isStatic = !llvm::is_contained(known, std::nullopt);
   if (!isStatic && !llvm::isPowerOf2_64(block[axis]) && block[axis] > 4)
     return failure();
+  // Nor may it where the ids mix.
+  if (!isStatic && own && own->isMixed &&
+      own->period <= maxSearched / block[axis])
+    return emitSearch(emit, *own, block[axis], sizes);
+
   IntegerSystem system;
   // Upstream's maximum loses its divisions, so minimise the negation.
   Expr greatest = system.addVariable() * -1;

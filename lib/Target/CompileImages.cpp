@@ -231,6 +231,8 @@ LogicalResult CompileImages::compile(Operation *source) {
   // A GPU's libraries count on the optimiser to drop what does not apply.
   optimize(*module, **machine,
            std::max<unsigned>(optLevel, vendor != Vendor::Cpu));
+  if (vendor == Vendor::Nvidia)
+    legalizeOptimized(*module);
   if (llvm::Error error = save(getArch(source), ".ll",
                                saveTemps.empty() ? "" : printModule(*module)))
     return fail(std::move(error));

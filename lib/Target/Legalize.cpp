@@ -92,3 +92,20 @@ void offload::legalize(Operation *source, llvm::Module &module) {
     }
   }
 }
+
+void offload::legalizeOptimized(llvm::Module &module) {
+  // From sm_100, LLVM cannot select a truncation of two words to two bits.
+  for (llvm::Function &function : module) {
+    for (llvm::Instruction &instruction :
+         llvm::make_early_inc_range(llvm::instructions(function))) {
+      if (!isa<llvm::TruncInst>(instruction) ||
+          !instruction.getType()->isVectorTy() ||
+          !instruction.getType()->isIntOrIntVectorTy(1))
+        continue;
+      llvm::IRBuilder<> builder(&instruction);
+      instruction.replaceAllUsesWith(builder.CreateIsNotNull(
+          builder.CreateAnd(instruction.getOperand(0), 1)));
+      instruction.eraseFromParent();
+    }
+  }
+}

@@ -17,6 +17,9 @@ namespace mlir::offload {
 /// translation of the device module `source`.
 void legalize(Operation *source, llvm::Module &module);
 
+/// Rewrites what the optimiser makes, and NVIDIA's back end cannot take.
+void legalizeOptimized(llvm::Module &module);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_LIB_TARGET_LEGALIZE_H

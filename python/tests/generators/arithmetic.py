@@ -7,6 +7,7 @@ manual's differences from Python are left out of the inputs. The functions that 
 
 import itertools
 import math
+import os
 import warnings
 from typing import NamedTuple
 
@@ -24,6 +25,10 @@ def nonzero(value):
 def scalar(value):
     return value
 def fits(value, beside):
+    return value
+def power(value):
+    return value
+def number(value):
     return value
 """
 
@@ -54,24 +59,40 @@ def fits(value, beside):
     return value
 
 
+def power(value):
+    """A GPU's powers of floats differ in their last bits."""
+    on_gpu = os.environ.get("OFFLOAD_DEVICE", "").startswith("cuda")
+    if on_gpu and isinstance(value, float | np.floating):
+        raise Excluded
+    return narrow(value)
+
+
+def number(value):
+    """Python finds a NaN in a tuple if it is the same object."""
+    if isinstance(value, float | np.floating) and math.isnan(value):
+        raise Excluded
+    return value
+
+
 def scalar(value):
     return np.asarray(value)[()]
 
 
-GUARDS = {function.__name__: function for function in (narrow, within, nonzero, fits, scalar)}
+GUARDS = {f.__name__: f for f in (narrow, within, nonzero, fits, power, number, scalar)}
 _SCOPE = {"np": np, "math": math, **dict.fromkeys(GUARDS, lambda value, *_: value)}
 _SCOPE |= {"fits": fits, "scalar": scalar}
 
 _TESTS = [f"{{}} {op} {{}}" for op in ("<", "<=", ">", ">=", "==", "!=")]
 _ON_REALS = [
-    *["narrow({} ** -({} & 1))", "-1 < {0} <= {1}", "{0} in (1, {1}, 255)", "max({0}, 1, {1})"],
+    *["power({} ** -({} & 1))", "-1 < {0} <= {1}", "{0} in (1, number({1}), 255)"],
+    "max({0}, 1, {1})",
     *["scalar(np.where({0} > 1, {0}, fits({1}, {0})))", "nonzero(np.clip({0}, 1, {1}))"],
     *["narrow(sum((1, {0}, {1})))", "np.add({0}, {1})", "np.multiply({0}, {1})"],
 ]
 _BINARY = [
     *(f"narrow({{}} {op} {{}})" for op in "++--**"),
     *(f"{{}} {op} {{}}" for op in ("/", "//", "//", "%", "%", "&", "|", "^", ">>")),
-    *["narrow({} << ({} & 15))", "narrow({} ** ({} & 3))", "divmod({}, {})[1]"],
+    *["narrow({} << ({} & 15))", "power({} ** ({} & 3))", "divmod({}, {})[1]"],
     *["min({}, {})", "max({}, {})", "({} and {})", "({} or {})", "np.fmod(1.0 * {}, {})"],
     *(f"nonzero(np.{name}({{}}, {{}}))" for name in ("minimum", "maximum", "fmin", "fmax")),
     *_TESTS,

@@ -22,11 +22,12 @@ CASES_IN_A_KERNEL = 12
 
 
 def is_sampled(case: Case, target: str) -> bool:
-    """Every target gets the scalars, and vectors of i32 and f32. It gets a share of the rest."""
+    """Every target gets the scalars, and vectors of i1, i32 and f32; and a share of the rest."""
     turn = zlib.crc32(case.name.encode()) + TARGETS.index(target)
     if set(case.types) & set(SMALL) - {"f8E4M3FN"} or case.form == "0-D":
         return turn % 24 == 0
-    return case.form == "scalar" or set(case.types) <= {"i32", "f32"} or turn % len(TARGETS) == 0
+    common = set(case.types) <= {"i1", "i32", "f32"}
+    return case.form == "scalar" or common or turn % len(TARGETS) == 0
 
 
 class Refusals:
