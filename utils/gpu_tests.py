@@ -3,6 +3,7 @@
 
     utils/gpu_tests.py build DIR [--target=sm_90] [--omptarget]
     python3 DIR/gpu_tests.py run DIR
+    python3 DIR/gpu_tests.py run DIR --under="compute-sanitizer --error-exitcode=9 --log-file=log"
 
 Programs built with --omptarget need libomptarget, libomp and libLLVM on LD_LIBRARY_PATH. The
 tests named nvcc-* need nvcc and cuBLAS where they run.
@@ -175,10 +176,10 @@ def build(options: argparse.Namespace, folder: Path) -> int:
     return int(None in results)
 
 
-def run_one(folder: Path, test: Test) -> bool:
+def run_one(folder: Path, test: Test, under: list[str]) -> bool:
     try:
         result = subprocess.run(
-            [folder.resolve() / test["program"]],
+            [*under, folder.resolve() / test["program"]],
             input=test["stdin"],
             env=os.environ | test["environment"],
             capture_output=True,
@@ -212,7 +213,7 @@ def run(options: argparse.Namespace, folder: Path) -> int:
     for command in {test["prepare"] for test in tests if "prepare" in test}:
         subprocess.run(command, shell=True, cwd=folder, check=False)
     with ThreadPoolExecutor(options.jobs) as pool:
-        passed = sum(pool.map(lambda test: run_one(folder, test), tests))
+        passed = sum(pool.map(lambda test: run_one(folder, test, options.under), tests))
     print(f"{passed} passed, {len(tests) - passed} failed")
     return int(passed != len(tests) or not tests)
 
@@ -227,6 +228,7 @@ def main() -> int:
     parser.add_argument("--target", default="sm_90", help="the GPU's architecture")
     parser.add_argument("--omptarget", action="store_true", help="build for libomptarget too")
     parser.add_argument("--filter", default="", help="a pattern that names must contain")
+    parser.add_argument("--under", type=shlex.split, default=[], help="a tool to run them with")
     parser.add_argument("-j", "--jobs", type=int, default=min(os.cpu_count() or 1, 8))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

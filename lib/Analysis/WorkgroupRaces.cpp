@@ -263,7 +263,6 @@ static void unite(OpenSet &into, const OpenSet &other) {
       into.push_back(open);
 }
 
-/// Upstream's trip count is 1 for a loop from 0 to its own step, even of 0.
 static bool alwaysRuns(Operation *op) {
   auto loop = dyn_cast<scf::ForOp>(op);
   APInt first, end;

@@ -6,6 +6,7 @@
 
 #include "Runtime/Footprint.h"
 
+#include <cstddef>
 #include <vector>
 
 namespace offloadrt {
@@ -26,6 +27,7 @@ public:
   bool contains(const Footprint &footprint) const;
   bool overlaps(const Footprint &footprint) const;
   bool empty() const { return parts.empty(); }
+  size_t countParts() const { return parts.size(); }
 
   /// The parts are disjoint.
   auto begin() const { return parts.begin(); }

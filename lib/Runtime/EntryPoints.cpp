@@ -18,8 +18,15 @@ static thread_local int batchDepth;
 /// The result lasts until this thread's next call.
 static Footprint *measureAll(const abi::Call &call, const uint64_t *words,
                              bool backwards = false) {
-  static thread_local std::vector<Footprint> storage;
-  std::vector<Footprint> &footprints = storage;
+  // An exit handler may call after this thread's destructors have run.
+  static thread_local std::vector<Footprint> *storage;
+  if (!storage) {
+    static thread_local struct Owner {
+      ~Owner() { delete std::exchange(storage, nullptr); }
+    } owner;
+    storage = new std::vector<Footprint>();
+  }
+  std::vector<Footprint> &footprints = *storage;
   if (footprints.size() < call.numBuffers)
     footprints.resize(call.numBuffers);
   for (unsigned i = 0; i < call.numBuffers; ++i)

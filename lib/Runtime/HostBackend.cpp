@@ -5,6 +5,7 @@
 #include "Runtime/Error.h"
 #include "Runtime/Images.h"
 #include "Runtime/Signals.h"
+#include "Runtime/Stack.h"
 
 #include <atomic>
 #include <cstring>
@@ -193,15 +194,18 @@ public:
     struct Launch {
       void (*kernel)(uint64_t *);
       uint64_t *words;
+      int signal = 0;
     } launch{reinterpret_cast<void (*)(uint64_t *)>(backend.findKernel(call)),
              words};
-    int signal = catchSignals(
+    static constexpr auto run = [](void *data) {
+      static_cast<Launch *>(data)->kernel(static_cast<Launch *>(data)->words);
+    };
+    runWithRoom(
         [](void *data) {
-          static_cast<Launch *>(data)->kernel(
-              static_cast<Launch *>(data)->words);
+          static_cast<Launch *>(data)->signal = catchSignals(run, data);
         },
         &launch);
-    if (signal)
+    if (int signal = launch.signal)
       throw Error{
           OffloadErrorFault,
           concat("kernel '", call.text, "' faulted: ", describeSignal(signal)),

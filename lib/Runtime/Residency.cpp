@@ -15,6 +15,8 @@ using namespace offloadrt;
 /// many.
 constexpr int64_t nibbleBytes = 256 << 10;
 constexpr int64_t minNibbles = 4, maxNibbles = 1024;
+/// Each launch looks through the parts of what it finds cached.
+constexpr size_t maxParts = 128;
 
 template <typename Range, typename Predicate>
 static void eraseIf(Range &range, Predicate predicate) {
@@ -30,6 +32,11 @@ ByteSet Residency::Mapping::withoutHeld(ByteSet bytes) const {
   for (const Hold &hold : holds)
     bytes.remove(hold.footprint);
   return bytes;
+}
+
+bool Residency::Mapping::hasRoomFor(int64_t from, int64_t to) const {
+  auto start = int64_t(block.memory);
+  return !start || (start <= from + shift && to + shift <= start + block.size);
 }
 
 void Residency::Mapping::changed(const Footprint &footprint) {
@@ -76,15 +83,28 @@ Residency::Mapping &Residency::cover(const abi::Call &call,
     joined.end = std::max(joined.end, last->second.end);
   }
 
+  if (first != last && std::next(first) == last &&
+      first->second.hasRoomFor(joined.begin, joined.end)) {
+    auto node = mappings.extract(first);
+    node.mapped().begin = joined.begin;
+    node.key() = node.mapped().end = joined.end;
+    return mappings.insert(std::move(node)).position->second;
+  }
+
   if (!device.backend->sharesHostMemory()) {
     // Keep the host's alignment, up to the widest access that a GPU makes.
     int64_t skew = joined.begin % 16, bytes = joined.end - joined.begin;
-    joined.block = device.pool.allocate(skew + bytes, *device.queue);
+    // What has grown may grow again, as under a sliding window.
+    int64_t margin = first == last ? 0 : (bytes / 2048 + 1) * 256;
+    joined.block =
+        device.pool.allocate(skew + bytes + 2 * margin, *device.queue);
+    if (!joined.block.memory && std::exchange(margin, 0))
+      joined.block = device.pool.allocate(skew + bytes, *device.queue);
     if (!joined.block.memory)
       fail(OffloadErrorMemory, "out of memory on ", device.name,
            ": cannot allocate ", bytes, " bytes");
     device.backend->poison(joined.block.memory, joined.block.size);
-    joined.shift = int64_t(joined.block.memory) + skew - joined.begin;
+    joined.shift = int64_t(joined.block.memory) + margin + skew - joined.begin;
   }
   try {
     for (auto it = first; it != last && joined.block.memory; ++it) {
@@ -294,8 +314,32 @@ void Residency::update(const abi::Call &call, const Footprint *footprints) {
   }
 }
 
+/// Gives up what is cached near a buffer, if it is in many parts that the
+/// buffer will not join.
+void Residency::dropIfScattered(const abi::Call &call,
+                                const Footprint &footprint) {
+  auto it = firstEndingAfter(footprint.begin);
+  if (footprint.empty() || it == mappings.end() ||
+      it->second.begin >= footprint.end())
+    return;
+  Mapping &mapping = it->second;
+  // Another thread may be between fetching its part and launching on it.
+  if (mapping.valid.countParts() <= maxParts || !mapping.holds.empty() ||
+      mapping.cachers != std::vector{std::this_thread::get_id()})
+    return;
+  size_t apart = std::count_if(
+      mapping.valid.begin(), mapping.valid.end(),
+      [&](const Footprint &part) { return !overlap(part, footprint); });
+  if (apart > maxParts)
+    evict(call, mapping,
+          ByteSet(Footprint::contiguous(mapping.begin, mapping.end)),
+          /*copy=*/true);
+}
+
 void Residency::cache(const abi::Call &call, const Footprint *footprints) {
   std::thread::id self = std::this_thread::get_id();
+  for (unsigned i = 0; i < call.numBuffers; ++i)
+    dropIfScattered(call, footprints[i]);
   for (unsigned i = 0; i < call.numBuffers; ++i) {
     const Footprint &footprint = footprints[i];
     if (footprint.empty())

@@ -88,6 +88,7 @@ private:
     int64_t numNibbles = 0;
 
     ByteSet withoutHeld(ByteSet bytes) const;
+    bool hasRoomFor(int64_t from, int64_t to) const;
     void changed(const Footprint &footprint);
   };
   using Iterator = std::map<int64_t, Mapping>::iterator;
@@ -98,6 +99,7 @@ private:
   Mapping &cover(const abi::Call &call, const Footprint &footprint);
   void fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
              const Footprint &footprint);
+  void dropIfScattered(const abi::Call &call, const Footprint &footprint);
   void reclaimAll(const abi::Call &call);
   void writeBack(const abi::Call &call, Mapping &mapping, const ByteSet &bytes);
   void forget(Mapping &mapping, const ByteSet &bytes);

@@ -39,7 +39,11 @@ static void onSignal(int number, siginfo_t *info, void *context) {
   bool isCaused = info->si_code > 0;
   if (isCaused && getCatcher())
     passSignalOn(number);
-  const struct sigaction &next = earlier[number];
+  const struct sigaction next = earlier[number];
+  if (next.sa_flags & SA_RESETHAND) {
+    earlier[number].sa_flags = 0;
+    earlier[number].sa_handler = SIG_DFL;
+  }
   if (next.sa_flags & SA_SIGINFO)
     return next.sa_sigaction(number, info, context);
   if (next.sa_handler != SIG_DFL && next.sa_handler != SIG_IGN)

@@ -82,6 +82,7 @@ Codes CompileImages::generateForNvidia(llvm::Module &module,
       generateCode(module, machine, CodeGenFileType::AssemblyFile);
   if (!ptx)
     return ptx.takeError();
+  *ptx = legalizePtx(*ptx);
   SmallVector<Code, 2> codes;
   // libomptarget cannot load PTX.
   if (!needsCubin)
@@ -225,6 +226,8 @@ LogicalResult CompileImages::compile(Operation *source) {
     // Intel's tuning keeps to half of AVX-512, which suits mixed code, not
     // kernels.
     function.addFnAttr("prefer-vector-width", "512");
+    // A large frame must not step over the end of the stack.
+    function.addFnAttr("probe-stack", "inline-asm");
     if (getArch(source) == "cpu")
       function.addFnAttr("tune-cpu", llvm::sys::getHostCPUName());
   }

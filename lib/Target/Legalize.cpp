@@ -109,3 +109,21 @@ void offload::legalizeOptimized(llvm::Module &module) {
     }
   }
 }
+
+std::string offload::legalizePtx(StringRef ptx) {
+  std::string result;
+  llvm::raw_string_ostream out(result);
+  for (StringRef line : llvm::split(ptx.rtrim('\n'), '\n')) {
+    // It negates in 32 bits, and then takes -32768 to be extended already.
+    // Only here is each of these in sight: the back end makes some.
+    StringRef rest = line.ltrim(), name = rest.take_front(3);
+    if (!rest.consume_front("neg.s16") && !rest.consume_front("abs.s16")) {
+      out << line << '\n';
+      continue;
+    }
+    auto [to, from] = rest.trim().split(',');
+    out << "\t{ .reg .s32 wide; cvt.s32.s16 wide," << from << ' ' << name
+        << ".s32 wide, wide; cvt.u16.u32 " << to << ", wide; }\n";
+  }
+  return result;
+}

@@ -20,6 +20,9 @@ void legalize(Operation *source, llvm::Module &module);
 /// Rewrites what the optimiser makes, and NVIDIA's back end cannot take.
 void legalizeOptimized(llvm::Module &module);
 
+/// Rewrites the instructions that ptxas gets wrong.
+std::string legalizePtx(StringRef ptx);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_LIB_TARGET_LEGALIZE_H

@@ -117,7 +117,11 @@ void offload::checkLoopSteps(KernelOp kernel) {
     if (mustNotWrap(loop)) {
       Value most =
           emit.constant(type, APInt::getSignedMaxValue(getLaneWidth(type)));
-      rises = emit.both(rises, emit.le(end, emit.sub(most, emit.sub(step, 1))));
+      Value limit = emit.sub(end, 1);
+      Value last = emit.sub(
+          limit, emit.createOrFold<arith::RemUIOp>(
+                     emit.sub(limit, loop.getLowerBound()), emit.max(step, 1)));
+      rises = emit.both(rises, emit.le(last, emit.sub(most, step)));
     }
     Value idle = emit.createOrFold<arith::CmpIOp>(
         isUnsigned ? arith::CmpIPredicate::uge : arith::CmpIPredicate::sge,

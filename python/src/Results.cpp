@@ -15,11 +15,16 @@ static nb::object makeArray(Descriptor &descriptor, int64_t rank, DType dtype,
                             nb::handle owner) {
   std::vector<size_t> shape(descriptor.getSizes(),
                             descriptor.getSizes() + rank);
-  return nb::ndarray<nb::numpy, Const...>(
-             descriptor.aligned + descriptor.offset * dtype.getBytes(), rank,
-             shape.data(), owner, descriptor.getStrides(rank),
-             nb::dlpack::dtype{dtype.kind, dtype.bits, 1})
-      .cast(nb::rv_policy::reference);
+  nb::object array =
+      nb::ndarray<nb::numpy, Const...>(
+          descriptor.aligned + descriptor.offset * dtype.getBytes(), rank,
+          shape.data(), owner, descriptor.getStrides(rank),
+          nb::dlpack::dtype{dtype.kind, dtype.bits, 1})
+          .cast(nb::rv_policy::reference);
+  // It would be a `longlong`, which NumPy tells apart from an `int64`.
+  return dtype.isInteger() && dtype.bits == 64
+             ? array.attr("view")(dtype.getName().c_str())
+             : array;
 }
 
 static bool isWhole(Descriptor &result, int64_t rank, DType dtype,

@@ -143,7 +143,10 @@ class Forms:
         if self.rng.random() < 0.25:
             return self.root(self.update(first, width))
         within = self.rng.choice([width - 1, binary("remui", self.p, width)])
-        return self.root(self.read(first + within), self.update(first))
+        steps = [self.read(first + within), self.update(first)]
+        if self.rng.random() < 0.5:
+            steps = [*reversed(steps), Store(B, self.at(self.i), SUM, 1)]
+        return self.root(*steps)
 
     def stepped(self) -> Body:
         step = self.rng.randint(2, 3)

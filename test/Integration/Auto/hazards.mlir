@@ -230,3 +230,25 @@ func.func @sliding_window() {
   call @show(%x) : (!ints) -> ()
   return
 }
+
+// Each row's second step goes to element 0, though its counter stays in the row.
+// CASE: carried_index_leaves_its_row launches=0
+func.func @carried_index_leaves_its_row() {
+  %x = call @ints100() : () -> !ints
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  affine.for %i = 0 to 50 {
+    %first = arith.muli %i, %c2 : index
+    %end = arith.addi %first, %c2 : index
+    %row = arith.index_cast %i : index to i32
+    scf.for %k = %first to %end step %c1 iter_args(%at = %first) -> index {
+      %old = memref.load %x[%at] : !ints
+      %new = arith.subi %row, %old : i32
+      memref.store %new, %x[%at] : !ints
+      scf.yield %c0 : index
+    }
+  }
+  call @show(%x) : (!ints) -> ()
+  return
+}

@@ -145,3 +145,21 @@ func.func @divergent_barrier() {
   offload.launch @split() grid(%c1)
   return
 }
+
+// CASE: missing_lane
+offload.kernel @from_above(%y: !out) block(8) {
+  %four = arith.constant 4 : i32
+  %width = arith.constant 32 : i32
+  // ERROR: thread 4 shuffles from thread 8, but the block has only 8 threads [workgroup]
+  %v, %valid = gpu.shuffle down %four, %four, %width : i32
+  offload.view %mine = %y[%i] : !out as memref<i32> {
+    memref.store %v, %mine[] : memref<i32>
+  }
+  offload.return
+}
+
+func.func @missing_lane() {
+  %y = func.call @iota8() : () -> !ints
+  offload.launch @from_above(%y) : !ints
+  return
+}
