@@ -404,3 +404,15 @@ def test_slips(annotation, statement, message):
         """
     with pytest.raises(mo.Error, match=message):
         from_source(source)(ramp(3, 1), ramp(3))
+
+
+def test_advice_about_a_race_is_spelled_as_in_python():
+    @kernel(block=4)
+    def f(x: In, out: Out):
+        s = mo.shared(4, x.dtype)
+        s[mo.thread_id()] = x[mo.thread_id()]
+        for i in each(out):
+            out[i] = s[3 - mo.thread_id()]
+
+    with pytest.raises(mo.CompileError, match=r"barrier\(\).*unsafe=True.*sanitize=True"):
+        f(ramp(4), ramp(4))
