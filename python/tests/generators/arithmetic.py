@@ -28,6 +28,8 @@ def fits(value, beside):
     return value
 def power(value):
     return value
+def zero(value):
+    return value
 def number(value):
     return value
 """
@@ -59,10 +61,18 @@ def fits(value, beside):
     return value
 
 
+def _on_gpu():
+    return os.environ.get("OFFLOAD_DEVICE", "").startswith("cuda")
+
+
+def zero(value):
+    """On a GPU, `min` and `max` may give the zero of the other sign."""
+    return nonzero(value) if _on_gpu() else value
+
+
 def power(value):
     """A GPU's powers of floats differ in their last bits."""
-    on_gpu = os.environ.get("OFFLOAD_DEVICE", "").startswith("cuda")
-    if on_gpu and isinstance(value, float | np.floating):
+    if _on_gpu() and isinstance(value, float | np.floating):
         raise Excluded
     return narrow(value)
 
@@ -78,14 +88,14 @@ def scalar(value):
     return np.asarray(value)[()]
 
 
-GUARDS = {f.__name__: f for f in (narrow, within, nonzero, fits, power, number, scalar)}
+GUARDS = {f.__name__: f for f in (narrow, within, nonzero, fits, power, zero, number, scalar)}
 _SCOPE = {"np": np, "math": math, **dict.fromkeys(GUARDS, lambda value, *_: value)}
 _SCOPE |= {"fits": fits, "scalar": scalar}
 
 _TESTS = [f"{{}} {op} {{}}" for op in ("<", "<=", ">", ">=", "==", "!=")]
 _ON_REALS = [
     *["power({} ** -({} & 1))", "-1 < {0} <= {1}", "{0} in (1, number({1}), 255)"],
-    "max({0}, 1, {1})",
+    "zero(max({0}, 1, {1}))",
     *["scalar(np.where({0} > 1, {0}, fits({1}, {0})))", "nonzero(np.clip({0}, 1, {1}))"],
     *["narrow(sum((1, {0}, {1})))", "np.add({0}, {1})", "np.multiply({0}, {1})"],
 ]
@@ -93,7 +103,8 @@ _BINARY = [
     *(f"narrow({{}} {op} {{}})" for op in "++--**"),
     *(f"{{}} {op} {{}}" for op in ("/", "//", "//", "%", "%", "&", "|", "^", ">>")),
     *["narrow({} << ({} & 15))", "power({} ** ({} & 3))", "divmod({}, {})[1]"],
-    *["min({}, {})", "max({}, {})", "({} and {})", "({} or {})", "np.fmod(1.0 * {}, {})"],
+    *["zero(min({}, {}))", "zero(max({}, {}))", "({} and {})", "({} or {})"],
+    "np.fmod(1.0 * {}, {})",
     *(f"nonzero(np.{name}({{}}, {{}}))" for name in ("minimum", "maximum", "fmin", "fmax")),
     *_TESTS,
     *_ON_REALS,
@@ -147,7 +158,10 @@ def apply(template, *operands):
     if not results:
         raise TypeError("no sample suits the operation")
     text = template.format(*(x.text if x.text.isalnum() else f"({x.text})" for x in operands))
-    if template.startswith(("min(", "max(", "({} and", "({} or")):
+    if template.startswith("zero(max({0}, 1"):
+        # The samples may never let the 1 win.
+        return either(text, *operands, Value("1", (1,)))
+    if template.startswith(("zero(min(", "zero(max(", "({} and", "({} or")):
         return either(text, *operands)
     return Value(text, _samples(results))
 
