@@ -200,3 +200,27 @@ def test_a_loop_that_can_be_stopped_is_still_fused_and_batched():
     text = repeat.mlir(np.ones(2), np.ones(2), 3)
     said = " ".join(each.message for each in mo.compile(text, remarks=True).remarks)
     assert "fused the launches" in said and "are replayed as a graph" in said
+
+
+@pytest.mark.parametrize("interpret", [False, True])
+@pytest.mark.parametrize(
+    "before, inside, after",
+    [
+        ("assert global_id() < len(o)", "pass", "pass"),
+        ("v = x[global_id()]", "o[i] = v", "assert v != 7"),
+        ("n = 0", "n = 1", "assert n"),
+    ],
+)
+def test_threads_past_the_edge_run_the_code_outside_each(before, inside, after, interpret):
+    source = f"""
+    def f(x: In, o: Out):
+        {before}
+        for i in each(o):
+            o[i] = 1
+            {inside}
+        {after}
+    """
+    f = kernel(block=8, interpret=interpret)(from_source(source))
+    f(np.ones(8), np.zeros(8))
+    with pytest.raises(mo.KernelFault):
+        f(np.ones(5), np.zeros(5))

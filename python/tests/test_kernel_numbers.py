@@ -327,3 +327,29 @@ def test_random_expressions(expressions, dtypes, scalars, data):
     valid = list(filter(is_valid, expressions))
     assume(valid)
     check(valid, *columns, scalars=scalars)
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_a_whole_power_is_exact(dtype):
+    @kernel
+    def powers(x: In, out: Out):
+        for i, k in each(out):
+            out[i, k] = x[i] ** (k - 1)
+
+    x, out = np.array([2, -2, 0.5, -0.0, np.inf, np.nan], dtype), np.zeros((6, 4), dtype)
+    powers(x, out)
+    assert_same(out, np.array(reference(lambda x: [x**k for k in range(-1, 3)], x)), ulps=4)
+    powers(np.arange(3, 9, dtype=dtype), out)
+    assert out[:, 1:].tolist() == [[1, n, n * n] for n in range(3, 9)]
+
+
+def test_an_int_that_shares_a_variable_with_a_float_has_an_exact_power():
+    @kernel
+    def powers(s: float, out: Out):
+        for i in each(out):
+            v = 3 if i else s
+            out[i] = (v, v**1, v**33, v**39, np.power(v, 33), 10.0**i, math.pow(v, 1))[i]
+
+    out = np.zeros(7, np.int64)
+    powers(1.0, out)
+    assert out.tolist() == [1, 3, 3**33, 3**39, 3**33, 10**5, 3]

@@ -53,8 +53,14 @@ class _Arm:
 
 class _Dispatch:
     def __init__(
-        self, b: Builder, operation: Callable[..., Value], operands: Sequence[Value], via: Via
+        self,
+        b: Builder,
+        operation: Callable[..., Value],
+        operands: Sequence[Value],
+        via: Via,
+        inexact: bool,
     ) -> None:
+        self._inexact = inexact
         self._b, self._operation, self._operands, self._via = b, operation, operands, via
         self._registers = [mixed.register_of(operand) for operand in operands]
 
@@ -99,6 +105,8 @@ class _Dispatch:
 
     def _shares(self, choice: Choice, given: Sequence[Value], result: Value, main: Value) -> bool:
         if type(main) is not Scalar or isinstance(result, Mixed):
+            return False
+        if self._inexact and rank(type_of(result)) <= 1 < rank(main.type):
             return False
         if is_constant(*given, result):
             return self._folds_alike(given, result)
@@ -212,18 +220,23 @@ class _Dispatch:
 
 
 def apply(
-    b: Builder, operation: Callable[..., Value], *operands: Value, via: Via = _nothing
+    b: Builder,
+    operation: Callable[..., Value],
+    *operands: Value,
+    via: Via = _nothing,
+    inexact: bool = False,
 ) -> Value:
     """Calls an operation from numbers of one type each to a number, with no other effect.
 
-    If it refuses only some of the types, those are errors at run time.
+    If it refuses only some of the types, those are errors at run time. `inexact` says that a
+    device may round its floats otherwise than Python, so that they cannot stand for integers.
     """
     varied = [operand for operand in operands if isinstance(operand, Mixed)]
     if not varied:
         return operation(*operands)
     if all(types_of(x) == [x.type] for x in varied) and any(len(x.cases) > 1 for x in varied):
         return operation(*map(mixed.register_of, operands))
-    return _Dispatch(b, operation, operands, via).run()
+    return _Dispatch(b, operation, operands, via, inexact).run()
 
 
 def restricted(b: Builder, value: Value, kinds: str, message: str) -> Value:

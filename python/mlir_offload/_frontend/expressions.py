@@ -33,6 +33,7 @@ from .values import (
     ScalarType,
     Unusable,
     Value,
+    check_sequence,
     checked_dtype,
     describe,
     is_number,
@@ -91,7 +92,8 @@ class Expressions(ABC):
 
     def evaluate(self, node: ast.expr) -> Value:
         with self.at(node):
-            return self._evaluate(node)
+            check_sequence(value := self._evaluate(node))
+            return value
 
     def _evaluate(self, node: ast.expr) -> Value:
         match node:
@@ -236,6 +238,8 @@ class Expressions(ABC):
         if predicate not in ("eq", "ne") or is_number(x) or is_number(y):
             return compare(b, predicate, x, y)
         if isinstance(x, tuple | list) and isinstance(y, tuple | list):
+            check_sequence(x)
+            check_sequence(y)
             limits.spend(b, len(x))
             alike = isinstance(x, List | list) == isinstance(y, List | list) and len(x) == len(y)
             tests = (truth(b, self._compare(ast.Eq(), p, q)) for p, q in zip(x, y, strict=False))
@@ -281,6 +285,7 @@ class Expressions(ABC):
 
     def _part(self, name: str, x: Value) -> Value:
         """The real part, the imaginary part or the conjugate. Those of a Python bool are ints."""
+        (x,) = primitives.as_python(self.b, x)
         to = type_of(x)
         x = scalars.convert(self.b, x, INT) if to.weak and to.kind == "b" else x
         if name == "conjugate":

@@ -26,10 +26,13 @@ from .values import (
     INT,
     Array,
     Bordered,
+    Each,
+    OneShot,
     Range,
     ScalarType,
     Value,
     bounds_of,
+    check_sequence,
     checked_dtype,
     describe,
     is_number,
@@ -45,7 +48,7 @@ _FLOAT_FUNCTIONS = (
     *("sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "fma"),
 )
 _ROUNDINGS = {"floor": "floor", "ceil": "ceil", "trunc": "trunc", "rint": "roundeven"}
-_MLIR_NAMES = {"fabs": "math.absf", "fmod": "arith.remf", "pow": "math.powf"}
+_MLIR_NAMES = {"fabs": "math.absf", "fmod": "arith.remf"}
 _COMPENSATES = sys.version_info >= (3, 12)
 """Whether `sum` makes up for the rounding of Python floats."""
 _PREDICATES = {
@@ -64,6 +67,8 @@ def _float_function(b: Builder, name: str, to: ScalarType, *operands: Value) -> 
     # NumPy computes float16 in float32, and rounds once.
     via = scalars.FLOAT32 if to.bits < 32 else to
     wide = [convert(b, convert(b, operand, to), via) for operand in operands]
+    if name == "pow":
+        return convert(b, operators.float_power(b, *wide), to)
     if name == "hypot":
         return convert(b, operators.hypot(b, *wide), to)
     return convert(b, emit(b, _MLIR_NAMES.get(name, "math." + name), via, *wide), to)
@@ -110,7 +115,10 @@ def _ufunc(ufunc: np.ufunc, t: Target, *operands: Value) -> Value:
     if ufunc in _PREDICATES:
         return dispatch.apply(t.b, partial(_predicate, t.b, _PREDICATES[ufunc]), *operands)
     operation = partial(_plain_ufunc, ufunc, t.b)
-    return dispatch.apply(t.b, operation, *operands, via=lambda *given: [resolve(ufunc, *given)])
+    inexact = operators.is_inexact(ufunc, operands[-1])
+    return dispatch.apply(
+        t.b, operation, *operands, via=lambda *given: [resolve(ufunc, *given)], inexact=inexact
+    )
 
 
 def _plain_ufunc(ufunc: np.ufunc, b: Builder, *operands: Value) -> Value:
@@ -189,6 +197,9 @@ def _complex(t: Target, real: Value = 0, imag: Value = None) -> Value:
 
 def items(value: Value) -> tuple[Value, ...]:
     """The items of a sequence whose length is known."""
+    check_sequence(value)
+    if isinstance(value, OneShot) and not isinstance(value, Each):
+        value = value.take()
     if isinstance(value, Range) and is_constant(value.start, value.stop, value.step):
         value = range(value.start, value.stop, value.step)
     if not isinstance(value, tuple | list | range):
@@ -225,6 +236,8 @@ def length_of(t: Target, value: Value, /) -> Value:
         if not array.type.rank:
             raise Refusal(f"'{array.label}' has rank 0, so it has no length")
         return arrays.size_of(t.b, array, 0)
+    if isinstance(value, OneShot):
+        raise Refusal(f"{value} is an iterator, so it has no length")
     return len(items(value))
 
 
@@ -347,11 +360,11 @@ _TABLE: dict[Any, Callable[..., Value]] = {
     pow: lambda t, x, y, /: binary(t.b, ast.Pow, x, y),
     divmod: lambda t, x, y, /: (binary(t.b, ast.FloorDiv, x, y), binary(t.b, ast.Mod, x, y)),
     round: lambda t, x, /: dispatch.apply(t.b, partial(_round, t.b, "rint"), x),
-    enumerate: lambda t, iterable, start=0: fold(
-        lambda: tuple(enumerate(items(iterable), start)),
+    enumerate: lambda t, iterable, start=0: OneShot(
+        t.b, "enumerate", fold(lambda: tuple(enumerate(items(iterable), start)))
     ),
-    zip: lambda t, *iterables, strict=False: fold(
-        lambda: tuple(zip(*map(items, iterables), strict=strict)),
+    zip: lambda t, *iterables, strict=False: OneShot(
+        t.b, "zip", fold(lambda: tuple(zip(*map(items, iterables), strict=strict)))
     ),
     np.where: _where,
     np.clip: _clip,

@@ -113,12 +113,20 @@ class Builder:
         self.assumptions = Assumptions()
         self.assigning = ""
         """The variable that the current statement assigns. It names a new array in messages."""
+        self.loop_depth = 0
         self._definitions: dict[str, str] = {}
         self._count = 0
 
     def fresh(self) -> str:
         self._count += 1
         return f"%{self._count}"
+
+    @contextmanager
+    def repeating(self) -> Iterator[None]:
+        """For code that is built once, and may run many times."""
+        self.loop_depth += 1
+        yield
+        self.loop_depth -= 1
 
     def located(self, op: str) -> str:
         return f"{op} loc({self.location.text})"

@@ -77,6 +77,9 @@ class Kernel(Target):
         """For the name of a parameter's size, the parameter's position and the dimension."""
         self.grid: Grid | None = None
         self.updates_outside_each = False
+        self.needs_whole_blocks = False
+        """Whether threads past the edge matter, though the compiler would not launch them."""
+        self._places_outside_each = self._waits = False
         self._guards = guards
         self._cooperates = False
         """Whether it uses what only threads have, so that no plain loop could mean the same."""
@@ -95,6 +98,9 @@ class Kernel(Target):
             raise Refusal("a kernel cannot return a value; write it to an output")
         b.terminate("offload.return")
         self.sweeps = [note for note in b.block.notes if isinstance(note, Sweep)]
+        acts = any(isinstance(note, Outside | Gathering) for note in b.block.notes)
+        if self.block and not self._waits:
+            self.needs_whole_blocks = acts or self._places_outside_each
         self.narrowings = [note for note in b.block.notes if isinstance(note, Narrowing)]
         self.checks = [
             note
@@ -390,6 +396,7 @@ class Kernel(Target):
             raise Refusal('the axis must be "x", "y" or "z"')
         if name == "block_size":
             return (*self.block, 1, 1)["xyz".index(axis)]
+        self._places_outside_each |= not self._view
         return self._id("grid_dim" if name == "grid_size" else name, axis)
 
     def _launch_grid(self, x: Value, y: Value = 1, z: Value = 1, *, partial: Value = False) -> None:
@@ -409,6 +416,7 @@ class Kernel(Target):
 
     def _barrier(self) -> None:
         self._cooperate("barrier")
+        self._waits = True
         self.b.effect("gpu.barrier")
 
     def _shuffle(self, value: Value, lane: Value, mode: Value = "index") -> Value:
@@ -450,7 +458,7 @@ class Kernel(Target):
 
         table: dict[Value, Callable[..., Value]] = {
             language.each: lambda space, /: Each(
-                space.array if isinstance(space, Bordered) else space
+                self.b, "each", space.array if isinstance(space, Bordered) else space
             ),
             language.clamped: lambda array, /: self._border("clamp", array),
             language.wrapped: lambda array, /: self._border("wrap", array),

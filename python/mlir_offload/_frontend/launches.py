@@ -100,7 +100,9 @@ class Launch:
         self._check_if_idle(spaces)
         b.location = self._site
         # Threads past an output's edge still have their share of a block's updates to make.
-        if exclusive and not free and not (kernel.block and kernel.updates_outside_each):
+        whole = bool(kernel.block) and kernel.updates_outside_each
+        whole |= kernel.needs_whole_blocks and all(x.partition.is_dense for x in exclusive)
+        if exclusive and not free and not whole:
             return ""
         if not exclusive and not free:
             raise Refusal("nothing says how many threads to launch; loop over each(...)")

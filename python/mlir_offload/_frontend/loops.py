@@ -54,7 +54,8 @@ class Loop:
             memory.visits.clear()
             self._holes = flow.Holes(b, forms)
             self._arguments = [b.fresh() for _ in self._holes.types]
-            self._body = body(before | self._holes.fill(self._arguments))
+            with b.repeating():
+                self._body = body(before | self._holes.fill(self._arguments))
             settled = self._settle(forms)
             if all(name in forms and flow.same(settled[name], forms[name]) for name in settled):
                 break
@@ -105,7 +106,7 @@ class Loop:
     def as_while(self, test: Callable[[Variables], Scalar]) -> Variables:
         b, types = self._b, self._holes.types
         tested = [b.fresh() for _ in types]
-        with b.inside(Block()) as head:
+        with b.inside(Block()) as head, b.repeating():
             condition = test(self._before | self._holes.fill(tested))
             b.terminate(f"scf.condition({condition.name})", tested, types)
         header = f"scf.while ({self._bindings(tested)}) : ({listed(types)}) -> ({listed(types)})"

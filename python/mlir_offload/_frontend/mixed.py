@@ -17,6 +17,7 @@ from . import primitives
 from .ir import Builder
 from .primitives import both, compare, either, emit, fold, is_constant, promote, select
 from .values import (
+    DERIVED,
     FLOAT,
     INT,
     INT32,
@@ -35,7 +36,7 @@ _MAX_CONSTANTS = 6
 
 # A tag's low bits give the type, and the others the constant, if it is one.
 _TYPES = [ScalarType(np.dtype(code)) for code in "?bBhHiIlLefdFD"]
-_TYPES += [type_of(number) for number in (True, 1, 1.0, 1j)]
+_TYPES += [type_of(number) for number in (True, 1, 1.0, 1j)] + DERIVED
 _TYPE_MASK = 31
 
 
@@ -48,7 +49,10 @@ def cases_of(value: Value) -> tuple[Case, ...]:
         return value.cases
     if isinstance(value, Scalar):
         return (Case(value.type),)
-    return (Case(type_of(value), hex(value) if type(value) is int else repr(value), value),)
+    to = type_of(value)
+    shown = to.dtype.type(value) if to.derived and to.kind in "fc" else value
+    is_int = isinstance(value, int) and to.kind != "b"
+    return (Case(to, hex(value) if is_int else repr(shown), value),)
 
 
 def is_kept(case: Case, to: ScalarType) -> bool:
@@ -171,7 +175,7 @@ def as_type(b: Builder, value: Value, to: ScalarType) -> Value:
     result = cases[0].constant
     for case in cases[1:]:
         result = select(b, is_case(b, value, case), case.constant, result)
-    return result
+    return primitives.convert(b, result, to) if to.derived else result
 
 
 def is_faithful(case: Case, register: ScalarType, to: ScalarType) -> bool:
@@ -239,7 +243,7 @@ def choose(b: Builder, condition: Value, x: Value, y: Value, register: Value = N
     if not register:
         register = select(b, condition, convert(b, x, form.type), convert(b, y, form.type))
     if not isinstance(form, Mixed):
-        return register
+        return convert(b, register, form.type) if form.type.derived else register
     types = [to.mlir for to in detail_types(b, form)]
     details = select_names(b, condition, _details_of(b, form, x), _details_of(b, form, y), types)
     return named(b, form, iter([register.name, *details]))

@@ -11,7 +11,7 @@ import numpy as np
 from . import dispatch, mixed
 from .ir import Block, Builder, Refusal
 from .limits import MAX_CONSTANT_BITS
-from .primitives import is_python_complex, within
+from .primitives import as_python, is_python_complex, within
 from .scalars import (
     FLOAT32,
     both,
@@ -40,8 +40,10 @@ from .values import (
     Scalar,
     ScalarType,
     Value,
+    among_python,
     bounded,
     bounds_of,
+    is_number,
     type_of,
 )
 
@@ -85,7 +87,7 @@ def resolve(ufunc: np.ufunc, *operands: Value) -> ScalarType:
 
 def _operator_type(ufunc: np.ufunc, *operands: Value) -> ScalarType:
     """As `resolve`, except that Python's own numbers give one of their kind."""
-    types = [type_of(operand) for operand in operands]
+    types = among_python(*map(type_of, operands))
     if len(types) == 2 and is_python_complex(*types):
         types[1] = COMPLEX
     if not all(each.weak for each in types):
@@ -107,7 +109,14 @@ def binary(b: Builder, op: type[ast.operator], x: Value, y: Value) -> Value:
     operation = partial(_binary, b, op)
     if op in (ast.Mult, ast.Div) and (isinstance(x, Mixed) or isinstance(y, Mixed)):
         operation = partial(_multiply_case if op is ast.Mult else _divide_case, b)
-    return dispatch.apply(b, operation, x, y, via=partial(_done_in, BINARY[op][0]))
+    ufunc = BINARY[op][0]
+    via = partial(_done_in, ufunc)
+    return dispatch.apply(b, operation, x, y, via=via, inexact=is_inexact(ufunc, y))
+
+
+def is_inexact(ufunc: np.ufunc, last: Value) -> bool:
+    """Whether whole floats may give a result that is not whole. A square is a product."""
+    return ufunc is np.power and not (is_constant(last) and is_number(last) and last == 2)
 
 
 def _multiply_case(b: Builder, x: Value, y: Value) -> Value:
@@ -143,6 +152,7 @@ def _binary(b: Builder, op: type[ast.operator], x: Value, y: Value) -> Value:
     to = _operator_type(ufunc, x, y)
     if is_constant(x, y):
         return _fold_binary(op, x, y)
+    x, y = as_python(b, x, y)
     if op is ast.Pow and to == INT:
         return _power_of_ints(b, x, y)
     if op is ast.Pow and to == FLOAT:
@@ -337,6 +347,15 @@ def _float_division(b: Builder, name: str, x: Scalar, y: Scalar) -> Value:
     return select(b, compare(b, "eq", y, 0), plain, whole)
 
 
+def float_power(b: Builder, x: Scalar, y: Scalar) -> Value:
+    """Rounds a power that must be whole, since a GPU's 3.0 ** 1.0 is just under 3."""
+    to = x.type
+    power = emit(b, "math.powf", to, x, y)
+    whole = (compare(b, "eq", emit(b, "math.roundeven", to, each), each) for each in (x, y))
+    rounds = both(b, *whole, compare(b, "ge", y, 0))
+    return select(b, rounds, emit(b, "math.roundeven", to, power), power)
+
+
 def _power(b: Builder, x: Scalar, y: Scalar, known: Any) -> Value:
     to = x.type
     if known == 2:
@@ -344,7 +363,8 @@ def _power(b: Builder, x: Scalar, y: Scalar, known: Any) -> Value:
     if to.kind == "c":
         raise Refusal("a complex number can only be raised to the constant power 2")
     if to.kind == "f":
-        return emit(b, "math.powf", to, x, y)
+        may_be_whole = known is None or (known >= 0 and known % 1 == 0)
+        return float_power(b, x, y) if may_be_whole else emit(b, "math.powf", to, x, y)
     message = "an integer cannot be raised to a negative power"
     if known is not None:
         if known < 0:

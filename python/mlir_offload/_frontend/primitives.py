@@ -26,6 +26,7 @@ from .values import (
     Scalar,
     ScalarType,
     Value,
+    among_python,
     bounded,
     bounds_of,
     limits_of,
@@ -131,6 +132,18 @@ def convert(b: Builder, value: Value, to: ScalarType) -> Scalar:
         return _float_to_integer(b, value, to)
     value = convert(b, value, INT64) if source == INT else value
     return cast(b, "sitofp" if source.kind == "i" else "uitofp", value, to)
+
+
+def as_python(b: Builder, *operands: Value) -> list[Value]:
+    """Among Python's own numbers, one of a subclass acts as one of its base."""
+
+    def plain(x: Value, to: ScalarType) -> Value:
+        if type_of(x) == to:
+            return x
+        python = {"i": int, "f": float, "c": complex}[to.kind]
+        return python(x) if is_constant(x) else convert(b, x, to)
+
+    return list(map(plain, operands, among_python(*map(type_of, operands))))
 
 
 def _resize(b: Builder, value: Scalar, to: ScalarType) -> Scalar:
@@ -272,6 +285,7 @@ def _compare_int_with_float(b: Builder, predicate: str, n: Value, x: Value) -> V
 
 def compare(b: Builder, predicate: str, x: Value, y: Value) -> Value:
     """`predicate` is a comparison's name in the `operator` module."""
+    x, y = as_python(b, x, y)
     types = type_of(x), type_of(y)
     kinds, weak = types[0].kind + types[1].kind, types[0].weak and types[1].weak
     if is_constant(x, y):
@@ -293,4 +307,4 @@ def compare(b: Builder, predicate: str, x: Value, y: Value) -> Value:
 
 def is_python_complex(x: ScalarType, y: ScalarType) -> bool:
     """Whether Python's complex does the operation, as it takes a np.float64 for a float."""
-    return x.weak and x.kind == "c" and y.dtype == float
+    return (x.weak or x.derived) and x.kind == "c" and y.dtype == float

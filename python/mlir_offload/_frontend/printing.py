@@ -18,8 +18,8 @@ from .values import (
     BOOL,
     Array,
     Bordered,
-    Each,
     Method,
+    OneShot,
     Range,
     Scalar,
     Value,
@@ -116,7 +116,7 @@ def _float(target: Target, value: Scalar) -> _Choice:
 def _field(target: Target, value: Value) -> _Field | _Choice:
     b = target.b
     if not isinstance(value, Scalar):
-        if isinstance(value, Array | Bordered | Range | Each | Method | tuple):
+        if isinstance(value, Array | Bordered | Range | OneShot | Method | tuple):
             raise Refusal(f"print takes numbers and strings, not {describe(value)}")
         if not (is_number(value) or value is None or isinstance(value, str | np.dtype)):
             # The text of any other object may change while it stays the same object.

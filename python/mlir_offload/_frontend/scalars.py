@@ -22,6 +22,7 @@ from .values import (
     Scalar,
     ScalarType,
     Value,
+    among_python,
     bounded,
     bounds_of,
     describe,
@@ -137,7 +138,7 @@ def predicate_of(node: ast.cmpop) -> str:
 
 
 def _compared_as(x: Value, y: Value) -> Sequence[ScalarType | None]:
-    types = type_of(x), type_of(y)
+    types = among_python(type_of(x), type_of(y))
     if all(each.kind in "iu" for each in types) or all(each.weak for each in types):
         return [None]
     to = promote(*types)

@@ -26,6 +26,7 @@ from .values import (
     SIZES,
     Array,
     Each,
+    OneShot,
     Range,
     Scalar,
     Unusable,
@@ -244,9 +245,10 @@ class Function(Expressions):
                         value = replace(value, label=name)
                     self.variables[name] = value
                 case ast.Tuple(places) | ast.List(places):
-                    values = value if isinstance(value, tuple | list) else [value]
-                    if len(values) != len(places) or values is not value:
-                        given = f"{len(values)} values" if values is value else describe(value)
+                    has_items = isinstance(value, tuple | list | OneShot)
+                    values = items(value) if has_items else ()
+                    if len(values) != len(places) or not has_items:
+                        given = f"{len(values)} values" if has_items else describe(value)
                         raise Refusal(f"cannot unpack {given} into {len(places)} variables")
                     for inner, item in zip(places, values, strict=True):
                         self._assign(inner, item)
@@ -308,8 +310,8 @@ class Function(Expressions):
     def _for(self, node: ast.For) -> None:
         space = self.evaluate(node.iter)
         if isinstance(space, Each):
-            return self._each(node, space.space)
-        if isinstance(space, tuple | list):
+            return self._each(node, space.take())
+        if isinstance(space, tuple | list | OneShot):
             return self._unroll(node, items(space))
         if isinstance(space, Array):
             array, length = space, length_of(self.target, space)
@@ -416,7 +418,8 @@ class Function(Expressions):
 
         def iterate(index: Value) -> None:
             self._assign(node.target, _position(index))
-            self._iteration("each", node.body)
+            with self.b.repeating():
+                self._iteration("each", node.body)
 
         # A thread may reuse a name from outside the loop, but not change what it holds there.
         self.variables = self.target.each(

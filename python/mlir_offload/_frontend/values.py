@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
+import enum
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from types import MethodDescriptorType, WrapperDescriptorType
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from .ir import Block, Location, Refusal, listed
+from .ir import Block, Builder, Location, Refusal, listed
 
 Value: TypeAlias = Any
 """One of this module's classes, a tuple of values, or any Python object as a constant."""
 
 NUMBERS = (bool, int, float, complex, np.number, np.bool_)
+
+_BITWISE_METHODS = [f"__{r}{name}__" for name in ("and", "or", "xor") for r in ("", "r")]
+_ARITHMETIC = "add", "sub", "mul", "truediv", "floordiv", "mod", "divmod", "pow", "lshift", "rshift"
+_NUMBER_METHODS = [
+    *(f"__{r}{name}__" for name in _ARITHMETIC for r in ("", "r")),
+    *(f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "abs")),
+    *(f"__{name}__" for name in ("bool", "int", "index", "float", "complex")),
+]
+_SEQUENCE_METHODS = [f"__{name}__" for name in ("getitem", "iter", "len", "contains", "eq", "ne")]
 
 
 def checked_dtype(like: Any) -> np.dtype[Any]:
@@ -30,6 +42,8 @@ class ScalarType:
     dtype: np.dtype[Any]
     weak: bool = False
     """One of Python's own types, which takes the precision of a NumPy operand."""
+    derived: bool = False
+    """A subclass of one, such as an IntEnum. It is weak only among Python's own numbers."""
 
     @property
     def kind(self) -> str:
@@ -61,6 +75,7 @@ WEAK = {"b": BOOL, "i": INT, "u": INT, "f": FLOAT, "c": COMPLEX}
 INT32, INT64, UINT64, FLOAT32, FLOAT64, NUMPY_BOOL = (
     ScalarType(np.dtype(name)) for name in ("i4", "i8", "u8", "f4", "f8", "?")
 )
+DERIVED = [ScalarType(np.dtype(name), derived=True) for name in ("i8", "u8", "f8", "c16")]
 MAX_INT = 2**63 - 1
 SIZES = 0, 2**53
 """The bounds of any size, and of any thread's position."""
@@ -172,11 +187,28 @@ class Range:
     step: Value = 1
 
 
-@dataclass(frozen=True)
-class Each:
-    """What `each` returns."""
+class OneShot:
+    """What `zip` and `enumerate` return. Python exhausts it, so a second use is refused."""
 
-    space: Value
+    def __init__(self, b: Builder, name: str, contents: Value) -> None:
+        self._b, self._name, self._contents = b, name, contents
+        self._depth, self._is_used = b.loop_depth, False
+
+    def __str__(self) -> str:
+        return f"{self._name}(...)"
+
+    def take(self) -> Value:
+        if self._is_used or self._b.loop_depth > self._depth:
+            raise Refusal(
+                f"{self} is an iterator, and an earlier use may have exhausted it; "
+                f"call {self._name}() where it is used"
+            )
+        self._is_used = True
+        return self._contents
+
+
+class Each(OneShot):
+    """What `each` returns. It holds the space."""
 
 
 @dataclass(frozen=True)
@@ -203,8 +235,39 @@ class Unusable:
     reason: str
 
 
+def check_sequence(value: Value) -> None:
+    if isinstance(value, tuple | list) and type(value) not in (tuple, list, List):
+        _refuse_overrides(value, _SEQUENCE_METHODS)
+
+
 def is_number(value: Value) -> bool:
     return isinstance(value, (Scalar, *NUMBERS))
+
+
+def _refuse_overrides(value: Value, methods: Iterable[str]) -> None:
+    """Compiled code does what the builtin type does."""
+    bases = type(value).__mro__
+    for name in methods:
+        method = next((vars(base)[name] for base in bases if name in vars(base)), None)
+        if method and not isinstance(method, WrapperDescriptorType | MethodDescriptorType):
+            raise Refusal(
+                f"'{type(value).__name__}' overrides {name}, which compiled code cannot call; "
+                "convert the value to a builtin type outside the function"
+            )
+
+
+def _derived_type(value: Value, weak: ScalarType) -> ScalarType:
+    _refuse_overrides(value, _NUMBER_METHODS)
+    if not isinstance(value, enum.Flag):
+        _refuse_overrides(value, [*_BITWISE_METHODS, "__invert__"])
+    return ScalarType(UINT64.dtype if weak == INT and value > MAX_INT else weak.dtype, derived=True)
+
+
+def among_python(*types: ScalarType) -> list[ScalarType]:
+    """The types of an operator's operands, as it sees them."""
+    if all(each.weak or each.derived for each in types):
+        return [WEAK[each.kind] for each in types]
+    return list(types)
 
 
 def type_of(value: Value) -> ScalarType:
@@ -214,7 +277,7 @@ def type_of(value: Value) -> ScalarType:
         return ScalarType(checked_dtype(value.dtype))
     for python, weak in ((bool, BOOL), (int, INT), (float, FLOAT), (complex, COMPLEX)):
         if isinstance(value, python):
-            return weak
+            return weak if type(value) is python else _derived_type(value, weak)
     raise Refusal(f"expected a number, not {describe(value)}")
 
 
@@ -256,6 +319,8 @@ def describe(value: Value) -> str:
         return describe(value.array)
     if isinstance(value, Each):
         return "each(...), which only a for statement can use"
+    if isinstance(value, OneShot):
+        return f"the iterator {value}"
     if isinstance(value, np.ndarray):
         return "a global array; pass it as an argument"
     if value is None:
