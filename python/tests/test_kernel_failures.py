@@ -222,5 +222,5 @@ def test_threads_past_the_edge_run_the_code_outside_each(before, inside, after, 
     """
     f = kernel(block=8, interpret=interpret)(from_source(source))
     f(np.ones(8), np.zeros(8))
-    with pytest.raises(mo.KernelFault):
+    with pytest.raises(mo.Error, match="assertion failed|out of bounds"):
         f(np.ones(5), np.zeros(5))
