@@ -50,6 +50,8 @@ public:
   virtual void waitForMark() {}
   virtual void runAfterMark(Stream & /*other*/) {}
 
+  /// Whether the caller cannot destroy it, so that a mark can be made later.
+  virtual bool isPermanent() const { return false; }
   /// Whether only the thread that named it can add to it.
   virtual bool isThreadBound() const { return false; }
   /// For a capture: whether every graph that was made of it is gone.

@@ -140,6 +140,9 @@ public:
       runAfter(mark);
   }
 
+  bool isPermanent() const override {
+    return uintptr_t(stream) == legacyStream;
+  }
   bool isThreadBound() const override {
     return uintptr_t(stream) == threadStream;
   }

@@ -54,6 +54,8 @@ void Device::retireQueues() {
   std::vector<decltype(borrowed)::iterator> streams;
   for (auto next = borrowed.begin(); next != borrowed.end();) {
     auto entry = next++;
+    if (entry->second.queue->stream->isPermanent())
+      continue;
     if (!entry->first.captures)
       streams.push_back(entry);
     else if (entry->second.queue->stream->isGone())

@@ -62,7 +62,8 @@ bool offloadRtRunInScope(const ScopeRequest &request, void (*body)(void *),
     guard("offload", [&] {
       scope.lender->useQueue([](Queue &queue) {
         queue.stream->flush();
-        queue.mark();
+        if (!queue.stream->isPermanent())
+          queue.mark();
       });
     });
     --scope.queue->numCalls;

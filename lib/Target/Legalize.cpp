@@ -50,8 +50,9 @@ static StringRef getScope(Vendor vendor, unsigned addressSpace) {
 static void scopeAtomic(llvm::Instruction &atomic, Vendor vendor,
                         bool keepsOrder) {
   llvm::LLVMContext &context = atomic.getContext();
-  // One that names a scope, like the fences of a barrier, is narrow enough.
-  if (llvm::getAtomicSyncScopeID(&atomic) != llvm::SyncScope::System)
+  // The fences of a barrier are narrow enough.
+  if (llvm::getAtomicSyncScopeID(&atomic) ==
+      context.getOrInsertSyncScopeID("workgroup"))
     return;
   auto *update = dyn_cast<llvm::AtomicRMWInst>(&atomic);
   auto *swap = dyn_cast<llvm::AtomicCmpXchgInst>(&atomic);

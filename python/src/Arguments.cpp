@@ -330,7 +330,11 @@ void Arguments::inspect(nb::handle object, Argument &argument) {
   if (argument.route->kind == Route::None) {
     if (std::optional<DType> dtype = getWeakType(object.ptr())) {
       argument.dtype = *dtype;
-      argument.isWeak = true;
+      // NumPy gives a subclass, such as an `IntEnum`, a type of its own.
+      PyObject *number = object.ptr();
+      argument.isWeak = PyBool_Check(number) || PyLong_CheckExact(number) ||
+                        PyFloat_CheckExact(number) ||
+                        PyComplex_CheckExact(number);
       return;
     }
   }
