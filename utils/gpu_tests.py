@@ -4,8 +4,8 @@
     utils/gpu_tests.py build DIR [--target=sm_90] [--omptarget]
     python3 DIR/gpu_tests.py run DIR
 
---under="compute-sanitizer --error-exitcode=9 --require-cuda-init=no --log-file=log" runs them
-under that tool, which also fails the tests that go out of bounds or out of memory on purpose.
+--under="compute-sanitizer --error-exitcode=9 --log-file=log" runs them under that tool. It also
+fails the tests that never start CUDA, and those that go out of bounds or of memory on purpose.
 
 Programs built with --omptarget need libomptarget, libomp and libLLVM on LD_LIBRARY_PATH. The
 tests named nvcc-* need nvcc and cuBLAS where they run.

@@ -403,6 +403,24 @@ static FailureOr<Value> emitAxis(Emitter &emit, const Partition &partition,
   return emitCount(emit, optimum.lexopt, sizes);
 }
 
+/// If no id lowers an origin, an axis reaches furthest where the others are 0.
+static Partition isolateAxis(Partition partition, unsigned axis) {
+  AffineMap map = partition.origin;
+  bool rises = true;
+  map.walkExprs([&](AffineExpr expr) {
+    auto constant = dyn_cast<AffineConstantExpr>(expr);
+    rises &= expr.getKind() != AffineExprKind::Mod &&
+             (!constant || constant.getValue() >= 0);
+  });
+  SmallVector<AffineExpr> ids;
+  for (unsigned id = 0; id < Partition::NumIds; ++id)
+    ids.push_back(rises && id % 3 != axis
+                      ? getAffineConstantExpr(0, map.getContext())
+                      : getAffineDimExpr(id, map.getContext()));
+  partition.origin = map.replaceDimsAndSymbols(ids, {}, Partition::NumIds, 0);
+  return partition;
+}
+
 FailureOr<SmallVector<Value, 3>>
 offload::emitThreadsNeeded(Emitter &emit, const Partition &partition,
                            ArrayRef<int64_t> block, ValueRange sizes) {
@@ -422,7 +440,8 @@ offload::emitThreadsNeeded(Emitter &emit, const Partition &partition,
                         return partition.origin.isFunctionOfDim(id + axis);
                       }))
       continue;
-    FailureOr<Value> count = emitAxis(emit, partition, block, axis, sizes);
+    FailureOr<Value> count =
+        emitAxis(emit, isolateAxis(partition, axis), block, axis, sizes);
     if (failed(count))
       return failure();
     threads[axis] = *count;

@@ -43,8 +43,7 @@ static bool isTooWideFor(Operation *op, Value value, Vendor vendor) {
   if (vendor != Vendor::Cpu)
     return isa<memref::GetGlobalOp>(op) ||
            (type.isF80() && !op->hasTrait<OpTrait::ConstantLike>() &&
-            (dialect == "vector" || dialect == "scf" ||
-             isa<arith::SelectOp>(op) || matchPattern(value, m_Constant())));
+            (dialect == "vector" || matchPattern(value, m_Constant())));
   auto isOrdered = [](vector::CombiningKind kind) {
     return kind == vector::CombiningKind::MINIMUMF ||
            kind == vector::CombiningKind::MAXIMUMF;

@@ -239,7 +239,10 @@ static void launch(const abi::Call &call, const Target &target,
   OpenDevice &open = target.open;
   auto watch = [&](Queue &queue) {
     Scope *scope = Scope::get();
-    if (scope && !scope->defersFaults && queue.isUnsettled() &&
+    // An earlier call may have left the queue unsettled on purpose.
+    bool mayFault =
+        call.flags & abi::Call::MayFault || open.device.backend->isHost();
+    if (mayFault && scope && !scope->defersFaults && queue.isUnsettled() &&
         !std::count(scope->unsettled.begin(), scope->unsettled.end(), &open))
       scope->unsettled.push_back(&open);
   };

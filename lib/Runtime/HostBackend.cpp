@@ -102,7 +102,8 @@ public:
   bool sharesHostMemory() const override { return !discrete; }
 
   int64_t getMemorySize() const override {
-    return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    static int64_t size = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    return size;
   }
 
   char *allocate(int64_t bytes) override {

@@ -234,7 +234,7 @@ LogicalResult CompileImages::compile(Operation *source) {
   // A GPU's libraries count on the optimiser to drop what does not apply.
   optimize(*module, **machine,
            std::max<unsigned>(optLevel, vendor != Vendor::Cpu));
-  if (vendor == Vendor::Nvidia)
+  if (vendor != Vendor::Cpu)
     legalizeOptimized(*module);
   if (llvm::Error error = save(getArch(source), ".ll",
                                saveTemps.empty() ? "" : printModule(*module)))

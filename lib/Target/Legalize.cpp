@@ -94,19 +94,46 @@ void offload::legalize(Operation *source, llvm::Module &module) {
   }
 }
 
+/// From sm_100, LLVM cannot select a truncation of two words to two bits.
+static llvm::Value *testLowBits(llvm::Instruction &truncation) {
+  llvm::IRBuilder<> builder(&truncation);
+  return builder.CreateIsNotNull(
+      builder.CreateAnd(truncation.getOperand(0), 1));
+}
+
+/// LLVM never finishes with a choice between f80s, but can choose their bits.
+static llvm::Value *chooseBits(llvm::Instruction &choice) {
+  llvm::IRBuilder<> builder(&choice);
+  llvm::Type *type = choice.getType(),
+             *bits = type->getWithNewType(builder.getIntNTy(80));
+  auto *phi = dyn_cast<llvm::PHINode>(&choice);
+  llvm::Instruction *copy = builder.Insert(choice.clone());
+  copy->setFastMathFlags({});
+  copy->mutateType(bits);
+  for (llvm::Use &use : llvm::drop_begin(copy->operands(), phi ? 0 : 1)) {
+    builder.SetInsertPoint(
+        phi ? phi->getIncomingBlock(use.getOperandNo())->getTerminator()
+            : copy);
+    use = builder.CreateBitCast(use, bits);
+  }
+  builder.SetInsertPoint(*copy->getInsertionPointAfterDef());
+  return builder.CreateBitCast(copy, type);
+}
+
 void offload::legalizeOptimized(llvm::Module &module) {
-  // From sm_100, LLVM cannot select a truncation of two words to two bits.
   for (llvm::Function &function : module) {
-    for (llvm::Instruction &instruction :
+    for (llvm::Instruction &old :
          llvm::make_early_inc_range(llvm::instructions(function))) {
-      if (!isa<llvm::TruncInst>(instruction) ||
-          !instruction.getType()->isVectorTy() ||
-          !instruction.getType()->isIntOrIntVectorTy(1))
+      llvm::Type *type = old.getType();
+      if (isa<llvm::TruncInst>(old) && type->isVectorTy() &&
+          type->isIntOrIntVectorTy(1))
+        old.replaceAllUsesWith(testLowBits(old));
+      else if (isa<llvm::SelectInst, llvm::PHINode>(old) &&
+               type->getScalarType()->isX86_FP80Ty())
+        old.replaceAllUsesWith(chooseBits(old));
+      else
         continue;
-      llvm::IRBuilder<> builder(&instruction);
-      instruction.replaceAllUsesWith(builder.CreateIsNotNull(
-          builder.CreateAnd(instruction.getOperand(0), 1)));
-      instruction.eraseFromParent();
+      old.eraseFromParent();
     }
   }
 }

@@ -17,7 +17,7 @@ namespace mlir::offload {
 /// translation of the device module `source`.
 void legalize(Operation *source, llvm::Module &module);
 
-/// Rewrites what the optimiser makes, and NVIDIA's back end cannot take.
+/// Rewrites what the optimiser makes, and a GPU's back end cannot take.
 void legalizeOptimized(llvm::Module &module);
 
 /// Rewrites the instructions that ptxas gets wrong.

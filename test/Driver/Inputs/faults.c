@@ -30,6 +30,9 @@ static void defersAFaultToTheWait(void) {
   EXPECT_RUNS(CALL(stream, "gather", &good, &x, &y));
   EXPECT_RUNS(CALL(stream, "gather", &bad, &x, &y));
   EXPECT_RUNS(CALL(stream, "gather", &good, &x, &y));
+  // A call that holds no check does not wait for theirs.
+  defersFaults = false;
+  EXPECT_RUNS(CALL(stream, "add", I32(0), &x));
   EXPECT(!standinWasAwaited(block));
   EXPECT_ERROR(waitForAll(), OffloadErrorFault, "index -1 is out of bounds");
   EXPECT_RUNS(waitForAll());
