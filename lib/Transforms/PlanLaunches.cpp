@@ -144,6 +144,11 @@ void Planner::countNeeded(Owned &region) {
     region.needed = pad(emit.dim(launch.getArgs()[partition.list], 0));
     return;
   }
+  // Nothing would use the count, and it can be slow to derive.
+  if (launch.getPartial() && partition.isExclusive() &&
+      !matchLattice(partition) &&
+      !(launch.getThreads().empty() && launch.getGrid().empty()))
+    return;
   SmallVector<int64_t, 3> block(3, 1);
   if (partition.seesBlock()) {
     for (auto [known, extent] : llvm::zip(block, extents.block)) {
