@@ -1,6 +1,8 @@
 """What several test files share."""
 
+import linecache
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -59,3 +61,15 @@ def output_of(process):
 
 def run_python(code, **variables):
     return output_of(start_python(code, **variables))
+
+
+def run_page(name, capsys):
+    """Runs each example of a page of the manual. Yields what it prints, and what the page shows."""
+    page = (HERE.parents[1] / "docs" / name).read_text()
+    examples = re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL)
+    assert len(examples) == page.count("```python") > 0
+    scope = {"__name__": "example"}
+    for code, output in examples:
+        linecache.cache["example.py"] = len(code), None, code.splitlines(True), "example.py"
+        exec(compile(code, "example.py", "exec"), scope)
+        yield capsys.readouterr().out, output

@@ -3,7 +3,6 @@
 import array
 import ast
 import io
-import linecache
 import pdb
 import re
 import signal
@@ -16,7 +15,7 @@ from typing import Annotated
 import numpy as np
 import pytest
 from kernel_support import from_source, line_with
-from support import HERE, run_python
+from support import HERE, run_page, run_python
 
 import mlir_offload as mo
 from mlir_offload import (
@@ -46,14 +45,7 @@ def _interpret(monkeypatch):
 
 @pytest.mark.parametrize("name", ["python-debugging.md", "python-kernels.md"])
 def test_the_manual(name, capsys):
-    page = (ROOT / "docs" / name).read_text()
-    examples = re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL)
-    assert len(examples) == page.count("```python") > 0
-    scope = {"__name__": "example"}
-    for code, output in examples:
-        linecache.cache["example.py"] = len(code), None, code.splitlines(True), "example.py"
-        exec(compile(code, "example.py", "exec"), scope)
-        printed = capsys.readouterr().out
+    for printed, output in run_page(name, capsys):
         if ": error: " in output:  # The compiler words its refusals otherwise.
             findings = re.compile(r"example.py:(\d+):.*(\[[\w-]+\])")
             assert findings.findall(printed) == findings.findall(output) != []

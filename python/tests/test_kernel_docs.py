@@ -1,6 +1,5 @@
 """The page on kernels, the examples, and what type checkers make of user code."""
 
-import linecache
 import os
 import re
 import subprocess
@@ -8,21 +7,15 @@ import sys
 
 import numpy as np
 import pytest
-from support import HERE, run_python
+from support import HERE, run_page, run_python
 
 ROOT = HERE.parents[1]
 
 
 @pytest.mark.parametrize("name", ["python-kernels.md", "python-numbers.md"])
 def test_the_page(name, capsys):
-    page = (ROOT / "docs" / name).read_text()
-    examples = re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL)
-    assert len(examples) == page.count("```python") > 0
-    scope = {"__name__": "example"}
-    for code, output in examples:
-        linecache.cache["example.py"] = len(code), None, code.splitlines(True), "example.py"
-        exec(compile(code, "example.py", "exec"), scope)
-        assert capsys.readouterr().out == output
+    for printed, output in run_page(name, capsys):
+        assert printed == output
 
 
 def run_example(name, *arguments):
