@@ -221,7 +221,7 @@ void Residency::forget(Mapping &mapping, const ByteSet &bytes) {
   if (!mapping.holds.empty() || !mapping.valid.empty())
     return;
   for (std::thread::id cacher : mapping.cachers) {
-    std::set<int64_t> &cached = cachedBy[cacher];
+    std::set<int64_t> &cached = cachedBy[cacher].addresses;
     cached.erase(cached.lower_bound(mapping.begin),
                  cached.lower_bound(mapping.end));
   }
@@ -336,8 +336,20 @@ void Residency::dropIfScattered(const abi::Call &call,
           /*copy=*/true);
 }
 
+void Residency::dropUnreused(const abi::Call &call, Newcomers &newcomers) {
+  while (std::optional<int64_t> address = newcomers.takeOldest()) {
+    Mapping *mapping = find(Footprint::contiguous(*address, *address + 1));
+    if (mapping && mapping->isNew && mapping->holds.empty() &&
+        mapping->cachers.size() == 1 &&
+        mapping->cachers[0] == std::this_thread::get_id())
+      evict(call, *mapping, ByteSet(mapping->valid), /*copy=*/true);
+  }
+}
+
 void Residency::cache(const abi::Call &call, const Footprint *footprints) {
   std::thread::id self = std::this_thread::get_id();
+  Cached &cached = cachedBy[self];
+  dropUnreused(call, cached.newcomers);
   for (unsigned i = 0; i < call.numBuffers; ++i)
     dropIfScattered(call, footprints[i]);
   for (unsigned i = 0; i < call.numBuffers; ++i) {
@@ -345,14 +357,19 @@ void Residency::cache(const abi::Call &call, const Footprint *footprints) {
     if (footprint.empty())
       continue;
     Mapping *mapping = find(footprint);
+    bool isNew = !mapping;
     if (!mapping) {
       checkOverlap(call.buffers[i], footprint);
       mapping = &cover(call, footprint);
     }
+    mapping->isNew = isNew && mapping->valid.empty() &&
+                     mapping->end - mapping->begin <= Newcomers::maxBytes;
+    if (mapping->isNew)
+      cached.newcomers.add(mapping->begin);
     if (std::find(mapping->cachers.begin(), mapping->cachers.end(), self) ==
         mapping->cachers.end()) {
       mapping->cachers.push_back(self);
-      cachedBy[self].insert(mapping->begin);
+      cached.addresses.insert(mapping->begin);
     }
     fetch(call, i, *mapping, footprint);
   }
@@ -362,7 +379,7 @@ void Residency::reclaimAll(const abi::Call &call) {
   std::thread::id self = std::this_thread::get_id();
   // One failure must not leave the other buffers cached.
   std::optional<Error> failure;
-  for (int64_t address : std::exchange(cachedBy[self], {})) {
+  for (int64_t address : std::exchange(cachedBy[self].addresses, {})) {
     Mapping *mapping = find(Footprint::contiguous(address, address + 1));
     if (!mapping ||
         !std::count(mapping->cachers.begin(), mapping->cachers.end(), self))
@@ -386,7 +403,7 @@ void Residency::reclaimAll(const abi::Call &call) {
 
 void Residency::abandon() {
   std::thread::id self = std::this_thread::get_id();
-  for (int64_t address : std::exchange(cachedBy[self], {})) {
+  for (int64_t address : std::exchange(cachedBy[self].addresses, {})) {
     Mapping *mapping = find(Footprint::contiguous(address, address + 1));
     if (!mapping)
       continue;

@@ -6,6 +6,7 @@
 
 #include "Runtime/Device.h"
 #include "Runtime/ListScan.h"
+#include "Runtime/Newcomers.h"
 
 #include <map>
 #include <set>
@@ -86,10 +87,17 @@ private:
     std::thread::id writingThread;
     /// How many parts of it the host has taken back since the last launch.
     int64_t numNibbles = 0;
+    /// Whether it has had one use so far.
+    bool isNew = false;
 
     ByteSet withoutHeld(ByteSet bytes) const;
     bool hasRoomFor(int64_t from, int64_t to) const;
     void changed(const Footprint &footprint);
+  };
+  struct Cached {
+    /// An address in each mapping that the thread may have cached.
+    std::set<int64_t> addresses;
+    Newcomers newcomers;
   };
   using Iterator = std::map<int64_t, Mapping>::iterator;
 
@@ -100,6 +108,7 @@ private:
   void fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
              const Footprint &footprint);
   void dropIfScattered(const abi::Call &call, const Footprint &footprint);
+  void dropUnreused(const abi::Call &call, Newcomers &newcomers);
   void reclaimAll(const abi::Call &call);
   void writeBack(const abi::Call &call, Mapping &mapping, const ByteSet &bytes);
   void forget(Mapping &mapping, const ByteSet &bytes);
@@ -109,8 +118,7 @@ private:
   Device &device;
   /// By the end of the span. Spans are disjoint.
   std::map<int64_t, Mapping> mappings;
-  /// For each thread, an address in each mapping that it may have cached.
-  std::unordered_map<std::thread::id, std::set<int64_t>> cachedBy;
+  std::unordered_map<std::thread::id, Cached> cachedBy;
 };
 
 } // namespace offloadrt
