@@ -4,8 +4,9 @@ add_subdirectory(Runtime)
 # depends only on those before it.
 add_library(MLIROffload SHARED)
 add_library(offload::MLIROffload ALIAS MLIROffload)
-foreach(folder Dialect Analysis Transforms Conversion Target Pipelines)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+foreach(folder Dialect Analysis Safety Target Import Host Schedule Conversion
+    Driver)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(MLIROffload PRIVATE ${sources})
 endforeach()
 add_dependencies(MLIROffload offload-headers)
@@ -26,7 +27,7 @@ set_source_files_properties(Target/Toolchain.cpp PROPERTIES
 
 # The omptarget runtime is bitcode that the compiler links into each module.
 set(shim "${CMAKE_CURRENT_BINARY_DIR}/OmpTargetShim")
-file(GLOB shim_sources Runtime/*.h Runtime/OmpTarget/*)
+file(GLOB shim_sources ABI/*.h Runtime/*.h Runtime/OmpTarget/*)
 add_custom_command(OUTPUT "${shim}.inc"
   COMMAND "${OFFLOAD_CLANGXX}" -std=c++17 -Os -Wall -fPIC -fno-exceptions
     -fno-strict-aliasing -U_FORTIFY_SOURCE -emit-llvm -c -o "${shim}.bc"

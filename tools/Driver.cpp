@@ -4,8 +4,8 @@
 #include "Driver.h"
 
 #include "Analysis/Kernels.h"
-#include "Pipelines/Source.h"
-#include "Pipelines/Stages.h"
+#include "Driver/Source.h"
+#include "Driver/Stages.h"
 
 #include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_TOOLS_DRIVER_H
 #define OFFLOAD_TOOLS_DRIVER_H
 
-#include "Pipelines/Compiler.h"
+#include "Driver/Compiler.h"
 
 #include "llvm/Support/CommandLine.h"
 

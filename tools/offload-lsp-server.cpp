@@ -1,7 +1,7 @@
 //===- offload-lsp-server.cpp - MLIR's language server, with our dialect --===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Pipelines/Source.h"
+#include "Driver/Source.h"
 #include "offload/Pipelines/Pipelines.h"
 
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"

@@ -1,7 +1,7 @@
 //===- offload-opt.cpp - mlir-opt with the offload dialect ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Pipelines/Source.h"
+#include "Driver/Source.h"
 #include "Target/Toolchain.h"
 #include "offload/Pipelines/Pipelines.h"
 

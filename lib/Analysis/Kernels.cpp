@@ -3,7 +3,7 @@
 
 #include "Analysis/Kernels.h"
 
-#include "Runtime/ABI.h"
+#include "ABI/ABI.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -3,10 +3,10 @@
 
 #include "offload-c/Compiler.h"
 
-#include "Pipelines/Compiler.h"
-#include "Pipelines/Program.h"
-#include "Pipelines/Source.h"
-#include "Pipelines/Stages.h"
+#include "Driver/Compiler.h"
+#include "Driver/Program.h"
+#include "Driver/Source.h"
+#include "Driver/Stages.h"
 #include "Target/Machine.h"
 
 #include "mlir/CAPI/IR.h"

@@ -3,7 +3,7 @@
 
 #include "offload-c/Program.h"
 
-#include "Pipelines/JIT.h"
+#include "Driver/JIT.h"
 #include "Runtime/Scope.h"
 
 #include "mlir/CAPI/Support.h"

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_LIB_RUNTIME_BACKEND_H
 #define OFFLOAD_LIB_RUNTIME_BACKEND_H
 
-#include "Runtime/ABI.h"
+#include "ABI/ABI.h"
 
 #include <memory>
 #include <optional>

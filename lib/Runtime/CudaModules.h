@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_LIB_RUNTIME_CUDAMODULES_H
 #define OFFLOAD_LIB_RUNTIME_CUDAMODULES_H
 
-#include "Runtime/ABI.h"
+#include "ABI/ABI.h"
 #include "Runtime/CudaDriver.h"
 
 #include <atomic>

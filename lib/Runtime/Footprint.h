@@ -6,7 +6,7 @@
 #ifndef OFFLOAD_LIB_RUNTIME_FOOTPRINT_H
 #define OFFLOAD_LIB_RUNTIME_FOOTPRINT_H
 
-#include "Runtime/ABI.h"
+#include "ABI/ABI.h"
 
 namespace offloadrt {
 

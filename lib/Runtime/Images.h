@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_LIB_RUNTIME_IMAGES_H
 #define OFFLOAD_LIB_RUNTIME_IMAGES_H
 
-#include "Runtime/ABI.h"
+#include "ABI/ABI.h"
 
 #include <string>
 #include <string_view>

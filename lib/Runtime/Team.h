@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_LIB_RUNTIME_TEAM_H
 #define OFFLOAD_LIB_RUNTIME_TEAM_H
 
-#include "Runtime/ABI.h"
+#include "ABI/ABI.h"
 
 namespace offloadrt {
 

@@ -3,7 +3,7 @@
 
 #include "Target/Legalize.h"
 
-#include "Conversion/DeviceModule.h"
+#include "Conversion/Common/DeviceModule.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

@@ -3,7 +3,7 @@
 
 #include "Target/Machine.h"
 
-#include "Conversion/DeviceModule.h"
+#include "Conversion/Common/DeviceModule.h"
 #include "Target/Codegen.h"
 
 #include "llvm/ADT/StringExtras.h"

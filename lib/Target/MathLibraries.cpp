@@ -3,7 +3,7 @@
 
 #include "Target/MathLibraries.h"
 
-#include "Conversion/DeviceModule.h"
+#include "Conversion/Common/DeviceModule.h"
 #include "Target/Toolchain.h"
 
 #include "llvm/IR/Constants.h"

@@ -1,7 +1,7 @@
 //===- ClientStrategyTest.cpp - A client's strategy, proved and run -------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Pipelines/JIT.h"
+#include "Driver/JIT.h"
 #include "offload/Dialect/Offload.h"
 #include "offload/Runtime/Runtime.h"
 

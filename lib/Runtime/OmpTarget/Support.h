@@ -4,9 +4,9 @@
 #ifndef OFFLOAD_LIB_RUNTIME_OMPTARGET_SUPPORT_H
 #define OFFLOAD_LIB_RUNTIME_OMPTARGET_SUPPORT_H
 
+#include "ABI/OmpTarget.h"
 #include "Runtime/Footprint.h"
 #include "Runtime/ImageFormat.h"
-#include "Runtime/OmpTarget/Protocol.h"
 
 #include <cstdarg>
 #include <cstdio>

@@ -1,0 +1,33 @@
+//===- Shuffles.h - Shuffles that mean the same on every device -*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_CONVERSION_COMMON_SHUFFLES_H
+#define OFFLOAD_LIB_CONVERSION_COMMON_SHUFFLES_H
+
+#include "Dialect/Emitter.h"
+
+namespace mlir::offload {
+
+/// A shuffle stays among this many threads, however wide the hardware is.
+constexpr int64_t shuffleLanes = 32;
+
+enum class ShuffleStyle : uint8_t {
+  /// A shuffle keeps its mode if no lane that it reads can be missing.
+  Native,
+  /// Each names the lane that it reads.
+  ByIndex,
+  /// The same, and a read of a lane that the block lacks is an error, unless
+  /// the kernel looks at whether the shuffle was valid.
+  Checked,
+};
+
+/// Leaves shuffles of 32 bits in which all 32 lanes take part, and that read
+/// only lanes that exist. `blockThreads` is 0 if the launch decides it.
+void lowerShuffles(Block &body, int64_t blockThreads, ShuffleStyle style);
+
+/// The number in its block of the thread that a shuffle by index reads.
+Value emitSourceThread(Emitter &emit, gpu::ShuffleOp op);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_CONVERSION_COMMON_SHUFFLES_H

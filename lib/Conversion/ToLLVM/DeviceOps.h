@@ -1,0 +1,20 @@
+//===- DeviceOps.h - Our own ops in device functions ------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_CONVERSION_TOLLVM_DEVICEOPS_H
+#define OFFLOAD_LIB_CONVERSION_TOLLVM_DEVICEOPS_H
+
+#include "mlir/IR/Operation.h"
+
+namespace mlir::offload {
+
+/// Lowers slices and, on a CPU, `gpu.printf`.
+void lowerDeviceOps(Operation *deviceModule);
+
+/// Makes each failed check write the fault record and end the thread. Control
+/// flow must be branches by now.
+void lowerChecks(Operation *deviceModule, bool forOmpTarget);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_CONVERSION_TOLLVM_DEVICEOPS_H

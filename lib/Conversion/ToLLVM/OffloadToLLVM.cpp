@@ -1,0 +1,391 @@
+//===- OffloadToLLVM.cpp - Host ops as calls to a runtime -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Analysis/Tuning.h"
+#include "Conversion/Common/Words.h"
+#include "Conversion/ToCPU/Instrument.h"
+#include "Conversion/ToLLVM/OmpTargetShim.h"
+#include "Conversion/ToLLVM/RuntimeCalls.h"
+#include "Dialect/Divisions.h"
+#include "Dialect/Values.h"
+#include "Schedule/Geometry.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/TargetParser/Host.h"
+
+namespace mlir::offload {
+#define GEN_PASS_DEF_CONVERTOFFLOADTOLLVMPASS
+#include "offload/Conversion/Passes.h.inc"
+} // namespace mlir::offload
+
+using namespace mlir;
+using namespace mlir::offload;
+using offloadrt::abi::Buffer;
+using offloadrt::abi::Call;
+
+namespace {
+
+class HostLowering {
+public:
+  HostLowering(ModuleOp module, ArrayRef<ImageOp> images,
+               ArrayRef<KernelOp> kernels, bool queues)
+      : calls(module, images, llvm::map_to_vector(kernels, getSymbolName)),
+        sanitized(module->hasAttr(mark::sanitized)), queues(queues) {
+    for (auto [index, kernel] : llvm::enumerate(kernels))
+      byName[KernelOp(kernel).getName()] = {kernel, unsigned(index),
+                                            getFlags(kernel)};
+  }
+
+  LogicalResult lower(Operation *op);
+  void instrument(Operation *op);
+
+private:
+  uint32_t getFlags(KernelOp kernel) const;
+  LogicalResult lowerLaunch(LaunchOp op);
+  LogicalResult lowerExternal(LaunchExternalOp op);
+  void lowerTransfer(Operation *op, StringRef function, ValueRange buffers,
+                     Value device, uint32_t flags);
+  void lowerRequire(RequireOp op);
+  void lowerScan(ScanListOp op);
+  void lowerDisjoint(DisjointOp op);
+  void lowerQuery(Operation *op, StringRef function);
+
+  struct Kernel {
+    KernelOp op;
+    unsigned index;
+    uint32_t flags;
+  };
+
+  RuntimeCalls calls;
+  bool sanitized;
+  /// Whether the runtime orders other work with its own.
+  bool queues;
+  llvm::StringMap<Kernel> byName;
+};
+
+} // namespace
+
+static uint32_t getCacheFlag(Operation *op) {
+  return op->hasAttr(mark::cached) ? Call::Cached : 0;
+}
+
+uint32_t HostLowering::getFlags(KernelOp kernel) const {
+  bool mayFault = contains<InBoundsOp, RequireOp>(kernel);
+  // CPU code checks these too. The stream runtime knows which code it runs.
+  if (!queues)
+    kernel.walk([&](Operation *op) { mayFault |= mayTrap(op); });
+  return (mayFault ? Call::MayFault : 0) |
+         (contains<gpu::PrintfOp>(kernel) ? Call::Prints : 0) |
+         (Tuning::get(kernel).startsEarly ? Call::StartsEarly : 0) |
+         (kernel->hasAttr(mark::mayAlias) ? Call::MayAlias : 0) |
+         (sanitized ? Call::Sanitized : 0);
+}
+
+LogicalResult HostLowering::lowerLaunch(LaunchOp op) {
+  auto [kernel, index, flags] = byName.lookup(op.getKernel());
+  if (failed(requireMark(op, mark::planned, "offload-plan-launches")))
+    return failure();
+  if (!op.getResident() &&
+      failed(requireMark(op, mark::cached, "offload-expand-launches")))
+    return failure();
+  if (op.getThreads().size() != 3 ||
+      op.getBlock().size() != (seesBlock(kernel) ? 3 : 0))
+    return emitError(op.getLoc())
+           << "the launch is marked as planned, but is not";
+
+  RuntimeCall call(op, op.getDevice());
+  call.text = getSourceName(kernel);
+  call.kernel = index;
+  call.flags = flags | getCacheFlag(op);
+  Operation *previous = op->getPrevNode();
+  SmallVector<Value> geometry = emitGeometry(call.emit, kernel, op);
+  for (Operation *added = op->getPrevNode(); added != previous;) {
+    auto require =
+        dyn_cast<RequireOp>(std::exchange(added, added->getPrevNode()));
+    if (require)
+      (void)lower(require);
+  }
+  auto overwritten = op->getAttrOfType<DenseI32ArrayAttr>(mark::overwrites);
+  for (auto [i, arg, type] :
+       llvm::enumerate(op.getArgs(), kernel.getArgumentTypes())) {
+    if (!getBufferType(type)) {
+      call.addScalar(arg);
+      continue;
+    }
+    bool isRegion = isa<RegionType>(type);
+    bool needsOld = !overwritten ||
+                    !llvm::is_contained(overwritten.asArrayRef(), int32_t(i));
+    call.addBuffer(
+        arg,
+        (isRegion ? "region '" : "input '") + kernel.getParameterName(i) + "'",
+        (needsOld ? Buffer::CopyIn : 0) | (isRegion ? Buffer::Written : 0));
+  }
+  for (Value word : geometry)
+    call.addScalar(word);
+  if (int64_t(call.words.size()) > offloadrt::abi::maxWords)
+    return emitError(op.getLoc())
+           << "the kernel's parameters take " << call.words.size()
+           << " words of 64 bits; the limit is " << offloadrt::abi::maxWords;
+  calls.emit("offloadRtLaunch", call);
+  return success();
+}
+
+LogicalResult HostLowering::lowerExternal(LaunchExternalOp op) {
+  if (!getCacheFlag(op) &&
+      failed(requireMark(op, mark::implicit, "offload-expand-launches")))
+    return failure();
+  RuntimeCall call(op, op.getDevice());
+  call.text = op.getCallee();
+  call.flags = getCacheFlag(op);
+  SmallVector<Value> args = op.getInputs();
+  llvm::append_range(args, op.getOutputs());
+  for (auto [i, arg] : llvm::enumerate(args))
+    if (isa<MemRefType>(arg.getType()))
+      call.addBuffer(arg, "'arg" + Twine(i) + "'",
+                     Buffer::CopyIn |
+                         (i < op.getInputs().size() ? 0 : Buffer::Written));
+  unsigned stream = call.words.size();
+  call.words.append(2, call.emit.constant(call.emit.getI64Type(), 0));
+  calls.emit("offloadRtTranslate", call);
+
+  Type pointer = getPointerType(call.emit);
+  call.emit.ifThen(call.getResult(stream + 1, call.emit.getI1Type()), [&] {
+    SmallVector<Value> operands = {call.getResult(stream, pointer)};
+    const RuntimeCall::Buffer *next = call.buffers.begin();
+    for (Value arg : args)
+      operands.push_back(isa<MemRefType>(arg.getType())
+                             ? call.getResult(next++->word, pointer)
+                             : arg);
+    func::CallOp::create(call.emit, op.getCallee(), TypeRange(), operands);
+    if (queues)
+      return;
+    RuntimeCall wait(op, op.getDevice());
+    wait.emit.restoreInsertionPoint(call.emit.saveInsertionPoint());
+    calls.emit("offloadRtSync", wait);
+  });
+  return success();
+}
+
+void HostLowering::lowerTransfer(Operation *op, StringRef function,
+                                 ValueRange buffers, Value device,
+                                 uint32_t flags) {
+  RuntimeCall call(op, device);
+  auto names = op->getAttrOfType<ArrayAttr>(mark::implicit);
+  call.flags = (names ? Call::Implicit : 0) | (sanitized ? Call::Sanitized : 0);
+  for (auto [index, buffer] : llvm::enumerate(buffers)) {
+    auto name = names && index < names.size()
+                    ? dyn_cast<StringAttr>(names[index])
+                    : nullptr;
+    call.addBuffer(
+        buffer, name ? "'" + name.getValue() + "'" : "buffer " + Twine(index),
+        flags);
+  }
+  calls.emit(function, call);
+}
+
+void HostLowering::lowerRequire(RequireOp op) {
+  RuntimeCall call(op);
+  call.text = op.getMessage();
+  call.emit.ifThen(call.emit.negate(op.getCondition()), [&] {
+    for (Value value : op.getValues())
+      call.addScalar(value);
+    calls.emit("offloadRtFail", call);
+  });
+}
+
+void HostLowering::lowerScan(ScanListOp op) {
+  RuntimeCall call(op, op.getDevice());
+  call.text = op.getSubject();
+  call.flags = getCacheFlag(op);
+  call.addBuffer(op.getList(), op.getSubject(), Buffer::CopyIn);
+  call.addScalar(op.getCount());
+  call.addScalar(op.getLimit());
+  calls.emit("offloadRtScanList", call);
+  for (OpResult result : op->getResults())
+    result.replaceAllUsesWith(
+        call.getResult(result.getResultNumber(), result.getType()));
+}
+
+void HostLowering::lowerDisjoint(DisjointOp op) {
+  RuntimeCall call(op);
+  for (Value buffer : op.getWritten())
+    call.addBuffer(buffer, "", Buffer::Written);
+  for (Value buffer : op.getRead())
+    call.addBuffer(buffer, "", 0);
+  calls.emit("offloadRtDisjoint", call);
+  op.replaceAllUsesWith(call.getResult(0, op.getType()));
+}
+
+/// The answers are all false on a runtime that keeps no such state.
+void HostLowering::lowerQuery(Operation *op, StringRef function) {
+  RuntimeCall call(op);
+  for (Value buffer : op->getOperands())
+    call.addBuffer(buffer, "", 0);
+  if (queues)
+    calls.emit(function, call);
+  for (OpResult result : op->getResults())
+    result.replaceAllUsesWith(
+        queues ? call.getResult(result.getResultNumber(), result.getType())
+               : call.emit.boolean(false));
+}
+
+LogicalResult HostLowering::lower(Operation *op) {
+  LogicalResult result = success();
+  auto simple = [&](StringRef function, Value device, uint32_t flags = 0) {
+    RuntimeCall call(op, device);
+    call.flags = flags;
+    calls.emit(function, call);
+    if (op->getNumResults())
+      op->getResult(0).replaceAllUsesWith(
+          call.getResult(0, op->getResult(0).getType()));
+  };
+  llvm::TypeSwitch<Operation *>(op)
+      .Case([&](LaunchOp op) { result = lowerLaunch(op); })
+      .Case([&](LaunchExternalOp op) { result = lowerExternal(op); })
+      .Case([&](ToOp op) {
+        lowerTransfer(op, "offloadRtTo", op.getBuffers(), op.getDevice(),
+                      op.getUninit() ? 0 : Buffer::CopyIn);
+      })
+      .Case([&](FromOp op) {
+        lowerTransfer(op, "offloadRtFrom", op.getBuffers(), op.getDevice(),
+                      op.getDiscard() ? 0 : Buffer::CopyOut);
+      })
+      .Case([&](UpdateOp op) {
+        lowerTransfer(op, "offloadRtUpdate", op.getBuffers(), op.getDevice(),
+                      op.getDirection() == Direction::To ? Buffer::CopyIn
+                                                         : Buffer::CopyOut);
+      })
+      .Case([&](ReclaimOp op) {
+        // `CopyIn` says that the next launch must fetch the buffer again.
+        lowerTransfer(op, "offloadRtReclaim", op.getBuffers(), {},
+                      (op.getDiscard() ? 0 : Buffer::CopyOut) |
+                          (op.getWrite() ? Buffer::CopyIn : 0));
+      })
+      .Case([&](SyncOp op) { simple("offloadRtSync", op.getDevice()); })
+      .Case([&](DeviceCountOp) { simple("offloadRtDeviceCount", {}); })
+      .Case([&](BatchOp op) {
+        simple("offloadRtBatch", {}, op.getEnd() ? Call::End : 0);
+      })
+      .Case([&](RequireOp op) { lowerRequire(op); })
+      .Case([&](ScanListOp op) { lowerScan(op); })
+      .Case([&](DisjointOp op) { lowerDisjoint(op); })
+      .Case([&](LocateOp) { lowerQuery(op, "offloadRtLocate"); })
+      .Case([&](HasFailedOp) { lowerQuery(op, "offloadRtHasFailed"); })
+      .Default([&](Operation *) {
+        result = emitError(op->getLoc())
+                 << "'" << op->getName() << "' can only be used in a kernel";
+      });
+  if (succeeded(result))
+    op->erase();
+  return result;
+}
+
+/// Tells the sanitizer what the host does to buffers that may be resident.
+void HostLowering::instrument(Operation *op) {
+  auto report = [&](Value memref, offloadrt::abi::Event event) {
+    auto type = dyn_cast<MemRefType>(memref.getType());
+    if (!type || !type.isStrided() || type.getMemorySpace() ||
+        !getPackedBits(type.getElementType()))
+      return;
+    RuntimeCall call(op);
+    call.addBuffer(memref, "", 0);
+    call.kernel = uint32_t(event);
+    calls.emit("offloadRtHostAccess", call);
+  };
+  using offloadrt::abi::Event;
+  if (auto copy = dyn_cast<memref::CopyOp>(op)) {
+    report(copy.getSource(), Event::Read);
+    report(copy.getTarget(), Event::Write);
+  } else if (auto dealloc = dyn_cast<memref::DeallocOp>(op)) {
+    report(dealloc.getMemref(), Event::Free);
+  }
+  forEachTouchedRun(
+      op, [&](Emitter &emit, Event event, Value address, Value bytes) {
+        RuntimeCall call(op);
+        call.emit.restoreInsertionPoint(emit.saveInsertionPoint());
+        call.addBuffer(
+            makeMemRef(emit,
+                       MemRefType::get(ShapedType::kDynamic, emit.getI8Type()),
+                       address, bytes),
+            "", 0);
+        call.kernel = uint32_t(event);
+        calls.emit("offloadRtHostAccess", call);
+      });
+}
+
+/// Checks that every kernel is in every image, in the runtime's convention.
+static LogicalResult checkImages(ArrayRef<ImageOp> images,
+                                 ArrayRef<KernelOp> kernels,
+                                 StringRef runtime) {
+  if (!kernels.empty() && images.empty())
+    return emitError(KernelOp(kernels[0]).getLoc())
+           << "the kernel has no image; run --offload-compile-images first";
+  for (ImageOp image : images) {
+    if (image.getRuntime() != runtime)
+      return emitError(image.getLoc())
+             << "the image for " << image.getArch() << " is for the '"
+             << image.getRuntime() << "' runtime, not '" << runtime << "'";
+    llvm::StringSet<> defined(llvm::from_range,
+                              image.getKernels().getAsValueRange<StringAttr>());
+    for (KernelOp kernel : kernels)
+      if (!defined.contains(getSymbolName(kernel)))
+        return emitError(kernel.getLoc())
+               << "the image for " << image.getArch() << " does not define "
+               << getSymbolName(kernel);
+  }
+  return success();
+}
+
+namespace {
+struct ConvertOffloadToLLVM
+    : offload::impl::ConvertOffloadToLLVMPassBase<ConvertOffloadToLLVM> {
+  using ConvertOffloadToLLVMPassBase::ConvertOffloadToLLVMPassBase;
+
+  void runOnOperation() override {
+    if (failed(convert(getOperation())))
+      signalPassFailure();
+  }
+
+  LogicalResult convert(ModuleOp module) {
+    SmallVector<KernelOp> kernels(module.getOps<KernelOp>());
+    SmallVector<ImageOp> images(module.getOps<ImageOp>());
+    SmallVector<Operation *> ops, others;
+    module.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (isa<KernelOp, ImageOp>(op) || op->hasTrait<OpTrait::SymbolTable>())
+        return WalkResult::skip();
+      (isa_and_nonnull<OffloadDialect>(op->getDialect()) ? ops : others)
+          .push_back(op);
+      return WalkResult::advance();
+    });
+    if (failed(checkRuntime(module, runtime)) ||
+        failed(checkImages(images, kernels, runtime)))
+      return failure();
+    for (Operation *op : ops)
+      if (!op->getParentOfType<FunctionOpInterface>())
+        return emitError(op->getLoc())
+               << "'" << op->getName() << "' must be inside a function";
+
+    if (!ops.empty() || !images.empty()) {
+      HostLowering lowering(module, images, kernels, runtime == "stream");
+      for (Operation *op : others)
+        if (module->hasAttr(mark::sanitized))
+          lowering.instrument(op);
+      for (Operation *op : ops)
+        if (failed(lowering.lower(op)))
+          return failure();
+      for (Operation *op : llvm::concat<Operation *>(
+               SmallVector<Operation *>(kernels.begin(), kernels.end()),
+               SmallVector<Operation *>(images.begin(), images.end())))
+        op->erase();
+      if (runtime == "omptarget" && failed(linkOmpTargetShim(module)))
+        return failure();
+    }
+    module->removeAttr(mark::sanitized);
+    if (!module->hasAttr(LLVM::LLVMDialect::getDataLayoutAttrName()) &&
+        !module->hasAttr(LLVM::LLVMDialect::getTargetTripleAttrName()))
+      setDataLayout(module, llvm::sys::getProcessTriple());
+    return success();
+  }
+};
+} // namespace

@@ -1,0 +1,162 @@
+//===- Compiler.cpp - From a module to a file -----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Driver/Compiler.h"
+
+#include "Conversion/Common/DeviceModule.h"
+#include "Dialect/Emitter.h"
+#include "Driver/Stages.h"
+#include "Target/Codegen.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/Remarks.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+static LogicalResult report(ModuleOp module, llvm::Error error) {
+  if (!error)
+    return success();
+  return emitError(module.getLoc(), toString(std::move(error)));
+}
+
+std::unique_ptr<llvm::Module>
+offload::compileToLLVM(ModuleOp module, const PipelineOptions &options,
+                       llvm::LLVMContext &context,
+                       function_ref<void()> onChecked) {
+  for (auto [index, stage] : llvm::enumerate(getStages(options))) {
+    PassManager pm(module.getContext());
+    stage.build(pm);
+    // Upstream's many small conversions would spend more on verifying than on
+    // converting.
+    bool isLong = stage.name.ends_with("llvm");
+    pm.enableVerifier(!isLong);
+    if (failed(pm.run(module)) || (isLong && failed(verify(module))))
+      return nullptr;
+    if (onChecked && stage.name == "checked")
+      onChecked();
+    if (options.saveTemps.empty())
+      continue;
+    std::string text;
+    llvm::raw_string_ostream(text) << module;
+    std::string name = options.saveTemps + "." + std::to_string(index + 1) +
+                       "-" + stage.name.str();
+    if (failed(report(module, writeFile(name + ".mlir", text))))
+      return nullptr;
+  }
+  // Whatever layout the module states, its code will have this one.
+  setDataLayout(module, llvm::sys::getProcessTriple());
+  return translateModuleToLLVMIR(module, context, "offload");
+}
+
+LogicalResult offload::prepareMain(ModuleOp module) {
+  auto main = module.lookupSymbol<func::FuncOp>("main");
+  if (!main || main.isExternal())
+    return emitError(module.getLoc(),
+                     "the program has no func.func @main to start at");
+  Emitter emit(main);
+  Type status = emit.getI32Type();
+  if (main.getNumArguments() ||
+      (main.getNumResults() && main.getResultTypes() != ArrayRef(status)))
+    return emitError(
+        main.getLoc(),
+        "@main must take nothing, and return nothing or an i32 status");
+  SymbolTable symbols(module);
+  if (failed(symbols.renameToUnique(main, {&symbols})))
+    return failure();
+  main.setPrivate();
+  auto wrapper =
+      func::FuncOp::create(emit, "main", emit.getFunctionType({}, status));
+  emit.setInsertionPointToEnd(wrapper.addEntryBlock());
+  auto call = func::CallOp::create(emit, main, ValueRange());
+  func::ReturnOp::create(emit, call.getNumResults() ? call.getResult(0)
+                                                    : emit.constant(status, 0));
+  return success();
+}
+
+static llvm::Expected<std::string> link(StringRef object,
+                                        const PipelineOptions &options,
+                                        Output output,
+                                        ArrayRef<std::string> flags) {
+  std::vector<std::string> command;
+  if (llvm::Error error = getLinkCommand().moveInto(command))
+    return error;
+  llvm::append_range(command, flags);
+  if (output == Output::Shared)
+    command.emplace_back("-shared");
+  // Libraries share one runtime, so that they agree on what is resident.
+  if (options.runtime == "stream" && output == Output::Shared)
+    addLibrary(command, "liboffload_runtime.so");
+  if (output == Output::Executable)
+    addLibrary(command, "liboffload_runtime.a");
+  if (options.runtime == "omptarget")
+    addLibrary(command, "libomptarget.so");
+  for (StringRef library :
+       {"libomp.so", "libmlir_runner_utils.so", "libmlir_c_runner_utils.so",
+        "libmlir_float16_utils.so", "libmlir_async_runtime.so"})
+    addLibrary(command, library);
+  return runOnBytes(command, object, ".o");
+}
+
+FailureOr<std::string> offload::compile(ModuleOp module,
+                                        const PipelineOptions &options,
+                                        Output output,
+                                        ArrayRef<std::string> linkFlags) {
+  if (output == Output::Header)
+    return writeHeader(module);
+  // Wherever it is linked, C takes a status from `main`.
+  auto main = module.lookupSymbol<func::FuncOp>("main");
+  bool lacksStatus = main && main.isPublic() && !main.isExternal() &&
+                     !main.getNumArguments() && !main.getNumResults();
+  if ((output == Output::Executable || lacksStatus) &&
+      failed(prepareMain(module)))
+    return failure();
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> host = compileToLLVM(module, options, context);
+  if (!host)
+    return failure();
+  std::unique_ptr<llvm::TargetMachine> machine;
+  if (failed(report(module,
+                    createTargetMachine(*host, llvm::sys::getProcessTriple(),
+                                        "", "", options.optLevel)
+                        .moveInto(machine))))
+    return failure();
+  optimize(*host, *machine, std::min(options.optLevel, 2u));
+  if (output == Output::LLVM)
+    return printModule(*host);
+  std::string bytes;
+  if (failed(report(module, generateCode(*host, *machine,
+                                         llvm::CodeGenFileType::ObjectFile)
+                                .moveInto(bytes))))
+    return failure();
+  if (output != Output::Object &&
+      failed(report(module,
+                    link(bytes, options, output, linkFlags).moveInto(bytes))))
+    return failure();
+  return bytes;
+}
+
+namespace {
+struct RemarkPrinter : remark::detail::MLIRRemarkStreamerBase {
+  explicit RemarkPrinter(void (*print)(Location, StringRef)) : print(print) {}
+  void streamOptimizationRemark(const remark::detail::Remark &remark) override {
+    std::string text;
+    for (const auto &part : remark.getArgs())
+      text += part.val;
+    print(remark.getLocation(),
+          text + " [" + remark.getRemarkName().str() + "]");
+  }
+  void (*print)(Location, StringRef);
+};
+} // namespace
+
+void offload::enableRemarks(MLIRContext &context,
+                            void (*print)(Location, StringRef)) {
+  (void)remark::enableOptimizationRemarks(
+      context, std::make_unique<RemarkPrinter>(print),
+      std::make_unique<remark::RemarkEmittingPolicyAll>(),
+      {"offload", "offload", "offload", "offload", "offload"});
+}

@@ -1,0 +1,148 @@
+//===- Header.cpp - A C header for a module's functions -------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Driver/Compiler.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// Empty if C has no such type.
+static std::string getScalarType(Type type) {
+  if (type.isIndex())
+    return "int64_t";
+  if (type.isF32() || type.isF64())
+    return type.isF32() ? "float" : "double";
+  if (isa<LLVM::LLVMPointerType>(type))
+    return "void *";
+  if (type.isInteger(1))
+    return "bool";
+  for (unsigned width : {8, 16, 32, 64})
+    if (type.isInteger(width))
+      return (type.isUnsignedInteger() ? "uint" : "int") +
+             std::to_string(width) + "_t";
+  return "";
+}
+
+static std::string toIdentifier(StringRef name) {
+  static const llvm::StringSet<> reserved(
+      llvm::from_range,
+      llvm::split(
+          "alignas alignof and and_eq asm auto bitand bitor bool break case "
+          "catch char class co_await co_return co_yield compl concept const "
+          "const_cast consteval constexpr constinit continue decltype default "
+          "delete do double dynamic_cast else enum explicit export extern "
+          "false float for friend goto if inline int linux long mutable "
+          "namespace new noexcept not not_eq nullptr operator or or_eq private "
+          "protected public register reinterpret_cast requires restrict return "
+          "short signed sizeof static static_assert static_cast struct switch "
+          "template this thread_local throw true try typedef typeid typename "
+          "typeof union unix unsigned using virtual void volatile while xor "
+          "xor_eq",
+          ' '));
+  std::string identifier = name.empty() || llvm::isDigit(name[0]) ? "f_" : "";
+  for (char c : name)
+    identifier += llvm::isAlnum(c) ? c : '_';
+  return reserved.contains(identifier) || name.ends_with("_t")
+             ? identifier + "_"
+             : identifier;
+}
+
+static std::string quote(StringRef text) {
+  std::string quoted = "\"";
+  for (unsigned char c : text)
+    quoted += llvm::isAlnum(char(c)) || c == '_'
+                  ? std::string(1, char(c))
+                  : std::string{'\\', char('0' + c / 64), char('0' + c / 8 % 8),
+                                char('0' + c % 8)};
+  return quoted + '"';
+}
+
+namespace {
+
+class HeaderWriter {
+public:
+  void declare(func::FuncOp function);
+  std::string types, functions;
+
+private:
+  std::string getType(Type type);
+  llvm::StringSet<> used;
+};
+
+} // namespace
+
+std::string HeaderWriter::getType(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  if (!memref)
+    return getScalarType(type);
+  std::string element;
+  llvm::raw_string_ostream(element) << memref.getElementType();
+  std::string name = llvm::formatv("OffloadMemRef{0}D_{1}", memref.getRank(),
+                                   toIdentifier(element));
+  if (!used.insert(name).second)
+    return name;
+  element = getScalarType(memref.getElementType());
+  types += llvm::formatv(
+      "#ifndef {0}_DEFINED\n#define {0}_DEFINED\ntypedef struct {{\n"
+      "  {1} *allocated, *aligned;\n  int64_t offset{2};\n} {0};\n#endif\n\n",
+      name, element.empty() ? "void" : element,
+      memref.getRank()
+          ? llvm::formatv(", sizes[{0}], strides[{0}]", memref.getRank()).str()
+          : "");
+  return name;
+}
+
+void HeaderWriter::declare(func::FuncOp function) {
+  std::string name = toIdentifier(function.getName());
+  while (!used.insert(name).second)
+    name += '_';
+  auto results = llvm::map_to_vector(function.getResultTypes(),
+                                     [&](Type type) { return getType(type); });
+  SmallVector<std::string> parameters;
+  for (Type type : function.getArgumentTypes())
+    parameters.push_back(isa<MemRefType>(type) ? "const " + getType(type) + " *"
+                                               : getType(type));
+  if (llvm::is_contained(results, "") || llvm::is_contained(parameters, "")) {
+    functions += "/* " + name + " has a type that C lacks. */\n";
+    return;
+  }
+  // Anything but one scalar comes back through a first parameter.
+  std::string result = "void";
+  if (results.size() > 1) {
+    functions += "typedef struct {\n";
+    for (auto [index, type] : llvm::enumerate(results))
+      functions += llvm::formatv("  {0} result{1};\n", type, index);
+    functions += "} " + name + "_results;\n";
+    parameters.insert(parameters.begin(), name + "_results *");
+  } else if (!results.empty() &&
+             isa<MemRefType>(function.getResultTypes()[0])) {
+    parameters.insert(parameters.begin(), results[0] + " *");
+  } else if (!results.empty()) {
+    result = results[0];
+  }
+  functions +=
+      llvm::formatv("{0} {1}({2})\n    __asm__({3});\n", result, name,
+                    parameters.empty() ? "void" : llvm::join(parameters, ", "),
+                    quote(("_mlir_ciface_" + function.getName()).str()));
+}
+
+std::string offload::writeHeader(ModuleOp module) {
+  HeaderWriter writer;
+  for (auto function : module.getOps<func::FuncOp>())
+    if (function.isPublic() && !function.isExternal() &&
+        function.getName() != "main")
+      writer.declare(function);
+  return "/* Generated by offload-compile. An element of a memref is at\n"
+         "   aligned[offset + i * strides[0] + ...]. Sizes, strides and the "
+         "offset must\n"
+         "   agree with the memref's type where that fixes them. */\n"
+         "#pragma once\n\n#include <stdbool.h>\n#include <stdint.h>\n\n"
+         "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n" +
+         writer.types + writer.functions + "\n#ifdef __cplusplus\n}\n#endif\n";
+}

@@ -1,0 +1,285 @@
+//===- Pipelines.cpp - The whole lowering ---------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Analysis/Kernels.h"
+#include "Conversion/Common/DeviceModule.h"
+#include "Conversion/ToLLVM/Upstream.h"
+#include "Driver/Stages.h"
+#include "Target/Machine.h"
+#include "Target/Toolchain.h"
+#include "offload/Target/Passes.h"
+#include "offload/Transforms/Passes.h"
+
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/ROCDL/ROCDLToLLVMIRTranslation.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::offload;
+
+constexpr StringLiteral optimizations[] = {"placement", "fusion", "items",
+                                           "staging",   "tiling", "early-start",
+                                           "graphs",    "zigzag"};
+
+std::string offload::findProblem(const PipelineOptions &options) {
+  if (options.runtime != "stream" && options.runtime != "omptarget")
+    return "unknown runtime '" + options.runtime +
+           "'; expected stream or omptarget";
+  if (options.optLevel > 3)
+    return "the optimisation level must be 0, 1, 2 or 3";
+  if (options.targets.empty())
+    return "there is no target";
+  for (const std::string &target : options.targets) {
+    if (target == "native")
+      continue;
+    if (!getVendor(target))
+      return "unknown target '" + target +
+             "'; expected one such as sm_90, gfx90a or cpu";
+    if (options.sanitize && getVendor(target) != Vendor::Cpu)
+      return "the sanitizer runs on the CPU, not on " + target;
+  }
+  if (options.sanitize &&
+      (options.runtime != "stream" || !options.boundsChecks))
+    return "the sanitizer needs the stream runtime, and bounds checks";
+  for (const std::string &name : options.disabled)
+    if (!llvm::is_contained(optimizations, name))
+      return "unknown optimisation '" + name + "'; expected one of " +
+             llvm::join(ArrayRef(optimizations), ", ");
+  return "";
+}
+
+namespace {
+/// Building a pipeline cannot report, so its run gives the error or warning.
+struct Say : PassWrapper<Say, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(Say)
+  explicit Say(std::string problem, bool fails = true)
+      : problem(std::move(problem)), fails(fails) {}
+  void runOnOperation() override {
+    if (!fails)
+      return (void)emitWarning(getOperation()->getLoc(), problem);
+    emitError(getOperation()->getLoc(), problem);
+    signalPassFailure();
+  }
+  std::string problem;
+  bool fails;
+};
+
+/// `--auto` has marks of its own, and runs before the kernels are prepared.
+struct DropMarks : PassWrapper<DropMarks, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DropMarks)
+  void runOnOperation() override { dropMarks(getOperation()); }
+};
+} // namespace
+
+static void buildDeviceStage(OpPassManager &pm,
+                             const PipelineOptions &options) {
+  std::vector<std::string> targets;
+  for (const std::string &target : options.targets) {
+    if (target != "native" || options.sanitize) {
+      targets.push_back(target == "native" ? "cpu" : target);
+      continue;
+    }
+    NativeTargets native = findNativeTargets();
+    llvm::append_range(targets, native.names);
+    if (!native.problem.empty())
+      pm.addPass(std::make_unique<Say>(
+          "compiling for the CPU, since " + native.problem, /*fails=*/false));
+  }
+  for (const std::string &target : targets) {
+    if (getVendor(target) != Vendor::Cpu)
+      pm.addPass(createConvertOffloadToGPUPass({{target}}));
+    else
+      pm.addPass(createConvertOffloadToCPUPass(
+          {target, options.emulateGPU, options.sanitize,
+           /*openmp=*/options.runtime != "stream"}));
+  }
+}
+
+std::vector<Stage> offload::getStages(const PipelineOptions &options) {
+  if (std::string problem = findProblem(options); !problem.empty())
+    return {{"options", [=](OpPassManager &pm) {
+               pm.addPass(std::make_unique<Say>(problem));
+             }}};
+  // The sanitizer must see the program as it was written.
+  auto isOn = [&options](StringRef name, unsigned level) {
+    return options.optLevel >= level && !options.sanitize &&
+           !llvm::is_contained(options.disabled, name);
+  };
+  bool queues = options.runtime == "stream";
+  return {{"checked",
+           [&options](OpPassManager &pm) {
+             if (options.automatic) {
+               pm.addPass(std::make_unique<DropMarks>());
+               pm.addPass(createConvertGPUToOffloadPass());
+               pm.addPass(
+                   createConvertParallelToOffloadPass({options.autoThreshold}));
+               pm.addPass(createLowerAsyncPass());
+             }
+             pm.addPass(createPrepareKernelsPass());
+             pm.addPass(createCheckKernelsPass());
+           }},
+          {"planned",
+           [=, &options](OpPassManager &pm) {
+             if (isOn("fusion", 3))
+               pm.addPass(createFuseLaunchesPass());
+             pm.addPass(createPlanLaunchesPass());
+             pm.addPass(createLowerViewsPass(
+                 {options.boundsChecks, options.sanitize}));
+             pm.addPass(createHoistChecksPass({options.sanitize}));
+           }},
+          {"tuned",
+           [=](OpPassManager &pm) {
+             if (isOn("", 2))
+               pm.addPass(createTuneKernelsPass(
+                   {isOn("items", 2), isOn("staging", 2), isOn("tiling", 2),
+                    queues && isOn("early-start", 2), isOn("zigzag", 2)}));
+             if (queues && isOn("placement", 1))
+               pm.addPass(createPlaceTransfersPass());
+             if (queues && isOn("graphs", 2))
+               pm.addPass(createBatchLaunchesPass());
+             pm.addPass(createExpandLaunchesPass());
+           }},
+          {"devices",
+           [&options](OpPassManager &pm) { buildDeviceStage(pm, options); }},
+          {"devices-llvm",
+           [&options](OpPassManager &pm) {
+             pm.addPass(createPackScalarsPass({options.runtime}));
+             pm.addPass(createConvertDevicesToLLVMPass());
+           }},
+          {"llvm", [&options](OpPassManager &pm) {
+             pm.addPass(
+                 createCompileImagesPass({options.optLevel, options.debug,
+                                          options.linkCPU, options.saveTemps}));
+             // The sanitizer sees the host's accesses as loads and stores.
+             if (options.sanitize) {
+               pm.addPass(createConvertLinalgToLoopsPass());
+               pm.addPass(createLowerAffinePass());
+             }
+             pm.addPass(createConvertOffloadToLLVMPass({options.runtime}));
+             pm.addPass(createExportFunctionsPass());
+             if (options.automatic)
+               pm.addPass(createLowerAsyncPass({/*toLLVM=*/true}));
+             buildHostPipeline(pm, options.debug);
+           }}};
+}
+
+void offload::buildOffloadPipeline(OpPassManager &pm,
+                                   const PipelineOptions &options) {
+  for (const Stage &stage : getStages(options))
+    stage.build(pm);
+}
+
+void offload::registerOffloadDialects(DialectRegistry &registry) {
+  registry.insert<OffloadDialect>();
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerBuiltinDialectTranslation(registry);
+  registerGPUDialectTranslation(registry);
+  registerLLVMDialectTranslation(registry);
+  registerLLVMDialectImport(registry);
+  registerNVVMDialectTranslation(registry);
+  registerOpenMPDialectTranslation(registry);
+  registerROCDLDialectTranslation(registry);
+}
+
+namespace {
+struct TextOptions : PassPipelineOptions<TextOptions> {
+  ListOption<std::string> targets{
+      *this, "target", llvm::cl::desc("Architectures (default: cpu)")};
+  Option<std::string> runtime{*this, "runtime",
+                              llvm::cl::desc("stream or omptarget"),
+                              llvm::cl::init("stream")};
+  Option<unsigned> optLevel{*this, "O", llvm::cl::desc("Optimisation level"),
+                            llvm::cl::init(3)};
+  ListOption<std::string> disabled{
+      *this, "disable", llvm::cl::desc("Optimisations to leave out")};
+  Option<bool> automatic{*this, "auto",
+                         llvm::cl::desc("Make kernels of parallel loops")};
+  Option<uint64_t> autoThreshold{
+      *this, "auto-threshold",
+      llvm::cl::desc("The least work that auto offloads"),
+      llvm::cl::init(PipelineOptions().autoThreshold)};
+  Option<bool> debug{*this, "g", llvm::cl::desc("Add line tables")};
+  Option<bool> sanitize{*this, "sanitize",
+                        llvm::cl::desc("Find races and stale data")};
+  Option<bool> noBoundsChecks{*this, "no-bounds-checks",
+                              llvm::cl::desc("Drop bounds checks")};
+  Option<std::string> saveTemps{
+      *this, "save-temps", llvm::cl::desc("Prefix of files for each image")};
+};
+} // namespace
+
+static PipelineOptions toOptions(const TextOptions &text) {
+  PipelineOptions options;
+  if (!text.targets.empty())
+    options.targets.assign(text.targets.begin(), text.targets.end());
+  options.runtime = text.runtime;
+  options.optLevel = text.optLevel;
+  options.disabled.assign(text.disabled.begin(), text.disabled.end());
+  options.automatic = text.automatic;
+  options.autoThreshold = text.autoThreshold;
+  options.debug = text.debug;
+  options.sanitize = text.sanitize;
+  options.boundsChecks = !text.noBoundsChecks;
+  options.saveTemps = text.saveTemps;
+  return options;
+}
+
+llvm::Expected<PipelineOptions> offload::parseOptions(StringRef text) {
+  TextOptions parsed;
+  std::string why;
+  llvm::raw_string_ostream stream(why);
+  if (succeeded(parsed.parseFromString(text, stream)))
+    return toOptions(parsed);
+  return makeError("cannot read the options '" + text + "'" +
+                   (why.empty() ? "" : ": ") +
+                   StringRef(why).rsplit(">: ").second.trim());
+}
+
+void offload::buildPipelineFromText(OpPassManager &pm, StringRef text) {
+  if (llvm::Expected<PipelineOptions> options = parseOptions(text))
+    buildOffloadPipeline(pm, *options);
+  else
+    pm.addPass(std::make_unique<Say>(toString(options.takeError())));
+}
+
+static void buildOmpPipeline(OpPassManager &pm) {
+  PipelineOptions options;
+  options.runtime = "omptarget";
+  options.optLevel = 0;
+  for (const Stage &stage : getStages(options)) {
+    if (stage.name == "devices")
+      pm.addPass(createConvertOffloadToOmpPass());
+    else
+      stage.build(pm);
+  }
+}
+
+void offload::registerOffloadPasses() {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    registerOffloadTransformsPasses();
+    registerOffloadConversionPasses();
+    registerOffloadTargetPasses();
+    PassPipelineRegistration<>(
+        "offload-omp-pipeline",
+        "Lowers to the LLVM and omp dialects, through omp.target",
+        buildOmpPipeline);
+    PassPipelineRegistration<TextOptions>(
+        "offload-pipeline",
+        "Lowers to the LLVM dialect, with device images embedded",
+        [](OpPassManager &pm, const TextOptions &text) {
+          buildOffloadPipeline(pm, toOptions(text));
+        });
+  });
+}

@@ -1,0 +1,21 @@
+//===- Bufferize.h - From tensors to linalg on memrefs ----------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_IMPORT_LINALG_BUFFERIZE_H
+#define OFFLOAD_LIB_IMPORT_LINALG_BUFFERIZE_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace mlir::offload {
+
+/// Does nothing to a module without tensors. `run` runs passes on the module.
+LogicalResult bufferize(ModuleOp module,
+                        function_ref<LogicalResult(OpPassManager &)> run);
+
+/// Adds the dialects that it may make.
+void getBufferizeDialects(DialectRegistry &registry);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_IMPORT_LINALG_BUFFERIZE_H

@@ -1,0 +1,291 @@
+//===- Attempt.cpp - One loop on its way to launches ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Import/Loops/Attempt.h"
+
+#include "ABI/ABI.h"
+#include "Conversion/Common/DeviceModule.h"
+#include "Dialect/Values.h"
+#include "Import/Loops/PlainLoops.h"
+#include "Safety/AllowList.h"
+#include "Target/Capabilities.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "llvm/Support/Threading.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// Fewer threads than a warp lose to the host, however long each runs.
+constexpr uint64_t minThreads = 32;
+
+Attempt::Attempt(Operation *source) : source(source) {
+  Emitter emit(source);
+  outer = scf::ExecuteRegionOp::create(emit, TypeRange());
+  emit.createBlock(&outer.getRegion());
+  scratch = scf::ExecuteRegionOp::create(emit, source->getResultTypes());
+  scf::YieldOp::create(emit);
+  emit.createBlock(&scratch.getRegion());
+  scf::YieldOp::create(emit, emit.clone(*source)->getResults());
+}
+
+LogicalResult Attempt::checkKernel(scf::ForOp root, SymbolTable &symbols) {
+  WalkResult result = root.walk([&](Operation *op) -> WalkResult {
+    if (isa_and_nonnull<gpu::GPUDialect, OffloadDialect>(op->getDialect()))
+      return emitError(op->getLoc()) << "it contains '" << op->getName() << "'";
+    // Every GPU lacks the same arithmetic, or less.
+    return failure(failed(checkAllowed(op, symbols)) ||
+                   failed(checkArithmetic(op, "sm_70")));
+  });
+  if (result.wasInterrupted() || failed(checkMemoryUse(root)))
+    return failure();
+  int64_t words = offloadrt::abi::geometryWords;
+  LoopNest &nest = launches.front()->nest;
+  for (Value memref : llvm::make_first_range(nest.buffers)) {
+    auto type = cast<MemRefType>(memref.getType());
+    words += 1 + 2 * type.getRank();
+    if (failed(verifyBuffer(type, [&] { return emitError(root.getLoc()); })))
+      return failure();
+  }
+  for (Value scalar : nest.scalars) {
+    std::optional<int64_t> bits = getPackedBits(scalar.getType());
+    if (!bits)
+      return emitError(root.getLoc())
+             << "a kernel cannot take a " << scalar.getType();
+    words += matchPattern(scalar, m_Constant()) ? 0 : (*bits + 63) / 64;
+  }
+  if (words + 3 * int64_t(nest.band.size()) > offloadrt::abi::maxWords)
+    return emitError(root.getLoc(),
+                     "it uses more values than a kernel can take");
+  return success();
+}
+
+/// Parallel loops around several inner ones run as one nest for each, if that
+/// gives more of them to threads.
+void Attempt::distribute(scf::ForOp root) {
+  bool isWhole = isa<linalg::LinalgOp, memref::CopyOp>(source);
+  auto whole = std::make_unique<NestLaunch>(root, scratch, isWhole);
+  const LoopNest &nest = whole->nest;
+  SmallVector<Operation *> parts;
+  if (!nest.band.empty() && whole->axes.size() == nest.band.size() &&
+      nest.band.size() < 3)
+    for (Operation &op :
+         scf::ForOp(nest.band.back()).getBody()->without_terminator())
+      if (!isMemoryEffectFree(&op))
+        parts.push_back(&op);
+  // Each part would repeat a load between the loops, after the others' stores.
+  bool reloads = false;
+  for (const auto &[memref, buffer] : nest.buffers)
+    for (const Access &access : buffer.accesses)
+      reloads |= buffer.use != LoopNest::Buffer::Read &&
+                 llvm::is_contained(nest.band, access.op->getParentOp());
+  if (reloads || parts.size() < 2 || !llvm::all_of(parts, [](Operation *op) {
+        return isa<scf::ForOp>(op) && !op->getNumResults();
+      }))
+    return launches.push_back(std::move(whole));
+
+  size_t before = launches.size();
+  for (Operation *part : parts) {
+    IRMapping mapping;
+    auto copy = cast<scf::ForOp>(OpBuilder(root).clone(*root, mapping));
+    for (Operation *other : parts)
+      if (other != part)
+        mapping.lookup(other)->erase();
+    distribute(copy);
+  }
+  auto pieces = ArrayRef(launches).drop_front(before);
+  auto countAxes = [](const auto &piece) { return piece->axes.size(); };
+  auto counts = llvm::map_to_vector(pieces, countAxes);
+  if (*llvm::max_element(counts) > countAxes(whole) &&
+      *llvm::min_element(counts) > 0 &&
+      llvm::all_of(pieces,
+                   [](const auto &piece) { return piece->writesAny(); }))
+    return root.erase();
+  for (const auto &piece : pieces)
+    piece->nest.root.erase();
+  launches.resize(before);
+  launches.push_back(std::move(whole));
+}
+
+std::string Attempt::plan(Inliner &inliner, SymbolTable &symbols,
+                          uint64_t threshold) {
+  std::string obstacle;
+  // What would be an error in a kernel is only a reason here.
+  ScopedDiagnosticHandler handler(
+      source->getContext(),
+      [&, thread = llvm::get_threadid()](Diagnostic &diagnostic) {
+        if (thread != llvm::get_threadid())
+          return failure();
+        obstacle = StringRef(diagnostic.str()).rsplit(" [").first;
+        return success();
+      });
+  FailureOr<scf::ForOp> root = lowerToPlainLoops(scratch, inliner);
+  if (failed(root))
+    return obstacle;
+  if (!*root)
+    return "it has no loop";
+  launches.push_back(std::make_unique<NestLaunch>(*root, scratch, false));
+  if (failed(checkKernel(*root, symbols)))
+    return obstacle;
+  std::unique_ptr<NestLaunch> whole = std::move(launches.front());
+  if (whole->axes.empty())
+    return whole->nest.obstacle.empty()
+               ? "its bounds are not known before it starts"
+               : whole->nest.obstacle;
+  if (!whole->writesAny())
+    return "it writes nothing";
+  for (const auto &[memref, buffer] : whole->nest.buffers)
+    if (!scratch->isAncestor(Value(memref).getParentRegion()->getParentOp()))
+      (buffer.use == LoopNest::Buffer::Read ? read : written).insert(memref);
+
+  launches.clear();
+  distribute(*root);
+  Emitter emit(scratch);
+  Value work = emit.index(0), threads = work;
+  for (const auto &launch : launches) {
+    work = emit.add(work, launch->work);
+    threads = emit.max(threads, launch->threads);
+  }
+  isLarge = emit.ge(work, int64_t(std::min<uint64_t>(threshold, INT64_MAX)));
+  isWide = emit.ge(threads, int64_t(std::min(threshold, minThreads)));
+  if (!threshold)
+    isLarge = isWide = emit.boolean(true);
+  // A copy alone is never worth two transfers.
+  if (isa<memref::CopyOp>(source))
+    isLarge = emit.boolean(false);
+  return "";
+}
+
+/// What the buffer is a part of, if that is certain to be an object of its own.
+static const void *findObject(Value memref) {
+  Value whole = getUnderlyingBuffer(memref);
+  if (auto global = whole.getDefiningOp<memref::GetGlobalOp>())
+    return global.getNameAttr().getAsOpaquePointer();
+  return isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(
+             whole.getDefiningOp())
+             ? whole.getAsOpaquePointer()
+             : nullptr;
+}
+
+static bool areApart(Value a, Value b) {
+  auto isOlder = [](Value argument, Value allocated) {
+    auto parameter = dyn_cast<BlockArgument>(getUnderlyingBuffer(argument));
+    return parameter && parameter.getOwner()->isEntryBlock() &&
+           isa<func::FuncOp>(parameter.getOwner()->getParentOp()) &&
+           isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(
+               getUnderlyingBuffer(allocated).getDefiningOp());
+  };
+  return (findObject(a) && findObject(b) && findObject(a) != findObject(b)) ||
+         isOlder(a, b) || isOlder(b, a);
+}
+
+/// Whether its strides are positive, and give each index its own element.
+static bool isPlain(Value memref) {
+  while (!cast<MemRefType>(memref.getType()).getLayout().isIdentity()) {
+    auto subview = memref.getDefiningOp<memref::SubViewOp>();
+    if (!subview || llvm::any_of(subview.getStaticStrides(),
+                                 [](int64_t stride) { return stride < 1; }))
+      return false;
+    memref = subview.getSource();
+  }
+  return true;
+}
+
+static bool mayOverlap(ArrayRef<Value> written, ArrayRef<Value> read) {
+  for (Value other : llvm::concat<const Value>(written, read))
+    if (!isPlain(other) || llvm::any_of(written, [&](Value memref) {
+          return memref != other && !areApart(memref, other);
+        }))
+      return true;
+  return false;
+}
+
+/// Runs the source as it was written, also on buffers that are resident.
+void Attempt::emitFallback(Emitter &emit, LocateOp locate) {
+  auto refresh = [&](Direction direction, ValueRange buffers) {
+    if (!buffers.empty())
+      emit.ifThen(locate.getOnDevice(),
+                  [&] { UpdateOp::create(emit, direction, buffers, Value()); });
+  };
+  RequireOp::create(
+      emit, emit.negate(locate.getLent()),
+      "this loop must run on the host, since its buffers overlap or "
+      "do not fit it, but one is in device memory",
+      ValueRange());
+  auto branch = scf::IfOp::create(emit, source->getResultTypes(),
+                                  locate.getLent(), /*withElseRegion=*/true);
+  branch->setAttr(mark::sparesLent, emit.getUnitAttr());
+  scf::YieldOp::create(emit, branch.getResults());
+  branch.thenBlock()->clear();
+  emit.setInsertionPointToEnd(branch.thenBlock());
+  scf::YieldOp::create(
+      emit,
+      llvm::map_to_vector(source->getResultTypes(), [&](Type type) -> Value {
+        return ub::PoisonOp::create(emit, type);
+      }));
+  branch.elseBlock()->clear();
+  emit.setInsertionPointToEnd(branch.elseBlock());
+  refresh(Direction::From, locate.getBuffers());
+  source->moveBefore(branch.elseBlock(), branch.elseBlock()->end());
+  source->setAttr(mark::fallback, emit.getUnitAttr());
+  refresh(Direction::To, written.getArrayRef());
+  scf::YieldOp::create(emit, source->getResults());
+}
+
+void Attempt::commit(func::FuncOp function, SymbolTable &symbols) {
+  Emitter emit(scratch);
+  Value empty = emit.boolean(true), safe = empty,
+        pays = emit.both(isLarge, isWide);
+  for (const auto &launch : launches) {
+    Value idle = emit.eq(launch->threads, 0);
+    empty = emit.both(emit.both(empty, idle), launch->isSmall);
+    safe = emit.both(emit.both(safe, launch->isSmall),
+                     emit.either(idle, launch->fits));
+  }
+  if (mayOverlap(written.getArrayRef(), read.getArrayRef()))
+    safe = emit.both(safe, Value(DisjointOp::create(emit, emit.getI1Type(),
+                                                    written.getArrayRef(),
+                                                    read.getArrayRef())));
+  for (const auto &launch : launches) {
+    std::string how = launch->describe();
+    KernelOp kernel = launch->outline(function, symbols);
+    remarkDone(
+        source->getLoc(), "auto",
+        "offloaded as kernel '" + kernel.getName() + "'" +
+            (isTrue(pays) ? ""
+             : isFalse(pays)
+                 ? " when its data is on a device"
+                 : " when it is large enough, or its data is on a device") +
+            ", with " + how);
+  }
+
+  IRRewriter rewriter(emit);
+  Block &launching = scratch.getRegion().front();
+  Operation *yield = launching.getTerminator();
+  if (isTrue(empty) || (isTrue(pays) && isTrue(safe))) {
+    rewriter.inlineBlockBefore(&launching, scratch);
+    rewriter.replaceOp(source, yield->getOperands());
+    yield->erase();
+  } else {
+    // Data that is on a device already makes any launch the cheaper choice.
+    auto locate = LocateOp::create(
+        emit, emit.getI1Type(), emit.getI1Type(),
+        llvm::to_vector(llvm::concat<const Value>(written, read)));
+    auto branch = scf::IfOp::create(
+        emit, source->getResultTypes(),
+        emit.either(empty,
+                    emit.both(safe, emit.either(pays, locate.getOnDevice()))),
+        /*addThenBlock=*/false, /*addElseBlock=*/true);
+    branch.getThenRegion().takeBody(scratch.getRegion());
+    source->replaceAllUsesWith(branch);
+    emit.setInsertionPointToEnd(branch.elseBlock());
+    emitFallback(emit, locate);
+  }
+  scratch.erase();
+  Block &prelude = outer.getRegion().front();
+  prelude.getTerminator()->erase();
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(prelude)))
+    if (!op.getNumRegions() && isOpTriviallyDead(&op))
+      op.erase();
+  rewriter.inlineBlockBefore(&prelude, outer);
+}

@@ -1,0 +1,240 @@
+//===- HoistChecks.cpp - Move bounds checks out of kernels ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Analysis/Bounds.h"
+#include "Safety/Arithmetic.h"
+#include "Safety/Simplify.h"
+
+namespace mlir::offload {
+#define GEN_PASS_DEF_HOISTCHECKSPASS
+#include "offload/Transforms/Passes.h.inc"
+} // namespace mlir::offload
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// On the version of a kernel that a launch falls back to, and on the other.
+constexpr StringLiteral versioned = "offload.versioned";
+
+/// If the launch is a fused one, the branch that runs its parts instead.
+static scf::IfOp findFusionGuard(LaunchOp launch) {
+  auto branch = dyn_cast<scf::IfOp>(launch->getParentOp());
+  bool isGuard =
+      branch && launch->getBlock() == branch.thenBlock() &&
+      branch.elseBlock() &&
+      llvm::any_of(branch.elseBlock()->getOps<LaunchOp>(),
+                   [](LaunchOp part) { return part->hasAttr(mark::unfused); });
+  return isGuard ? branch : nullptr;
+}
+
+namespace {
+
+/// What the proofs say of a kernel's checks.
+struct Verdicts {
+  SmallVector<InBoundsOp> needless, exact, guarded;
+  /// For each exact check, its `Extremes`; then whether the guarded ones pass.
+  SmallVector<Value> results;
+  bool anyStays = false;
+};
+
+/// A fused launch, and the kernels of its parts but the first.
+struct Fusion {
+  scf::IfOp guard;
+  SmallVector<StringAttr> later;
+};
+
+struct HoistChecks : offload::impl::HoistChecksPassBase<HoistChecks> {
+  using HoistChecksPassBase::HoistChecksPassBase;
+
+  void runOnOperation() override {
+    SymbolTable symbols(getOperation());
+    KernelMap kernels = collectKernels(getOperation());
+    fusions.clear();
+    failing.clear();
+    for (auto &[kernel, launches] : kernels) {
+      if (failed(requireMark(kernel, mark::lowered, "offload-lower-views")))
+        return signalPassFailure();
+      if (scf::IfOp guard =
+              launches.size() == 1 ? findFusionGuard(launches[0]) : nullptr)
+        fusions[kernel] = {
+            guard,
+            llvm::map_to_vector(
+                llvm::drop_begin(guard.elseBlock()->getOps<LaunchOp>()),
+                [](LaunchOp part) { return part.getKernelAttr().getAttr(); })};
+    }
+    // What becomes of a fused kernel depends on its parts.
+    for (bool isFused : {false, true})
+      for (auto &[kernel, launches] : kernels)
+        if (fusions.contains(kernel) == isFused && !kernel->hasAttr(versioned))
+          hoist(kernel, launches, symbols);
+  }
+
+  Verdicts judge(KernelOp kernel, ArrayRef<LaunchOp> launches,
+                 LaunchBounds &bounds);
+  void hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
+             SymbolTable &symbols);
+  void guardFusion(const Fusion &fusion, LaunchOp launch,
+                   const Verdicts &verdicts, LaunchBounds &bounds);
+  void remove(InBoundsOp check);
+
+  DenseMap<Operation *, Fusion> fusions;
+  /// The kernels that may fail as they run, whatever the launch shows.
+  DenseSet<StringAttr> failing;
+};
+
+} // namespace
+
+/// The buffers whose innermost stride the type leaves open.
+static SmallVector<unsigned> findOpenStrides(KernelOp kernel) {
+  SmallVector<unsigned> open;
+  for (auto [index, parameter] : llvm::enumerate(kernel.getParameters())) {
+    MemRefType type = getBufferType(parameter.getType());
+    if (type && type.getRank() && !parameter.use_empty() &&
+        ShapedType::isDynamic(type.getStridesAndOffset().first.back()))
+      open.push_back(index);
+  }
+  return open;
+}
+
+Verdicts HoistChecks::judge(KernelOp kernel, ArrayRef<LaunchOp> launches,
+                            LaunchBounds &bounds) {
+  bool listsAreWhole = llvm::none_of(
+      launches, [](LaunchOp launch) { return launch.getPartial(); });
+  Verdicts verdicts;
+  Value guard = bounds.getEmitter().boolean(true);
+  kernel.walk([&](InBoundsOp check) {
+    auto say = [&](auto remark, StringRef outcome) {
+      remark(check.getLoc(), "bounds",
+             "the bounds check of " + check.getSubject() + " " + outcome);
+    };
+    Value passes = bounds.prove(check);
+    if (isTrue(passes)) {
+      ++numProved;
+      say(remarkDone, "is proved");
+      verdicts.needless.push_back(check);
+    } else if (auto extremes = bounds.findExtremes(check, listsAreWhole)) {
+      ++numHoisted;
+      say(remarkDone, "is made at the launch");
+      verdicts.exact.push_back(check);
+      verdicts.results.append(
+          {extremes->passes, extremes->index, extremes->size});
+    } else if (!isFalse(passes)) {
+      ++numHoisted;
+      say(remarkDone,
+          "is made at the launch, and in the kernel only if that fails");
+      verdicts.guarded.push_back(check);
+      guard = bounds.getEmitter().both(guard, passes);
+    } else {
+      ++numLeft;
+      say(remarkMissed, "stays in the kernel: the host cannot bound the index");
+      verdicts.anyStays = true;
+    }
+  });
+  verdicts.results.push_back(guard);
+  return verdicts;
+}
+
+void HoistChecks::remove(InBoundsOp check) {
+  if (keepChecks) {
+    Emitter emit(check);
+    Value index = check.getIndex(), size = check.getSize();
+    RequireOp::create(
+        emit, emit.both(emit.ge(index, 0), emit.lt(index, size)),
+        blameCompiler(StringRef(describeFailure(check)).rsplit(" [").first,
+                      "in-bounds"),
+        ValueRange{index, size});
+  }
+  check.erase();
+}
+
+/// If a later part failed, the fused launch would take the earlier ones with
+/// it. So it runs only if the host knows that none will.
+void HoistChecks::guardFusion(const Fusion &fusion, LaunchOp launch,
+                              const Verdicts &verdicts, LaunchBounds &bounds) {
+  scf::IfOp branch = fusion.guard;
+  Emitter emit(branch);
+  // Planning has put the launch's size inside the branch.
+  for (Operation &op : llvm::make_early_inc_range(*branch.thenBlock()))
+    if (isPure(&op) && !op.hasTrait<OpTrait::IsTerminator>())
+      op.moveBefore(branch);
+  SmallVector<Value> passes;
+  for (size_t i = 0; i < verdicts.results.size(); i += 3)
+    passes.push_back(verdicts.results[i]);
+  Value safe = branch.getCondition();
+  for (Value condition : bounds.instantiate(passes, launch, emit))
+    safe = emit.both(safe, condition);
+  branch.getConditionMutable().assign(safe);
+}
+
+void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
+                        SymbolTable &symbols) {
+  const auto fusion = fusions.find(kernel);
+  bool isFused = fusion != fusions.end();
+  if (isFused && llvm::any_of(fusion->second.later, [&](StringAttr part) {
+        return failing.contains(part);
+      })) {
+    remarkMissed(launches[0]->getLoc(), "fusion",
+                 "the launches of " + getSourceName(kernel) +
+                     " run apart after all: a later one has a check that "
+                     "could fail, and the earlier ones must still run");
+    scf::IfOp branch = fusion->second.guard;
+    branch.elseYield().erase();
+    IRRewriter(branch).inlineBlockBefore(branch.elseBlock(), branch);
+    branch.erase();
+    return symbols.erase(kernel);
+  }
+
+  defineConversions(kernel);
+  LaunchBounds bounds(kernel);
+  Verdicts verdicts = judge(kernel, launches, bounds);
+  if (verdicts.anyStays || contains<RequireOp>(kernel))
+    failing.insert(kernel.getNameAttr());
+  SmallVector<unsigned> open = findOpenStrides(kernel);
+  SmallVector<Value> conditions;
+  for (LaunchOp launch : launches) {
+    Emitter emit(launch);
+    Value condition = emit.boolean(true);
+    if (isFused) {
+      guardFusion(fusion->second, launch, verdicts, bounds);
+    } else {
+      SmallVector<Value> values =
+          bounds.instantiate(verdicts.results, launch, emit);
+      for (auto [i, check] : llvm::enumerate(verdicts.exact))
+        RequireOp::create(emit,
+                          CallSiteLoc::get(check.getLoc(), launch.getLoc()),
+                          values[3 * i], describeFailure(check),
+                          ArrayRef(values).slice(3 * i + 1, 2));
+      condition = values.back();
+    }
+    for (unsigned index : open) {
+      Value buffer = launch.getArgs()[index];
+      int64_t last = cast<MemRefType>(buffer.getType()).getRank() - 1;
+      condition = emit.both(condition, emit.eq(emit.stride(buffer, last), 1));
+    }
+    conditions.push_back(condition);
+  }
+  if (isFused)
+    verdicts.needless.append(std::exchange(verdicts.guarded, {}));
+  for (InBoundsOp check :
+       llvm::concat<InBoundsOp>(verdicts.needless, verdicts.exact))
+    remove(check);
+  preventWrapping(kernel);
+
+  Builder builder(kernel);
+  kernel->setAttr(versioned, builder.getUnitAttr());
+  if ((!verdicts.guarded.empty() || !open.empty()) &&
+      !llvm::all_of(conditions, isFalse)) {
+    IRMapping mapping;
+    KernelOp fast = addVersion(kernel, "_fast", symbols, mapping);
+    for (InBoundsOp check : verdicts.guarded)
+      remove(cast<InBoundsOp>(mapping.lookup(check.getOperation())));
+    for (unsigned index : open)
+      fast.setArgAttr(index, mark::unitStride, builder.getUnitAttr());
+    simplify(fast);
+    if (!verdicts.guarded.empty())
+      kernel->setAttr(mark::fallback, builder.getUnitAttr());
+    for (auto [launch, condition] : llvm::zip(launches, conditions))
+      choose(launch, condition, fast);
+  }
+  simplify(kernel);
+}

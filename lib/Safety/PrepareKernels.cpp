@@ -1,0 +1,100 @@
+//===- PrepareKernels.cpp - Reduce kernels to a few forms -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Safety/Arithmetic.h"
+#include "Safety/Inliner.h"
+#include "Safety/Simplify.h"
+
+namespace mlir::offload {
+#define GEN_PASS_DEF_PREPAREKERNELSPASS
+#include "offload/Transforms/Passes.h.inc"
+} // namespace mlir::offload
+
+using namespace mlir;
+using namespace mlir::offload;
+
+static void expandNeighbor(NeighborOp op) {
+  Emitter emit(op);
+  SmallVector<Value> indices;
+  Value inside = emit.boolean(true);
+  auto offsets = getMixedValues(op.getStaticOffsets(), op.getOffsets(), emit);
+  for (auto [dim, position, offset] :
+       llvm::enumerate(op.getIndices(), offsets)) {
+    Value at = emit.add(
+        position, getValueOrCreateConstantIndexOp(emit, op.getLoc(), offset));
+    Value size = emit.dim(op.getSource(), int64_t(dim));
+    if (op.getBoundary() == Boundary::Clamp) {
+      at = emit.max(emit.min(at, emit.sub(size, 1)), 0);
+    } else if (op.getBoundary() == Boundary::Constant) {
+      inside = emit.both(inside, emit.both(emit.ge(at, 0), emit.lt(at, size)));
+    } else {
+      // Division is slow, and only threads at the edge need it.
+      auto wrap =
+          scf::IfOp::create(emit, emit.getIndexType(),
+                            emit.both(emit.ge(at, 0), emit.lt(at, size)),
+                            /*withElseRegion=*/true);
+      emit.setInsertionPointToEnd(wrap.thenBlock());
+      scf::YieldOp::create(emit, at);
+      emit.setInsertionPointToEnd(wrap.elseBlock());
+      Value period = emit.max(size, 1);
+      Value rest = arith::RemSIOp::create(emit, at, period);
+      scf::YieldOp::create(emit, emit.rem(emit.add(rest, period), period));
+      emit.setInsertionPoint(op);
+      at = wrap.getResult(0);
+    }
+    indices.push_back(at);
+  }
+  if (op.getPadding()) {
+    auto branch = scf::IfOp::create(emit, op.getType(), inside, true);
+    emit.setInsertionPointToEnd(branch.thenBlock());
+    scf::YieldOp::create(emit, emit.load(op.getSource(), indices));
+    emit.setInsertionPointToEnd(branch.elseBlock());
+    scf::YieldOp::create(emit, op.getPadding());
+    op.replaceAllUsesWith(branch.getResult(0));
+  } else {
+    op.replaceAllUsesWith(emit.load(op.getSource(), indices));
+  }
+  op.erase();
+}
+
+/// Upstream would call a host library.
+static void expandCopy(memref::CopyOp op) {
+  if (!isa<MemRefType>(op.getSource().getType()) ||
+      !isa<MemRefType>(op.getTarget().getType()))
+    return;
+  Emitter emit(op);
+  SmallVector<Value> sizes = emit.dims(op.getSource());
+  for (auto [from, to] : llvm::zip(sizes, emit.dims(op.getTarget())))
+    RequireOp::create(emit, emit.eq(from, to),
+                      "cannot copy {} elements along a dimension of size {} "
+                      "[in-bounds]",
+                      ValueRange{from, to});
+  emit.loopNest(sizes, [&](ValueRange at) {
+    emit.store(emit.load(op.getSource(), at), op.getTarget(), at);
+  });
+  op.erase();
+}
+
+namespace {
+struct PrepareKernels : offload::impl::PrepareKernelsPassBase<PrepareKernels> {
+  void runOnOperation() override {
+    // Its code would run in place of the kernels that are checked.
+    for (auto image : getOperation().getOps<ImageOp>()) {
+      emitError(image.getLoc(), "compiled device code cannot be checked; "
+                                "compile the program that it came from");
+      return signalPassFailure();
+    }
+    dropMarks(getOperation());
+    Inliner inliner(getOperation());
+    for (auto kernel : getOperation().getOps<KernelOp>()) {
+      if (failed(inliner.run(kernel)))
+        return signalPassFailure();
+      kernel.walk(expandNeighbor);
+      kernel.walk(expandCopy);
+      defineArithmetic(kernel);
+      kernel->setAttr(mark::prepared, UnitAttr::get(&getContext()));
+    }
+    inliner.eraseDeviceFunctions();
+  }
+};
+} // namespace

@@ -1,0 +1,108 @@
+//===- Jammer.cpp - Running several threads as one ------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Schedule/Jammer.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+Jammer::Jammer(Emitter &emit, ThreadBody &body,
+               ArrayRef<SmallVector<Value>> ids, Divergence divergence)
+    : emit(emit), divergence(std::move(divergence)), body(body) {
+  for (ValueRange own : ids)
+    threads.push_back(body.bind(own));
+}
+
+SmallVector<Value> Jammer::gather(ValueRange values) {
+  SmallVector<Value> all;
+  for (IRMapping &thread : threads)
+    for (Value value : values)
+      all.push_back(thread.lookup(value));
+  return all;
+}
+
+void Jammer::scatter(ValueRange values, ValueRange all) {
+  for (auto [index, thread] : llvm::enumerate(threads))
+    thread.map(values, all.slice(index * values.size(), values.size()));
+}
+
+void Jammer::jamBlock(Block &from, Block &to) {
+  OpBuilder::InsertionGuard guard(emit);
+  to.clear();
+  emit.setInsertionPointToEnd(&to);
+  jam(from);
+  scf::YieldOp::create(emit, gather(from.getTerminator()->getOperands()));
+}
+
+scf::ForOp Jammer::jamLoop(scf::ForOp loop, Value first, Value end,
+                           ValueRange inits) {
+  auto copy = scf::ForOp::create(emit, loop.getLoc(), first, end,
+                                 threads[0].lookup(loop.getStep()), inits);
+  copy.setUnsignedCmp(loop.getUnsignedCmp());
+  for (IRMapping &thread : threads)
+    thread.map(loop.getInductionVar(), copy.getInductionVar());
+  scatter(loop.getRegionIterArgs(), copy.getRegionIterArgs());
+  jamBlock(*loop.getBody(), *copy.getBody());
+  scatter(loop.getResults(), copy.getResults());
+  return copy;
+}
+
+void Jammer::jamBranch(scf::IfOp branch) {
+  SmallVector<Type> types;
+  for (size_t i = 0; i < threads.size(); ++i)
+    llvm::append_range(types, branch.getResultTypes());
+  auto copy = scf::IfOp::create(emit, branch.getLoc(), types,
+                                threads[0].lookup(branch.getCondition()),
+                                !branch.getElseRegion().empty());
+  for (auto [from, to] : llvm::zip(branch->getRegions(), copy->getRegions()))
+    if (!from.empty())
+      jamBlock(from.front(), to.front());
+  scatter(branch.getResults(), copy.getResults());
+}
+
+void Jammer::jam(Block &block) {
+  for (Operation &op : block.without_terminator()) {
+    if (intercept(&op))
+      continue;
+    // Where the threads take one path, one op can carry the values of all.
+    bool together = op.getNumRegions() && !divergence.splits(&op);
+    if (auto loop = dyn_cast<scf::ForOp>(op); loop && together) {
+      jamLoop(loop, threads[0].lookup(loop.getLowerBound()),
+              threads[0].lookup(loop.getUpperBound()),
+              gather(loop.getInitArgs()));
+    } else if (auto branch = dyn_cast<scf::IfOp>(op); branch && together) {
+      jamBranch(branch);
+    } else if (!op.getNumRegions() && op.getNumResults() &&
+               !divergence.varies(op.getResult(0))) {
+      body.emitOp(&op, threads[0]);
+      for (IRMapping &thread : threads)
+        for (Value result : op.getResults())
+          thread.map(result, threads[0].lookup(result));
+    } else {
+      for (IRMapping &thread : threads)
+        body.emitOp(&op, thread);
+    }
+  }
+}
+
+void offload::emitJammed(Emitter &emit, ThreadBody &body, ValueRange ids,
+                         unsigned axis, int64_t count, ValueRange starts) {
+  SmallVector<SmallVector<Value>> threads;
+  for (Value start : starts.empty() ? ids.slice(axis, 1) : starts)
+    for (int64_t i = 0; i < count; ++i)
+      threads.emplace_back(ids)[axis] = emit.add(start, i);
+  Jammer(emit, body, threads, Divergence::alongAxis(body.kernel, axis))
+      .jam(body.kernel.front());
+}
+
+void offload::setUnrolling(scf::ForOp loop, int32_t count) {
+  Builder builder(loop);
+  auto unroll = LLVM::LoopUnrollAttr::get(
+      loop.getContext(), count == 1 ? builder.getBoolAttr(true) : nullptr,
+      count == 1 ? nullptr : builder.getI32IntegerAttr(count), {}, {}, {}, {},
+      {});
+  loop->setAttr("loop_annotation",
+                LLVM::LoopAnnotationAttr::get(loop.getContext(), {}, {}, {},
+                                              unroll, {}, {}, {}, {}, {}, {},
+                                              {}, {}, {}, {}, {}));
+}

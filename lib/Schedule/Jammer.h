@@ -1,0 +1,55 @@
+//===- Jammer.h - Running several threads as one ----------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_SCHEDULE_JAMMER_H
+#define OFFLOAD_LIB_SCHEDULE_JAMMER_H
+
+#include "Analysis/Divergence.h"
+#include "Conversion/Common/ThreadBody.h"
+
+namespace mlir::offload {
+
+/// Emits a kernel's body for several threads op by op, so that their accesses
+/// are neighbours and what they share is computed once. Threads have no races,
+/// so any interleaving is right.
+class Jammer {
+public:
+  /// `ids` has three for each thread, and `divergence` says how they differ.
+  Jammer(Emitter &emit, ThreadBody &body, ArrayRef<SmallVector<Value>> ids,
+         Divergence divergence);
+  virtual ~Jammer() = default;
+
+  void jam(Block &block);
+
+protected:
+  /// Lets a subclass emit an op in its own way; returns whether it did.
+  virtual bool intercept(Operation * /*op*/) { return false; }
+
+  /// Runs the loop over this range, from these values of all the threads.
+  scf::ForOp jamLoop(scf::ForOp loop, Value first, Value end, ValueRange inits);
+  /// Every thread's version of each value, and the reverse.
+  SmallVector<Value> gather(ValueRange values);
+  void scatter(ValueRange values, ValueRange all);
+
+  Emitter &emit;
+  Divergence divergence;
+  std::vector<IRMapping> threads;
+
+private:
+  void jamBlock(Block &from, Block &to);
+  void jamBranch(scf::IfOp branch);
+
+  ThreadBody &body;
+};
+
+/// Jams `count` threads that follow each other along `axis`, from each of
+/// `starts` or else from `ids`.
+void emitJammed(Emitter &emit, ThreadBody &body, ValueRange ids, unsigned axis,
+                int64_t count, ValueRange starts = {});
+
+/// Asks LLVM to unroll a loop this many times, and no more.
+void setUnrolling(scf::ForOp loop, int32_t count);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_SCHEDULE_JAMMER_H

@@ -1,0 +1,203 @@
+//===- TileBody.cpp - A block of threads that run tiles -------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+//
+// The block loads a few iterations' worth of each row and column into workgroup
+// memory, and each thread keeps a tile of results in registers. Iterations keep
+// their order, so the bits of the results do not change.
+
+#include "Schedule/TileBody.h"
+
+#include "Analysis/TiledLoop.h"
+#include "Analysis/Tuning.h"
+#include "Schedule/Geometry.h"
+#include "Schedule/Jammer.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// The iterations between two refills of workgroup memory.
+constexpr int64_t depth = 16;
+/// Keeps rows aligned for wide loads, and moves each to other banks.
+constexpr int64_t padding = 4;
+
+namespace {
+
+/// Where a block's tiles and a thread's lie, along one axis.
+struct Span {
+  /// The block's first id, the launch's end, and the thread's id in the block.
+  Value first, end, thread;
+  int64_t threads, items;
+  /// Along x a thread's items are a warp apart, so that its stores coalesce.
+  bool isSpread;
+
+  int64_t size() const { return threads * items; }
+  Value getId(Emitter &emit, int64_t item) const {
+    return emit.add(emit.add(first, emit.mul(thread, isSpread ? 1 : items)),
+                    item * (isSpread ? threads : 1));
+  }
+  /// In workgroup memory a thread's items are side by side.
+  Value getSlot(Emitter &emit, Value offset) const {
+    return isSpread ? emit.add(emit.mul(emit.rem(offset, threads), items),
+                               emit.div(offset, threads))
+                    : offset;
+  }
+};
+
+class TileJammer : public Jammer {
+public:
+  TileJammer(Emitter &emit, ThreadBody &body, ArrayRef<SmallVector<Value>> ids,
+             ArrayRef<Span> spans)
+      : Jammer(emit, body, ids, Divergence::withinPlane(body.kernel)),
+        kernel(body.kernel), tiled(*TiledLoop::find(kernel)), spans(spans) {
+    for (ValueRange own : ids)
+      live.push_back(emit.both(emit.lt(own[0], spans[0].end),
+                               emit.lt(own[1], spans[1].end)));
+    for (TiledLoop::Load &load : tiled.loads)
+      shared.push_back(allocateWorkgroup(
+          emit, {depth, spans[load.axis].size() + padding}, load.op.getType()));
+  }
+
+private:
+  bool intercept(Operation *op) override;
+  void emitLoop();
+  void refill(const TiledLoop::Load &load, Value buffer, Value end);
+  void readShared(TiledLoop::Load &load, Value buffer);
+  void emitIfLive(Operation *op);
+
+  KernelOp kernel;
+  TiledLoop tiled;
+  ArrayRef<Span> spans;
+  SmallVector<Value> live, shared;
+  /// The first iteration that workgroup memory holds.
+  Value start;
+};
+
+} // namespace
+
+/// Past the launch's edge or the loop's end, it repeats the last real load.
+void TileJammer::refill(const TiledLoop::Load &load, Value buffer, Value end) {
+  const Span &span = spans[load.axis];
+  Value thread =
+      emit.add(emit.mul(spans[1].thread, spans[0].threads), spans[0].thread);
+  // Neighbouring threads take neighbouring elements.
+  int64_t width = std::min(load.sweeps ? depth : span.size(), blockSize);
+  Value minor = emit.rem(thread, width), major = emit.div(thread, width);
+  SmallVector<std::array<Value, 3>> loaded;
+  for (int64_t done = 0; done < depth * span.size(); done += blockSize) {
+    Value row = emit.add(major, done / width);
+    Value step = load.sweeps ? minor : row, offset = load.sweeps ? row : minor;
+    IRMapping mapping = threads[0];
+    mapping.map(tiled.loop.getInductionVar(),
+                emit.min(emit.add(start, step), emit.sub(end, 1)));
+    for (auto id : kernel.getOps<gpu::GlobalIdOp>())
+      if (unsigned(id.getDimension()) == load.axis)
+        mapping.map(id.getResult(), emit.min(emit.add(span.first, offset),
+                                             emit.sub(span.end, 1)));
+    for (Operation *op : load.slice)
+      emit.clone(*op, mapping);
+    loaded.push_back({mapping.lookup(load.slice.back()->getResult(0)), step,
+                      span.getSlot(emit, offset)});
+  }
+  for (auto [value, step, slot] : loaded)
+    emit.store(value, buffer, {step, slot});
+}
+
+void TileJammer::emitLoop() {
+  scf::ForOp loop = tiled.loop;
+  Value end = threads[0].lookup(loop.getUpperBound());
+  auto outer =
+      scf::ForOp::create(emit, threads[0].lookup(loop.getLowerBound()), end,
+                         emit.index(depth), gather(loop.getInitArgs()));
+  setUnrolling(outer, 1);
+  OpBuilder::InsertionGuard guard(emit);
+  outer.getBody()->clear();
+  emit.setInsertionPointToEnd(outer.getBody());
+  start = outer.getInductionVar();
+  for (auto [load, buffer] : llvm::zip(tiled.loads, shared))
+    refill(load, buffer, end);
+  gpu::BarrierOp::create(emit);
+  scf::ForOp inner = jamLoop(loop, start, emit.min(emit.add(start, depth), end),
+                             outer.getRegionIterArgs());
+  setUnrolling(inner, 4);
+  gpu::BarrierOp::create(emit);
+  scf::YieldOp::create(emit, inner.getResults());
+  scatter(loop.getResults(), outer.getResults());
+}
+
+void TileJammer::readShared(TiledLoop::Load &load, Value buffer) {
+  const Span &span = spans[load.axis];
+  Value step = emit.sub(threads[0].lookup(tiled.loop.getInductionVar()), start);
+  SmallVector<Value> values;
+  for (int64_t item = 0; item < span.items; ++item)
+    values.push_back(emit.load(
+        buffer, {step, emit.add(emit.mul(span.thread, span.items), item)}));
+  for (auto [index, thread] : llvm::enumerate(threads))
+    thread.map(
+        load.op.getResult(),
+        values[load.axis ? index / spans[0].items : index % spans[0].items]);
+}
+
+/// A thread past the edge helps to refill, but touches nothing of its own.
+void TileJammer::emitIfLive(Operation *op) {
+  for (auto [thread, isLive] : llvm::zip(threads, live)) {
+    OpBuilder::InsertionGuard guard(emit);
+    auto branch =
+        scf::IfOp::create(emit, op->getResultTypes(), isLive,
+                          /*addThenBlock=*/true, /*addElseBlock=*/true);
+    emit.setInsertionPointToEnd(branch.thenBlock());
+    scf::YieldOp::create(emit, emit.clone(*op, thread)->getResults());
+    emit.setInsertionPointToEnd(branch.elseBlock());
+    scf::YieldOp::create(
+        emit,
+        llvm::map_to_vector(op->getResultTypes(), [&](Type type) -> Value {
+          return ub::PoisonOp::create(emit, type);
+        }));
+    thread.map(op->getResults(), branch.getResults());
+  }
+}
+
+bool TileJammer::intercept(Operation *op) {
+  if (op == tiled.loop) {
+    emitLoop();
+    return true;
+  }
+  for (auto [load, buffer] : llvm::zip(tiled.loads, shared)) {
+    if (op == load.op) {
+      readShared(load, buffer);
+      return true;
+    }
+  }
+  bool stores = isa<memref::StoreOp>(op);
+  if ((!stores &&
+       !(isa<memref::LoadOp>(op) && divergence.varies(op->getResult(0)))) ||
+      getUnderlyingBuffer(op->getOperand(stores))
+          .getDefiningOp<memref::AllocaOp>())
+    return false;
+  emitIfLive(op);
+  return true;
+}
+
+void offload::emitTiles(Emitter &emit, ThreadBody &body, ValueRange size,
+                        ArrayRef<Value> place) {
+  Tuning tuning = Tuning::get(body.kernel);
+  Span spans[] = {{{},
+                   size[0],
+                   emit.id<gpu::ThreadIdOp>(0),
+                   tileWidth,
+                   tuning.columns,
+                   true},
+                  {{},
+                   size[1],
+                   emit.id<gpu::ThreadIdOp>(1),
+                   blockSize / tileWidth,
+                   tuning.items,
+                   false}};
+  for (unsigned axis : {0, 1})
+    spans[axis].first = emit.mul(place[axis], spans[axis].size());
+  SmallVector<SmallVector<Value>> ids;
+  for (int64_t row = 0; row < tuning.items; ++row)
+    for (int64_t column = 0; column < tuning.columns; ++column)
+      ids.push_back(
+          {spans[0].getId(emit, column), spans[1].getId(emit, row), place[2]});
+  TileJammer(emit, body, ids, spans).jam(body.kernel.front());
+}

@@ -1,0 +1,23 @@
+//===- Capabilities.h - What each target can do -----------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_TARGET_CAPABILITIES_H
+#define OFFLOAD_LIB_TARGET_CAPABILITIES_H
+
+#include "offload/Dialect/Offload.h"
+
+namespace mlir::offload {
+
+/// Reports an error unless the device can do the op's arithmetic.
+LogicalResult checkArithmetic(Operation *op, StringRef arch);
+
+/// What the kernel's own workgroup buffers take on a GPU.
+int64_t countWorkgroupBytes(KernelOp kernel);
+
+/// Checks that the kernels are ready, and that the device can do their
+/// arithmetic.
+LogicalResult checkConvertible(ModuleOp host, StringRef arch);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_TARGET_CAPABILITIES_H
