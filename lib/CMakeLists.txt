@@ -27,7 +27,7 @@ set_source_files_properties(Target/Toolchain.cpp PROPERTIES
 
 # The omptarget runtime is bitcode that the compiler links into each module.
 set(shim "${CMAKE_CURRENT_BINARY_DIR}/OmpTargetShim")
-file(GLOB shim_sources ABI/*.h Runtime/*.h Runtime/OmpTarget/*)
+file(GLOB shim_sources ABI/*.h Runtime/Core/*.h Runtime/OmpTarget/*)
 add_custom_command(OUTPUT "${shim}.inc"
   COMMAND "${OFFLOAD_CLANGXX}" -std=c++17 -Os -Wall -fPIC -fno-exceptions
     -fno-strict-aliasing -U_FORTIFY_SOURCE -emit-llvm -c -o "${shim}.bc"

@@ -5,7 +5,7 @@ file(WRITE "${PROJECT_BINARY_DIR}/llvm-prefix.txt" "${prefix}\n")
 find_package(GTest)
 if(GTest_FOUND)
   file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
-  add_executable(offload-unit-tests ${sources} ../lib/Runtime/ByteSet.cpp)
+  add_executable(offload-unit-tests ${sources} ../lib/Runtime/Core/ByteSet.cpp)
   target_include_directories(offload-unit-tests PRIVATE ../lib)
   target_compile_options(offload-unit-tests PRIVATE -O1)
   target_link_libraries(offload-unit-tests PRIVATE MLIROffload offload_runtime

@@ -4,7 +4,7 @@
 #include "offload-c/Program.h"
 
 #include "Driver/JIT.h"
-#include "Runtime/Scope.h"
+#include "Runtime/Core/Scope.h"
 
 #include "mlir/CAPI/Support.h"
 #include "mlir/IR/BuiltinTypeInterfaces.h"

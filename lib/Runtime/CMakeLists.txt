@@ -1,5 +1,6 @@
 # The stream runtime. It has no LLVM in it.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/OmpTarget/[^/]*$")
 add_library(offload_runtime_objects OBJECT ${sources})
 set_target_properties(offload_runtime_objects PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
@@ -8,7 +9,7 @@ target_include_directories(offload_runtime_objects
 
 add_library(offload_runtime SHARED $<TARGET_OBJECTS:offload_runtime_objects>)
 add_library(offload_runtime_static STATIC
-  $<TARGET_OBJECTS:offload_runtime_objects> Print.c)
+  $<TARGET_OBJECTS:offload_runtime_objects> Core/Print.c)
 set_target_properties(offload_runtime_static PROPERTIES
   OUTPUT_NAME offload_runtime)
 # Its threads and signal handlers outlive any library that uses it.

@@ -1,8 +1,8 @@
 //===- FootprintTest.cpp - Strided sets of bytes against enumeration ------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Runtime/ByteSet.h"
-#include "Runtime/ListScan.h"
+#include "Runtime/Core/ByteSet.h"
+#include "Runtime/Core/ListScan.h"
 
 #include <gtest/gtest.h>
 

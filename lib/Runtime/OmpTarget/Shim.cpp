@@ -4,8 +4,8 @@
 // This is compiled to bitcode and linked into each host module, so a program
 // needs no library of ours. It may call only libomptarget and the C library.
 
-#include "Runtime/ImageFormat.h"
-#include "Runtime/ListScan.h"
+#include "Runtime/Core/ImageFormat.h"
+#include "Runtime/Core/ListScan.h"
 #include "Runtime/OmpTarget/Transfers.h"
 
 #include <cstddef>

@@ -5,8 +5,8 @@
 #define OFFLOAD_LIB_RUNTIME_OMPTARGET_SUPPORT_H
 
 #include "ABI/OmpTarget.h"
-#include "Runtime/Footprint.h"
-#include "Runtime/ImageFormat.h"
+#include "Runtime/Core/Footprint.h"
+#include "Runtime/Core/ImageFormat.h"
 
 #include <cstdarg>
 #include <cstdio>

@@ -1,0 +1,126 @@
+//===- Residency.h - Which host bytes a device holds ------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_RUNTIME_CORE_RESIDENCY_H
+#define OFFLOAD_LIB_RUNTIME_CORE_RESIDENCY_H
+
+#include "Runtime/Core/Device.h"
+#include "Runtime/Core/ListScan.h"
+#include "Runtime/Core/Newcomers.h"
+
+#include <map>
+#include <set>
+#include <thread>
+
+namespace offloadrt {
+
+/// Mirrors spans of host memory on one device. An element stays resident while
+/// a `to` holds it, or while a launch has left it cached.
+///
+/// Methods that take `footprints` have one for each of the call's buffers.
+class Residency {
+public:
+  explicit Residency(Device &device) : device(device) {}
+
+  void to(const abi::Call &call, const Footprint *footprints);
+  void from(const abi::Call &call, const Footprint *footprints);
+  void update(const abi::Call &call, const Footprint *footprints);
+
+  /// Fetches what a launch lacks, and leaves it cached.
+  void cache(const abi::Call &call, const Footprint *footprints);
+  /// Takes back the call's cached buffers, or with none all of this thread's.
+  void reclaim(const abi::Call &call, const Footprint *footprints);
+
+  /// Forgets what this thread has cached, when the device cannot be reached.
+  void abandon();
+
+  /// Replaces each buffer's address with its address on the device, and notes
+  /// the written ones as newer than the host's. Returns the launch's number.
+  uint64_t bind(const abi::Call &call, const Footprint *footprints,
+                uint64_t *words);
+
+  /// Checks the list that is the call's one buffer. The verdict is kept while
+  /// the list is resident and unchanged.
+  ListRange scan(const abi::Call &call, const Footprint &footprint, List list,
+                 int64_t limit);
+
+  /// Waits for the device, or only if it may have a fault. If it has one, drops
+  /// what cannot be trusted, and throws it.
+  void wait(bool always);
+  /// Drops what this thread's launches wrote, from the numbered one on.
+  void dropSuspect(uint64_t firstSuspect);
+
+  /// Whether the device has a copy of any of these bytes.
+  bool hasAny(const Footprint &footprint);
+  /// Whether the device has written any of these bytes since the host saw them.
+  bool isStaleOnHost(const Footprint &footprint);
+  /// The location of the last launch that wrote near them.
+  const char *getLastWriter(const Footprint &footprint);
+  /// How many explicit `to`s hold any of them.
+  int countHolds(const Footprint &footprint);
+
+private:
+  struct Hold {
+    Footprint footprint;
+    bool implicit;
+    std::thread::id owner = std::this_thread::get_id();
+  };
+  struct Scan {
+    Footprint footprint;
+    int64_t count;
+    ListRange range;
+  };
+  struct Mapping {
+    int64_t begin, end;
+    MemoryPool::Block block;
+    /// A byte's device address less its host address.
+    int64_t shift = 0;
+    std::vector<Hold> holds;
+    /// What the device has, and the part of it that is newer than the host's.
+    ByteSet valid, dirty;
+    /// The threads whose launches left something cached.
+    std::vector<std::thread::id> cachers;
+    std::vector<Scan> scans;
+    /// The location and the number of the last launch that wrote it.
+    const char *lastWriter = "";
+    uint64_t lastWrite = 0;
+    std::thread::id writingThread;
+    /// How many parts of it the host has taken back since the last launch.
+    int64_t numNibbles = 0;
+    /// Whether it has had one use so far.
+    bool isNew = false;
+
+    ByteSet withoutHeld(ByteSet bytes) const;
+    bool hasRoomFor(int64_t from, int64_t to) const;
+    void changed(const Footprint &footprint);
+  };
+  struct Cached {
+    /// An address in each mapping that the thread may have cached.
+    std::set<int64_t> addresses;
+    Newcomers newcomers;
+  };
+  using Iterator = std::map<int64_t, Mapping>::iterator;
+
+  Iterator firstEndingAfter(int64_t address);
+  Mapping *find(const Footprint &footprint);
+  void checkOverlap(const abi::Buffer &buffer, const Footprint &footprint);
+  Mapping &cover(const abi::Call &call, const Footprint &footprint);
+  void fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
+             const Footprint &footprint);
+  void dropIfScattered(const abi::Call &call, const Footprint &footprint);
+  void dropUnreused(const abi::Call &call, Newcomers &newcomers);
+  void reclaimAll(const abi::Call &call);
+  void writeBack(const abi::Call &call, Mapping &mapping, const ByteSet &bytes);
+  void forget(Mapping &mapping, const ByteSet &bytes);
+  void evict(const abi::Call &call, Mapping &mapping, const ByteSet &bytes,
+             bool copy);
+
+  Device &device;
+  /// By the end of the span. Spans are disjoint.
+  std::map<int64_t, Mapping> mappings;
+  std::unordered_map<std::thread::id, Cached> cachedBy;
+};
+
+} // namespace offloadrt
+
+#endif // OFFLOAD_LIB_RUNTIME_CORE_RESIDENCY_H

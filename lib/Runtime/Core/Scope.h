@@ -1,0 +1,71 @@
+//===- Scope.h - One call that the C API makes ------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_RUNTIME_CORE_SCOPE_H
+#define OFFLOAD_LIB_RUNTIME_CORE_SCOPE_H
+
+#include "Runtime/Core/Error.h"
+
+#include <csetjmp>
+#include <memory>
+#include <vector>
+
+namespace offloadrt {
+
+/// What the caller says about a call into compiled code.
+struct ScopeRequest {
+  OffloadErrorHandler onError;
+  void *userData;
+  /// The device whose memory `lent` is in, such as "cuda:0"; or null.
+  const char *device = nullptr;
+  struct Span {
+    int64_t begin, end;
+  };
+  const Span *lent = nullptr;
+  size_t numLent = 0;
+  /// The caller's stream on that device; null for the default one.
+  void *stream = nullptr;
+  /// Whether the call also takes or returns an array on the host.
+  bool hasHostArrays = false;
+  /// Whether it leaves the faults of its kernels to the next wait.
+  bool defersFaults = false;
+  /// Says whether the call should stop; or null.
+  bool (*shouldStop)(void *userData) = nullptr;
+};
+
+struct OpenDevice;
+class Queue;
+
+/// While it lasts, the thread's errors go to the caller, and lent memory is
+/// used where it is.
+struct Scope : ScopeRequest {
+  /// This thread's, or null.
+  static Scope *get();
+
+  bool isLent(int64_t address) const;
+  /// Asks `shouldStop`, if it has not been asked for a while.
+  bool isCancelled();
+
+  /// The device that `device` names and the queue of `stream`, once the call
+  /// has used them.
+  OpenDevice *lender = nullptr;
+  std::shared_ptr<Queue> queue;
+  /// Whether it has put memory of the host's on a device.
+  bool usesHostMemory = false;
+  /// The devices that have run a kernel that may have failed a check.
+  std::vector<OpenDevice *> unsettled;
+  /// When to ask `shouldStop` next, in milliseconds; 0 before the first look.
+  int64_t nextPoll = 0;
+  /// Where a call that cannot go on returns to.
+  std::jmp_buf exit;
+};
+
+} // namespace offloadrt
+
+/// Runs `body` in a scope. Returns whether it met no error. Compiled code does
+/// not call this, so it is no part of the ABI.
+extern "C" OFFLOAD_RUNTIME_API bool
+offloadRtRunInScope(const offloadrt::ScopeRequest &request,
+                    void (*body)(void *), void *argument);
+
+#endif // OFFLOAD_LIB_RUNTIME_CORE_SCOPE_H

@@ -1,0 +1,63 @@
+//===- CudaStaging.h - Fast copies of pageable memory -----------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_RUNTIME_CUDA_CUDASTAGING_H
+#define OFFLOAD_LIB_RUNTIME_CUDA_CUDASTAGING_H
+
+#include "Runtime/Cuda/CudaDriver.h"
+
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <vector>
+
+namespace offloadrt::cuda {
+
+/// The driver stages pageable memory with one thread, which cannot keep the bus
+/// busy. This stages it with several standing threads. It lives until exit.
+class Staging {
+public:
+  explicit Staging(Handle context);
+
+  /// Has read the host's bytes, and queued the rest, when it returns.
+  void toDevice(char *device, char *host, int64_t bytes, Handle stream);
+  /// Has written the host's bytes when it returns.
+  void fromDevice(char *host, char *device, int64_t bytes, Handle stream);
+
+private:
+  /// A thread fills or drains one of its two slots while the other is in
+  /// flight.
+  struct Slot {
+    char *memory;
+    OwnedEvent done;
+  };
+  struct Job {
+    bool toDevice;
+    char *host, *device;
+    int64_t bytes, chunk;
+    Handle stream;
+  };
+
+  void run(Job next);
+  void serve(unsigned lane);
+  void work(unsigned lane);
+  void upload(Slot *pair);
+  void download(Slot *pair);
+
+  Handle context;
+  PinnedMemory memory;
+  std::vector<Slot> slots;
+  Job job = {};
+  std::atomic<int64_t> cursor = 0;
+  std::atomic<unsigned> working = 0;
+  std::atomic<uint64_t> generation = 0;
+  std::mutex mutex;
+  std::condition_variable wake;
+  bool open = false, isInDoubt = false;
+  std::exception_ptr failure;
+};
+
+} // namespace offloadrt::cuda
+
+#endif // OFFLOAD_LIB_RUNTIME_CUDA_CUDASTAGING_H
