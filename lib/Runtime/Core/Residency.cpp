@@ -7,135 +7,25 @@
 
 #include <algorithm>
 #include <optional>
-#include <utility>
 
 using namespace offloadrt;
-
-/// A copy of a few bytes takes about as long as a large one takes for this
-/// many.
-constexpr int64_t nibbleBytes = 256 << 10;
-constexpr int64_t minNibbles = 4, maxNibbles = 1024;
-/// Each launch looks through the parts of what it finds cached.
-constexpr size_t maxParts = 128;
-
-template <typename Range, typename Predicate>
-static void eraseIf(Range &range, Predicate predicate) {
-  range.erase(std::remove_if(range.begin(), range.end(), predicate),
-              range.end());
-}
 
 static bool isLent(int64_t address) {
   return Scope::get() && Scope::get()->isLent(address);
 }
 
-ByteSet Residency::Mapping::withoutHeld(ByteSet bytes) const {
-  for (const Hold &hold : holds)
-    bytes.remove(hold.footprint);
-  return bytes;
-}
-
-bool Residency::Mapping::hasRoomFor(int64_t from, int64_t to) const {
-  auto start = int64_t(block.memory);
-  return !start || (start <= from + shift && to + shift <= start + block.size);
-}
-
-void Residency::Mapping::changed(const Footprint &footprint) {
-  eraseIf(scans,
-          [&](const Scan &scan) { return overlap(scan.footprint, footprint); });
-}
-
-Residency::Iterator Residency::firstEndingAfter(int64_t address) {
-  return mappings.upper_bound(address);
-}
-
-/// The mapping whose span contains the footprint's.
-Residency::Mapping *Residency::find(const Footprint &footprint) {
-  auto it = firstEndingAfter(footprint.begin);
-  if (footprint.empty() || it == mappings.end() ||
-      it->second.begin > footprint.begin || it->second.end < footprint.end())
-    return nullptr;
-  return &it->second;
-}
-
 void Residency::checkOverlap(const abi::Buffer &buffer,
                              const Footprint &footprint) {
-  if (footprint.empty() || find(footprint))
+  if (footprint.empty() || mappings.find(footprint))
     return;
-  for (auto it = firstEndingAfter(footprint.begin);
+  for (auto it = mappings.firstEndingAfter(footprint.begin);
        it != mappings.end() && it->second.begin < footprint.end(); ++it)
-    for (const Hold &hold : it->second.holds)
+    for (const Mapping::Hold &hold : it->second.holds)
       if (!hold.implicit && hold.footprint.begin < footprint.end() &&
           footprint.begin < hold.footprint.end())
         fail(OffloadErrorInvalid, buffer.name,
              " partly overlaps a buffer that is resident on ", device.name,
              "; make the whole of both resident first [residency]");
-}
-
-/// Returns a mapping that spans the footprint, joining any that it overlaps.
-Residency::Mapping &Residency::cover(const abi::Call &call,
-                                     const Footprint &footprint) {
-  if (Mapping *mapping = find(footprint))
-    return *mapping;
-  Mapping joined{footprint.begin, footprint.end()};
-  auto first = firstEndingAfter(joined.begin), last = first;
-  for (; last != mappings.end() && last->second.begin < joined.end; ++last) {
-    joined.begin = std::min(joined.begin, last->second.begin);
-    joined.end = std::max(joined.end, last->second.end);
-  }
-
-  if (first != last && std::next(first) == last &&
-      first->second.hasRoomFor(joined.begin, joined.end)) {
-    auto node = mappings.extract(first);
-    node.mapped().begin = joined.begin;
-    node.key() = node.mapped().end = joined.end;
-    return mappings.insert(std::move(node)).position->second;
-  }
-
-  if (!device.backend->sharesHostMemory()) {
-    // Keep the host's alignment, up to the widest access that a GPU makes.
-    int64_t skew = joined.begin % 16, bytes = joined.end - joined.begin;
-    // What has grown may grow again, as under a sliding window.
-    int64_t margin = first == last ? 0 : (bytes / 2048 + 1) * 256;
-    joined.block =
-        device.pool.allocate(skew + bytes + 2 * margin, *device.queue);
-    if (!joined.block.memory && std::exchange(margin, 0))
-      joined.block = device.pool.allocate(skew + bytes, *device.queue);
-    if (!joined.block.memory)
-      fail(OffloadErrorMemory, "out of memory on ", device.name,
-           ": cannot allocate ", bytes, " bytes");
-    device.backend->poison(joined.block.memory, joined.block.size);
-    joined.shift = int64_t(joined.block.memory) + margin + skew - joined.begin;
-  }
-  try {
-    for (auto it = first; it != last && joined.block.memory; ++it) {
-      Mapping &old = it->second;
-      device.markUsed(old.block);
-      device.markUsed(joined.block);
-      device.queue->stream->copyWithinDevice(
-          reinterpret_cast<char *>(old.begin + joined.shift),
-          reinterpret_cast<char *>(old.begin + old.shift), old.end - old.begin);
-    }
-  } catch (const Error &) {
-    device.pool.release(joined.block);
-    throw;
-  }
-  std::vector<MemoryPool::Block> vacated;
-  for (auto it = first; it != last; it = mappings.erase(it)) {
-    Mapping &old = it->second;
-    if (old.block.memory)
-      vacated.push_back(old.block);
-    joined.lastWrite = std::max(joined.lastWrite, old.lastWrite);
-    joined.valid.add(old.valid);
-    joined.dirty.add(old.dirty);
-    joined.holds.insert(joined.holds.end(), old.holds.begin(), old.holds.end());
-    joined.cachers.insert(joined.cachers.end(), old.cachers.begin(),
-                          old.cachers.end());
-  }
-  int64_t end = joined.end;
-  Mapping &added = mappings.emplace(end, std::move(joined)).first->second;
-  for (const MemoryPool::Block &block : vacated)
-    device.pool.release(block);
-  return added;
 }
 
 void Residency::fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
@@ -158,9 +48,8 @@ void Residency::dropSuspect(uint64_t firstSuspect) {
     if (mapping.lastWrite < firstSuspect)
       continue;
     ByteSet suspect = mapping.dirty;
-    bool isMine = std::count(mapping.cachers.begin(), mapping.cachers.end(),
-                             std::this_thread::get_id());
-    for (const Hold &hold : mapping.holds) {
+    bool isMine = mapping.isCachedBy(std::this_thread::get_id());
+    for (const Mapping::Hold &hold : mapping.holds) {
       if (hold.implicit)
         isMine |= hold.owner == std::this_thread::get_id();
       else
@@ -225,10 +114,7 @@ void Residency::forget(Mapping &mapping, const ByteSet &bytes) {
     cached.erase(cached.lower_bound(mapping.begin),
                  cached.lower_bound(mapping.end));
   }
-  MemoryPool::Block block = mapping.block;
-  mappings.erase(int64_t(mapping.end));
-  if (block.memory)
-    device.pool.release(block);
+  mappings.erase(mapping);
 }
 
 void Residency::evict(const abi::Call &call, Mapping &mapping,
@@ -249,11 +135,11 @@ void Residency::to(const abi::Call &call, const Footprint *footprints) {
   // Join the spans first, so that no contents have to move.
   for (unsigned i = 0; i < call.numBuffers; ++i)
     if (!footprints[i].empty())
-      cover(call, footprints[i])
+      mappings.cover(footprints[i])
           .holds.push_back(
               {footprints[i], bool(call.flags & abi::Call::Implicit)});
   for (unsigned i = 0; i < call.numBuffers; ++i)
-    if (Mapping *mapping = find(footprints[i]))
+    if (Mapping *mapping = mappings.find(footprints[i]))
       fetch(call, i, *mapping, footprints[i]);
 }
 
@@ -266,10 +152,10 @@ void Residency::from(const abi::Call &call, const Footprint *footprints) {
     if (footprint.empty())
       continue;
     // Prefer the hold of this very buffer to one that spans it.
-    Mapping *mapping = find(footprint);
-    const Hold *best = nullptr;
+    Mapping *mapping = mappings.find(footprint);
+    const Mapping::Hold *best = nullptr;
     for (size_t k = 0; mapping && k < mapping->holds.size(); ++k) {
-      const Hold &hold = mapping->holds[k];
+      const Mapping::Hold &hold = mapping->holds[k];
       if (hold.implicit == implicit &&
           hold.footprint.begin <= footprint.begin &&
           footprint.end() <= hold.footprint.end() &&
@@ -282,8 +168,9 @@ void Residency::from(const abi::Call &call, const Footprint *footprints) {
     Footprint held = best->footprint;
     mapping->holds.erase(mapping->holds.begin() +
                          (best - mapping->holds.data()));
-    if (std::any_of(mapping->holds.begin(), mapping->holds.end(),
-                    [&](const Hold &hold) { return hold.footprint == held; }))
+    if (std::any_of(
+            mapping->holds.begin(), mapping->holds.end(),
+            [&](const Mapping::Hold &hold) { return hold.footprint == held; }))
       continue;
     // A launch never discards what an earlier one wrote.
     bool copy = implicit || call.buffers[i].flags & abi::Buffer::CopyOut;
@@ -300,7 +187,7 @@ void Residency::from(const abi::Call &call, const Footprint *footprints) {
 void Residency::update(const abi::Call &call, const Footprint *footprints) {
   for (unsigned i = 0; i < call.numBuffers; ++i) {
     checkOverlap(call.buffers[i], footprints[i]);
-    Mapping *mapping = find(footprints[i]);
+    Mapping *mapping = mappings.find(footprints[i]);
     if (!mapping)
       continue;
     ByteSet bytes = ByteSet(footprints[i]).intersect(mapping->valid);
@@ -314,139 +201,6 @@ void Residency::update(const abi::Call &call, const Footprint *footprints) {
   }
 }
 
-/// Gives up what is cached near a buffer, if it is in many parts that the
-/// buffer will not join.
-void Residency::dropIfScattered(const abi::Call &call,
-                                const Footprint &footprint) {
-  auto it = firstEndingAfter(footprint.begin);
-  if (footprint.empty() || it == mappings.end() ||
-      it->second.begin >= footprint.end())
-    return;
-  Mapping &mapping = it->second;
-  // Another thread may be between fetching its part and launching on it.
-  if (mapping.valid.countParts() <= maxParts || !mapping.holds.empty() ||
-      mapping.cachers != std::vector{std::this_thread::get_id()})
-    return;
-  size_t apart = std::count_if(
-      mapping.valid.begin(), mapping.valid.end(),
-      [&](const Footprint &part) { return !overlap(part, footprint); });
-  if (apart > maxParts)
-    evict(call, mapping,
-          ByteSet(Footprint::contiguous(mapping.begin, mapping.end)),
-          /*copy=*/true);
-}
-
-void Residency::dropUnreused(const abi::Call &call, Newcomers &newcomers) {
-  while (std::optional<int64_t> address = newcomers.takeOldest()) {
-    Mapping *mapping = find(Footprint::contiguous(*address, *address + 1));
-    if (mapping && mapping->isNew && mapping->holds.empty() &&
-        mapping->cachers.size() == 1 &&
-        mapping->cachers[0] == std::this_thread::get_id())
-      evict(call, *mapping, ByteSet(mapping->valid), /*copy=*/true);
-  }
-}
-
-void Residency::cache(const abi::Call &call, const Footprint *footprints) {
-  std::thread::id self = std::this_thread::get_id();
-  Cached &cached = cachedBy[self];
-  dropUnreused(call, cached.newcomers);
-  for (unsigned i = 0; i < call.numBuffers; ++i)
-    dropIfScattered(call, footprints[i]);
-  for (unsigned i = 0; i < call.numBuffers; ++i) {
-    const Footprint &footprint = footprints[i];
-    if (footprint.empty())
-      continue;
-    Mapping *mapping = find(footprint);
-    bool isNew = !mapping;
-    if (!mapping) {
-      checkOverlap(call.buffers[i], footprint);
-      mapping = &cover(call, footprint);
-    }
-    mapping->isNew = isNew && mapping->valid.empty() &&
-                     mapping->end - mapping->begin <= Newcomers::maxBytes;
-    if (mapping->isNew)
-      cached.newcomers.add(mapping->begin);
-    if (std::find(mapping->cachers.begin(), mapping->cachers.end(), self) ==
-        mapping->cachers.end()) {
-      mapping->cachers.push_back(self);
-      cached.addresses.insert(mapping->begin);
-    }
-    fetch(call, i, *mapping, footprint);
-  }
-}
-
-void Residency::reclaimAll(const abi::Call &call) {
-  std::thread::id self = std::this_thread::get_id();
-  // One failure must not leave the other buffers cached.
-  std::optional<Error> failure;
-  for (int64_t address : std::exchange(cachedBy[self].addresses, {})) {
-    Mapping *mapping = find(Footprint::contiguous(address, address + 1));
-    if (!mapping ||
-        !std::count(mapping->cachers.begin(), mapping->cachers.end(), self))
-      continue;
-    try {
-      writeBack(call, *mapping, mapping->withoutHeld(mapping->valid));
-    } catch (const Error &error) {
-      failure = failure.value_or(error);
-    }
-    eraseIf(mapping->cachers, [&](std::thread::id id) { return id == self; });
-    try {
-      forget(*mapping, mapping->withoutHeld(mapping->valid));
-    } catch (const Error &error) {
-      failure = failure.value_or(error);
-    }
-  }
-  cachedBy.erase(self);
-  if (failure)
-    throw Error(*failure);
-}
-
-void Residency::abandon() {
-  std::thread::id self = std::this_thread::get_id();
-  for (int64_t address : std::exchange(cachedBy[self].addresses, {})) {
-    Mapping *mapping = find(Footprint::contiguous(address, address + 1));
-    if (!mapping)
-      continue;
-    eraseIf(mapping->cachers, [&](std::thread::id id) { return id == self; });
-    guard("offload",
-          [&] { forget(*mapping, mapping->withoutHeld(mapping->valid)); });
-  }
-}
-
-void Residency::reclaim(const abi::Call &call, const Footprint *footprints) {
-  if (!call.numBuffers)
-    return reclaimAll(call);
-  for (unsigned i = 0; i < call.numBuffers; ++i) {
-    const Footprint &footprint = footprints[i];
-    uint32_t flags = call.buffers[i].flags;
-    for (auto it = firstEndingAfter(footprint.begin);
-         it != mappings.end() && it->second.begin < footprint.end();) {
-      Mapping &mapping = (it++)->second;
-      bool drops = flags != abi::Buffer::CopyOut;
-      if (!(drops ? mapping.valid : mapping.dirty).overlaps(footprint))
-        continue;
-      ByteSet bytes = mapping.withoutHeld(ByteSet(footprint));
-      if (bytes.empty())
-        continue;
-      bool copy = flags & abi::Buffer::CopyOut;
-      // Once the small copies have cost about as much as a whole one, make
-      // that.
-      if (++mapping.numNibbles >
-          std::min(minNibbles + (mapping.end - mapping.begin) / nibbleBytes,
-                   maxNibbles)) {
-        if (!copy)
-          mapping.dirty.remove(bytes);
-        bytes = mapping.withoutHeld(mapping.valid);
-        copy = true;
-      }
-      if (drops)
-        evict(call, mapping, bytes, copy);
-      else
-        writeBack(call, mapping, bytes);
-    }
-  }
-}
-
 uint64_t Residency::bind(const abi::Call &call, const Footprint *footprints,
                          uint64_t *words) {
   for (unsigned i = 0; i < call.numBuffers; ++i) {
@@ -456,7 +210,7 @@ uint64_t Residency::bind(const abi::Call &call, const Footprint *footprints,
         words[buffer.word] = 0;
       continue;
     }
-    Mapping *mapping = find(footprints[i]);
+    Mapping *mapping = mappings.find(footprints[i]);
     // Unless the launch is one that caches, being cached is not enough.
     if (!mapping || !mapping->valid.contains(footprints[i]) ||
         (!(call.flags & abi::Call::Cached) && mapping->holds.empty()))
@@ -471,7 +225,7 @@ uint64_t Residency::bind(const abi::Call &call, const Footprint *footprints,
     if (!(call.buffers[i].flags & abi::Buffer::Written) ||
         footprints[i].empty())
       continue;
-    Mapping &mapping = *find(footprints[i]);
+    Mapping &mapping = *mappings.find(footprints[i]);
     mapping.dirty.add(footprints[i]);
     mapping.lastWriter = call.location;
     mapping.lastWrite = number;
@@ -483,10 +237,10 @@ uint64_t Residency::bind(const abi::Call &call, const Footprint *footprints,
 
 ListRange Residency::scan(const abi::Call &call, const Footprint &footprint,
                           List list, int64_t limit) {
-  Mapping *mapping = find(footprint);
+  Mapping *mapping = mappings.find(footprint);
   bool resident = mapping && mapping->valid.contains(footprint);
   if (resident)
-    for (const Scan &scan : mapping->scans)
+    for (const Mapping::Scan &scan : mapping->scans)
       if (scan.footprint == footprint && scan.count == list.count &&
           scan.range.greatest < limit)
         return scan.range;
@@ -516,7 +270,7 @@ ListRange Residency::scan(const abi::Call &call, const Footprint &footprint,
 }
 
 bool Residency::hasAny(const Footprint &footprint) {
-  for (auto it = firstEndingAfter(footprint.begin);
+  for (auto it = mappings.firstEndingAfter(footprint.begin);
        it != mappings.end() && it->second.begin < footprint.end(); ++it)
     if (it->second.valid.overlaps(footprint))
       return true;
@@ -524,19 +278,19 @@ bool Residency::hasAny(const Footprint &footprint) {
 }
 
 bool Residency::isStaleOnHost(const Footprint &footprint) {
-  Mapping *mapping = find(footprint);
+  Mapping *mapping = mappings.find(footprint);
   return mapping && mapping->dirty.overlaps(footprint);
 }
 
 const char *Residency::getLastWriter(const Footprint &footprint) {
-  return find(footprint)->lastWriter;
+  return mappings.find(footprint)->lastWriter;
 }
 
 int Residency::countHolds(const Footprint &footprint) {
   int count = 0;
-  for (auto it = firstEndingAfter(footprint.begin);
+  for (auto it = mappings.firstEndingAfter(footprint.begin);
        it != mappings.end() && it->second.begin < footprint.end(); ++it)
-    for (const Hold &hold : it->second.holds)
+    for (const Mapping::Hold &hold : it->second.holds)
       count += !hold.implicit && overlap(hold.footprint, footprint);
   return count;
 }

@@ -4,23 +4,22 @@
 #ifndef OFFLOAD_LIB_RUNTIME_CORE_RESIDENCY_H
 #define OFFLOAD_LIB_RUNTIME_CORE_RESIDENCY_H
 
-#include "Runtime/Core/Device.h"
-#include "Runtime/Core/ListScan.h"
+#include "Runtime/Core/Mappings.h"
 #include "Runtime/Core/Newcomers.h"
 
-#include <map>
 #include <set>
 #include <thread>
 
 namespace offloadrt {
 
 /// Mirrors spans of host memory on one device. An element stays resident while
-/// a `to` holds it, or while a launch has left it cached.
+/// a `to` holds it, or while a launch has left it cached. Caching.cpp decides
+/// how long that is.
 ///
 /// Methods that take `footprints` have one for each of the call's buffers.
 class Residency {
 public:
-  explicit Residency(Device &device) : device(device) {}
+  explicit Residency(Device &device) : device(device), mappings(device) {}
 
   void to(const abi::Call &call, const Footprint *footprints);
   void from(const abi::Call &call, const Footprint *footprints);
@@ -60,51 +59,13 @@ public:
   int countHolds(const Footprint &footprint);
 
 private:
-  struct Hold {
-    Footprint footprint;
-    bool implicit;
-    std::thread::id owner = std::this_thread::get_id();
-  };
-  struct Scan {
-    Footprint footprint;
-    int64_t count;
-    ListRange range;
-  };
-  struct Mapping {
-    int64_t begin, end;
-    MemoryPool::Block block;
-    /// A byte's device address less its host address.
-    int64_t shift = 0;
-    std::vector<Hold> holds;
-    /// What the device has, and the part of it that is newer than the host's.
-    ByteSet valid, dirty;
-    /// The threads whose launches left something cached.
-    std::vector<std::thread::id> cachers;
-    std::vector<Scan> scans;
-    /// The location and the number of the last launch that wrote it.
-    const char *lastWriter = "";
-    uint64_t lastWrite = 0;
-    std::thread::id writingThread;
-    /// How many parts of it the host has taken back since the last launch.
-    int64_t numNibbles = 0;
-    /// Whether it has had one use so far.
-    bool isNew = false;
-
-    ByteSet withoutHeld(ByteSet bytes) const;
-    bool hasRoomFor(int64_t from, int64_t to) const;
-    void changed(const Footprint &footprint);
-  };
   struct Cached {
     /// An address in each mapping that the thread may have cached.
     std::set<int64_t> addresses;
     Newcomers newcomers;
   };
-  using Iterator = std::map<int64_t, Mapping>::iterator;
 
-  Iterator firstEndingAfter(int64_t address);
-  Mapping *find(const Footprint &footprint);
   void checkOverlap(const abi::Buffer &buffer, const Footprint &footprint);
-  Mapping &cover(const abi::Call &call, const Footprint &footprint);
   void fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
              const Footprint &footprint);
   void dropIfScattered(const abi::Call &call, const Footprint &footprint);
@@ -116,8 +77,7 @@ private:
              bool copy);
 
   Device &device;
-  /// By the end of the span. Spans are disjoint.
-  std::map<int64_t, Mapping> mappings;
+  Mappings mappings;
   std::unordered_map<std::thread::id, Cached> cachedBy;
 };
 
