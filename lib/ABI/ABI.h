@@ -176,6 +176,9 @@ offloadrt::abi::Entry offloadRtTo, offloadRtFrom, offloadRtUpdate,
 offloadrt::abi::Entry offloadRtTranslate;
 /// Gives the count.
 offloadrt::abi::Entry offloadRtDeviceCount;
+/// Gives the index, among the module's images, of one for the architecture that
+/// the device runs. On failure it gives 0, and the next launch reports why.
+offloadrt::abi::Entry offloadRtFindImage;
 /// Takes a list, a count and a limit; gives the least and greatest entry.
 offloadrt::abi::Entry offloadRtScanList;
 /// Gives whether each written buffer overlaps no other.

@@ -122,6 +122,9 @@ public:
   /// Waits for the caller's streams and graphs too.
   virtual void waitForAll() {}
 
+  /// The index of the image that it runs. It loads the module, since a driver
+  /// may refuse the first choice. It needs no `Use`, and touches no stream.
+  virtual uint32_t findImage(const abi::Module &module) = 0;
   /// Our own stream has finished. The code stays while others may run it.
   virtual void unload(const abi::Module &module) = 0;
 

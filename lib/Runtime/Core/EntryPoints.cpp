@@ -14,6 +14,11 @@ using namespace offloadrt;
 /// How many loops of nothing but launches this thread is in.
 static thread_local int batchDepth;
 
+/// Why `offloadRtFindImage` failed, for the next launch. Were that to try again
+/// and succeed, it would run one image with the shape of another. It is a plain
+/// pointer, since an exit handler may launch.
+static thread_local Error *imageFailure;
+
 /// The result lasts until this thread's next call.
 static Footprint *measureAll(const abi::Call &call, const uint64_t *words,
                              bool backwards = false) {
@@ -271,9 +276,12 @@ static void launch(const abi::Call &call, const Target &target,
 
 void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
   const abi::Geometry &geometry = getGeometry(*call, words);
+  std::unique_ptr<Error> failure(std::exchange(imageFailure, nullptr));
   if (hasStopped(*call) || !geometry.threads[0] || !geometry.threads[1] ||
       !geometry.threads[2])
     return;
+  if (failure)
+    return report(*failure, call->location);
   reclaimElsewhere(call, index, words);
   guard(call->location, [&] {
     launch(*call, findTarget(*call, index, words, Purpose::Launch), words);
@@ -317,6 +325,21 @@ void offloadRtDeviceCount(const abi::Call *call, int64_t, uint64_t *words) {
   words[0] = 0;
   guard(call->location,
         [&] { words[0] = Platform::get().count(call->module); });
+}
+
+void offloadRtFindImage(const abi::Call *call, int64_t index, uint64_t *words) {
+  words[0] = 0;
+  delete std::exchange(imageFailure, nullptr);
+  if (hasFailed() || !call->module->numImages)
+    return;
+  guard(call->location, [&] {
+    try {
+      OpenDevice &open = Platform::get().open(call->module, index);
+      words[0] = open.device.backend->findImage(*call->module);
+    } catch (const Error &error) {
+      imageFailure = new Error(error);
+    }
+  });
 }
 
 void offloadRtScanList(const abi::Call *call, int64_t index, uint64_t *words) {

@@ -28,13 +28,16 @@ static std::string_view readString(std::string_view file, uint64_t at) {
   return slice(file, at, file.find('\0', at) - at);
 }
 
-static Image readImage(std::string_view file) {
+static Image readImage(std::string_view file, uint32_t index) {
   auto header = readAt<Header>(file, 0);
   if (header.magic != 0xAD10FF10 || header.version != 1)
     fail(OffloadErrorDevice, "a device image has an unknown format");
   auto entry = readAt<Entry>(file, header.entryOffset);
-  Image image{
-      entry.imageKind, {}, {}, slice(file, entry.imageOffset, entry.imageSize)};
+  Image image{entry.imageKind,
+              {},
+              {},
+              slice(file, entry.imageOffset, entry.imageSize),
+              index};
   for (uint64_t i = 0; i < entry.numStrings; ++i) {
     auto pair =
         readAt<StringEntry>(file, entry.stringOffset + i * sizeof(StringEntry));
@@ -52,7 +55,7 @@ std::vector<Image> offloadrt::readImages(const abi::Module &module) {
   images.reserve(module.numImages);
   for (uint32_t i = 0; i < module.numImages; ++i)
     images.push_back(
-        readImage({module.images[i].bytes, module.images[i].size}));
+        readImage({module.images[i].bytes, module.images[i].size}, i));
   return images;
 }
 

@@ -16,6 +16,8 @@ struct Image {
   /// A value of LLVM's `ImageKind`.
   unsigned kind;
   std::string_view triple, arch, bytes;
+  /// Its place in the module.
+  uint32_t index;
 };
 
 std::vector<Image> readImages(const abi::Module &module);

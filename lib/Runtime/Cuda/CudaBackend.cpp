@@ -111,6 +111,13 @@ public:
         [] { check(driver().waitContext(), "wait for the device"); });
   }
 
+  uint32_t findImage(const abi::Module &module) override {
+    if (std::optional<uint32_t> image = shared.modules.findLoadedImage(module))
+      return *image;
+    Use use(*this);
+    return shared.modules.loadImage(module);
+  }
+
   void unload(const abi::Module &module) override {
     if (shared.modules.unload(module) > maxLeavingModules)
       waitForAll();

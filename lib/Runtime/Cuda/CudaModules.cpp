@@ -54,12 +54,26 @@ Modules::Loaded &Modules::load(const abi::Module &module) {
     Handle handle = nullptr;
     result = driver().loadModule(&handle, std::string(image.bytes).c_str());
     if (result == 0)
-      return modules[&module] = {handle, getCapability(image) >= 90,
+      return modules[&module] = {handle, image.index,
+                                 getCapability(image) >= 90,
                                  std::vector<Kernel>(module.numKernels)};
   }
   check(result, "load the GPU image");
   fail(OffloadErrorDevice, "the program has no image for this GPU; it has: ",
        listArchitectures(module), ". Add 'sm_", capability, "' to --target");
+}
+
+std::optional<uint32_t> Modules::findLoadedImage(const abi::Module &module) {
+  std::lock_guard lock(mutex);
+  auto found = modules.find(&module);
+  if (found == modules.end())
+    return std::nullopt;
+  return found->second.image;
+}
+
+uint32_t Modules::loadImage(const abi::Module &module) {
+  std::lock_guard lock(mutex);
+  return load(module).image;
 }
 
 bool Modules::Loaded::isInGraph() {

@@ -10,6 +10,7 @@
 #include <atomic>
 #include <list>
 #include <mutex>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -39,6 +40,10 @@ public:
   Function find(const abi::Call &call, uint64_t sharedBytes, bool isLent,
                 const CaptureEnd &capture);
 
+  /// These give the index of the module's image. The first calls no driver.
+  std::optional<uint32_t> findLoadedImage(const abi::Module &module);
+  uint32_t loadImage(const abi::Module &module);
+
   /// Returns how many unloaded modules the caller's streams may still run.
   size_t unload(const abi::Module &module);
   /// Runs `wait`, which waits for all streams, and unloads those modules,
@@ -52,6 +57,7 @@ private:
   };
   struct Loaded {
     Handle handle;
+    uint32_t image;
     bool waitsByItself;
     std::vector<Kernel> kernels;
     bool isLent = false;

@@ -128,6 +128,10 @@ public:
     std::lock_guard lock(mutex);
     return load(*call.module).kernels[call.kernel];
   }
+  uint32_t findImage(const abi::Module &module) override {
+    std::lock_guard lock(mutex);
+    return load(module).image;
+  }
   void unload(const abi::Module &module) override {
     std::lock_guard lock(mutex);
     modules.erase(&module);
@@ -137,6 +141,7 @@ private:
   struct Loaded {
     std::unique_ptr<Library> library;
     std::vector<void *> kernels;
+    uint32_t image = 0;
   };
 
   const Loaded &load(const abi::Module &module) {
@@ -148,6 +153,7 @@ private:
            "the program has no image for this CPU; it has: ",
            listArchitectures(module), ". Add 'cpu' to --target");
     Loaded loaded;
+    loaded.image = image->index;
     if (!module.linkedKernels)
       loaded.library = std::make_unique<Library>(image->bytes);
     for (uint32_t i = 0; i < module.numKernels; ++i) {
