@@ -110,6 +110,21 @@ TEST(ByteSet, AgreesWithASetOfAddresses) {
   }
 }
 
+TEST(ByteSet, JoinsNeighbouringColumns) {
+  auto column = [](int64_t at) {
+    Footprint footprint = Footprint::contiguous(at, at + 1);
+    footprint.dims[footprint.rank++] = {3, 8};
+    return footprint;
+  };
+  ByteSet set;
+  for (int64_t at : {102, 104, 103, 101, 105})
+    set.add(column(at));
+  EXPECT_EQ(set.countParts(), 1u);
+  for (int64_t at = 98; at < 130; ++at)
+    EXPECT_EQ(set.contains(Footprint::contiguous(at, at + 1)),
+              at > 100 && at < 125 && (at - 101) % 8 < 5);
+}
+
 TEST(ListScan, FindsTheRangeOrTheFirstFault) {
   int32_t entries[] = {5, 2, 9, 2};
   ListRange range;

@@ -129,6 +129,17 @@ static void appendDifference(std::vector<Footprint> &parts, const Footprint &a,
   appendRunsOfDifference(parts, a, b);
 }
 
+/// Whether the two make one footprint of wider runs, as neighbouring columns
+/// do.
+static bool lieSideBySide(const Footprint &a, const Footprint &b) {
+  if (a.rank != b.rank || a.rank > 1 ||
+      (a.begin + a.width != b.begin && b.begin + b.width != a.begin))
+    return false;
+  return a.rank == 0 || (a.dims[0].count == b.dims[0].count &&
+                         a.dims[0].stride == b.dims[0].stride &&
+                         a.width + b.width < a.dims[0].stride);
+}
+
 bool ByteSet::hasInOnePart(const Footprint &footprint) const {
   return footprint.empty() ||
          std::any_of(begin(), end(), [&](const Footprint &part) {
@@ -141,9 +152,9 @@ void ByteSet::add(const Footprint &footprint) {
     return;
   remove(footprint);
   Footprint joined = footprint;
-  for (size_t i = parts.size(); joined.rank == 0 && i-- > 0;) {
+  for (size_t i = parts.size(); i-- > 0;) {
     const Footprint &part = parts[i];
-    if (part.rank || (part.end() != joined.begin && joined.end() != part.begin))
+    if (!lieSideBySide(part, joined))
       continue;
     joined.begin = std::min(joined.begin, part.begin);
     joined.width += part.width;
