@@ -1,9 +1,11 @@
 """Launches on slices that move, between the host's own stores."""
 
+import re
 from functools import cache
 
 import numpy as np
 import pytest
+from support import needs_discrete, run_python
 
 from mlir_offload import In, Out, each, host, kernel
 
@@ -38,6 +40,43 @@ def test_slices_that_grow_and_scatter_what_is_cached(stride, count, order):
         expected[k * 37 % len(a)] += k
     make_wanderer(stride)(a, starts, count)
     assert (a == expected).all()
+
+
+@host
+def triple_rows(a: Out, rounds: int) -> None:
+    for _ in range(rounds):
+        for k in range(len(a)):
+            triple(a[k, :8])
+
+
+@pytest.mark.parametrize("order", ["up", "random"])
+def test_many_small_slices_that_are_used_once(order):
+    up = 16 * np.arange(3000)
+    starts = up if order == "up" else np.random.default_rng(1).permutation(up)
+    a = np.arange(48_000)
+    expected = a.copy()
+    for k, start in enumerate(starts):
+        expected[start : start + 8] = expected[start : start + 8] * 3 + 1
+        expected[k * 37 % len(a)] += k
+    make_wanderer(1)(a, starts, 8)
+    assert (a == expected).all()
+
+
+@needs_discrete
+def test_small_arrays_that_are_used_again_move_at_most_twice():
+    output = run_python(
+        """
+        from test_placement import triple_rows
+        a = np.zeros((200, 16), np.int64)
+        triple_rows(a, 20)
+        assert (a[:, :8] == (3**20 - 1) // 2).all() and not a[:, 8:].any()
+        """,
+        OFFLOAD_STATS="1",
+    )
+    launches, *moved = map(int, re.findall(r"=(\d+)", output))
+    once = 200 * 8 * 8
+    assert launches == 200 * 20
+    assert [once < each <= 2 * once for each in moved] == [True, True]
 
 
 def test_a_returned_array_is_of_numpys_own_int64():

@@ -39,6 +39,9 @@ void Residency::dropIfScattered(const abi::Call &call,
 }
 
 void Residency::dropUnreused(const abi::Call &call, Newcomers &newcomers) {
+  // A capture can copy nothing back.
+  if (device.queue->captures)
+    return;
   while (std::optional<int64_t> address = newcomers.takeOldest()) {
     Mapping *mapping = mappings.find(*address);
     if (mapping && mapping->isNew && mapping->holds.empty() &&

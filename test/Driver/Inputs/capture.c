@@ -59,6 +59,16 @@ static void replaysFromABlockingStream(void) {
   replayEverything(CuGlobal);
 }
 
+/// Outside a capture, the oldest would go back to the host.
+static void keepsManySmallTemporaries(void) {
+  start();
+  Ints x = onDevice(16, 0, 1);
+  beginCapture();
+  EXPECT_RUNS(CALL(stream, "bounceOffMany", INDEX(50), &x));
+  CU(cuGraphLaunch(endCapture(stream), stream));
+  EXPECT_SERIES(stream, x, 2, 1);
+}
+
 static long countEarlyStarts(const char *version) {
   setenv("STANDIN_VERSION", version, 1);
   start();
@@ -303,6 +313,7 @@ int main(int argc, char **argv) {
   compileProgram(argv);
   RUN_CASE(replaysInEveryMode);
   RUN_CASE(replaysFromABlockingStream);
+  RUN_CASE(keepsManySmallTemporaries);
   RUN_CASE(startsEarlyInGraphs);
   RUN_CASE(startsLateWithAnOldDriver);
   RUN_CASE(leavesFaultsForTheWait);

@@ -180,6 +180,26 @@ func.func @bounceOffTemporary(%steps: index, %x: !ints) {
   return
 }
 
+// Fills many small temporaries, and only then reads them.
+func.func @bounceOffMany(%count: index, %x: !ints) {
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %size = memref.dim %x, %c0 : !ints
+  %pitch = arith.muli %size, %c8 : index
+  %bytes = arith.muli %pitch, %count : index
+  %all = memref.alloc(%bytes) : memref<?xi8>
+  scf.for %at = %c0 to %bytes step %pitch {
+    %part = memref.view %all[%at][%size] : memref<?xi8> to !ints
+    offload.launch @mirrorKernel(%x, %part) : !ints, !ints
+  }
+  scf.for %at = %c0 to %bytes step %pitch {
+    %part = memref.view %all[%at][%size] : memref<?xi8> to !ints
+    offload.launch @mirrorKernel(%part, %x) : !ints, !ints
+  }
+  memref.dealloc %all : memref<?xi8>
+  return
+}
+
 func.func @keep(%x: !ints) {
   offload.to %x : !ints
   return
