@@ -21,6 +21,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -132,6 +133,9 @@ def assemble(path: Path, cases: list[Case]) -> str:
     return "\n".join([*lines, "default { scf.yield }", "return }", ""])
 
 
+Builder = Callable[[Path, list[str], Path], None]
+
+
 def build(source: Path, flags: list[str], program: Path) -> None:
     command = ["offload-compile", source.name, "--emit=exe", "-o", str(program), *flags]
     if subprocess.run(command, cwd=source.parent, check=False).returncode:
@@ -176,7 +180,7 @@ def describe(program: Path, number: int, case: Case, mode: str) -> str:
     )
 
 
-def main() -> int:
+def main(words: list[str], build: Builder = build) -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False
     )
@@ -184,12 +188,15 @@ def main() -> int:
     parser.add_argument("--features", default="", help="what the machine has: gpu,omptarget")
     parser.add_argument("--gpu-target", default="sm_70", help="the architecture for a GPU")
     parser.add_argument("--export", type=Path, help="only compile, to this path plus the mode")
-    options, rest = parser.parse_known_args()
+    parser.add_argument("--any-stats", action="store_true", help="ignore STATS")
+    options, rest = parser.parse_known_args(words)
     flags = [word for word in rest if word.startswith("-")]
     features = set(options.features.split(","))
     usable = {name for name, mode in MODES.items() if features.issuperset(mode.needs)}
     defaults = Case("main", usable, {}).refine("main", [w for w in rest if w not in flags])
     cases = parse(options.file, defaults)
+    for case in cases if options.any_stats else []:
+        case.stats = ""
 
     passed = True
     with tempfile.TemporaryDirectory() as folder:
@@ -213,4 +220,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

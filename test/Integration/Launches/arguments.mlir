@@ -119,7 +119,9 @@ func.func @region_is_input() {
   %c8 = arith.constant 8 : index
   %y = func.call @iota8() : () -> !ints
   %a = func.call @slice(%y, %c0, %c8, %c1) : (!ints, index, index, index) -> !part
-  %b = func.call @slice(%y, %c0, %c8, %c1) : (!ints, index, index, index) -> !part
+  // Even after inlining, only the launch can tell that the two are the same.
+  %zero = func.call @opaque(%c0) : (index) -> index
+  %b = func.call @slice(%y, %zero, %c8, %c1) : (!ints, index, index, index) -> !part
   offload.to %y : !ints
   // ERROR: region 'y' shares elements with input 'x' [no-alias]
   offload.launch @bump_into(%a, %b) : !part, !part

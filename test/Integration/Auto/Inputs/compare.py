@@ -62,13 +62,14 @@ def read_cases(text: str) -> list[Case]:
     return cases
 
 
-def main() -> int:
+def main(words: list[str], build: run.Builder = run.build) -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("file", type=Path)
     parser.add_argument("--features", default="")
     parser.add_argument("--gpu-target", default="sm_70")
     parser.add_argument("--export", type=Path)
-    options, rest = parser.parse_known_args()
+    parser.add_argument("--any-stats", action="store_true")
+    options, rest = parser.parse_known_args(words)
     flags = ["--auto", *(word for word in rest if word.startswith("-"))]
     if "--default-threshold" in flags:
         flags.remove("--default-threshold")
@@ -80,6 +81,8 @@ def main() -> int:
 
     text = options.file.read_text()
     cases = read_cases(text)
+    for case in cases if options.any_stats else []:
+        case.launches = "?"
     choose = ["%byte = call @getchar() : () -> i32"]
     choose += ["%choice = arith.index_cast %byte : i32 to index", "scf.index_switch %choice"]
     for number, case in enumerate(cases):
@@ -96,7 +99,7 @@ def main() -> int:
             key = (f"--target={target}", *mode.flags, *flags)
             if key not in programs:
                 programs[key] = Path(f"{options.export or source}.{name}").resolve()
-                run.build(source, list(key), programs[key])
+                build(source, list(key), programs[key])
             for number, case in enumerate(cases):
                 if options.export:
                     print(run.describe(programs[key], number, case, name))
@@ -106,4 +109,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))
