@@ -52,6 +52,8 @@ if (llvm / "lib/libomptarget.so").exists():
     config.available_features.add("omptarget")
 if llvm == Path("/usr/lib/llvm-22") and shutil.which("dpkg-shlibdeps") and shutil.which("file"):
     config.available_features.add("debian-llvm")
+if shutil.which("actionlint"):
+    config.available_features.add("actionlint")
 smi = shutil.which("nvidia-smi")
 if smi and subprocess.run([smi, "-L"], capture_output=True, check=False).returncode == 0:
     config.available_features.add("gpu")
