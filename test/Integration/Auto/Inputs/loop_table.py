@@ -38,5 +38,5 @@ def make_row(name: str) -> str:
 
 if __name__ == "__main__":
     table = "".join(map(make_row, programs.NAMES))
-    if f"---|\n{table}\n" not in Path(sys.argv[1]).read_text():
+    if not Path(sys.argv[1]).read_text().endswith(f"---|\n{table}"):
         sys.exit(f"{sys.argv[1]}: error: the table's rows should be:\n{table}")
