@@ -1,4 +1,4 @@
-"""Measures how offload-compile scales with the number of kernels, and compares it with nvcc."""
+"""Measures how offload-compile's time and memory grow with a program, and compares with nvcc."""
 
 import argparse
 import os
@@ -6,14 +6,24 @@ import shutil
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from random import Random
 
-OPERATORS = {"addf": "+", "subf": "-", "mulf": "*"}
+BUFFER = "memref<?xf32>"
+REGION = "!offload.region<?xf32, #offload.linear>"
 
-# Each step combines the running value with a constant, and then with the input.
-Steps = list[tuple[str, float, str]]
+CUDA = """
+__global__ void kernel(const float *x, float *y, long n) {
+  long i = blockIdx.x * long(blockDim.x) + threadIdx.x;
+  if (i < n)
+    y[i] = y[i] * 0.5f + x[i];
+}
+
+void launch(const float *x, float *y, long n) {
+  kernel<<<(n + 255) / 256, 256>>>(x, y, n);
+}
+"""
 
 
 @dataclass(frozen=True)
@@ -22,59 +32,98 @@ class Cost:
     mebibytes: float
 
 
-def make_steps(seed: int, number: int) -> Steps:
-    rng = Random(f"{seed} {number}")
-    words = list(OPERATORS)
-    return [
-        (rng.choice(words), number + rng.randint(5, 99) / 4, rng.choice(words)) for _ in range(4)
-    ]
-
-
-def make_mlir(number: int, steps: Steps) -> str:
-    body = "".join(
-        f"""
-    %k{i} = arith.constant {constant} : f32
-    %t{i} = arith.{first} %v{i}, %k{i} : f32
-    %v{i + 1} = arith.{second} %t{i}, %xi : f32"""
-        for i, (first, constant, second) in enumerate(steps)
-    )
-    region = "!offload.region<?xf32, #offload.linear>"
+def make_kernel(name: str, inputs: str, body: str) -> str:
+    """`body` makes %new of %old, the thread's element at %i."""
     return f"""
-offload.kernel private @kernel{number}(%x: memref<?xf32>, %y: {region}) {{
-  offload.view %mine = %y[%i] : {region} as memref<f32> {{
-    %xi = memref.load %x[%i] : memref<?xf32>
-    %v0 = memref.load %mine[] : memref<f32>{body}
-    memref.store %v{len(steps)}, %mine[] : memref<f32>
+offload.kernel private @{name}({inputs}, %y: {REGION}) {{
+  offload.view %mine = %y[%i] : {REGION} as memref<f32> {{
+    %old = memref.load %mine[] : memref<f32>
+    {body}
+    memref.store %new, %mine[] : memref<f32>
   }}
   offload.return
 }}
-
-func.func @launch{number}(%x: memref<?xf32>, %y: memref<?xf32>) {{
-  offload.launch @kernel{number}(%x, %y) : memref<?xf32>, memref<?xf32>
-  return
-}}
 """
 
 
-def make_cuda(steps: Steps) -> str:
-    value = "y[i]"
-    for first, constant, second in steps:
-        value = f"(({value} {OPERATORS[first]} {constant}f) {OPERATORS[second]} x[i])"
-    return f"""
-__global__ void kernel(const float *x, float *y, long n) {{
-  long i = blockIdx.x * long(blockDim.x) + threadIdx.x;
-  if (i < n)
-    y[i] = {value};
-}}
+def make_update(name: str, factor: float, shift: int = 0) -> str:
+    return make_kernel(
+        name,
+        f"%x: {BUFFER}",
+        f"""%k = arith.constant {factor} : f32
+    %v = offload.neighbor %x[%i] offset [{shift}] clamp : {BUFFER}
+    %scaled = arith.mulf %old, %k : f32
+    %new = arith.addf %scaled, %v : f32""",
+    )
 
-void launch(const float *x, float *y, long n) {{
-  kernel<<<(n + 255) / 256, 256>>>(x, y, n);
-}}
-"""
+
+def make_function(name: str, parameters: dict[str, str], launches: list[str]) -> str:
+    declared = ", ".join(f"{value}: {kind}" for value, kind in parameters.items())
+    types = ", ".join(parameters.values())
+    body = "".join(f"  offload.launch {launch} : {types}\n" for launch in launches)
+    return f"func.func @{name}({declared}) {{\n{body}  return\n}}\n"
+
+
+PAIR = {"%x": BUFFER, "%y": BUFFER}
+
+
+def make_launches(count: int) -> str:
+    """A stencil that goes back and forth, so that no launches fuse."""
+    launches = ["@step(%y, %x)" if n % 2 else "@step(%x, %y)" for n in range(count)]
+    return make_update("step", 0.5, shift=1) + make_function("run", PAIR, launches)
+
+
+def make_fused(count: int) -> str:
+    return make_update("step", 0.5) + make_function("run", PAIR, ["@step(%x, %y)"] * count)
+
+
+def make_kernels(count: int, spread: float = 1) -> str:
+    return "".join(
+        make_update(f"step{n}", 0.5 + n * spread)
+        + make_function(f"run{n}", PAIR, [f"@step{n}(%x, %y)"])
+        for n in range(count)
+    )
+
+
+def make_loads(count: int) -> str:
+    """Each index comes from memory, so each check stays in the kernel."""
+    body = "%s0 = arith.addf %old, %old : f32\n    %e = memref.load %at[%i] : memref<?xindex>"
+    for n in range(count):
+        body += f"""
+    %c{n} = arith.constant {n} : index
+    %j{n} = arith.addi %e, %c{n} : index
+    %v{n} = memref.load %x[%j{n}] : {BUFFER}
+    %s{n + 1} = arith.addf %s{n}, %v{n} : f32"""
+    body += f"\n    %new = arith.negf %s{count} : f32"
+    kernel = make_kernel("gather", f"%at: memref<?xindex>, %x: {BUFFER}", body)
+    return kernel + make_function("run", {"%at": "memref<?xindex>"} | PAIR, ["@gather(%at, %x, %y)"])
+
+
+def make_arguments(count: int) -> str:
+    inputs = {f"%x{n}": BUFFER for n in range(count)}
+    body = "%s0 = arith.addf %old, %old : f32"
+    for n in range(count):
+        body += f"""
+    %v{n} = memref.load %x{n}[%i] : {BUFFER}
+    %s{n + 1} = arith.addf %s{n}, %v{n} : f32"""
+    body += f"\n    %new = arith.negf %s{count} : f32"
+    kernel = make_kernel("add", ", ".join(f"{name}: {BUFFER}" for name in inputs), body)
+    return kernel + make_function("run", inputs | {"%y": BUFFER}, [f"@add({', '.join(inputs)}, %y)"])
+
+
+# Each is measured at its size, and at ten times that.
+PROGRAMS: dict[str, tuple[Callable[[int], str], int]] = {
+    "launches": (make_launches, 100),
+    "launches that fuse": (make_fused, 100),
+    "checked loads": (make_loads, 200),
+    "arguments": (make_arguments, 16),
+    "kernels": (make_kernels, 100),
+    "identical kernels": (lambda count: make_kernels(count, spread=0), 100),
+}
 
 
 def measure(command: list[str], source: Path, text: str, repeats: int) -> Cost:
-    """The best wall time, and the peak memory of the largest process."""
+    """The median wall time, and that run's peak memory in its largest process."""
     source.write_text(text, encoding="utf-8")
     command = [*command, str(source), "-o", str(source.with_suffix(".o"))]
     costs = []
@@ -84,47 +133,42 @@ def measure(command: list[str], source: Path, text: str, repeats: int) -> Cost:
         if status != 0:
             sys.exit(f"error: {command[0]} failed")
         costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss / 1024))
-    return min(costs, key=lambda cost: cost.seconds)
+    return sorted(costs, key=lambda cost: cost.seconds)[repeats // 2]
 
 
-def print_row(label: str, cost: Cost) -> None:
-    print(f"{label:<32}{cost.seconds:>10.2f}{cost.mebibytes:>12.0f}", flush=True)
-
-
-def print_ratio(label: str, cost: Cost, base: Cost) -> None:
-    seconds, memory = cost.seconds / base.seconds, cost.mebibytes / base.mebibytes
-    print(f"{label:<32}{seconds:>9.2f}x{memory:>11.2f}x", flush=True)
+def print_row(label: str, cost: Cost, base: Cost | None = None) -> None:
+    text = f"{label:<28}{cost.seconds:>9.2f}{cost.mebibytes:>10.0f}"
+    if base:
+        text += f"{cost.seconds / base.seconds:>9.2f}x{cost.mebibytes / base.mebibytes:>9.2f}x"
+    print(text, flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--count", type=int, nargs=2, default=[100, 1000], metavar=("FEW", "MANY"))
+    parser.add_argument("programs", nargs="*", help=f"any of: {', '.join(PROGRAMS)}")
     parser.add_argument("--target", default="sm_90")
+    parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     if not shutil.which("offload-compile"):
         sys.exit("error: offload-compile is not on PATH")
+    command = ["offload-compile", f"--target={options.target}"]
 
     with tempfile.TemporaryDirectory() as folder:
-
-        def compile_kernels(count: int, repeats: int) -> Cost:
-            text = "".join(make_mlir(n, make_steps(options.seed, n)) for n in range(count))
-            command = ["offload-compile", f"--target={options.target}"]
-            cost = measure(command, Path(folder, "kernels.mlir"), text, repeats)
-            print_row(f"offload-compile, {count} kernel{'s' * (count != 1)}", cost)
-            return cost
-
-        print(f"{'':<32}{'seconds':>10}{'peak MiB':>12}")
-        few, many = (compile_kernels(count, repeats=1) for count in options.count)
-        print_ratio(f"  {options.count[1]} / {options.count[0]}", many, few)
-        one = compile_kernels(1, repeats=3)
+        source = Path(folder, "program.mlir")
+        print(f"{'':<28}{'seconds':>9}{'peak MiB':>10}{'time':>10}{'memory':>10}")
+        for name in options.programs or PROGRAMS:
+            make, count = PROGRAMS[name]
+            few = measure(command, source, make(count), options.repeats)
+            print_row(f"{count} {name}", few)
+            many = measure(command, source, make(10 * count), options.repeats)
+            print_row(f"{10 * count} {name}", many, few)
+        one = measure(command, source, make_kernels(1), options.repeats)
+        print_row("1 kernel", one)
         if not shutil.which("nvcc"):
             print("nvcc is not on PATH, so it is not compared")
             return
         nvcc = ["nvcc", "-O3", "-c", f"-arch={options.target}"]
-        twin = measure(nvcc, Path(folder, "twin.cu"), make_cuda(make_steps(options.seed, 0)), 3)
-        print_row("nvcc, 1 kernel", twin)
-        print_ratio("  offload-compile / nvcc", one, twin)
+        print_row("nvcc, 1 kernel", measure(nvcc, Path(folder, "twin.cu"), CUDA, options.repeats), one)
 
 
 if __name__ == "__main__":

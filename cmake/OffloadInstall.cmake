@@ -40,7 +40,7 @@ install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" COMPONENT offload-runtime
 
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" "${PROJECT_BINARY_DIR}/include/"
   DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" COMPONENT offload-dev
-  FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN Strategy.td
+  FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN Strategy.td PATTERN Step.td
   PATTERN CMakeFiles EXCLUDE)
 
 configure_package_config_file(cmake/offloadConfig.cmake.in

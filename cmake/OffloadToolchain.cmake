@@ -54,12 +54,13 @@ function(offload_tablegen output input)
   set(path "${CMAKE_CURRENT_BINARY_DIR}/${output}")
   get_filename_component(folder "${path}" DIRECTORY)
   file(MAKE_DIRECTORY "${folder}")
-  file(GLOB_RECURSE definitions "${PROJECT_SOURCE_DIR}/include/*.td")
+  file(GLOB_RECURSE definitions "${PROJECT_SOURCE_DIR}/include/*.td"
+    "${PROJECT_SOURCE_DIR}/lib/*.td")
   list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
   add_custom_command(OUTPUT "${path}"
     COMMAND "${OFFLOAD_TABLEGEN}" ${ARGN} ${includes} --write-if-changed
-      "-I${PROJECT_SOURCE_DIR}/include"
-      "${PROJECT_SOURCE_DIR}/include/offload/${input}" -o "${path}"
+      "-I${PROJECT_SOURCE_DIR}/include" "-I${PROJECT_SOURCE_DIR}/lib/Dialect"
+      "${CMAKE_CURRENT_SOURCE_DIR}/${input}" -o "${path}"
     DEPENDS ${definitions} VERBATIM)
   set(generated ${generated} "${path}" PARENT_SCOPE)
 endfunction()

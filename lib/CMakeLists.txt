@@ -9,12 +9,23 @@ foreach(folder Dialect Analysis Safety Target Import Host Schedule Conversion
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(MLIROffload PRIVATE ${sources})
 endforeach()
-add_dependencies(MLIROffload offload-headers)
+
+# The marks that passes leave for each other are not installed.
+set(generated)
+offload_tablegen(Dialect/Marks.h.inc Dialect/Marks.td
+  -gen-attrdef-decls -attrdefs-dialect=offload)
+offload_tablegen(Dialect/Attributes.cpp.inc Dialect/Attributes.td
+  -gen-attrdef-defs -attrdefs-dialect=offload)
+offload_tablegen(Dialect/MarkEnums.h.inc Dialect/MarkEnums.td -gen-enum-decls)
+offload_tablegen(Dialect/MarkEnums.cpp.inc Dialect/MarkEnums.td -gen-enum-defs)
+add_custom_target(offload-marks DEPENDS ${generated})
+add_dependencies(MLIROffload offload-headers offload-marks)
 target_include_directories(MLIROffload
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   PRIVATE .)
 target_include_directories(MLIROffload SYSTEM
-  PUBLIC "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
+  PUBLIC "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
+    "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>")
 target_link_libraries(MLIROffload PUBLIC offload_mlir)
 target_precompile_headers(MLIROffload PRIVATE PCH.h)
 # Nearly all of a compilation is spent in LLVM, so ours may as well build fast.
@@ -37,7 +48,6 @@ add_custom_command(OUTPUT "${shim}.inc"
     -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
   DEPENDS ${shim_sources} VERBATIM)
 target_sources(MLIROffload PRIVATE "${shim}.inc")
-target_include_directories(MLIROffload SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 # Never built: it tells editors and linters how to read the shim.
 add_library(offload_shim OBJECT EXCLUDE_FROM_ALL Runtime/OmpTarget/Shim.cpp)
 target_include_directories(offload_shim PRIVATE .)

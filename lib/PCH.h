@@ -4,6 +4,8 @@
 #ifndef OFFLOAD_LIB_PCH_H
 #define OFFLOAD_LIB_PCH_H
 
+#include "Dialect/Marks.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"

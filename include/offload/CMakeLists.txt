@@ -8,12 +8,14 @@ foreach(kind "h;decls" "cpp;defs")
   offload_tablegen(Dialect/Ops.${suffix}.inc ${ops} -gen-op-${part})
   offload_tablegen(Dialect/Types.${suffix}.inc ${ops}
     -gen-typedef-${part} -typedefs-dialect=offload)
-  offload_tablegen(Dialect/Attributes.${suffix}.inc ${ops}
-    -gen-attrdef-${part} -attrdefs-dialect=offload)
   offload_tablegen(Dialect/Enums.${suffix}.inc Dialect/Base.td -gen-enum-${part})
-  offload_tablegen(Dialect/Strategy.${suffix}.inc Dialect/Strategy.td
-    -gen-attr-interface-${part})
+  foreach(interface Strategy Step)
+    offload_tablegen(Dialect/${interface}.${suffix}.inc Dialect/${interface}.td
+      -gen-attr-interface-${part})
+  endforeach()
 endforeach()
+offload_tablegen(Dialect/Attributes.h.inc ${ops}
+  -gen-attrdef-decls -attrdefs-dialect=offload)
 foreach(group Transforms Conversion Target)
   offload_tablegen(${group}/Passes.h.inc ${group}/Passes.td
     -gen-pass-decls -name Offload${group})

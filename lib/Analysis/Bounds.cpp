@@ -16,8 +16,8 @@ using namespace mlir::offload;
 constexpr int maxSteps = 400;
 
 static IntegerAttr getListOf(Value value) {
-  Operation *op = value.getDefiningOp();
-  return op ? op->getAttrOfType<IntegerAttr>(mark::listEntry) : IntegerAttr();
+  auto entry = value.getDefiningOp<ListEntryOp>();
+  return entry ? entry.getParameterAttr() : IntegerAttr();
 }
 
 LaunchBounds::LaunchBounds(KernelOp kernel)
@@ -439,8 +439,7 @@ static ScanListOp findScan(LaunchOp launch, unsigned index) {
   for (Operation *op = launch->getPrevNode(); op && !isa<LaunchOp>(op);
        op = op->getPrevNode())
     if (auto scan = dyn_cast<ScanListOp>(op))
-      if (scan->getAttr(mark::listEntry) ==
-          Builder(launch).getI64IntegerAttr(index))
+      if (scan.getParameter() == index)
         return scan;
   return {};
 }

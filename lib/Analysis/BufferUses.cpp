@@ -43,6 +43,7 @@ static Step classify(ArrayRef<Linear> indices, unsigned axis,
 SmallVector<BufferUse>
 offload::findBufferUses(KernelOp kernel, ArrayRef<Divergence> divergences) {
   SmallVector<BufferUse> uses;
+  SmallVector<int32_t> unitStrides = Progress::get(kernel).unitStrides;
   kernel.walk([&](Operation *op) {
     std::optional<Access> access = getAccess(op);
     auto parameter =
@@ -62,7 +63,7 @@ offload::findBufferUses(KernelOp kernel, ArrayRef<Divergence> divergences) {
     auto type = cast<MemRefType>(buffer.getType());
     bool unitStride =
         type.isLastDimUnitStride() ||
-        kernel.getArgAttr(parameter.getArgNumber(), mark::unitStride);
+        llvm::is_contained(unitStrides, int32_t(parameter.getArgNumber()));
     BufferUse use{parameter.getArgNumber(),
                   getElementBytes(type.getElementType()),
                   bool(op->getParentOfType<scf::ForOp>()),

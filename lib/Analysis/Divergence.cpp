@@ -16,7 +16,8 @@ using namespace mlir::offload;
 /// operands of a reduction's combiner are not followed.
 static bool alwaysVaries(Operation *op) {
   return isa<memref::AllocaOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
-             gpu::ShuffleOp, gpu::LaneIdOp, scf::ReduceOp, ViewOp>(op);
+             gpu::ShuffleOp, gpu::LaneIdOp, scf::ReduceOp, ViewOp,
+             ThreadNumberOp, CoverOp>(op);
 }
 
 Divergence Divergence::withinBlock(KernelOp kernel) {

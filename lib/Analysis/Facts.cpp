@@ -4,6 +4,7 @@
 #include "Analysis/Facts.h"
 
 #include "Analysis/Loops.h"
+#include "offload/Dialect/Offload.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -121,6 +122,9 @@ AtomFacts offload::describeAtom(Value atom) {
   Linear left = x ? Linear::atom(x) : 0, right = y ? Linear::atom(y) : 0;
   int64_t number = y ? getSignedConstant(y).value_or(-1) : -1;
   llvm::TypeSwitch<Operation *>(op)
+      .Case([&](ThreadNumberOp thread) {
+        out.facts = {{self}, {Linear(thread.getLimit() - 1) - self}};
+      })
       .Case([&](arith::MinSIOp) {
         out = {{{left - self}, {right - self}}, {x, y}};
       })

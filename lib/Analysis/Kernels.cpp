@@ -4,6 +4,7 @@
 #include "Analysis/Kernels.h"
 
 #include "ABI/ABI.h"
+#include "Dialect/Values.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -12,47 +13,6 @@
 
 using namespace mlir;
 using namespace mlir::offload;
-
-LogicalResult offload::requireMark(Operation *op, StringRef name,
-                                   StringRef pass) {
-  if (op->hasAttr(name))
-    return success();
-  return emitError(op->getLoc())
-         << "'" << op->getName() << "' must go through --" << pass << " first";
-}
-
-/// Whether no proof relies on the mark being true.
-static bool isHarmless(Operation *op, StringRef name) {
-  if (name != mark::mayAlias)
-    return llvm::is_contained(
-        {mark::sourceName, mark::fallback, mark::sparesLent, mark::provedNest},
-        name);
-  auto kernel = dyn_cast<KernelOp>(op);
-  return kernel && kernel.getUnsafe() &&
-         llvm::all_of(kernel.getArgumentTypes(), [](Type type) {
-           auto region = dyn_cast<RegionType>(type);
-           return !region || isa<UnsafeAttr>(region.getStrategy());
-         });
-}
-
-void offload::dropMarks(ModuleOp module) {
-  module.walk([](Operation *op) {
-    auto findMarks = [&](ArrayRef<NamedAttribute> attributes) {
-      return llvm::filter_to_vector(attributes, [&](NamedAttribute attribute) {
-        return attribute.getName().strref().starts_with("offload.") &&
-               !isHarmless(op, attribute.getName());
-      });
-    };
-    for (NamedAttribute mark :
-         findMarks(op->getDiscardableAttrDictionary().getValue()))
-      op->removeDiscardableAttr(mark.getName());
-    auto kernel = dyn_cast<KernelOp>(op);
-    for (unsigned i = 0; kernel && i < kernel.getParameters().size(); ++i)
-      for (NamedAttribute mark :
-           findMarks(function_interface_impl::getArgAttrs(kernel, i)))
-        kernel.removeArgAttr(i, mark.getName());
-  });
-}
 
 KernelMap offload::collectKernels(ModuleOp module) {
   KernelMap kernels;
@@ -73,17 +33,61 @@ KernelMap offload::collectKernels(ModuleOp module) {
 }
 
 bool offload::seesBlock(KernelOp kernel) {
-  if (kernel->hasAttr(mark::planned))
-    return kernel->hasAttr(mark::seesBlock);
+  if (hasReached(kernel, Stage::Planned))
+    return getMark<ReachedAttr>(kernel).getSeesBlock();
   for (Type type : kernel.getArgumentTypes())
     if (auto region = dyn_cast<RegionType>(type))
       if (region.getPartition().seesBlock())
         return true;
   return !kernel.getWorkgroupBuffers().empty() ||
-         kernel->hasAttr(mark::mayAlias) ||
+         hasRole(kernel, Role::MayAlias) ||
          contains<gpu::ThreadIdOp, gpu::BlockIdOp, gpu::BlockDimOp,
                   gpu::GridDimOp, gpu::BarrierOp, gpu::ShuffleOp, gpu::LaneIdOp,
                   gpu::DynamicSharedMemoryOp>(kernel);
+}
+
+bool offload::hasBlocks(KernelOp kernel) {
+  return seesBlock(kernel) || Mapping::get(kernel).blocks;
+}
+
+int64_t offload::getBlockThreads(KernelOp kernel) {
+  DistributeAttr blocks = Mapping::get(kernel).blocks;
+  if (blocks ? blocks.getSpread() : !kernel.getBlock())
+    return 0;
+  return getMaxBlockThreads(kernel);
+}
+
+int64_t offload::getMaxBlockThreads(KernelOp kernel) {
+  DistributeAttr blocks = Mapping::get(kernel).blocks;
+  if (blocks && blocks.getThreads())
+    return blocks.getThreads();
+  DenseI64ArrayAttr block = blocks ? blocks.getBlock() : kernel.getBlockAttr();
+  return block ? llvm::product_of(block.asArrayRef())
+               : offloadrt::abi::maxBlockThreads;
+}
+
+int64_t offload::countWorkgroupBytes(KernelOp kernel) {
+  int64_t bytes = 0;
+  for (Value buffer : kernel.getWorkgroupBuffers())
+    bytes += int64_t(
+        llvm::alignTo(getBufferBytes(cast<MemRefType>(buffer.getType())), 16));
+  return bytes;
+}
+
+int64_t offload::countReducedElements(KernelOp kernel) {
+  int64_t count = 0;
+  for (Value parameter : kernel.getParameters())
+    if (auto region = dyn_cast<RegionType>(parameter.getType());
+        region && !parameter.use_empty() &&
+        region.getPartition().kind == Partition::Kind::Reduce)
+      count += region.getBuffer().getNumElements();
+  return count;
+}
+
+int64_t offload::countOps(Operation *root) {
+  int64_t count = 0;
+  root->walk([&](Operation *) { ++count; });
+  return count;
 }
 
 SmallVector<int64_t> offload::getStatedBlock(KernelOp kernel) {
@@ -94,9 +98,8 @@ SmallVector<int64_t> offload::getStatedBlock(KernelOp kernel) {
 }
 
 unsigned offload::getNumAxes(KernelOp kernel) {
-  auto axes = kernel->getAttrOfType<IntegerAttr>(mark::planned);
-  return axes ? std::clamp<int64_t>(axes.getValue().getLimitedValue(3), 1, 3)
-              : 3;
+  auto reached = getMark<ReachedAttr>(kernel);
+  return reached ? reached.getAxes() : 3;
 }
 
 MemRefType offload::getBufferType(Type parameter) {
@@ -118,7 +121,7 @@ Value offload::getUnderlyingBuffer(Value memref) {
   while (Operation *op = memref.getDefiningOp()) {
     if (auto view = dyn_cast<ViewLikeOpInterface>(op))
       memref = view.getViewSource();
-    else if (isa<SliceOp, BufferOp, memref::TransposeOp>(op))
+    else if (isa<memref::TransposeOp>(op))
       memref = op->getOperand(0);
     else
       break;
@@ -149,13 +152,29 @@ std::string offload::blameCompiler(const Twine &problem, StringRef rule) {
 }
 
 StringRef offload::getSourceName(KernelOp kernel) {
-  auto name = kernel->getAttrOfType<StringAttr>(mark::sourceName);
-  return name ? name.getValue() : kernel.getName();
+  auto source = getMark<SourceAttr>(kernel);
+  return source ? source.getText().getValue() : kernel.getName();
+}
+
+void offload::setSourceName(KernelOp kernel, const Twine &name) {
+  MLIRContext *context = kernel.getContext();
+  setMark(kernel, SourceAttr::get(context, StringAttr::get(context, name)));
+}
+
+std::string offload::getSymbolName(KernelOp kernel) {
+  auto twin = getMark<TwinAttr>(kernel);
+  StringRef name = twin ? twin.getKernel().getValue() : kernel.getName();
+  if (llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
+    return ("kernel_" + name).str();
+  return "kernelx_" + llvm::toHex(name);
 }
 
 Value offload::emitIdentity(ImplicitLocOpBuilder &builder, RegionType region) {
   Type element = region.getBuffer().getElementType();
-  arith::AtomicRMWKind kind = region.getPartition().combiner;
+  Partition partition = region.getPartition();
+  if (Attribute custom = partition.customCombiner)
+    return cast<CombinerAttrInterface>(custom).emitIdentity(builder, element);
+  arith::AtomicRMWKind kind = partition.combiner;
   // Adding +0.0 would turn -0.0 into +0.0, so it could not be folded away.
   if (kind == arith::AtomicRMWKind::addf)
     return arith::ConstantOp::create(builder,
@@ -170,8 +189,11 @@ Value offload::emitIdentity(ImplicitLocOpBuilder &builder, RegionType region) {
 
 Value offload::emitCombine(ImplicitLocOpBuilder &builder, RegionType region,
                            Value a, Value b) {
-  return arith::getReductionOp(region.getPartition().combiner, builder,
-                               builder.getLoc(), a, b);
+  Partition partition = region.getPartition();
+  if (Attribute custom = partition.customCombiner)
+    return cast<CombinerAttrInterface>(custom).emitCombine(builder, a, b);
+  return arith::getReductionOp(partition.combiner, builder, builder.getLoc(), a,
+                               b);
 }
 
 std::string offload::describeLocation(Location loc) {

@@ -4,57 +4,9 @@
 #ifndef OFFLOAD_LIB_ANALYSIS_KERNELS_H
 #define OFFLOAD_LIB_ANALYSIS_KERNELS_H
 
-#include "offload/Dialect/Offload.h"
+#include "Dialect/Marks.h"
 
 namespace mlir::offload {
-
-/// What one stage of the pipeline leaves on an op for later stages.
-namespace mark {
-/// On a kernel: it has no calls, and its control flow is structured.
-constexpr StringLiteral prepared = "offload.prepared";
-/// On a kernel: it keeps the rules that can be checked without a launch.
-/// On a `linalg` op: its sizes are checked.
-constexpr StringLiteral checked = "offload.checked";
-/// On a kernel: how many axes its launches use. On a launch, a unit: it has
-/// three `threads`, and three `block` extents if its kernel sees the block.
-constexpr StringLiteral planned = "offload.planned";
-/// On a kernel: its behaviour depends on how threads are grouped.
-constexpr StringLiteral seesBlock = "offload.sees_block";
-/// On a kernel: every launched thread owns a part of each region it views.
-constexpr StringLiteral total = "offload.total";
-/// On a kernel: its views have become conditions and slices.
-constexpr StringLiteral lowered = "offload.lowered";
-/// On a value's op: it is an entry of the list in this kernel parameter.
-constexpr StringLiteral listEntry = "offload.list_entry";
-/// On a kernel parameter: its innermost stride is 1.
-constexpr StringLiteral unitStride = "offload.unit_stride";
-/// On a kernel, or a loop: it runs only when a faster version's guard fails.
-constexpr StringLiteral fallback = "offload.fallback";
-/// On a kernel that the compiler made: the name to give it in messages.
-constexpr StringLiteral sourceName = "offload.source_name";
-/// On a kernel imported from the `gpu` dialect: its buffers may overlap.
-constexpr StringLiteral mayAlias = "offload.may_alias";
-/// On a kernel made of a loop nest: its `unsafe` regions were proved not to
-/// race. Only the sanitizer's wording depends on it.
-constexpr StringLiteral provedNest = "offload.proved_nest";
-/// On a launch: it runs when a fused launch's guard fails.
-constexpr StringLiteral unfused = "offload.unfused";
-/// On an op of the host's: it does not run if its buffers are lent.
-constexpr StringLiteral sparesLent = "offload.spares_lent";
-/// On a launch: it fetches what it lacks, and leaves it on the device.
-constexpr StringLiteral cached = "offload.cached";
-/// On a launch: the arguments whose every element it writes without reading.
-constexpr StringLiteral overwrites = "offload.overwrites";
-/// On a transfer: a launch implies it, and gives its buffers these names.
-constexpr StringLiteral implicit = "offload.implicit";
-} // namespace mark
-
-/// Removes the marks that say what has been checked or decided, so that input
-/// cannot claim either.
-void dropMarks(ModuleOp module);
-
-/// Reports an error unless an earlier pass, named `pass`, has left `name`.
-LogicalResult requireMark(Operation *op, StringRef name, StringRef pass);
 
 /// A module's kernels in order, each with its launches.
 using KernelMap = llvm::MapVector<KernelOp, SmallVector<LaunchOp, 1>>;
@@ -62,6 +14,21 @@ KernelMap collectKernels(ModuleOp module);
 
 /// Whether the kernel's behaviour depends on how threads form blocks.
 bool seesBlock(KernelOp kernel);
+
+/// Whether it does, or a step of its schedule has given it blocks.
+bool hasBlocks(KernelOp kernel);
+
+/// The threads in each block of such a kernel, or 0 if the launch decides.
+int64_t getBlockThreads(KernelOp kernel);
+int64_t getMaxBlockThreads(KernelOp kernel);
+
+/// What the kernel's workgroup buffers take on a GPU.
+int64_t countWorkgroupBytes(KernelOp kernel);
+
+/// How many numbers the kernel's reductions produce.
+int64_t countReducedElements(KernelOp kernel);
+
+int64_t countOps(Operation *root);
 
 /// The block that the kernel states, with three extents; empty if none.
 SmallVector<int64_t> getStatedBlock(KernelOp kernel);
@@ -85,6 +52,10 @@ std::string describeFailure(InBoundsOp check);
 std::string blameCompiler(const Twine &problem, StringRef rule);
 
 StringRef getSourceName(KernelOp kernel);
+void setSourceName(KernelOp kernel, const Twine &name);
+
+/// A name for the kernel's device code that PTX, ELF and C all accept.
+std::string getSymbolName(KernelOp kernel);
 
 /// The identity of a `reduce` region's combiner, and the combiner itself.
 Value emitIdentity(ImplicitLocOpBuilder &builder, RegionType region);

@@ -45,7 +45,7 @@ std::optional<Kind> offload::getCombinerKind(Operation *op) {
 static bool mayReorder(Operation *op, Kind kind, scf::ForOp root) {
   auto flags = dyn_cast<arith::ArithFastMathInterface>(op);
   return (kind != Kind::addf && kind != Kind::mulf) ||
-         root->hasAttr(mark::unordered) ||
+         hasRole(root, Role::Unordered) ||
          (flags && bitEnumContainsAll(flags.getFastMathFlagsAttr().getValue(),
                                       arith::FastMathFlags::reassoc));
 }
@@ -98,7 +98,7 @@ bool LoopNest::classify(Value memref, Buffer &buffer) {
                     return atomic && atomic.getKind() == first.getKind() &&
                            atomic->use_empty();
                   });
-  bool declared = root->hasAttr(mark::unordered) &&
+  bool declared = hasRole(root, Role::Unordered) &&
                   llvm::all_of(buffer.accesses, std::mem_fn(&Access::isAtomic));
   buffer.showsOrder = declared && !commutes;
   buffer.use = commutes || declared  ? Buffer::Atomic
@@ -195,7 +195,7 @@ Value LoopNest::findCarrier(scf::ForOp loop) {
   int budget = maxPairs;
   for (const auto &[memref, buffer] : buffers) {
     if (buffer.use != Buffer::Written &&
-        !(buffer.showsOrder && !loop->hasAttr(mark::unordered)))
+        !(buffer.showsOrder && !hasRole(loop, Role::Unordered)))
       continue;
     for (auto [i, a] : llvm::enumerate(buffer.accesses)) {
       for (const Access &b : ArrayRef(buffer.accesses).drop_front(i)) {

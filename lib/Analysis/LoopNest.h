@@ -6,15 +6,11 @@
 
 #include "Analysis/Accesses.h"
 #include "Analysis/Magnitudes.h"
+#include "Dialect/Marks.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::offload {
-
-namespace mark {
-/// On a loop: its source lets its iterations run in any order.
-constexpr StringLiteral unordered = "offload.unordered";
-} // namespace mark
 
 /// The kind of reduction that a binary op makes, if any.
 std::optional<arith::AtomicRMWKind> getCombinerKind(Operation *op);

@@ -54,7 +54,8 @@ bool Magnitudes::fits(const Linear &sum, unsigned width) {
 /// the sum is one on the value too.
 double Magnitudes::ofAtom(Value atom) {
   Operation *op = atom.getDefiningOp();
-  if (isa_and_nonnull<gpu::ThreadIdOp, gpu::LaneIdOp, gpu::BlockDimOp>(op))
+  if (isa_and_nonnull<gpu::ThreadIdOp, gpu::LaneIdOp, gpu::BlockDimOp,
+                      ThreadNumberOp>(op))
     return 0x1p10;
   if (isa_and_nonnull<gpu::BlockIdOp, gpu::GridDimOp>(op))
     return 0x1p31;

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_LIB_ANALYSIS_OWNERSHIP_H
 #define OFFLOAD_LIB_ANALYSIS_OWNERSHIP_H
 
-#include "Dialect/Emitter.h"
+#include "offload/Dialect/Offload.h"
 
 namespace mlir::offload {
 
@@ -27,6 +27,12 @@ struct Conflict {
 FailureOr<std::vector<Conflict>> findConflicts(const Partition &partition,
                                                ArrayRef<int64_t> shape);
 
+/// A quotient or a remainder.
+bool isDivision(AffineExpr expr);
+unsigned countDivisions(AffineMap map);
+/// Whether integer programming would take too long over its divisions.
+bool isTooTangled(AffineMap map);
+
 /// If each index of the origin is a multiple of its own global id, returns the
 /// dimension and the multiple for each of the first axes.
 struct AxisPitch {
@@ -35,14 +41,6 @@ struct AxisPitch {
 };
 std::optional<SmallVector<AxisPitch, 3>>
 matchLattice(const Partition &partition);
-
-/// Emits the threads that each axis needs, in blocks of `block`, so that every
-/// view of a region of these sizes has its thread. Fails if no launch is large
-/// enough, or if the answer is too costly to find.
-FailureOr<SmallVector<Value, 3>> emitThreadsNeeded(Emitter &emit,
-                                                   const Partition &partition,
-                                                   ArrayRef<int64_t> block,
-                                                   ValueRange sizes);
 
 } // namespace mlir::offload
 

@@ -7,7 +7,7 @@
 #include "Driver/Program.h"
 #include "Driver/Source.h"
 #include "Driver/Stages.h"
-#include "Target/Machine.h"
+#include "Target/Target.h"
 
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Pass.h"

@@ -139,6 +139,16 @@ public:
     setInsertionPoint(op.thenYield());
     body();
   }
+  scf::IfOp ifElse(Value condition, function_ref<void()> yes,
+                   function_ref<void()> no) {
+    auto op = scf::IfOp::create(*this, condition, /*withElseRegion=*/true);
+    InsertionGuard guard(*this);
+    setInsertionPoint(op.thenYield());
+    yes();
+    setInsertionPoint(op.elseYield());
+    no();
+    return op;
+  }
   scf::ForOp loop(Value from, Operand to, Operand step,
                   function_ref<void(Value)> body) {
     auto op = scf::ForOp::create(*this, from, get(from, to), get(from, step));

@@ -117,6 +117,22 @@ SmallVector<ViewOp::Binding> ViewOp::getBindings() {
   return bindings;
 }
 
+void ViewOp::getSuccessorRegions(RegionBranchPoint point,
+                                 SmallVectorImpl<RegionSuccessor> &regions) {
+  RegionSuccessor after(getOperation(), getResults());
+  if (!point.isParent())
+    return regions.push_back(after);
+  // The strategy gives the body its arguments, so none is a successor input.
+  regions.emplace_back(&getThenRegion());
+  regions.push_back(
+      getElseRegion().empty() ? after : RegionSuccessor(&getElseRegion()));
+}
+
+void ViewOp::getRegionInvocationBounds(
+    ArrayRef<Attribute>, SmallVectorImpl<InvocationBounds> &bounds) {
+  bounds.assign(2, {0, 1});
+}
+
 static LogicalResult verifyBinding(ViewOp op, const ViewOp::Binding &binding) {
   RegionType region = binding.region.getType();
   MemRefType type = binding.view.getType(), expected = getViewType(region);
@@ -211,7 +227,7 @@ LogicalResult ViewOp::canonicalize(ViewOp op, PatternRewriter &rewriter) {
 }
 
 //===----------------------------------------------------------------------===//
-// DimOp and NeighborOp
+// DimOp, CoverOp and NeighborOp
 //===----------------------------------------------------------------------===//
 
 std::optional<int64_t> DimOp::getConstantIndex() {
@@ -238,6 +254,12 @@ OpFoldResult DimOp::fold(FoldAdaptor) {
       buffer.isDynamicDim(*index))
     return {};
   return IntegerAttr::get(getType(), buffer.getDimSize(*index));
+}
+
+LogicalResult CoverOp::verify() {
+  if (getExtents().size() > 3)
+    return emitOpError("takes at most three extents");
+  return success();
 }
 
 LogicalResult NeighborOp::verify() {
@@ -304,6 +326,17 @@ LogicalResult SliceOp::canonicalize(SliceOp op, PatternRewriter &rewriter) {
     changed = true;
   }
   return success(changed);
+}
+
+LogicalResult RecycleOp::verify() {
+  for (MemRefType type : {getSource().getType(), getType()})
+    if (!type.getLayout().isIdentity() ||
+        !getPackedBits(type.getElementType()) ||
+        type.getMemorySpace() != getType().getMemorySpace())
+      return emitOpError("takes and gives plain buffers of one memory space");
+  if (getBufferBytes(getType()) > getBufferBytes(getSource().getType()))
+    return emitOpError("gives more than it takes");
+  return success();
 }
 
 LogicalResult ContributeOp::verify() {

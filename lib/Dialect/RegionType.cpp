@@ -55,8 +55,20 @@ void RegionType::print(AsmPrinter &printer) const {
   printer << getStrategy() << '>';
 }
 
-static LogicalResult verifyCombiner(arith::AtomicRMWKind kind, Type element,
-                                    EmitError emitError) {
+static LogicalResult verifyCombiner(const Partition &partition,
+                                    MemRefType buffer, EmitError emitError) {
+  Type element = buffer.getElementType();
+  if (!buffer.hasStaticShape())
+    return emitError() << "a region that is reduced needs a static shape";
+  if (Attribute custom = partition.customCombiner) {
+    auto combiner = dyn_cast<CombinerAttrInterface>(custom);
+    if (combiner && combiner.canCombine(element) &&
+        getPackedBits(element) <= 64)
+      return success();
+    return emitError() << "cannot reduce elements of type " << element
+                       << " with " << custom;
+  }
+  arith::AtomicRMWKind kind = partition.combiner;
   using Kind = arith::AtomicRMWKind;
   bool onFloats =
       llvm::is_contained({Kind::addf, Kind::mulf, Kind::maximumf,
@@ -122,8 +134,7 @@ LogicalResult RegionType::verify(EmitError emitError, MemRefType buffer,
   if (failed(partition))
     return failure();
   if (partition->kind == Partition::Kind::Reduce)
-    return verifyCombiner(partition->combiner, buffer.getElementType(),
-                          emitError);
+    return verifyCombiner(*partition, buffer, emitError);
   if (partition->kind == Partition::Kind::Affine)
     return verifyAffine(*partition, buffer.getRank(), emitError);
   return success();

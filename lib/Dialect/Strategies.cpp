@@ -4,26 +4,15 @@
 #include "offload/Dialect/Offload.h"
 
 #include "mlir/IR/DialectImplementation.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::offload;
-
-#define GET_ATTRDEF_CLASSES
-#include "offload/Dialect/Attributes.cpp.inc"
 
 using EmitError = function_ref<InFlightDiagnostic()>;
 
 /// Keeps products of an id and a stride far from overflow.
 static constexpr int64_t maxExtent = int64_t(1) << 31;
 static constexpr int64_t maxAccumulators = 1024;
-
-void OffloadDialect::registerAttributes() {
-  addAttributes<
-#define GET_ATTRDEF_LIST
-#include "offload/Dialect/Attributes.cpp.inc"
-      >();
-}
 
 bool Partition::seesBlock() const {
   return origin && llvm::any_of(llvm::seq<unsigned>(GlobalId), [&](unsigned d) {
@@ -125,7 +114,8 @@ Attribute StrideAttr::parse(AsmParser &parser, Type) {
         return parseExtents(parser, strides);
       }))
     return {};
-  return parser.getChecked<StrideAttr>(loc, parser.getContext(), strides);
+  return parser.getChecked<StrideAttr>(loc, parser.getContext(),
+                                       ArrayRef<int64_t>(strides));
 }
 
 void StrideAttr::print(AsmPrinter &printer) const {
@@ -170,7 +160,9 @@ Attribute TileAttr::parse(AsmParser &parser, Type) {
     return {};
   if (parser.parseGreater())
     return {};
-  return parser.getChecked<TileAttr>(loc, parser.getContext(), extents, pitch);
+  return parser.getChecked<TileAttr>(loc, parser.getContext(),
+                                     ArrayRef<int64_t>(extents),
+                                     ArrayRef<int64_t>(pitch));
 }
 
 void TileAttr::print(AsmPrinter &printer) const {

@@ -9,6 +9,10 @@
 
 namespace mlir::offload {
 
+/// What every GPU allows: 48 KiB of static workgroup memory. A thread's own
+/// memory must also fit a CPU thread's stack.
+constexpr int64_t maxWorkgroupBytes = 48 << 10, maxPrivateBytes = 256 << 10;
+
 /// The bits in a value that is passed by value, or nothing if it cannot be.
 std::optional<int64_t> getPackedBits(Type type);
 

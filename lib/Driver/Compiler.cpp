@@ -3,7 +3,6 @@
 
 #include "Driver/Compiler.h"
 
-#include "Conversion/Common/DeviceModule.h"
 #include "Dialect/Emitter.h"
 #include "Driver/Stages.h"
 #include "Target/Codegen.h"

@@ -4,6 +4,7 @@
 #include "Driver/JIT.h"
 
 #include "Target/Codegen.h"
+#include "Target/Host/Host.h"
 
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"

@@ -2,11 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Kernels.h"
-#include "Conversion/Common/DeviceModule.h"
 #include "Conversion/ToLLVM/Upstream.h"
 #include "Driver/Stages.h"
-#include "Target/Machine.h"
+#include "Target/Target.h"
 #include "Target/Toolchain.h"
+#include "offload/Conversion/Passes.h"
 #include "offload/Target/Passes.h"
 #include "offload/Transforms/Passes.h"
 
@@ -42,10 +42,9 @@ std::string offload::findProblem(const PipelineOptions &options) {
   for (const std::string &target : options.targets) {
     if (target == "native")
       continue;
-    if (!getVendor(target))
-      return "unknown target '" + target +
-             "'; expected one such as sm_90, gfx90a or cpu";
-    if (options.sanitize && getVendor(target) != Vendor::Cpu)
+    if (!Target::find(target))
+      return describeUnknownTarget(target);
+    if (options.sanitize && Target::find(target)->getHardware().isGpu)
       return "the sanitizer runs on the CPU, not on " + target;
   }
   if (options.sanitize &&
@@ -81,22 +80,26 @@ struct DropMarks : PassWrapper<DropMarks, OperationPass<ModuleOp>> {
 };
 } // namespace
 
-static void buildDeviceStage(OpPassManager &pm,
-                             const PipelineOptions &options) {
-  std::vector<std::string> targets;
+/// The options' targets, with this machine's in place of `native`.
+static NativeTargets resolveTargets(const PipelineOptions &options) {
+  NativeTargets all;
   for (const std::string &target : options.targets) {
-    if (target != "native" || options.sanitize) {
-      targets.push_back(target == "native" ? "cpu" : target);
-      continue;
-    }
-    NativeTargets native = findNativeTargets();
-    llvm::append_range(targets, native.names);
-    if (!native.problem.empty())
-      pm.addPass(std::make_unique<Say>(
-          "compiling for the CPU, since " + native.problem, /*fails=*/false));
+    NativeTargets found = target != "native" ? NativeTargets{{target}, ""}
+                          : options.sanitize ? NativeTargets{{"cpu"}, ""}
+                                             : findNativeTargets();
+    for (const std::string &name : found.names)
+      if (!llvm::is_contained(all.names, name))
+        all.names.push_back(name);
+    if (all.problem.empty())
+      all.problem = found.problem;
   }
+  return all;
+}
+
+static void buildDeviceStage(OpPassManager &pm, const PipelineOptions &options,
+                             ArrayRef<std::string> targets) {
   for (const std::string &target : targets) {
-    if (getVendor(target) != Vendor::Cpu)
+    if (Target::find(target)->getHardware().isGpu)
       pm.addPass(createConvertOffloadToGPUPass({{target}}));
     else
       pm.addPass(createConvertOffloadToCPUPass(
@@ -105,7 +108,7 @@ static void buildDeviceStage(OpPassManager &pm,
   }
 }
 
-std::vector<Stage> offload::getStages(const PipelineOptions &options) {
+std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
   if (std::string problem = findProblem(options); !problem.empty())
     return {{"options", [=](OpPassManager &pm) {
                pm.addPass(std::make_unique<Say>(problem));
@@ -116,6 +119,8 @@ std::vector<Stage> offload::getStages(const PipelineOptions &options) {
            !llvm::is_contained(options.disabled, name);
   };
   bool queues = options.runtime == "stream";
+  NativeTargets native = resolveTargets(options);
+  SmallVector<std::string> targets(native.names.begin(), native.names.end());
   return {{"checked",
            [&options](OpPassManager &pm) {
              if (options.automatic) {
@@ -138,19 +143,34 @@ std::vector<Stage> offload::getStages(const PipelineOptions &options) {
              pm.addPass(createHoistChecksPass({options.sanitize}));
            }},
           {"tuned",
-           [=](OpPassManager &pm) {
+           [=, &options](OpPassManager &pm) {
+             if (!native.problem.empty())
+               pm.addPass(std::make_unique<Say>(
+                   "compiling for the CPU, since " + native.problem,
+                   /*fails=*/false));
              if (isOn("", 2))
                pm.addPass(createTuneKernelsPass(
                    {isOn("items", 2), isOn("staging", 2), isOn("tiling", 2),
-                    queues && isOn("early-start", 2), isOn("zigzag", 2)}));
+                    queues && isOn("early-start", 2), isOn("zigzag", 2),
+                    targets, options.emulateGPU}));
              if (queues && isOn("placement", 1))
                pm.addPass(createPlaceTransfersPass());
              if (queues && isOn("graphs", 2))
                pm.addPass(createBatchLaunchesPass());
              pm.addPass(createExpandLaunchesPass());
            }},
+          {"scheduled",
+           [=, &options](OpPassManager &pm) {
+             // These two tell kernels apart by their lines.
+             if (!options.debug && !options.sanitize)
+               pm.addPass(createMergeKernelsPass());
+             pm.addPass(createScheduleKernelsPass(
+                 {targets, options.emulateGPU, options.sanitize}));
+           }},
           {"devices",
-           [&options](OpPassManager &pm) { buildDeviceStage(pm, options); }},
+           [=, &options](OpPassManager &pm) {
+             buildDeviceStage(pm, options, targets);
+           }},
           {"devices-llvm",
            [&options](OpPassManager &pm) {
              pm.addPass(createPackScalarsPass({options.runtime}));
@@ -175,7 +195,7 @@ std::vector<Stage> offload::getStages(const PipelineOptions &options) {
 
 void offload::buildOffloadPipeline(OpPassManager &pm,
                                    const PipelineOptions &options) {
-  for (const Stage &stage : getStages(options))
+  for (const PipelineStage &stage : getStages(options))
     stage.build(pm);
 }
 
@@ -257,10 +277,10 @@ static void buildOmpPipeline(OpPassManager &pm) {
   PipelineOptions options;
   options.runtime = "omptarget";
   options.optLevel = 0;
-  for (const Stage &stage : getStages(options)) {
+  for (const PipelineStage &stage : getStages(options)) {
     if (stage.name == "devices")
       pm.addPass(createConvertOffloadToOmpPass());
-    else
+    else if (stage.name != "scheduled")
       stage.build(pm);
   }
 }

@@ -6,6 +6,7 @@
 #include "Dialect/Emitter.h"
 #include "Driver/Compiler.h"
 #include "Target/Codegen.h"
+#include "Target/Host/Host.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -50,7 +50,7 @@ static void findUses(Value parameter, SymbolTable &symbols,
     } else {
       bool isSpared = false;
       for (Operation *at = op; at; at = at->getParentOp())
-        isSpared |= at->hasAttr(mark::sparesLent);
+        isSpared |= hasRole(at, Role::SparesLent);
       value.isUsedByHost |= !isSpared;
       value.isWritten |=
           !effects ||

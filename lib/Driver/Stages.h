@@ -10,13 +10,13 @@
 
 namespace mlir::offload {
 
-struct Stage {
+struct PipelineStage {
   StringRef name;
   std::function<void(OpPassManager &)> build;
 };
 
 /// The stages refer to `options`.
-std::vector<Stage> getStages(const PipelineOptions &options);
+std::vector<PipelineStage> getStages(const PipelineOptions &options);
 
 /// Returns why the options make no sense, or nothing if they do.
 std::string findProblem(const PipelineOptions &options);

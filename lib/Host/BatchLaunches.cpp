@@ -23,7 +23,7 @@ struct BatchLaunches : offload::impl::BatchLaunchesPassBase<BatchLaunches> {
       return known->second;
     WalkResult result = root->walk<WalkOrder::PreOrder>([&](Operation *op) {
       // The loop that stands in for a launch only touches what is reclaimed.
-      if (op->hasAttr(mark::sparesLent))
+      if (hasRole(op, Role::SparesLent))
         return WalkResult::skip();
       func::FuncOp callee = analysis.getCallee(op);
       bool quiet =

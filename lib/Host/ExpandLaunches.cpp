@@ -12,7 +12,7 @@ using namespace mlir;
 using namespace mlir::offload;
 
 /// A buffer of the launch, and its name for messages.
-using Named = std::pair<Value, Attribute>;
+using Named = std::pair<Value, StringAttr>;
 
 static void surround(Operation *launch, Value device, ArrayRef<Named> inputs,
                      ArrayRef<Named> outputs) {
@@ -23,8 +23,8 @@ static void surround(Operation *launch, Value device, ArrayRef<Named> inputs,
     Operation *op = decltype(type)::create(
         emit, llvm::to_vector(llvm::make_first_range(buffers)), device,
         skipsCopy);
-    op->setAttr(mark::implicit, emit.getArrayAttr(llvm::to_vector(
-                                    llvm::make_second_range(buffers))));
+    setMark(op, emit.getAttr<ImpliedAttr>(
+                    llvm::to_vector(llvm::make_second_range(buffers))));
   };
   transfer(ToOp(), llvm::to_vector(llvm::concat<const Named>(inputs, outputs)),
            false);
@@ -34,7 +34,7 @@ static void surround(Operation *launch, Value device, ArrayRef<Named> inputs,
 }
 
 static void expand(LaunchOp launch, KernelOp kernel) {
-  if (launch.getResident() || launch->hasAttr(mark::cached))
+  if (launch.getResident() || hasRole(launch, Role::Cached))
     return;
   launch.setResident(true);
   Emitter emit(launch);
@@ -56,10 +56,10 @@ static void expand(LaunchOp launch, KernelOp kernel) {
 }
 
 static void expandExternal(LaunchExternalOp launch) {
-  if (launch->hasAttr(mark::implicit) || launch->hasAttr(mark::cached))
+  if (hasRole(launch, Role::Expanded) || hasRole(launch, Role::Cached))
     return;
   Builder builder(launch);
-  launch->setAttr(mark::implicit, builder.getUnitAttr());
+  addRole(launch, Role::Expanded);
   SmallVector<Named> inputs, outputs;
   unsigned numInputs = launch.getInputs().size();
   for (auto [index, arg] : llvm::enumerate(launch->getOperands()))

@@ -20,8 +20,9 @@ constexpr int64_t maxWords = 400, maxOps = 1000;
 
 /// The kernel's one view, or why it has no such form.
 static std::pair<ViewOp, StringRef> findOnlyView(KernelOp kernel) {
-  if (!kernel->hasAttr(mark::checked) || kernel->hasAttr(mark::planned) ||
-      seesBlock(kernel))
+  if (getMark<ScheduleAttr>(kernel))
+    return {nullptr, "its kernel has a schedule of its own"};
+  if (Progress::get(kernel).stage != Stage::Checked || seesBlock(kernel))
     return {nullptr, "its kernel can see its block"};
   auto acting = llvm::filter_to_vector(
       llvm::make_pointer_range(kernel.front().without_terminator()),
@@ -182,9 +183,8 @@ void FuseLaunches::fuse(ArrayRef<FusionMember> members, SymbolTable &symbols) {
   Emitter emit(first.getLoc(), last);
   fused.kernel.setName((first.getKernel() + "_to_" + last.getKernel()).str());
   fused.kernel.setPrivate();
-  fused.kernel->setAttr(mark::sourceName, emit.getStringAttr(names));
-  fused.kernel->setAttr(mark::prepared, emit.getUnitAttr());
-  fused.kernel->setAttr(mark::checked, emit.getUnitAttr());
+  setSourceName(fused.kernel, names);
+  advanceTo(fused.kernel, Stage::Checked);
   symbols.insert(fused.kernel, members[0].kernel->getIterator());
 
   // If a check between the launches fails, those before it must still run.
@@ -205,7 +205,7 @@ void FuseLaunches::fuse(ArrayRef<FusionMember> members, SymbolTable &symbols) {
   for (Operation *op : inTurn)
     op->moveBefore(branch.elseYield());
   for (FusionMember member : members)
-    member.launch->setAttr(mark::unfused, emit.getUnitAttr());
+    addRole(member.launch, Role::Unfused);
   numFused += members.size() - 1;
   remarkDone(first.getLoc(), "fusion",
              "fused the launches of " + names +
@@ -226,7 +226,7 @@ void FuseLaunches::fuseIn(Block &block, SymbolTable &symbols) {
       continue;
     std::string obstacle;
     FusionMember member;
-    if (launch && !launch->hasAttr(mark::unfused)) {
+    if (launch && !hasRole(launch, Role::Unfused)) {
       auto kernel = symbols.lookup<KernelOp>(launch.getKernel());
       auto [view, why] = findOnlyView(kernel);
       obstacle = why;

@@ -108,7 +108,7 @@ HostEffects HostAnalysis::getEffects(Operation *op) {
   }
   for (auto [buffer, kind] : effects.buffers) {
     auto type = buffer ? dyn_cast<MemRefType>(buffer.getType()) : nullptr;
-    effects.unknown |= !type || !isTransferable(type);
+    effects.unknown |= !type || type.getMemorySpace() || !isTransferable(type);
   }
   return effects;
 }

@@ -17,9 +17,6 @@ namespace mlir::offload {
 using namespace mlir;
 using namespace mlir::offload;
 
-/// On a function that has been through this pass.
-constexpr StringLiteral placed = "offload.placed";
-
 static bool isOutside(Value value, Operation *op) {
   return !op->isAncestor(value.getParentRegion()->getParentOp());
 }
@@ -175,7 +172,7 @@ void Placer::visit(Region &region, bool &cached) {
       auto launch = dyn_cast<LaunchOp>(op);
       if (launch && launch.getResident())
         continue;
-      op.setAttr(mark::cached, UnitAttr::get(op.getContext()));
+      addRole(&op, Role::Cached);
       cached = true;
     } else if (!analysis.launches(&op)) {
       if (cached)
@@ -216,15 +213,15 @@ struct PlaceTransfers : offload::impl::PlaceTransfersPassBase<PlaceTransfers> {
     // can get a copy that leaves its buffers cached.
     SmallVector<std::pair<func::FuncOp, bool>> pending;
     for (auto function : getOperation().getOps<func::FuncOp>())
-      if (!function->hasAttr(placed) && analysis.launches(function))
+      if (!hasRole(function, Role::Placed) && analysis.launches(function))
         pending.emplace_back(function, false);
     DenseMap<Operation *, func::FuncOp> copies;
     for (size_t i = 0; i < pending.size(); ++i) {
       func::FuncOp caller = pending[i].first;
       caller.walk([&](func::CallOp call) {
         func::FuncOp callee = analysis.getCallee(call);
-        if (!callee || !analysis.launches(callee) || callee->hasAttr(placed) ||
-            !runsInSequence(call))
+        if (!callee || !analysis.launches(callee) ||
+            hasRole(callee, Role::Placed) || !runsInSequence(call))
           return;
         if (!copies.contains(callee)) {
           func::FuncOp copy = callee.clone();
@@ -242,7 +239,7 @@ struct PlaceTransfers : offload::impl::PlaceTransfersPassBase<PlaceTransfers> {
 
     for (auto [function, inner] : pending) {
       numReclaims += Placer(function, analysis, inner).run();
-      function->setAttr(placed, UnitAttr::get(&getContext()));
+      addRole(function, Role::Placed);
       if (!inner)
         remarkDone(function.getLoc(), "placement",
                    "buffers stay on the device between the launches of '" +

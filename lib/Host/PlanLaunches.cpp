@@ -1,6 +1,7 @@
 //===- PlanLaunches.cpp - Give each launch its size -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Analysis/LaunchSize.h"
 #include "Analysis/Overwrites.h"
 #include "Safety/LaunchChecks.h"
 #include "Safety/Simplify.h"
@@ -234,9 +235,8 @@ void Planner::scanLists() {
     Value count = emit.min(emit.dim(list, 0), extents.threads[0]);
     count = emit.mul(
         count, emit.min(emit.min(extents.threads[1], extents.threads[2]), 1));
-    auto scan = ScanListOp::create(emit, list, count, limit, launch.getDevice(),
-                                   "list " + checks.name(parameter));
-    scan->setAttr(mark::listEntry, emit.getI64IntegerAttr(parameter));
+    ScanListOp::create(emit, list, count, limit, launch.getDevice(),
+                       "list " + checks.name(parameter), parameter);
   }
 }
 
@@ -302,19 +302,18 @@ LogicalResult Planner::run(bool total) {
     if (!launch.getPartial() &&
         overwrites(kernel, kernel.getArgument(region.parameter)))
       overwritten.push_back(int32_t(region.parameter));
-  if (!overwritten.empty())
-    launch->setAttr(mark::overwrites, emit.getDenseI32ArrayAttr(overwritten));
-  launch->setAttr(mark::planned, emit.getUnitAttr());
+  setMark(launch,
+          emit.getAttr<PlanAttr>(emit.getDenseI32ArrayAttr(overwritten)));
   return success();
 }
 
 static LogicalResult plan(KernelOp kernel, ArrayRef<LaunchOp> launches,
                           ConflictCache &cache) {
-  if (failed(requireMark(kernel, mark::checked, "offload-check-kernels")))
+  if (failed(requireStage(kernel, Stage::Checked)))
     return failure();
-  if (kernel->hasAttr(mark::planned)) {
+  if (hasReached(kernel, Stage::Planned)) {
     for (LaunchOp launch : launches)
-      if (!launch->hasAttr(mark::planned))
+      if (!getMark<PlanAttr>(launch))
         return emitError(launch.getLoc())
                << "this kernel has already been compiled for other launches";
     return success();
@@ -331,12 +330,7 @@ static LogicalResult plan(KernelOp kernel, ArrayRef<LaunchOp> launches,
         if (getConstantIntValue(extent) != 1)
           axes = std::max<unsigned>(axes, axis + 1);
   }
-  Builder builder(kernel);
-  if (seesBlock(kernel))
-    kernel->setAttr(mark::seesBlock, builder.getUnitAttr());
-  if (total)
-    kernel->setAttr(mark::total, builder.getUnitAttr());
-  kernel->setAttr(mark::planned, builder.getI64IntegerAttr(axes));
+  Progress{Stage::Planned, axes, seesBlock(kernel), total, {}}.set(kernel);
   return success(valid);
 }
 

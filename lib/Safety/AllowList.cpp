@@ -128,16 +128,21 @@ static double getBytes(MemRefType type) {
   return bytes;
 }
 
+double offload::countPrivateBytes(Operation *root) {
+  double bytes = 0;
+  root->walk([&](memref::AllocaOp op) { bytes += getBytes(op.getType()); });
+  return bytes;
+}
+
 LogicalResult offload::checkMemoryUse(Operation *root, ValueRange workgroup) {
-  double shared = 0, own = 0;
+  double shared = 0;
   for (Value buffer : workgroup)
     shared += getBytes(cast<MemRefType>(buffer.getType()));
-  root->walk([&](memref::AllocaOp op) { own += getBytes(op.getType()); });
   if (shared > maxWorkgroupBytes)
     return emitError(root->getLoc())
            << "workgroup buffers may take " << maxWorkgroupBytes
            << " bytes; for more, use dynamic shared memory";
-  if (own > maxPrivateBytes)
+  if (countPrivateBytes(root) > maxPrivateBytes)
     return emitError(root->getLoc())
            << "a thread's allocas may take " << maxPrivateBytes << " bytes";
   return success();

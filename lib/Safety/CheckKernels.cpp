@@ -7,6 +7,8 @@
 #include "Safety/Simplify.h"
 #include "Safety/WorkgroupRaces.h"
 
+#include "mlir/IR/Threading.h"
+
 namespace mlir::offload {
 #define GEN_PASS_DEF_CHECKKERNELSPASS
 #include "offload/Transforms/Passes.h.inc"
@@ -77,26 +79,6 @@ static LogicalResult checkEscapes(KernelOp kernel, SymbolTable &symbols) {
   return success();
 }
 
-static LogicalResult checkUniformity(KernelOp kernel) {
-  Divergence divergence = Divergence::withinBlock(kernel);
-  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
-    Operation *split = isa<gpu::BarrierOp, gpu::ShuffleOp>(op)
-                           ? divergence.findSplitAround(op)
-                           : nullptr;
-    if (!split)
-      return WalkResult::advance();
-    InFlightDiagnostic error =
-        emitError(op->getLoc())
-        << "'" << op->getName()
-        << "' must be reached by every thread of a block [workgroup]";
-    error.attachNote(split->getLoc())
-        << (isa<ViewOp>(split) ? "threads that own nothing skip this view"
-                               : "threads may take different paths here");
-    return error;
-  });
-  return failure(result.wasInterrupted());
-}
-
 /// The largest block, along each axis, with which the kernel is launched.
 static SmallVector<int64_t> boundBlock(KernelOp kernel,
                                        ArrayRef<LaunchOp> launches) {
@@ -118,7 +100,7 @@ static SmallVector<int64_t> boundBlock(KernelOp kernel,
 
 static LogicalResult check(KernelOp kernel, ArrayRef<LaunchOp> launches,
                            SymbolTable &symbols) {
-  if (failed(requireMark(kernel, mark::prepared, "offload-prepare-kernels")) ||
+  if (failed(requireStage(kernel, Stage::Prepared)) ||
       failed(checkEscapes(kernel, symbols)) ||
       failed(checkMemoryUse(kernel, kernel.getWorkgroupBuffers())))
     return failure();
@@ -137,12 +119,17 @@ namespace {
 struct CheckKernels : offload::impl::CheckKernelsPassBase<CheckKernels> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
-    for (auto &[kernel, launches] : collectKernels(getOperation())) {
-      if (failed(check(kernel, launches, symbols)))
-        signalPassFailure();
-      else
-        kernel->setAttr(mark::checked, UnitAttr::get(&getContext()));
-    }
+    std::atomic<bool> valid = true;
+    parallelForEach(&getContext(), collectKernels(getOperation()),
+                    [&](auto &entry) {
+                      auto &[kernel, launches] = entry;
+                      if (failed(check(kernel, launches, symbols)))
+                        valid = false;
+                      else
+                        advanceTo(kernel, Stage::Checked);
+                    });
+    if (!valid)
+      signalPassFailure();
   }
 };
 } // namespace

@@ -13,9 +13,6 @@ namespace mlir::offload {
 using namespace mlir;
 using namespace mlir::offload;
 
-/// On the version of a kernel that a launch falls back to, and on the other.
-constexpr StringLiteral versioned = "offload.versioned";
-
 /// If the launch is a fused one, the branch that runs its parts instead.
 static scf::IfOp findFusionGuard(LaunchOp launch) {
   auto branch = dyn_cast<scf::IfOp>(launch->getParentOp());
@@ -23,7 +20,7 @@ static scf::IfOp findFusionGuard(LaunchOp launch) {
       branch && launch->getBlock() == branch.thenBlock() &&
       branch.elseBlock() &&
       llvm::any_of(branch.elseBlock()->getOps<LaunchOp>(),
-                   [](LaunchOp part) { return part->hasAttr(mark::unfused); });
+                   [](LaunchOp part) { return hasRole(part, Role::Unfused); });
   return isGuard ? branch : nullptr;
 }
 
@@ -52,7 +49,7 @@ struct HoistChecks : offload::impl::HoistChecksPassBase<HoistChecks> {
     fusions.clear();
     failing.clear();
     for (auto &[kernel, launches] : kernels) {
-      if (failed(requireMark(kernel, mark::lowered, "offload-lower-views")))
+      if (failed(requireStage(kernel, Stage::Lowered)))
         return signalPassFailure();
       if (scf::IfOp guard =
               launches.size() == 1 ? findFusionGuard(launches[0]) : nullptr)
@@ -65,7 +62,8 @@ struct HoistChecks : offload::impl::HoistChecksPassBase<HoistChecks> {
     // What becomes of a fused kernel depends on its parts.
     for (bool isFused : {false, true})
       for (auto &[kernel, launches] : kernels)
-        if (fusions.contains(kernel) == isFused && !kernel->hasAttr(versioned))
+        if (fusions.contains(kernel) == isFused &&
+            !hasReached(kernel, Stage::Hoisted))
           hoist(kernel, launches, symbols);
   }
 
@@ -135,7 +133,9 @@ Verdicts HoistChecks::judge(KernelOp kernel, ArrayRef<LaunchOp> launches,
 }
 
 void HoistChecks::remove(InBoundsOp check) {
-  if (keepChecks) {
+  // Some steps fit only a kernel that has no checks.
+  if (keepChecks &&
+      !getMark<ScheduleAttr>(check->getParentOfType<KernelOp>())) {
     Emitter emit(check);
     Value index = check.getIndex(), size = check.getSize();
     RequireOp::create(
@@ -220,19 +220,21 @@ void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
     remove(check);
   preventWrapping(kernel);
 
-  Builder builder(kernel);
-  kernel->setAttr(versioned, builder.getUnitAttr());
+  advanceTo(kernel, Stage::Hoisted);
   if ((!verdicts.guarded.empty() || !open.empty()) &&
       !llvm::all_of(conditions, isFalse)) {
     IRMapping mapping;
     KernelOp fast = addVersion(kernel, "_fast", symbols, mapping);
     for (InBoundsOp check : verdicts.guarded)
       remove(cast<InBoundsOp>(mapping.lookup(check.getOperation())));
-    for (unsigned index : open)
-      fast.setArgAttr(index, mark::unitStride, builder.getUnitAttr());
+    Progress progress = Progress::get(fast);
+    progress.unitStrides.assign(open.begin(), open.end());
+    progress.set(fast);
     simplify(fast);
-    if (!verdicts.guarded.empty())
-      kernel->setAttr(mark::fallback, builder.getUnitAttr());
+    if (!verdicts.guarded.empty()) {
+      addRole(kernel, Role::Fallback);
+      removeMark<ScheduleAttr>(kernel);
+    }
     for (auto [launch, condition] : llvm::zip(launches, conditions))
       choose(launch, condition, fast);
   }

@@ -73,7 +73,7 @@ void LaunchChecks::checkAliases() {
         llvm::is_contained(cast<MemRefType>(args[i].getType()).getShape(), 0))
       continue;
     for (auto [j, other] : llvm::enumerate(args))
-      if (!refused && i != j && !kernel->hasAttr(mark::mayAlias) &&
+      if (!refused && i != j && !hasRole(kernel, Role::MayAlias) &&
           stripCasts(other) == stripCasts(args[i]))
         refuse() << "launch passes one buffer as both region " << name(i)
                  << " and " << name(j) << " [no-alias]";

@@ -5,6 +5,7 @@
 #define OFFLOAD_LIB_SAFETY_LAUNCHCHECKS_H
 
 #include "Analysis/Ownership.h"
+#include "Dialect/Emitter.h"
 
 #include <map>
 

@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/IR/Threading.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_LOWERVIEWSPASS
@@ -114,7 +115,7 @@ SmallVector<Value> ViewLowering::emitOrigin(const Partition &partition) {
 
 Value ViewLowering::emitOwns(ViewOp view) {
   Value owns = emit.boolean(true);
-  if (kernel->hasAttr(mark::total) && !keepChecks)
+  if (Progress::get(kernel).total && !keepChecks)
     return owns;
   // The last block may have more threads than were asked for.
   for (unsigned axis = 0; seesBlock(kernel) && axis < getNumAxes(kernel);
@@ -146,10 +147,10 @@ void ViewLowering::bindExclusive(const ViewOp::Binding &binding,
   SmallVector<Value> origin, indices;
   if (partition.kind == Partition::Kind::Indexed) {
     Value position = getId(Partition::GlobalId);
-    Value entry =
-        emit.toIndex(emit.load(kernel.getArgument(partition.list), position));
-    entry.getDefiningOp()->setAttr(mark::listEntry,
-                                   emit.getI64IntegerAttr(partition.list));
+    Value entry = ListEntryOp::create(
+        emit,
+        emit.toIndex(emit.load(kernel.getArgument(partition.list), position)),
+        partition.list);
     origin = {entry};
     indices = {entry, position};
   } else {
@@ -279,16 +280,24 @@ struct LowerViews : offload::impl::LowerViewsPassBase<LowerViews> {
   using LowerViewsPassBase::LowerViewsPassBase;
 
   void runOnOperation() override {
-    for (auto kernel : getOperation().getOps<KernelOp>()) {
-      if (failed(requireMark(kernel, mark::planned, "offload-plan-launches")))
-        return signalPassFailure();
-      if (kernel->hasAttr(mark::lowered))
-        continue;
-      if (boundsChecks)
-        insertBoundsChecks(kernel);
-      ViewLowering(kernel, keepChecks).run();
-      kernel->setAttr(mark::lowered, UnitAttr::get(&getContext()));
-    }
+    SmallVector<KernelOp> kernels(getOperation().getOps<KernelOp>());
+    if (failed(failableParallelForEach(
+            &getContext(), kernels,
+            [&](KernelOp kernel) { return lower(kernel); })))
+      signalPassFailure();
+  }
+
+  LogicalResult lower(KernelOp kernel) {
+    if (failed(requireStage(kernel, Stage::Planned)))
+      return failure();
+    if (hasReached(kernel, Stage::Lowered))
+      return success();
+    if (boundsChecks)
+      insertBoundsChecks(kernel);
+    // Some steps fit only a kernel that has no checks.
+    ViewLowering(kernel, keepChecks && !getMark<ScheduleAttr>(kernel)).run();
+    advanceTo(kernel, Stage::Lowered);
+    return success();
   }
 };
 } // namespace

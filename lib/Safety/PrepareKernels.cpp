@@ -92,7 +92,7 @@ struct PrepareKernels : offload::impl::PrepareKernelsPassBase<PrepareKernels> {
       kernel.walk(expandNeighbor);
       kernel.walk(expandCopy);
       defineArithmetic(kernel);
-      kernel->setAttr(mark::prepared, UnitAttr::get(&getContext()));
+      advanceTo(kernel, Stage::Prepared);
     }
     inliner.eraseDeviceFunctions();
   }

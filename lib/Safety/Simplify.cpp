@@ -1,4 +1,4 @@
-//===- Simplify.cpp - What the passes in this folder share ----------------===//
+//===- Simplify.cpp - Tidying kernels, and making versions ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Safety/Simplify.h"
@@ -51,8 +51,7 @@ void offload::gatherInvariants(KernelOp kernel) {
 KernelOp offload::addVersion(KernelOp kernel, StringRef suffix,
                              SymbolTable &symbols, IRMapping &mapping) {
   auto version = cast<KernelOp>(kernel->clone(mapping));
-  version->setAttr(mark::sourceName,
-                   StringAttr::get(kernel.getContext(), getSourceName(kernel)));
+  setSourceName(version, getSourceName(kernel));
   version.setName((kernel.getName() + suffix).str());
   version.setPrivate();
   symbols.insert(version, kernel->getIterator());

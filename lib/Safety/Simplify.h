@@ -1,4 +1,4 @@
-//===- Simplify.h - What the passes in this folder share --------*- C++ -*-===//
+//===- Simplify.h - Tidying kernels, and making versions --------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_LIB_SAFETY_SIMPLIFY_H

@@ -77,9 +77,25 @@ public:
 
   /// Finds the ids of two different threads that meet the constraints.
   std::optional<std::array<int64_t, 6>> findThreads() {
+    if (!numbers)
+      return findThreads(system);
+    for (unsigned lesser : {0, 1}) {
+      IntegerSystem differ = system;
+      differ.requireLT((*numbers)[lesser], (*numbers)[1 - lesser]);
+      if (differ.build().isIntegerEmpty())
+        continue;
+      if (auto found = findThreads(differ))
+        return found;
+    }
+    return std::nullopt;
+  }
+
+private:
+  std::optional<std::array<int64_t, 6>>
+  findThreads(const IntegerSystem &known) {
     for (unsigned axis = 0; axis < 3; ++axis) {
       for (unsigned lesser : {0, 1}) {
-        IntegerSystem differ = system;
+        IntegerSystem differ = known;
         differ.requireLT(ids[lesser][axis], ids[1 - lesser][axis]);
         presburger::IntegerPolyhedron set = differ.build();
         auto point = set.isEmpty() ? std::nullopt : set.findIntegerSample();
@@ -94,8 +110,14 @@ public:
     return std::nullopt;
   }
 
-private:
   std::optional<Expr> lookup(Value atom, unsigned thread) override {
+    // It is no linear function of the ids, so it is only known to differ.
+    if (auto number = atom.getDefiningOp<ThreadNumberOp>()) {
+      if (!numbers)
+        numbers = {system.addVariable(), system.addVariable()};
+      system.requireIndex((*numbers)[thread], int64_t(number.getLimit()));
+      return (*numbers)[thread];
+    }
     if (auto id = atom.getDefiningOp<gpu::ThreadIdOp>())
       return ids[thread][unsigned(id.getDimension())];
     if (auto id = atom.getDefiningOp<gpu::GlobalIdOp>())
@@ -107,12 +129,14 @@ private:
   }
 
   Expr ids[2][3], blockDim[3], blockStart[3];
+  std::optional<std::array<Expr, 2>> numbers;
 };
 
 class RaceChecker {
 public:
-  RaceChecker(KernelOp kernel, ArrayRef<int64_t> block)
-      : kernel(kernel), block(block),
+  RaceChecker(KernelOp kernel, ArrayRef<int64_t> block,
+              function_ref<bool(Value)> isProved)
+      : kernel(kernel), block(block), isProved(isProved),
         divergence(Divergence::withinBlock(kernel)) {}
 
   LogicalResult visit(Region &region, OpenSet &open);
@@ -124,6 +148,7 @@ private:
 
   KernelOp kernel;
   ArrayRef<int64_t> block;
+  function_ref<bool(Value)> isProved;
   Divergence divergence;
   DenseMap<Operation *, std::unique_ptr<Touch>> touches;
   DenseSet<std::tuple<const Touch *, Operation *, const Touch *>> checked;
@@ -178,8 +203,10 @@ static bool lookThrough(Operation *op, Touch &touch) {
 
 const Touch *RaceChecker::getTouch(Operation *op) {
   std::optional<Access> access = getAccess(op);
-  if (!access || !gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(
-                     access->memref.getType()))
+  if (!access ||
+      !gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(
+          access->memref.getType()) ||
+      (isProved && isProved(access->memref)))
     return nullptr;
   std::unique_ptr<Touch> &touch = touches[op];
   if (touch)
@@ -194,7 +221,8 @@ const Touch *RaceChecker::getTouch(Operation *op) {
     exact = lookThrough(at.getDefiningOp(), *touch);
   if (root.getDefiningOp<gpu::DynamicSharedMemoryOp>())
     touch->root = kernel;
-  else if (llvm::is_contained(kernel.getWorkgroupBuffers(), root))
+  else if (llvm::is_contained(kernel.getWorkgroupBuffers(), root) ||
+           root.getDefiningOp<RecycleOp>())
     touch->root = root.getImpl();
   if (!exact || !touch->root)
     touch->first.clear();
@@ -329,7 +357,44 @@ LogicalResult RaceChecker::visit(Region &region, OpenSet &open) {
 }
 
 LogicalResult offload::checkWorkgroupRaces(KernelOp kernel,
-                                           ArrayRef<int64_t> block) {
+                                           ArrayRef<int64_t> block,
+                                           function_ref<bool(Value)> isProved) {
   OpenSet open;
-  return RaceChecker(kernel, block).visit(kernel.getBody(), open);
+  return RaceChecker(kernel, block, isProved).visit(kernel.getBody(), open);
+}
+
+LogicalResult offload::checkUniformity(KernelOp kernel) {
+  Divergence divergence = Divergence::withinBlock(kernel);
+  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+    Operation *split = isa<gpu::BarrierOp, gpu::ShuffleOp>(op)
+                           ? divergence.findSplitAround(op)
+                           : nullptr;
+    if (!split)
+      return WalkResult::advance();
+    InFlightDiagnostic error =
+        emitError(op->getLoc())
+        << "'" << op->getName()
+        << "' must be reached by every thread of a block [workgroup]";
+    error.attachNote(split->getLoc())
+        << (isa<ViewOp>(split) ? "threads that own nothing skip this view"
+                               : "threads may take different paths here");
+    return error;
+  });
+  return failure(result.wasInterrupted());
+}
+
+bool offload::staysInside(const Access &access, KernelOp kernel,
+                          ArrayRef<int64_t> block) {
+  auto isShared = [](Value) { return true; };
+  ThreadPair thread(kernel, block, isShared);
+  for (const Fact &fact : describePathTo(access.op))
+    thread.assume(fact, 0);
+  for (auto [index, extent, size] :
+       llvm::zip(access.indices, access.extents,
+                 access.memref.getType().getShape())) {
+    Expr first = thread.evaluate(index, 0);
+    if (!thread.isAtLeast(first, 0) || !thread.isAtLeast(size - extent, first))
+      return false;
+  }
+  return true;
 }

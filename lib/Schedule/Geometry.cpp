@@ -1,32 +1,47 @@
-//===- Geometry.cpp - The grid that the host chooses ----------------------===//
+//===- Geometry.cpp - A launch's grid, on both sides ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Schedule/Geometry.h"
 
 #include "ABI/ABI.h"
-#include "Analysis/Tuning.h"
-#include "Conversion/Common/ThreadBody.h"
+#include "Analysis/Kernels.h"
+#include "Dialect/Threads.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace mlir::offload;
 namespace abi = offloadrt::abi;
 
-/// A block's extent along x, if the launch has rows to spare.
-constexpr int64_t blockWidth = 128;
-/// About what the largest GPUs run at once. A kernel with work to do once for
-/// each block gets no more, and loops.
-constexpr int64_t residentBlocks = 1024;
-/// If that work is only a few sums, several waves of blocks end more evenly.
-/// These are three on an H100 or H200.
-constexpr int64_t summingBlocks = 1584;
-constexpr int64_t fewSums = 4;
-
-bool offload::limitsBlocks(KernelOp kernel) {
-  return countReducedElements(kernel) || Tuning::get(kernel).staged;
+/// No part of a count is negative, which makes its divisions cheap.
+static Value emitCount(Emitter &emit, AffineExpr expr, ValueRange threads) {
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return threads[dim.getPosition()];
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return emit.index(constant.getValue());
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  Value a = emitCount(emit, binary.getLHS(), threads),
+        b = emitCount(emit, binary.getRHS(), threads);
+  switch (expr.getKind()) {
+  case AffineExprKind::Add:
+    return emit.add(a, b);
+  case AffineExprKind::Mul:
+    return emit.mul(a, b);
+  case AffineExprKind::Mod:
+    return emit.rem(a, b);
+  case AffineExprKind::FloorDiv:
+    return emit.div(a, b);
+  default:
+    return emit.ceilDiv(a, b);
+  }
 }
 
-bool offload::spreads(KernelOp kernel) {
-  return Tuning::get(kernel).spreads && !limitsBlocks(kernel);
+SmallVector<Value> offload::emitThreadCounts(Emitter &emit,
+                                             const Mapping &mapping,
+                                             ValueRange threads) {
+  return llvm::map_to_vector(
+      mapping.threads.getResults(),
+      [&](AffineExpr count) { return emitCount(emit, count, threads); });
 }
 
 /// The least power of two that is at least `count`, within [1, limit].
@@ -39,23 +54,23 @@ static Value roundUpToPowerOfTwo(Emitter &emit, Value count, Value limit) {
       emit.constant(emit.getI64Type(), 1), bits));
 }
 
-/// Fits blocks to the launch's shape, as wide along x as is useful.
-static SmallVector<Value> chooseBlock(Emitter &emit, KernelOp kernel,
-                                      ValueRange work) {
-  unsigned axes = getNumAxes(kernel);
-  Value all = emit.index(blockSize), one = emit.index(1);
-  if (Tuning::get(kernel).columns > 1)
-    return {emit.index(tileWidth), emit.index(blockSize / tileWidth), one};
-  if (axes == 1 && spreads(kernel))
-    return {emit.max(roundUpToPowerOfTwo(
-                         emit, emit.div(work[0], residentBlocks / 4), all),
-                     32),
-            one, one};
+/// Fits a block to the launch's shape. It takes at most half its threads along
+/// x, if the launch has rows to spare.
+static SmallVector<Value> emitBlock(Emitter &emit, DistributeAttr blocks,
+                                    unsigned axes, ValueRange work) {
+  if (blocks.getBlock())
+    return llvm::map_to_vector(llvm::seq(3u), [&](unsigned axis) {
+      return emitBlockExtent(emit, blocks, axis);
+    });
+  Value all = emit.index(blocks.getThreads()), one = emit.index(1);
   if (axes == 1)
-    return {all, one, one};
+    return {emit.max(roundUpToPowerOfTwo(
+                         emit, emit.div(work[0], blocks.getSpread()), all),
+                     shuffleLanes),
+            one, one};
   Value rows = roundUpToPowerOfTwo(emit, emit.mul(work[1], work[2]), all);
-  Value x = roundUpToPowerOfTwo(emit, work[0],
-                                emit.max(emit.div(all, rows), blockWidth));
+  Value x = roundUpToPowerOfTwo(
+      emit, work[0], emit.max(emit.div(all, rows), blocks.getThreads() / 2));
   Value rest = emit.div(all, x);
   if (axes == 2)
     return {x, rest, one};
@@ -64,47 +79,101 @@ static SmallVector<Value> chooseBlock(Emitter &emit, KernelOp kernel,
   return {x, y, emit.div(rest, y)};
 }
 
-SmallVector<Value> offload::emitGeometry(Emitter &emit, KernelOp kernel,
-                                         LaunchOp launch) {
-  Tuning tuning = Tuning::get(kernel);
-  SmallVector<Value> work = launch.getThreads(), block = launch.getBlock(),
-                     grid;
-  work[tuning.axis] = emit.ceilDiv(work[tuning.axis], tuning.items);
-  work[0] = emit.ceilDiv(work[0], tuning.columns);
-  if (!seesBlock(kernel))
-    block = chooseBlock(emit, kernel, work);
-  int64_t maxBlocks = !tuning.staged && countReducedElements(kernel) <= fewSums
-                          ? summingBlocks
-                          : residentBlocks;
-  Value numBlocks = emit.index(1);
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    Value count = emit.ceilDiv(work[axis], emit.max(block[axis], 1));
-    if (!seesBlock(kernel) && limitsBlocks(kernel))
-      count = emit.min(count,
-                       emit.div(emit.index(maxBlocks), emit.max(numBlocks, 1)));
-    grid.push_back(count);
-    numBlocks = emit.mul(numBlocks, count);
-  }
-  // What does not fit along y or z goes to further sheets of blocks along x.
-  for (unsigned axis = 1; !seesBlock(kernel) && axis < getNumAxes(kernel);
-       ++axis) {
+/// What does not fit along y or z goes to further sheets of blocks along x.
+static void foldGrid(Emitter &emit, LaunchOp launch, unsigned axes,
+                     MutableArrayRef<Value> grid) {
+  for (unsigned axis = 1; axis < axes; ++axis) {
     grid[0] = emit.mul(grid[0], emit.ceilDiv(grid[axis], abi::maxGridYZ));
     grid[axis] = emit.min(grid[axis], abi::maxGridYZ);
   }
   Value fits = emit.le(grid[0], abi::maxGridX);
-  if (!seesBlock(kernel) && !isTrue(fits))
+  if (!isTrue(fits))
     RequireOp::create(
         emit, fits,
         "a launch of ({}, {}, {}) threads is over the device's limit",
         launch.getThreads());
+}
+
+SmallVector<Value> offload::emitGeometry(Emitter &emit, KernelOp kernel,
+                                         LaunchOp launch,
+                                         const Mapping &mapping) {
+  DistributeAttr blocks = mapping.blocks;
+  Value numBlocks = emit.index(1);
+  SmallVector<Value> grid(3, numBlocks), block = grid;
+  if (blocks || seesBlock(kernel)) {
+    SmallVector<Value> work =
+        emitThreadCounts(emit, mapping, launch.getThreads());
+    block = blocks ? emitBlock(emit, blocks, getNumAxes(kernel), work)
+                   : SmallVector<Value>(launch.getBlock());
+    int64_t most = blocks ? blocks.getMaxBlocks() : 0;
+    for (auto [count, threads, extent] : llvm::zip(grid, work, block)) {
+      count = emit.ceilDiv(threads, emit.max(extent, 1));
+      if (most)
+        count =
+            emit.min(count, emit.div(emit.index(most), emit.max(numBlocks, 1)));
+      numBlocks = emit.mul(numBlocks, count);
+    }
+    if (blocks && !most)
+      foldGrid(emit, launch, getNumAxes(kernel), grid);
+  }
 
   SmallVector<Value> words = launch.getThreads();
-  llvm::append_values(words, grid[0], grid[1], grid[2], block[0], block[1],
-                      block[2]);
+  llvm::append_range(words, llvm::concat<Value>(grid, block));
   words.push_back(launch.getSharedBytes() && seesBlock(kernel)
                       ? launch.getSharedBytes()
                       : emit.index(0));
-  words.push_back(emit.mul(emit.max(numBlocks, maxCpuRanges),
-                           8 * countReducedElements(kernel)));
+  int64_t bytes = 8 * countReducedElements(kernel);
+  words.push_back(
+      bytes ? emit.mul(emit.max(emit.mul(emit.mul(grid[0], grid[1]), grid[2]),
+                                maxCpuRanges),
+                       bytes)
+            : emit.index(0));
   return words;
+}
+
+Value offload::emitBlockExtent(Emitter &emit, DistributeAttr blocks,
+                               unsigned axis) {
+  DenseI64ArrayAttr block = blocks.getBlock();
+  if (!block)
+    return emit.id<gpu::BlockDimOp>(axis);
+  return emit.index(axis < block.size() ? block[axis] : 1);
+}
+
+SmallVector<Value> offload::emitBlockIds(Emitter &emit, DistributeAttr blocks,
+                                         unsigned axes, ValueRange counts) {
+  SmallVector<Value> ids;
+  for (unsigned axis = 0; axis < axes; ++axis)
+    ids.push_back(emit.id<gpu::BlockIdOp>(axis));
+  if (axes == 1 || blocks.getMaxBlocks())
+    return ids;
+  Value folded = emit.boolean(false);
+  for (unsigned axis = 1; axis < axes; ++axis)
+    folded = emit.either(
+        folded, emit.eq(emit.id<gpu::GridDimOp>(axis), abi::maxGridYZ));
+  auto op = scf::IfOp::create(emit, ValueRange(ids).getTypes(), folded, true);
+  OpBuilder::InsertionGuard guard(emit);
+  emit.setInsertionPointToEnd(op.elseBlock());
+  scf::YieldOp::create(emit, ids);
+  emit.setInsertionPointToEnd(op.thenBlock());
+  Type i32 = emit.getI32Type();
+  Value rest = emit.convert(ids[0], i32);
+  for (unsigned axis = 0; axis < axes; ++axis) {
+    Value width = emitBlockExtent(emit, blocks, axis), count;
+    // A fitted width is a power of two, which spares a division of 64 bits.
+    if (blocks.getBlock())
+      count = emit.ceilDiv(counts[axis], width);
+    else
+      count = arith::ShRUIOp::create(
+          emit, emit.add(counts[axis], emit.sub(width, 1)),
+          emit.toIndex(math::CountTrailingZerosOp::create(
+              emit, emit.convert(width, i32))));
+    count =
+        emit.convert(axis ? emit.ceilDiv(count, abi::maxGridYZ) : count, i32);
+    Value digit = emit.toIndex(emit.rem(rest, count));
+    rest = emit.div(rest, count);
+    ids[axis] =
+        axis ? emit.add(ids[axis], emit.mul(digit, abi::maxGridYZ)) : digit;
+  }
+  scf::YieldOp::create(emit, ids);
+  return op.getResults();
 }

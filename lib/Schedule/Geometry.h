@@ -1,26 +1,27 @@
-//===- Geometry.h - The grid that the host chooses --------------*- C++ -*-===//
+//===- Geometry.h - A launch's grid, on both sides --------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #ifndef OFFLOAD_LIB_SCHEDULE_GEOMETRY_H
 #define OFFLOAD_LIB_SCHEDULE_GEOMETRY_H
 
-#include "Conversion/Common/DeviceModule.h"
+#include "Dialect/Emitter.h"
+#include "Dialect/Marks.h"
 
 namespace mlir::offload {
 
-/// The threads in a block of a kernel that cannot see its block.
-constexpr int64_t blockSize = 256;
-/// The block's extent along x if its threads run tiles.
-constexpr int64_t tileWidth = 32;
+/// The extents of a kernel's global ids, in a launch of `threads`.
+SmallVector<Value> emitThreadCounts(Emitter &emit, const Mapping &mapping,
+                                    ValueRange threads);
 
-/// Whether the grid may be too small for the launch, so that threads loop.
-bool limitsBlocks(KernelOp kernel);
-/// Whether a small launch takes blocks of fewer threads.
-bool spreads(KernelOp kernel);
+/// On the host: the words of `abi::Geometry` that the mapping calls for.
+SmallVector<Value> emitGeometry(Emitter &emit, KernelOp kernel, LaunchOp launch,
+                                const Mapping &mapping);
 
-/// Emits the words of `abi::Geometry` on the host.
-SmallVector<Value> emitGeometry(Emitter &emit, KernelOp kernel,
-                                LaunchOp launch);
+/// In the kernel: the block's extent, and its place among those that cover
+/// `counts`. That undoes the host's folding of a grid that is too tall or deep.
+Value emitBlockExtent(Emitter &emit, DistributeAttr blocks, unsigned axis);
+SmallVector<Value> emitBlockIds(Emitter &emit, DistributeAttr blocks,
+                                unsigned axes, ValueRange counts);
 
 /// The CPU cuts a launch into at most this many ranges of threads.
 constexpr int64_t maxCpuRanges = 256;

@@ -6,9 +6,9 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-Jammer::Jammer(Emitter &emit, ThreadBody &body,
-               ArrayRef<SmallVector<Value>> ids, Divergence divergence)
-    : emit(emit), divergence(std::move(divergence)), body(body) {
+Jammer::Jammer(OldBody &body, ArrayRef<SmallVector<Value>> ids,
+               const Divergence &divergence)
+    : emit(body.getEmitter()), divergence(divergence) {
   for (ValueRange own : ids)
     threads.push_back(body.bind(own));
 }
@@ -39,6 +39,7 @@ scf::ForOp Jammer::jamLoop(scf::ForOp loop, Value first, Value end,
   auto copy = scf::ForOp::create(emit, loop.getLoc(), first, end,
                                  threads[0].lookup(loop.getStep()), inits);
   copy.setUnsignedCmp(loop.getUnsignedCmp());
+  copy->setDiscardableAttrs(loop->getDiscardableAttrDictionary());
   for (IRMapping &thread : threads)
     thread.map(loop.getInductionVar(), copy.getInductionVar());
   scatter(loop.getRegionIterArgs(), copy.getRegionIterArgs());
@@ -74,35 +75,13 @@ void Jammer::jam(Block &block) {
       jamBranch(branch);
     } else if (!op.getNumRegions() && op.getNumResults() &&
                !divergence.varies(op.getResult(0))) {
-      body.emitOp(&op, threads[0]);
+      emitUnlessBound(emit, op, threads[0]);
       for (IRMapping &thread : threads)
         for (Value result : op.getResults())
           thread.map(result, threads[0].lookup(result));
     } else {
       for (IRMapping &thread : threads)
-        body.emitOp(&op, thread);
+        emitUnlessBound(emit, op, thread);
     }
   }
-}
-
-void offload::emitJammed(Emitter &emit, ThreadBody &body, ValueRange ids,
-                         unsigned axis, int64_t count, ValueRange starts) {
-  SmallVector<SmallVector<Value>> threads;
-  for (Value start : starts.empty() ? ids.slice(axis, 1) : starts)
-    for (int64_t i = 0; i < count; ++i)
-      threads.emplace_back(ids)[axis] = emit.add(start, i);
-  Jammer(emit, body, threads, Divergence::alongAxis(body.kernel, axis))
-      .jam(body.kernel.front());
-}
-
-void offload::setUnrolling(scf::ForOp loop, int32_t count) {
-  Builder builder(loop);
-  auto unroll = LLVM::LoopUnrollAttr::get(
-      loop.getContext(), count == 1 ? builder.getBoolAttr(true) : nullptr,
-      count == 1 ? nullptr : builder.getI32IntegerAttr(count), {}, {}, {}, {},
-      {});
-  loop->setAttr("loop_annotation",
-                LLVM::LoopAnnotationAttr::get(loop.getContext(), {}, {}, {},
-                                              unroll, {}, {}, {}, {}, {}, {},
-                                              {}, {}, {}, {}, {}));
 }

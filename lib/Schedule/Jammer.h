@@ -5,7 +5,7 @@
 #define OFFLOAD_LIB_SCHEDULE_JAMMER_H
 
 #include "Analysis/Divergence.h"
-#include "Conversion/Common/ThreadBody.h"
+#include "Schedule/Step.h"
 
 namespace mlir::offload {
 
@@ -15,8 +15,8 @@ namespace mlir::offload {
 class Jammer {
 public:
   /// `ids` has three for each thread, and `divergence` says how they differ.
-  Jammer(Emitter &emit, ThreadBody &body, ArrayRef<SmallVector<Value>> ids,
-         Divergence divergence);
+  Jammer(OldBody &body, ArrayRef<SmallVector<Value>> ids,
+         const Divergence &divergence);
   virtual ~Jammer() = default;
 
   void jam(Block &block);
@@ -32,23 +32,13 @@ protected:
   void scatter(ValueRange values, ValueRange all);
 
   Emitter &emit;
-  Divergence divergence;
+  const Divergence &divergence;
   std::vector<IRMapping> threads;
 
 private:
   void jamBlock(Block &from, Block &to);
   void jamBranch(scf::IfOp branch);
-
-  ThreadBody &body;
 };
-
-/// Jams `count` threads that follow each other along `axis`, from each of
-/// `starts` or else from `ids`.
-void emitJammed(Emitter &emit, ThreadBody &body, ValueRange ids, unsigned axis,
-                int64_t count, ValueRange starts = {});
-
-/// Asks LLVM to unroll a loop this many times, and no more.
-void setUnrolling(scf::ForOp loop, int32_t count);
 
 } // namespace mlir::offload
 

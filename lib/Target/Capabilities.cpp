@@ -4,11 +4,8 @@
 #include "Target/Capabilities.h"
 
 #include "Analysis/Accesses.h"
-#include "Analysis/TiledLoop.h"
-#include "Analysis/Tuning.h"
-#include "Conversion/Common/DeviceModule.h"
+#include "Analysis/Kernels.h"
 #include "Dialect/Values.h"
-#include "Safety/AllowList.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -17,12 +14,12 @@ using namespace mlir;
 using namespace mlir::offload;
 
 /// Whether the device can compute with the type, as opposed to moving it.
-static bool hasArithmetic(Type type, Vendor vendor) {
+static bool hasArithmetic(Type type, const Hardware &hardware) {
   type = getElementTypeOrSelf(type);
   if (auto complex = dyn_cast<ComplexType>(type))
     type = complex.getElementType();
   if (isa<Float80Type, Float128Type>(type))
-    return vendor == Vendor::Cpu;
+    return hardware.hasLongFloats;
   return !isa<FloatType>(type) || type.isF16() || type.isBF16() ||
          type.isF32() || type.isF64();
 }
@@ -35,12 +32,12 @@ static Type getInnermost(Type type) {
 }
 
 /// Whether the op is beyond the little that LLVM does with f80 and f128.
-static bool isTooWideFor(Operation *op, Value value, Vendor vendor) {
+static bool isTooWideFor(Operation *op, Value value, const Hardware &hardware) {
   Type type = getInnermost(value.getType());
   if (!isa<Float80Type, Float128Type>(type))
     return false;
   StringRef dialect = op->getName().getDialectNamespace();
-  if (vendor != Vendor::Cpu)
+  if (!hardware.hasLongFloats)
     return isa<memref::GetGlobalOp>(op) ||
            (type.isF80() && !op->hasTrait<OpTrait::ConstantLike>() &&
             (dialect == "vector" || matchPattern(value, m_Constant())));
@@ -66,10 +63,12 @@ static bool isTooWideFor(Operation *op, Value value, Vendor vendor) {
                complex::ConstantOp, complex::BitcastOp>(op));
 }
 
-LogicalResult offload::checkArithmetic(Operation *op, StringRef arch) {
+LogicalResult offload::checkArithmetic(Operation *op, const Target &target) {
+  StringRef arch = target.getArch();
+  const Hardware &hardware = target.getHardware();
   for (Value value : llvm::concat<Value>(llvm::to_vector(op->getOperands()),
                                          SmallVector<Value>(op->getResults())))
-    if (isTooWideFor(op, value, *getVendor(arch)))
+    if (isTooWideFor(op, value, hardware))
       return emitError(op->getLoc())
              << "target '" << arch << "' has no '" << op->getName() << "' on "
              << value.getType();
@@ -98,14 +97,13 @@ LogicalResult offload::checkArithmetic(Operation *op, StringRef arch) {
         !access || type != op->getResult(0).getType() || type.isIndex() ||
         (type.isIntOrFloat() &&
          llvm::is_contained({8u, 16u, 32u, 64u}, type.getIntOrFloatBitWidth()));
-    // NVIDIA's back end would call a library that it does not have.
     bool needsLibrary =
-        getVendor(arch) == Vendor::Nvidia &&
+        !hardware.convertsLongIntegers &&
         getElementTypeOrSelf(type).isInteger() &&
         getElementTypeOrSelf(type).getIntOrFloatBitWidth() > 64 &&
         isa<arith::SIToFPOp, arith::UIToFPOp, arith::FPToSIOp, arith::FPToUIOp>(
             op);
-    if (!hasArithmetic(type, *getVendor(arch)) || !fitsAtomic || needsLibrary)
+    if (!hasArithmetic(type, hardware) || !fitsAtomic || needsLibrary)
       return emitError(op->getLoc()) << "target '" << arch << "' has no '"
                                      << op->getName() << "' on " << type;
   }
@@ -132,39 +130,29 @@ static LogicalResult checkForGpu(KernelOp kernel, StringRef arch) {
   return result;
 }
 
-int64_t offload::countWorkgroupBytes(KernelOp kernel) {
-  int64_t bytes = 0;
-  for (Value buffer : kernel.getWorkgroupBuffers())
-    bytes += int64_t(
-        llvm::alignTo(getBufferBytes(cast<MemRefType>(buffer.getType())), 16));
-  return bytes;
-}
-
-LogicalResult offload::checkConvertible(ModuleOp host, StringRef arch) {
+LogicalResult offload::checkConvertible(ModuleOp host, const Target &target) {
+  StringRef arch = target.getArch();
+  const Hardware &hardware = target.getHardware();
   bool valid = true;
   for (auto kernel : host.getOps<KernelOp>()) {
-    if (failed(requireMark(kernel, mark::lowered, "offload-lower-views")))
+    if (failed(requireStage(kernel, Stage::Lowered)))
       return failure();
-    if (contains<ViewOp>(kernel) || !kernel.getBody().hasOneBlock())
-      return emitError(kernel.getLoc())
-             << "the kernel is marked as lowered, but is not";
-    if (Tuning::get(kernel).columns > 1 && !TiledLoop::find(kernel))
-      return emitError(kernel.getLoc())
-             << "the kernel is marked as tiled, but has no loop to tile";
+    if (getMark<TwinAttr>(kernel))
+      continue;
     // Each version of a kernel would repeat its errors.
-    if (!valid && kernel->hasAttr(mark::fallback))
+    if (!valid && hasRole(kernel, Role::Fallback))
       continue;
     kernel.walk([&](Operation *op) {
-      if (isa<gpu::PrintfOp>(op) && getVendor(arch) == Vendor::Amd) {
+      if (isa<gpu::PrintfOp>(op) && !hardware.hasPrintf) {
         emitError(op->getLoc())
             << "target '" << arch
             << "' has no gpu.printf, which needs HIP's runtime";
         valid = false;
       } else {
-        valid &= succeeded(checkArithmetic(op, arch));
+        valid &= succeeded(checkArithmetic(op, target));
       }
     });
-    if (getVendor(arch) != Vendor::Cpu)
+    if (hardware.isGpu)
       valid &= succeeded(checkForGpu(kernel, arch));
   }
   return success(valid);

@@ -3,6 +3,7 @@
 
 #include "Target/Codegen.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/IRBuilder.h"
@@ -77,22 +78,6 @@ static void freezeConversions(llvm::Function &function) {
       freeze(instruction);
 }
 
-/// AMD's back end cannot store a vector of bits that ends within a byte.
-static void padBitVectors(llvm::Function &function) {
-  for (llvm::Instruction &instruction : llvm::instructions(function)) {
-    auto *store = dyn_cast<llvm::StoreInst>(&instruction);
-    llvm::Type *type = store ? store->getValueOperand()->getType() : nullptr;
-    if (!type || !type->isVectorTy() || !type->isIntOrIntVectorTy(1))
-      continue;
-    llvm::IRBuilder<> builder(store);
-    unsigned bits = type->getPrimitiveSizeInBits();
-    store->setOperand(
-        0, builder.CreateZExt(builder.CreateBitCast(store->getValueOperand(),
-                                                    builder.getIntNTy(bits)),
-                              builder.getIntNTy(llvm::alignTo(bits, 8))));
-  }
-}
-
 /// LLVM takes the byte of an i1 for 0 or 1, but other code stores any truth.
 static void widenBooleans(llvm::Function &function) {
   for (llvm::Instruction &instruction :
@@ -141,8 +126,6 @@ void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
   const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
   builder.buildPerModuleDefaultPipeline(levels[std::min(optLevel, 3u)])
       .run(module, modules);
-  if (machine.getTargetTriple().isAMDGPU())
-    llvm::for_each(module, padBitVectors);
 }
 
 /// The x86 back end calls this even to move a bf16, and Debian 12's libgcc
@@ -233,16 +216,8 @@ std::string offload::printModule(const llvm::Module &module) {
   return text;
 }
 
-std::string offload::getHostLevel() {
-  if (!llvm::Triple(llvm::sys::getProcessTriple()).isX86())
-    return "generic";
-  llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
-  auto has = [&](std::initializer_list<StringRef> names) {
-    return llvm::all_of(names,
-                        [&](StringRef name) { return features.lookup(name); });
-  };
-  return !has({"sse4.2", "popcnt"})                   ? "x86-64"
-         : !has({"avx2", "fma", "bmi2"})              ? "x86-64-v2"
-         : !has({"avx512vl", "avx512bw", "avx512dq"}) ? "x86-64-v3"
-                                                      : "x86-64-v4";
+void offload::setDataLayout(Operation *module, StringRef triple) {
+  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                  StringAttr::get(module->getContext(),
+                                  llvm::Triple(triple).computeDataLayout()));
 }

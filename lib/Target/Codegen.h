@@ -9,6 +9,10 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 
+namespace mlir {
+class Operation;
+} // namespace mlir
+
 namespace mlir::offload {
 
 void initializeTargets();
@@ -28,11 +32,9 @@ llvm::Expected<std::string> generateCode(llvm::Module &module,
 
 std::string printModule(const llvm::Module &module);
 
-/// The highest x86-64 level of this machine, or "generic" on another processor.
-std::string getHostLevel();
-
-/// Makes each function that calls the yield function a coroutine.
-void lowerYields(llvm::Module &module);
+/// Gives a module the sizes and alignments of this target's types. Translation
+/// would otherwise bake LLVM's defaults into the IR.
+void setDataLayout(Operation *module, StringRef triple);
 
 } // namespace mlir::offload
 

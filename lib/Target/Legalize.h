@@ -17,12 +17,6 @@ namespace mlir::offload {
 /// translation of the device module `source`.
 void legalize(Operation *source, llvm::Module &module);
 
-/// Rewrites what the optimiser makes, and a GPU's back end cannot take.
-void legalizeOptimized(llvm::Module &module);
-
-/// Rewrites the instructions that ptxas gets wrong.
-std::string legalizePtx(StringRef ptx);
-
 } // namespace mlir::offload
 
 #endif // OFFLOAD_LIB_TARGET_LEGALIZE_H

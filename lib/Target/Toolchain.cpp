@@ -19,11 +19,11 @@ using namespace mlir::offload;
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-static std::string ifExists(const Twine &file) {
+std::string offload::ifExists(const Twine &file) {
   return fs::exists(file) ? file.str() : "";
 }
 
-static std::string findProgram(StringRef name) {
+std::string offload::findProgram(StringRef name) {
   std::string own = ifExists(Twine(OFFLOAD_LLVM_TOOLS "/") + name);
   if (!own.empty())
     return own;
@@ -31,43 +31,9 @@ static std::string findProgram(StringRef name) {
   return found ? *found : "";
 }
 
-static std::string findCuda() {
-  for (const char *name : {"CUDA_PATH", "CUDA_HOME"})
-    if (const char *root = std::getenv(name); root && *root)
-      return root;
-  SmallString<128> real;
-  if (auto ptxas = llvm::sys::findProgramByName("ptxas");
-      ptxas && !fs::real_path(*ptxas, real))
-    return path::parent_path(path::parent_path(real)).str();
-  return "/usr/local/cuda";
-}
-
-std::string offload::findPtxas() { return ifExists(findCuda() + "/bin/ptxas"); }
-
-std::string offload::findLibdevice() {
-  std::string file = ifExists(findCuda() + "/nvvm/libdevice/libdevice.10.bc");
-  // Where Debian's package puts it.
-  return file.empty()
-             ? ifExists(findCuda() +
-                        "/lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc")
-             : file;
-}
-
-std::string offload::findRocmLibrary(StringRef name) {
-  std::vector<std::string> roots = {"/opt/rocm", "/usr/lib/x86_64-linux-gnu",
-                                    "/usr"};
-  if (const char *root = std::getenv("ROCM_PATH"); root && *root)
-    roots = {root};
-  for (const std::string &root : roots)
-    for (const char *folder : {"/amdgcn/bitcode/", "/lib/amdgcn/bitcode/"})
-      if (fs::exists(root + folder + name))
-        return (root + folder + name).str();
-  return "";
-}
-
 std::string offload::findOwnFile(bool llvm) {
   void *address = llvm ? reinterpret_cast<void *>(&llvm::errs)
-                       : reinterpret_cast<void *>(&findCuda);
+                       : reinterpret_cast<void *>(&findProgram);
   Dl_info info;
   SmallString<128> real;
   if (!dladdr(address, &info) || fs::real_path(info.dli_fname, real))
@@ -97,13 +63,6 @@ llvm::Expected<std::vector<std::string>> offload::getLinkCommand() {
     command.emplace_back("-fuse-ld=lld");
   command.insert(command.end(), {"-o", "{out}", "{in}", "-Wl,--as-needed"});
   return command;
-}
-
-llvm::Expected<std::string> offload::findLld() {
-  std::string lld = findProgram("ld.lld");
-  if (lld.empty())
-    return makeError("linking for AMD needs ld.lld, which was not found");
-  return lld;
 }
 
 void offload::addLibrary(std::vector<std::string> &command, StringRef name) {

@@ -16,10 +16,9 @@ inline llvm::Error makeError(const llvm::Twine &message) {
 }
 
 /// These give an empty path if the file is not found.
-std::string findPtxas();
-std::string findLibdevice();
-/// `name` is a file of ROCm's device library, such as "ocml.bc".
-std::string findRocmLibrary(StringRef name);
+std::string ifExists(const Twine &file);
+/// It prefers LLVM's own to one on the `PATH`.
+std::string findProgram(StringRef name);
 /// The file that holds this library or, if `llvm`, LLVM's.
 std::string findOwnFile(bool llvm);
 /// A library of LLVM's, or of ours.
@@ -27,7 +26,6 @@ std::string findLibrary(StringRef name);
 
 /// The program that links for the host, with the flags that it always needs.
 llvm::Expected<std::vector<std::string>> getLinkCommand();
-llvm::Expected<std::string> findLld();
 /// Appends what links `name`, if it is needed, and finds it at run time.
 void addLibrary(std::vector<std::string> &command, StringRef name);
 

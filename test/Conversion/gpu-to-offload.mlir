@@ -13,7 +13,7 @@
 // CHECK-NEXT:    memref.dealloc %[[DEVICE]]
 // CHECK:         offload.sync
 // CHECK:       offload.kernel private @[[KERNEL]](%{{.*}}: memref<64xf32>, %{{.*}}: !offload.region<64xf32, #offload.unsafe>)
-// CHECK-SAME:    block(32, 1, 1) unsafe attributes {offload.may_alias}
+// CHECK-SAME:    block(32, 1, 1) unsafe attributes {offload.role = #offload.role<may_alias>}
 func.func @round_trip(%host: memref<64xf32>, %zero: f32) {
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index

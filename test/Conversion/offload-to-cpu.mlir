@@ -5,7 +5,7 @@
 // RUN: not %{lower} --convert-offload-to-cpu=arch=sm_90 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=UNKNOWN
 
-// CHECK: module {{.*}}offload.arch = "cpu"
+// CHECK: module {{.*}}#offload.device<arch = "cpu">
 // CHECK: func.func @kernel_negate
 // CHECK: omp.parallel
 // CHECK: omp.wsloop

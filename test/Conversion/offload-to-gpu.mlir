@@ -9,11 +9,11 @@
 // RUN:   | FileCheck %s --check-prefix=UNKNOWN
 
 // The proofs become the attributes that LLVM optimises by.
-// CHECK: gpu.module {{.*}}offload.arch = "sm_90"
+// CHECK: gpu.module {{.*}}#offload.device<arch = "sm_90">
 // CHECK: gpu.func @kernel_reverse(%{{.*}}: memref<?xf32> {llvm.noalias, llvm.readonly}, %{{.*}}: memref<?xf32> {llvm.noalias},
 // CHECK: memref.get_global {{.*}} : memref<64xf32, #gpu.address_space<workgroup>>
 // CHECK: gpu.barrier
-// CHECK: gpu.module {{.*}}offload.arch = "gfx90a"
+// CHECK: gpu.module {{.*}}#offload.device<arch = "gfx90a">
 // CHECK: gpu.func @kernel_reverse
 
 // LLVM: gpu.module @offload_sm_90

@@ -19,7 +19,7 @@
 // CHECK:       } else {
 // CHECK:         offload.update from %[[Y]], %[[X]]
 // CHECK:         affine.for
-// CHECK:         } {offload.fallback}
+// CHECK:         } {offload.role = #offload.role<fallback>}
 // CHECK:         offload.update to %[[Y]] :
 // DEFAULT-LABEL: func.func @copy(
 // DEFAULT:         %[[LEAST:.*]] = arith.constant 32768 : index

@@ -25,6 +25,7 @@ def Offload_Dialect : Dialect {
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
   let hasConstantMaterializer = 1;
+  let hasOperationAttrVerify = 1;
   let extraClassDeclaration = [{
     void registerAttributes();
     void registerTypes();
@@ -45,6 +46,21 @@ def Offload_Boundary : I32EnumAttr<"Boundary", "boundary rule", [
 def Offload_Direction : I32EnumAttr<"Direction", "direction of a copy", [
     I32EnumAttrCase<"To", 0, "to">,
     I32EnumAttrCase<"From", 1, "from">]> {
+  let cppNamespace = "::mlir::offload";
+}
+
+def Offload_Axis : I32EnumAttr<"Axis", "axis of a launch", [
+    I32EnumAttrCase<"X", 0, "x">,
+    I32EnumAttrCase<"Y", 1, "y">,
+    I32EnumAttrCase<"Z", 2, "z">]> {
+  let cppNamespace = "::mlir::offload";
+  let genSpecializedAttr = 0;
+}
+
+def Offload_Layout : I32EnumAttr<"Layout", "property of a buffer's layout", [
+    I32EnumAttrCase<"Aligned", 0, "aligned">,
+    I32EnumAttrCase<"Narrow", 1, "narrow">,
+    I32EnumAttrCase<"UnitStride", 2, "unit_stride">]> {
   let cppNamespace = "::mlir::offload";
 }
 

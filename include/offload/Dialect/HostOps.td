@@ -183,4 +183,33 @@ def Offload_DeviceCountOp : Offload_Op<"device_count",
   let assemblyFormat = "attr-dict";
 }
 
+def Offload_RequireOp : Offload_Op<"require", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Reports an error unless a condition holds";
+  let description = [{
+    Each `{}` in the message stands for the next of up to four values. In a
+    kernel the thread ends, and the error surfaces at the next wait. In host
+    code, if the error does not end the process, the function goes on, so that
+    it can free what it holds, and later launches do nothing.
+
+    ```mlir
+    offload.require %same, "the sizes are {} and {}"(%m, %n)
+    ```
+  }];
+  let arguments = (ins I1:$condition, StrAttr:$message, Variadic<Index>:$values);
+  let assemblyFormat = "$condition `,` $message (`(` $values^ `)`)? attr-dict";
+  let hasVerifier = 1;
+  let hasCanonicalizeMethod = 1;
+}
+
+def Offload_HasFailedOp : Offload_Op<"has_failed",
+    [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "Whether an error has stopped this host thread's launches";
+  let description = [{
+    A host loop that waits for a kernel's result should also end on this. It is
+    always false on the `omptarget` runtime.
+  }];
+  let results = (outs I1:$result);
+  let assemblyFormat = "attr-dict";
+}
+
 #endif // OFFLOAD_DIALECT_HOSTOPS_TD

@@ -4,18 +4,16 @@
 #ifndef OFFLOAD_DIALECT_INTERNALOPS_TD
 #define OFFLOAD_DIALECT_INTERNALOPS_TD
 
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/ViewLikeInterface.td"
 include "offload/Dialect/HostOps.td"
 
-def Offload_RequireOp : Offload_Op<"require", [MemoryEffects<[MemWrite]>]> {
-  let summary = "(internal) Reports an error unless a condition holds";
-  let description = [{
-    Each `{}` in the message stands for the next of up to four values. In a
-    kernel the thread ends, and the error surfaces at the next wait.
+/// An op whose result is a view of its `source`.
+class Offload_ViewLikeOp<string mnemonic, list<Trait> traits>
+    : Offload_Op<mnemonic, traits # [ViewLikeOpInterface]> {
+  let extraClassDeclaration = [{
+    Value getViewSource() { return getSource(); }
   }];
-  let arguments = (ins I1:$condition, StrAttr:$message, Variadic<Index>:$values);
-  let assemblyFormat = "$condition `,` $message (`(` $values^ `)`)? attr-dict";
-  let hasVerifier = 1;
-  let hasCanonicalizeMethod = 1;
 }
 
 def Offload_InBoundsOp : Offload_Op<"in_bounds", [MemoryEffects<[MemWrite]>]> {
@@ -24,7 +22,7 @@ def Offload_InBoundsOp : Offload_Op<"in_bounds", [MemoryEffects<[MemWrite]>]> {
   let assemblyFormat = "$index `,` $size `,` $subject attr-dict";
 }
 
-def Offload_BufferOp : Offload_Op<"buffer", [Pure,
+def Offload_BufferOp : Offload_ViewLikeOp<"buffer", [Pure,
     TypesMatchWith<"result is the region's buffer", "source", "result",
                    "::llvm::cast<RegionType>($_self).getBuffer()">]> {
   let summary = "(internal) The whole buffer behind a region";
@@ -33,7 +31,7 @@ def Offload_BufferOp : Offload_Op<"buffer", [Pure,
   let assemblyFormat = "$source attr-dict `:` qualified(type($source))";
 }
 
-def Offload_SliceOp : Offload_Op<"slice", [Pure, AttrSizedOperandSegments,
+def Offload_SliceOp : Offload_ViewLikeOp<"slice", [Pure, AttrSizedOperandSegments,
     AllElementTypesMatch<["source", "result"]>]> {
   let summary = "(internal) A subview that moves its offset into the pointer";
   let description = [{
@@ -58,6 +56,82 @@ def Offload_ThreadCountOp : Offload_Op<"thread_count", [Pure]> {
   let assemblyFormat = "$axis attr-dict";
 }
 
+def Offload_ListEntryOp : Offload_Op<"list_entry", [NoMemoryEffect]> {
+  let summary = "(internal) A value that is an entry of a list that was checked";
+  let arguments = (ins Index:$value, I32Attr:$parameter);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$value `of` $parameter attr-dict";
+}
+
+def Offload_ThreadNumberOp : Offload_Op<"thread_number", [Pure]> {
+  let summary = "(internal) A thread's place among at most `limit` in its block";
+  let arguments = (ins ConfinedAttr<I32Attr, [IntPositive,
+                                              IntMaxValue<1024>]>:$limit);
+  let results = (outs Index:$result);
+  let assemblyFormat = "`below` $limit attr-dict";
+}
+
+def Offload_HasLayoutOp : Offload_Op<"has_layout", [Pure]> {
+  let summary = "(internal) Whether a buffer's layout has a property";
+  let description = [{
+    `aligned` rows start at multiples of 16 bytes. `narrow` strides, apart from
+    the last, are below 2^31. `unit_stride` says that the last is 1.
+  }];
+  let arguments = (ins Offload_Layout:$layout, AnyStridedMemRef:$source);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$layout $source attr-dict `:` type($source)";
+}
+
+def Offload_AssumeLayoutOp : Offload_ViewLikeOp<"assume_layout", [
+    NoMemoryEffect, AllTypesMatch<["source", "result"]>]> {
+  let summary = "(internal) A buffer whose layout is known to have a property";
+  let arguments = (ins Offload_Layout:$layout, AnyStridedMemRef:$source);
+  let results = (outs AnyStridedMemRef:$result);
+  let assemblyFormat = "$layout $source attr-dict `:` type($source)";
+}
+
+def Offload_AwaitPreviousOp : Offload_Op<"await_previous",
+    [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "(internal) Waits until the kernel before this one has ended";
+  let description = [{
+    The result is true, but no optimiser can tell, so that it keeps the loads
+    that depend on it below the wait.
+  }];
+  let results = (outs I1:$result);
+  let assemblyFormat = "attr-dict";
+}
+
+def Offload_ScratchOp : Offload_Op<"scratch", [Pure]> {
+  let summary = "(internal) Memory for the partial results of a reduction";
+  let description = [{
+    The last dimension has `count` entries. It follows the memory for `offset`
+    other elements, each with as many.
+  }];
+  let arguments = (ins Index:$count, I64Attr:$offset);
+  let results = (outs AnyStridedMemRef:$result);
+  let assemblyFormat = "$count `at` $offset attr-dict `:` type($result)";
+}
+
+def Offload_FinishBlockOp : Offload_Op<"finish_block",
+    [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "(internal) Says whether this block is the last of `count` to end";
+  let description = [{
+    One thread of each block runs it. The last block then sees what each of
+    those threads wrote before.
+  }];
+  let arguments = (ins Index:$count);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$count attr-dict";
+}
+
+def Offload_RecycleOp : Offload_Op<"recycle", [NoMemoryEffect]> {
+  let summary = "(internal) A workgroup buffer in the place of one that is done with";
+  let arguments = (ins AnyStaticShapeMemRef:$source);
+  let results = (outs AnyStaticShapeMemRef:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source) `to` type($result)";
+  let hasVerifier = 1;
+}
+
 def Offload_ContributeOp : Offload_Op<"contribute",
     [MemoryEffects<[MemRead, MemWrite]>]> {
   let summary = "(internal) Hands in a thread's accumulator of a reduction";
@@ -74,15 +148,16 @@ def Offload_ScanListOp : Offload_HostOp<"scan_list"> {
   let summary = "(internal) Checks the list of an `indexed` region";
   let description = [{
     Reports an error unless the first `count` entries are distinct and less than
-    `limit`. Gives the least and the greatest of them.
+    `limit`. Gives the least and the greatest of them. The list is the numbered
+    parameter of the launch that follows.
   }];
   let arguments = (ins MemRefRankOf<[Index, I32, I64], [1]>:$list,
                        Index:$count, Index:$limit, Offload_Device:$device,
-                       StrAttr:$subject);
+                       StrAttr:$subject, I32Attr:$parameter);
   let results = (outs Index:$least, Index:$greatest);
   let assemblyFormat = [{
-    $list `,` $count `,` $limit `,` $subject (`device` `(` $device^ `)`)?
-    attr-dict `:` type($list)
+    $list `,` $count `,` $limit `,` $subject `of` $parameter
+    (`device` `(` $device^ `)`)? attr-dict `:` type($list)
   }];
 }
 
@@ -106,13 +181,6 @@ def Offload_LocateOp : Offload_Op<"locate", [MemoryEffects<[MemRead, MemWrite]>]
   let arguments = (ins Variadic<AnyStridedMemRef>:$buffers);
   let results = (outs I1:$onDevice, I1:$lent);
   let assemblyFormat = "(`(` $buffers^ `:` type($buffers) `)`)? attr-dict";
-}
-
-def Offload_HasFailedOp : Offload_Op<"has_failed",
-    [MemoryEffects<[MemRead, MemWrite]>]> {
-  let summary = "(internal) Whether an error has stopped this thread's launches";
-  let results = (outs I1:$result);
-  let assemblyFormat = "attr-dict";
 }
 
 def Offload_ReclaimOp : Offload_HostOp<"reclaim"> {

@@ -56,6 +56,10 @@ def Offload_KernelOp : Offload_Op<"kernel", [
     Region *getCallableRegion() { return &getBody(); }
     LogicalResult verifyBody();
 
+    /// Launches are not calls, so no pass may take the callers for known and
+    /// change the parameters. `isPrivate` still lets an unused kernel go.
+    bool isPublic() { return true; }
+
     /// The entry block's arguments are the parameters, then these buffers.
     ArrayRef<BlockArgument> getWorkgroupBuffers() {
       return getBody().getArguments().drop_front(getArgumentTypes().size());
@@ -79,6 +83,8 @@ def Offload_ReturnOp : Offload_Op<"return", [
 
 def Offload_ViewOp : Offload_Op<"view", [
     AffineScope, RecursiveMemoryEffects,
+    DeclareOpInterfaceMethods<RegionBranchOpInterface,
+                              ["getRegionInvocationBounds"]>,
     SingleBlockImplicitTerminator<"YieldOp">]> {
   let summary = "Gives a thread its own part of one or more regions";
   let description = [{
@@ -137,7 +143,7 @@ def Offload_ViewOp : Offload_Op<"view", [
 }
 
 def Offload_YieldOp : Offload_Op<"yield", [
-    Pure, Terminator, HasParent<"ViewOp">]> {
+    Pure, Terminator, ReturnLike, HasParent<"ViewOp">]> {
   let summary = "Gives a view its results";
   let arguments = (ins Variadic<AnyType>:$values);
   let builders = [OpBuilder<(ins), [{}]>];
@@ -170,6 +176,34 @@ def Offload_DimOp : Offload_Op<"dim", [Pure]> {
   }];
   let hasVerifier = 1;
   let hasFolder = 1;
+}
+
+def Offload_CoverOp : Offload_Op<"cover", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Asks for a launch of at least this many threads";
+  let description = [{
+    There are up to three extents, x first. A missing one is 1, and a negative
+    one is 0. The result says whether the thread's global id is within them.
+    The op counts wherever it stands in the kernel.
+
+    A launch that gives no size takes the least that reaches every view and
+    every cover. One that gives its size must reach them unless it is
+    `partial`; the error names the op's subject. With `whole_blocks`, a derived
+    size is rounded up to the kernel's block.
+
+    The extents must follow, by ops without effects, from constants, scalar
+    parameters and the sizes of buffers that are parameters.
+
+    ```mlir
+    %inside = offload.cover(%n) "'x'"
+    ```
+  }];
+  let arguments = (ins Variadic<Index>:$extents, StrAttr:$subject,
+                       UnitAttr:$whole_blocks);
+  let results = (outs I1:$inside);
+  let assemblyFormat = [{
+    `(` $extents `)` $subject (`whole_blocks` $whole_blocks^)? attr-dict
+  }];
+  let hasVerifier = 1;
 }
 
 def Offload_NeighborOp : Offload_Op<"neighbor", [

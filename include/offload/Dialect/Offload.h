@@ -14,9 +14,12 @@
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
+#include "mlir/Pass/Pass.h"
 
 #include "offload/Dialect/Dialect.h.inc"
 #include "offload/Dialect/Enums.h.inc"
+#include "offload/Dialect/Step.h.inc"
 #include "offload/Dialect/Strategy.h.inc"
 
 #define GET_ATTRDEF_CLASSES

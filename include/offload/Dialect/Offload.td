@@ -4,3 +4,4 @@
 include "offload/Dialect/KernelOps.td"
 include "offload/Dialect/HostOps.td"
 include "offload/Dialect/InternalOps.td"
+include "offload/Dialect/Schedule.td"

@@ -23,4 +23,24 @@ def Offload_Strategy : AttrInterface<"StrategyAttrInterface"> {
   ];
 }
 
+def Offload_Combiner : AttrInterface<"CombinerAttrInterface"> {
+  let cppNamespace = "::mlir::offload";
+  let description = [{
+    An associative and commutative operation with an identity, which a client's
+    strategy may name in a `Reduce` partition. It emits ops without effects, of
+    the dialects that a kernel may use.
+  }];
+  let methods = [
+    InterfaceMethod<"Whether it combines values of this type.",
+      "bool", "canCombine", (ins "::mlir::Type":$type)>,
+    InterfaceMethod<"Emits the value that leaves any other unchanged.",
+      "::mlir::Value", "emitIdentity",
+      (ins "::mlir::ImplicitLocOpBuilder &":$builder, "::mlir::Type":$type)>,
+    InterfaceMethod<"Emits the combination of two values.",
+      "::mlir::Value", "emitCombine",
+      (ins "::mlir::ImplicitLocOpBuilder &":$builder, "::mlir::Value":$a,
+           "::mlir::Value":$b)>
+  ];
+}
+
 #endif // OFFLOAD_DIALECT_STRATEGY_TD

@@ -89,10 +89,10 @@ def FuseLaunchesPass : OffloadPass<"offload-fuse-launches"> {
 }
 
 def TuneKernelsPass : OffloadPass<"offload-tune-kernels"> {
-  let summary = "Chooses how each kernel is laid out on its device";
+  let summary = "Chooses each kernel's schedule, for each target";
   let description = [{
-    Applies to kernels that cannot see their block. The conversions carry out
-    the choices.
+    The cost model applies to kernels that cannot see their block. It writes
+    their `offload.schedule`, for each target that it does not name yet.
   }];
   let options = [
     Option<"items", "items", "bool", "true",
@@ -104,11 +104,76 @@ def TuneKernelsPass : OffloadPass<"offload-tune-kernels"> {
     Option<"earlyStart", "early-start", "bool", "true",
            "Use programmatic dependent launch on sm_90 and later">,
     Option<"zigzag", "zigzag", "bool", "true",
-           "On a CPU, start each launch with the data that the last ended on">];
+           "On a CPU, start each launch with the data that the last ended on">,
+    ListOption<"targets", "targets", "std::string",
+               "Architectures; by default, any GPU and any CPU">,
+    Option<"emulateGPU", "emulate-gpu", "bool", "false",
+           "Choose for a CPU as for a GPU, in order to test that">];
   let statistics = [
     Statistic<"numWidened", "widened", "Kernels with several elements a thread">,
     Statistic<"numTiled", "tiled", "Kernels with a tile a thread">,
     Statistic<"numStaged", "staged", "Inputs staged in workgroup memory">];
+}
+
+def MergeKernelsPass : OffloadPass<"offload-merge-kernels"> {
+  let summary = "Has kernels that are the same share their device code";
+  let statistics = [Statistic<"numMerged", "merged", "Kernels that need no code">];
+}
+
+def ScheduleKernelsPass : OffloadPass<"offload-schedule-kernels"> {
+  let summary = "Gives each target a copy of the kernels, with their schedules applied";
+  let description = [{
+    It runs the pass of each step in turn. Where the target needs blocks and no
+    step has made them, it adds the default `distribute`. A kernel with blocks
+    then goes through `offload-combine-totals`.
+  }];
+  let options = [
+    ListOption<"targets", "targets", "std::string", "Architectures">,
+    Option<"emulateGPU", "emulate-gpu", "bool", "false",
+           "Schedule a CPU as a GPU, and check the result">,
+    Option<"sanitize", "sanitize", "bool", "false",
+           "Give every kernel blocks, and check the result">];
+}
+
+class KernelPass<string name> : Pass<name, "::mlir::offload::KernelOp"> {
+  let dependentDialects = !listconcat(kernelDialects, [
+    "::mlir::complex::ComplexDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::math::MathDialect"]);
+}
+
+class StepPass<string name> : KernelPass<"offload-" # !subst("_", "-", name)> {
+  let summary = "Applies `#offload." # name #
+                "`, if it is the kernel's next step for `any` target";
+}
+
+def PromotePass : StepPass<"promote">;
+def LoadEarlyPass : StepPass<"load_early">;
+def CoarsenPass : StepPass<"coarsen">;
+def VectorizePass : StepPass<"vectorize">;
+def NarrowPass : StepPass<"narrow">;
+def DistributePass : StepPass<"distribute">;
+def BlockTilePass : StepPass<"block_tile">;
+def StagePass : StepPass<"stage">;
+def EarlyStartPass : StepPass<"early_start">;
+def OccupancyPass : StepPass<"occupancy">;
+def ZigzagPass : StepPass<"zigzag">;
+
+def CombineTotalsPass : KernelPass<"offload-combine-totals"> {
+  let summary = "Has a kernel's blocks combine the accumulators of its reductions";
+  let description = [{
+    Threads combine by shuffles, and then through workgroup memory. The block
+    that ends last combines the blocks' results in a fixed order, so the bits do
+    not depend on timing.
+  }];
+}
+
+def CheckSchedulePass : KernelPass<"offload-check-schedule"> {
+  let summary = "Proves the rules again, for what a schedule's steps have made";
+  let description = [{
+    No input is written. Barriers and shuffles are in uniform control flow. The
+    workgroup buffers that steps add have no conflict between two barriers, and
+    each index into them is in bounds.
+  }];
 }
 
 def PlaceTransfersPass : OffloadPass<"offload-place-transfers"> {

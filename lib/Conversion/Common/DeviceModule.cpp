@@ -4,68 +4,18 @@
 #include "Conversion/Common/DeviceModule.h"
 
 #include "Conversion/Common/Words.h"
+#include "Schedule/Schedule.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/TargetParser/TargetParser.h"
-#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace mlir::offload;
-
-std::optional<Vendor> offload::getVendor(StringRef arch) {
-  if (arch == "cpu" ||
-      llvm::is_contained({"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"},
-                         arch))
-    return Vendor::Cpu;
-  if (llvm::is_contained({"sm_70", "sm_72", "sm_75", "sm_80", "sm_86", "sm_87",
-                          "sm_89", "sm_90", "sm_90a", "sm_100", "sm_100a",
-                          "sm_103", "sm_110", "sm_120", "sm_120a", "sm_121"},
-                         arch))
-    return Vendor::Nvidia;
-  if (arch.starts_with("gfx") && !arch.contains('-') &&
-      llvm::AMDGPU::getIsaVersion(arch).Major >= 9)
-    return Vendor::Amd;
-  return std::nullopt;
-}
-
-SmallVector<Operation *> offload::getDeviceModules(ModuleOp host) {
-  SmallVector<Operation *> modules;
-  for (Operation &op : host.getOps())
-    if (isa<ModuleOp, gpu::GPUModuleOp>(op) && getVendor(getArch(&op)))
-      modules.push_back(&op);
-  return modules;
-}
-
-StringRef offload::getArch(Operation *deviceModule) {
-  auto arch = deviceModule->getAttrOfType<StringAttr>(mark::arch);
-  return arch ? arch.getValue() : "";
-}
-
-bool offload::isConverted(ModuleOp host, StringRef arch) {
-  return llvm::any_of(host.getOps(), [&](Operation &op) {
-    auto image = dyn_cast<ImageOp>(op);
-    return (image ? image.getArch() : getArch(&op)) == arch;
-  });
-}
-
-void offload::setDataLayout(Operation *module, StringRef triple) {
-  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
-                  StringAttr::get(module->getContext(),
-                                  llvm::Triple(triple).computeDataLayout()));
-}
 
 LogicalResult offload::checkRuntime(ModuleOp host, StringRef name) {
   if (name == "stream" || name == "omptarget")
     return success();
   return emitError(host.getLoc())
          << "unknown runtime '" << name << "'; expected stream or omptarget";
-}
-
-std::string offload::getSymbolName(KernelOp kernel) {
-  StringRef name = kernel.getName();
-  if (llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
-    return ("kernel_" + name).str();
-  return "kernelx_" + llvm::toHex(name);
 }
 
 DeviceArguments::DeviceArguments(KernelOp kernel, ValueRange values)
@@ -88,18 +38,16 @@ SmallVector<Type> DeviceArguments::getTypes(KernelOp kernel) {
 void offload::describeParameters(KernelOp kernel, FunctionOpInterface function,
                                  unsigned first) {
   UnitAttr unit = UnitAttr::get(kernel.getContext());
-  function->setAttr(mark::unpacked, unit);
+  addRole(function, Role::Unpacked);
   if (kernel.getUnsafe())
-    function->setAttr(mark::mayRace, unit);
+    addRole(function, Role::MayRace);
   for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
-    if (kernel.getArgAttr(index, mark::unitStride))
-      function.setArgAttr(first + index, mark::unitStride, unit);
-    if (!getBufferType(type) || kernel->hasAttr(mark::mayAlias))
+    if (!getBufferType(type) || hasRole(kernel, Role::MayAlias))
       continue;
     auto region = dyn_cast<RegionType>(type);
     if (region && region.getPartition().kind == Partition::Kind::Unsafe &&
-        !kernel->hasAttr(mark::provedNest))
-      function->setAttr(mark::mayRace, unit);
+        !hasRole(kernel, Role::ProvedNest))
+      addRole(function, Role::MayRace);
     // `noalias` would let accesses move across a barrier, which matters where
     // threads share what they write.
     if (!region || region.getPartition().isExclusive() || !seesBlock(kernel))
@@ -111,36 +59,34 @@ void offload::describeParameters(KernelOp kernel, FunctionOpInterface function,
   }
 }
 
-void offload::finishDeviceModule(ModuleOp host, Operation *deviceModule) {
-  SymbolTable hostSymbols(host);
-  Block &body = deviceModule->getRegion(0).front();
-  DenseMap<StringAttr, StringAttr> copies;
-  for (auto function : body.getOps<FunctionOpInterface>()) {
-    function.walk([&](Operation *op) {
-      if (auto own = dyn_cast<memref::AllocaOp>(op);
-          own && op->getNumOperands() == 0) {
-        op->moveBefore(&function.front(), function.front().begin());
-        // Bytes may be viewed as anything.
-        if (own.getType().getElementType().isInteger(8))
-          own.setAlignment(
-              std::max<uint64_t>(own.getAlignment().value_or(0), 16));
-      }
-      auto get = dyn_cast<memref::GetGlobalOp>(op);
-      if (!get || get.getType().getMemorySpace())
-        return;
-      StringAttr &name = copies[get.getNameAttr().getAttr()];
-      if (!name) {
-        name = StringAttr::get(host.getContext(),
-                               "constant_" + Twine(copies.size()));
-        auto copy =
-            cast<memref::GlobalOp>(hostSymbols.lookup(get.getName())->clone());
-        copy.setName(name);
-        copy.setPrivate();
-        copy.setAlignment(
-            std::max<uint64_t>(copy.getAlignment().value_or(0), 16));
-        body.push_front(copy);
-      }
-      get.setNameAttr(FlatSymbolRefAttr::get(name));
-    });
-  }
+/// Moves each alloca out of any loop.
+static void hoistAllocas(FunctionOpInterface function) {
+  function.walk([&](memref::AllocaOp own) {
+    if (own->getNumOperands())
+      return;
+    own->moveBefore(&function.front(), function.front().begin());
+    // Bytes may be viewed as anything.
+    if (own.getType().getElementType().isInteger(8))
+      own.setAlignment(std::max<uint64_t>(own.getAlignment().value_or(0), 16));
+  });
+}
+
+void offload::replaceKernels(ModuleOp host, const Target &target,
+                             OwningOpRef<Operation *> module,
+                             function_ref<void(KernelOp)> convert) {
+  ModuleOp scheduled = findScheduled(host, target);
+  if (!scheduled)
+    return;
+  Block &body = module.get()->getRegion(0).front();
+  for (auto kernel : scheduled.getOps<KernelOp>())
+    convert(kernel);
+  for (auto function : body.getOps<FunctionOpInterface>())
+    hoistAllocas(function);
+  for (auto constant :
+       llvm::make_early_inc_range(scheduled.getOps<memref::GlobalOp>()))
+    constant->moveBefore(&body, body.begin());
+  SymbolTable::setSymbolName(*module, *scheduled.getName());
+  setMark(*module, getMark<DeviceAttr>(scheduled));
+  OpBuilder(scheduled).insert(module.release());
+  scheduled.erase();
 }

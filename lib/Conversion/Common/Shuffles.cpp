@@ -5,7 +5,6 @@
 
 #include "Conversion/Common/Words.h"
 #include "Dialect/Values.h"
-#include "Schedule/BlockReduction.h"
 
 using namespace mlir;
 using namespace mlir::offload;

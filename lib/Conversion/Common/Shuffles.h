@@ -5,11 +5,9 @@
 #define OFFLOAD_LIB_CONVERSION_COMMON_SHUFFLES_H
 
 #include "Dialect/Emitter.h"
+#include "Dialect/Threads.h"
 
 namespace mlir::offload {
-
-/// A shuffle stays among this many threads, however wide the hardware is.
-constexpr int64_t shuffleLanes = 32;
 
 enum class ShuffleStyle : uint8_t {
   /// A shuffle keeps its mode if no lane that it reads can be missing.

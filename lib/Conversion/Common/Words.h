@@ -5,6 +5,7 @@
 #ifndef OFFLOAD_LIB_CONVERSION_COMMON_WORDS_H
 #define OFFLOAD_LIB_CONVERSION_COMMON_WORDS_H
 
+#include "Dialect/Bits.h"
 #include "Dialect/Emitter.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
@@ -15,10 +16,6 @@ namespace mlir::offload {
 SmallVector<Type> getWordTypes(Type type);
 void pack(Emitter &emit, Value value, SmallVectorImpl<Value> &words);
 Value unpack(Emitter &emit, Type type, ValueRange words);
-
-/// A scalar's bits as one integer, and back.
-Value toBits(Emitter &emit, Value value);
-Value fromBits(Emitter &emit, Type type, Value bits);
 
 /// The address of a memref's first element, or of the one at `indices`.
 Value getAddress(Emitter &emit, Value memref, ValueRange indices = {});

@@ -3,11 +3,12 @@
 
 #include "Conversion/ToCPU/BlockEmulation.h"
 
+#include "Analysis/Kernels.h"
+#include "Conversion/Common/KernelBody.h"
 #include "Conversion/Common/Words.h"
 #include "Conversion/ToCPU/Instrument.h"
 #include "Dialect/Values.h"
-#include "Schedule/BlockReduction.h"
-#include "Schedule/GridBody.h"
+#include "Target/Host/Host.h"
 
 #include "mlir/IR/AttrTypeSubElements.h"
 
@@ -68,8 +69,7 @@ ThreadFunction::ThreadFunction(KernelOp kernel, Operation *before,
                                Constants &constants, bool sanitize)
     : constants(constants) {
   Emitter emit(before);
-  // This tells our own accesses from the source's.
-  emit.setLoc(NameLoc::get(emit.getStringAttr("thread"), kernel.getLoc()));
+  emit.setLoc(kernel.getLoc());
   SmallVector<Type> types(3, getPointerType(emit));
   types.append(6, emit.getIndexType());
   llvm::append_range(types, DeviceArguments::getTypes(kernel));
@@ -81,9 +81,10 @@ ThreadFunction::ThreadFunction(KernelOp kernel, Operation *before,
   for (auto [value, parameter] :
        llvm::zip(arguments.parameters, kernel.getParameters()))
     value.setLoc(parameter.getLoc());
-  Value exchange = allocateWorkgroup(emit, maxThreads, emit.getI32Type());
-  emitGridBody(emit, kernel, arguments, /*startsEarly=*/false,
-               sanitize ? ShuffleStyle::Checked : ShuffleStyle::ByIndex);
+  Value exchange = memref::AllocaOp::create(
+      emit, getWorkgroupType(maxThreads, emit.getI32Type()));
+  emitBlockThread(emit, kernel, arguments,
+                  sanitize ? ShuffleStyle::Checked : ShuffleStyle::ByIndex);
   func::ReturnOp::create(emit);
   if (sanitize)
     instrumentThread(function, kernel, arguments, constants);

@@ -90,18 +90,30 @@ static bool isRaceFree(const Access &access, KernelOp kernel,
        llvm::zip(kernel.getArgumentTypes(), arguments.parameters))
     if (auto region = dyn_cast<RegionType>(type);
         region && region.getPartition().kind == Partition::Kind::Unsafe &&
-        (!isParameter || parameter == root || kernel->hasAttr(mark::mayAlias)))
-      return kernel->hasAttr(mark::provedNest);
+        (!isParameter || parameter == root || hasRole(kernel, Role::MayAlias)))
+      return hasRole(kernel, Role::ProvedNest);
   return true;
+}
+
+/// Whether the op touches a reduction's scratch memory or its result. Blocks
+/// order those accesses by a ticket, which the sanitizer does not follow.
+static bool combinesBlocks(Operation *op, KernelOp kernel,
+                           const DeviceArguments &arguments) {
+  std::optional<Access> access = getAccess(op);
+  Value root = access ? getUnderlyingBuffer(access->memref) : Value();
+  for (auto [type, parameter] :
+       llvm::zip(kernel.getArgumentTypes(), arguments.parameters))
+    if (auto region = dyn_cast<RegionType>(type); region && parameter == root)
+      return region.getPartition().kind == Partition::Kind::Reduce;
+  return root && root.getDefiningOp<UnrealizedConversionCastOp>();
 }
 
 void offload::instrumentThread(func::FuncOp function, KernelOp kernel,
                                const DeviceArguments &arguments,
                                Constants &constants) {
-  // Only the source's ops have a location of their own.
   SmallVector<Operation *> ops;
   function.walk([&](Operation *op) {
-    if (op->getLoc() != function.getLoc() || !getAccess(op))
+    if (!combinesBlocks(op, kernel, arguments))
       ops.push_back(op);
   });
   for (Operation *op : ops) {
@@ -130,9 +142,7 @@ void offload::instrumentThread(func::FuncOp function, KernelOp kernel,
     if (type.getMemorySpace())
       continue;
     emit.setInsertionPointAfter(op);
-    // The compiler's own accumulators are set by stores that are not reported.
-    bool isDefined =
-        isa<memref::GetGlobalOp>(op) || op->getLoc() == function.getLoc();
+    bool isDefined = isa<memref::GetGlobalOp>(op);
     hooks.call(Event::Private, getAddress(emit, buffer),
                emit.index(type.getNumElements() *
                           getElementBytes(type.getElementType())),

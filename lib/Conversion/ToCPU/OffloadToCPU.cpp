@@ -2,14 +2,17 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "ABI/ABI.h"
+#include "Analysis/Kernels.h"
 #include "Analysis/Linear.h"
-#include "Analysis/Tuning.h"
+#include "Conversion/Common/KernelBody.h"
 #include "Conversion/Common/Words.h"
 #include "Conversion/ToCPU/BlockEmulation.h"
+#include "Dialect/ConversionPass.h"
 #include "Dialect/Divisions.h"
 #include "Schedule/Geometry.h"
-#include "Schedule/Jammer.h"
-#include "Target/Capabilities.h"
+#include "Schedule/Schedule.h"
+#include "Schedule/Totals.h"
+#include "offload/Transforms/Passes.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_CONVERTOFFLOADTOCPUPASS
@@ -21,41 +24,38 @@ namespace mlir::offload {
 using namespace mlir;
 using namespace mlir::offload;
 
-/// Fewer threads than this, if they have no loop, are not worth sharing out.
-constexpr int64_t minSimpleThreads = 4096;
-
 static Value multiply(Emitter &emit, ValueRange extents) {
   return emit.mul(emit.mul(extents[0], extents[1]), extents[2]);
 }
 
-/// Runs the threads from x = `first` to `end`, in groups and then one by one.
-static void emitRow(Emitter &emit, KernelOp kernel, ThreadBody &body,
-                    Value first, Value end, Value y, Value z) {
-  for (int64_t count = Tuning::get(kernel).cpuItems; count > 1; count /= 4) {
-    Value rest = emit.sub(end, emit.rem(emit.sub(end, first), count));
-    emit.loop(first, rest, count,
-              [&](Value x) { emitJammed(emit, body, {x, y, z}, 0, count); });
-    first = rest;
-  }
-  emit.loop(first, end, 1, [&](Value x) { body.emitOne({x, y, z}); });
-}
-
 /// Runs the threads numbered from `first` to `end`, with x as the inner loop.
 static void emitThreadLoop(Emitter &emit, KernelOp kernel,
-                           const DeviceArguments &arguments, ThreadBody &body,
+                           const DeviceArguments &arguments, ValueRange counts,
                            Value first, Value end) {
-  Value zero = emit.index(0), width = arguments.threads[0];
+  Value zero = emit.index(0), width = counts[0];
+  auto emitRow = [&](Value from, Value to, Value y, Value z) {
+    emit.loop(from, to, 1,
+              [&](Value x) { emitThread(emit, kernel, arguments, {x, y, z}); });
+  };
   if (getNumAxes(kernel) == 1)
-    return emitRow(emit, kernel, body, first, end, zero, zero);
+    return emitRow(first, end, zero, zero);
   emit.loop(emit.div(first, width), emit.ceilDiv(end, width), 1,
             [&](Value row) {
               bool flat = getNumAxes(kernel) == 2;
-              Value y = flat ? row : emit.rem(row, arguments.threads[1]);
-              Value z = flat ? zero : emit.div(row, arguments.threads[1]);
               Value start = emit.mul(row, width);
-              emitRow(emit, kernel, body, emit.max(emit.sub(first, start), 0),
-                      emit.min(emit.sub(end, start), width), y, z);
+              emitRow(emit.max(emit.sub(first, start), 0),
+                      emit.min(emit.sub(end, start), width),
+                      flat ? row : emit.rem(row, counts[1]),
+                      flat ? zero : emit.div(row, counts[1]));
             });
+}
+
+/// The extents of what the ranges share out: blocks, or else threads.
+static SmallVector<Value> emitUnits(Emitter &emit, KernelOp kernel,
+                                    const DeviceArguments &arguments) {
+  if (hasBlocks(kernel))
+    return arguments.grid;
+  return emitThreadCounts(emit, Mapping::get(kernel), arguments.threads);
 }
 
 static void emitWorkSharedLoop(Emitter &emit, Value count,
@@ -173,42 +173,37 @@ struct ConvertOffloadToCPU
     : offload::impl::ConvertOffloadToCPUPassBase<ConvertOffloadToCPU> {
   using ConvertOffloadToCPUPassBase::ConvertOffloadToCPUPassBase;
 
+  void getDependentDialects(DialectRegistry &registry) const override {
+    ConvertOffloadToCPUPassBase::getDependentDialects(registry);
+    createScheduleKernelsPass()->getDependentDialects(registry);
+  }
+
   void runOnOperation() override {
     ModuleOp host = getOperation();
-    SmallVector<KernelOp> kernels(host.getOps<KernelOp>());
-    if (getVendor(arch) != Vendor::Cpu) {
+    const Target *target = Target::find(arch);
+    if (!target || target->getHardware().isGpu) {
       emitError(host.getLoc()) << "unknown CPU target '" << arch << "'";
       return signalPassFailure();
     }
     if (sanitize)
-      host->setAttr(mark::sanitized, UnitAttr::get(&getContext()));
-    if (kernels.empty() || isConverted(host, arch))
-      return;
-    if (failed(checkConvertible(host, arch)))
+      addRole(host, Role::Sanitized);
+    OpPassManager schedule(ModuleOp::getOperationName());
+    schedule.addPass(createScheduleKernelsPass({{arch}, emulateGPU, sanitize}));
+    if (!findScheduled(host, *target) && failed(runPipeline(schedule, host)))
       return signalPassFailure();
-    auto module = ModuleOp::create(host.getLoc(), "offload_" + arch);
-    module->setAttr(mark::arch, StringAttr::get(&getContext(), arch));
-    SymbolTable(host).insert(module);
+    auto module = ModuleOp::create(host.getLoc());
     Constants constants(module);
     LLVM::GlobalOp turn;
-    if (openmp && llvm::any_of(kernels, [](KernelOp kernel) {
-          return Tuning::get(kernel).zigzags;
-        }))
-      turn =
-          constants.add(host.getLoc(), "turn", /*isConstant=*/false,
-                        [](Emitter &emit) { return makeInteger(emit, 32, 0); });
-    for (KernelOp kernel : kernels) {
-      OwningOpRef<KernelOp> checked = kernel.clone();
-      checked->walk(checkDivision);
-      emitEntry(kernel, emitWorker(*checked, module, constants), constants,
-                turn);
-    }
-    finishDeviceModule(host, module);
+    replaceKernels(host, *target, module.getOperation(), [&](KernelOp kernel) {
+      if (openmp && !turn && Mapping::get(kernel).zigzags)
+        turn = constants.add(
+            host.getLoc(), "turn", /*isConstant=*/false,
+            [](Emitter &emit) { return makeInteger(emit, 32, 0); });
+      kernel.walk(checkDivision);
+      emitEntry(kernel, emitWorker(kernel, module, constants), constants, turn);
+    });
   }
 
-  bool usesBlocks(KernelOp kernel) {
-    return seesBlock(kernel) || emulateGPU || sanitize;
-  }
   func::FuncOp emitWorker(KernelOp kernel, ModuleOp module,
                           Constants &constants);
   void emitEntry(KernelOp kernel, func::FuncOp worker, Constants &constants,
@@ -234,30 +229,29 @@ func::FuncOp ConvertOffloadToCPU::emitWorker(KernelOp kernel, ModuleOp module,
   DeviceArguments arguments(kernel, worker.getArguments());
 
   Value range = worker.getArgument(0), numRanges = worker.getArgument(1);
-  Value total =
-      multiply(emit, usesBlocks(kernel) ? arguments.grid : arguments.threads);
-  Value share = emit.ceilDiv(total, numRanges);
+  SmallVector<Value> units = emitUnits(emit, kernel, arguments);
+  Value total = multiply(emit, units), share = emit.ceilDiv(total, numRanges);
   // Ranges that start on a cache line vectorise without a remainder.
-  if (!usesBlocks(kernel))
+  if (!hasBlocks(kernel))
     share = emit.select(emit.gt(share, 512),
                         emit.mul(emit.ceilDiv(share, 16), 16), share);
-  if (int64_t items = Tuning::get(kernel).cpuItems; !usesBlocks(kernel))
-    share = emit.mul(emit.ceilDiv(share, items), items);
   Value first = emit.min(emit.mul(range, share), total);
   Value end = emit.min(emit.add(first, share), total);
-  if (usesBlocks(kernel)) {
+  if (hasBlocks(kernel)) {
     emitBlockLoop(emit, kernel, arguments, first, end, constants, sanitize);
   } else {
-    ThreadBody body(emit, kernel, arguments);
-    emitThreadLoop(emit, kernel, arguments, body, first, end);
-    SmallVector<Value> partials =
-        getPartials(emit, arguments, body.totals, numRanges);
-    for (size_t i = 0; i < partials.size(); ++i)
-      emit.loopNest(emit.dims(body.totals[i].sum), [&](ValueRange at) {
+    SmallVector<Total> totals = startTotals(emit, kernel);
+    emitThreadLoop(emit, kernel, arguments, units, first, end);
+    addContributions(worker, totals);
+    for (const Total &total : totals) {
+      Value partials = emitScratch(emit, arguments, total.getPartialsType(),
+                                   numRanges, total.offset);
+      emit.loopNest(emit.dims(total.sum), [&](ValueRange at) {
         SmallVector<Value> indices = at;
         indices.push_back(range);
-        emit.store(emit.load(body.totals[i].sum, at), partials[i], indices);
+        emit.store(emit.load(total.sum, at), partials, indices);
       });
+    }
   }
   func::ReturnOp::create(emit);
   return worker;
@@ -269,25 +263,17 @@ void ConvertOffloadToCPU::emitEntry(KernelOp kernel, func::FuncOp worker,
   auto entry = func::FuncOp::create(
       emit, getSymbolName(kernel),
       emit.getFunctionType(DeviceArguments::getTypes(kernel), {}));
-  entry->setAttr(mark::entry, emit.getUnitAttr());
-  entry->setAttr(mark::unpacked, emit.getUnitAttr());
+  addRole(entry, Role::Entry);
+  addRole(entry, Role::Unpacked);
   emit.setInsertionPointToEnd(entry.addEntryBlock());
   DeviceArguments arguments(kernel, entry.getArguments());
 
   // The ranges depend on the launch alone, so a reduction's bits do not depend
   // on how many threads OpenMP has.
-  int64_t grain = contains<scf::WhileOp>(kernel) ? 1 : minSimpleThreads;
-  kernel.walk([&](scf::ForOp loop) {
-    std::optional<APInt> trips = loop.getStaticTripCount();
-    grain = trips
-                ? std::max<int64_t>(
-                      1, grain / std::max<int64_t>(
-                                     1, int64_t(trips->getLimitedValue(grain))))
-                : 1;
-  });
-  Value numRanges = emit.ceilDiv(multiply(emit, arguments.threads), grain);
-  if (usesBlocks(kernel))
-    numRanges = emit.min(numRanges, multiply(emit, arguments.grid));
+  Mapping mapping = Mapping::get(kernel);
+  Value numRanges =
+      emit.min(emit.ceilDiv(multiply(emit, arguments.threads), mapping.grain),
+               multiply(emit, emitUnits(emit, kernel, arguments)));
   numRanges = emit.min(numRanges, sanitize ? 1 : maxCpuRanges);
   auto callWorker = [&](Value range) {
     SmallVector<Value> operands = {range, numRanges};
@@ -306,30 +292,27 @@ void ConvertOffloadToCPU::emitEntry(KernelOp kernel, func::FuncOp worker,
   emit.ifThen(emit.negate(shares),
               [&] { emit.loop(emit.index(0), numRanges, 1, callWorker); });
   emit.ifThen(shares, [&] {
-    bool zigzags = Tuning::get(kernel).zigzags;
     SmallVector<Value> rest = {numRanges};
     llvm::append_range(rest, arguments.all);
     if (team)
-      emitTeamCall(emit, worker, team, rest, zigzags);
-    else if (zigzags)
+      emitTeamCall(emit, worker, team, rest, mapping.zigzags);
+    else if (mapping.zigzags)
       emitZigzag(emit, numRanges, constants, turn, callWorker);
     else
       emitWorkSharedLoop(emit, numRanges, callWorker);
   });
 
-  if (!usesBlocks(kernel)) {
-    ThreadBody body(emit, kernel, arguments);
-    SmallVector<Value> partials =
-        getPartials(emit, arguments, body.totals, numRanges);
-    for (size_t i = 0; i < partials.size(); ++i) {
-      const ThreadBody::Total &total = body.totals[i];
-      emit.loopNest(emit.dims(partials[i]), [&](ValueRange at) {
-        Value held = emit.load(total.target, at.drop_back());
-        emit.store(
-            emitCombine(emit, total.type, held, emit.load(partials[i], at)),
-            total.target, at.drop_back());
-      });
-    }
+  // A kernel with blocks has combined its own.
+  for (const Total &total : findTotals(kernel)) {
+    Value target = arguments.parameters[total.region.getArgNumber()],
+          partials = emitScratch(emit, arguments, total.getPartialsType(),
+                                 numRanges, total.offset);
+    emit.loopNest(emit.dims(partials), [&](ValueRange at) {
+      Value held = emit.load(target, at.drop_back());
+      emit.store(
+          emitCombine(emit, total.getType(), held, emit.load(partials, at)),
+          target, at.drop_back());
+    });
   }
   func::ReturnOp::create(emit);
 }

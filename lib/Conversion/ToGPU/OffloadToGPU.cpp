@@ -1,11 +1,12 @@
 //===- OffloadToGPU.cpp - Kernels as a gpu.module -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Analysis/Tuning.h"
+#include "Analysis/Kernels.h"
+#include "Conversion/Common/KernelBody.h"
+#include "Dialect/ConversionPass.h"
 #include "Dialect/Divisions.h"
-#include "Schedule/BlockReduction.h"
-#include "Schedule/GridBody.h"
-#include "Target/Capabilities.h"
+#include "Schedule/Schedule.h"
+#include "offload/Transforms/Passes.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_CONVERTOFFLOADTOGPUPASS
@@ -14,12 +15,6 @@ namespace mlir::offload {
 
 using namespace mlir;
 using namespace mlir::offload;
-
-static bool canStartEarly(StringRef arch) {
-  int capability = 0;
-  return arch.consume_front("sm_") && !arch.consumeInteger(10, capability) &&
-         capability >= 90;
-}
 
 /// Workgroup memory is a global that each block has a copy of.
 static void replaceWorkgroupAllocas(gpu::GPUFuncOp function) {
@@ -39,22 +34,10 @@ static void replaceWorkgroupAllocas(gpu::GPUFuncOp function) {
   });
 }
 
-/// A wave of 64 threads acts as two groups of 32.
-static void splitWaves(gpu::GPUFuncOp function) {
-  function.walk([](gpu::LaneIdOp op) {
-    Emitter emit(op);
-    IRRewriter(op).replaceOp(op,
-                             emit.rem(emitThreadNumber(emit), shuffleLanes));
-  });
-  function.walk([](gpu::ShuffleOp op) {
-    Emitter emit(op);
-    Value lane = gpu::LaneIdOp::create(emit, /*upper_bound=*/IntegerAttr());
-    Value half = emit.convert(emit.both(lane, shuffleLanes), emit.getI32Type());
-    op.getOffsetMutable().set(emit.add(op.getOffset(), half));
-  });
-}
-
-static void convert(KernelOp kernel, gpu::GPUModuleOp module) {
+static void convert(KernelOp kernel, gpu::GPUModuleOp module,
+                    const Target &target) {
+  // LLVM would drop a bounds check that only a division by zero fails.
+  kernel.walk(guardDivisor);
   Emitter emit(kernel.getLoc(), kernel.getContext());
   emit.setInsertionPointToEnd(module.getBody());
   auto function = gpu::GPUFuncOp::create(
@@ -62,45 +45,19 @@ static void convert(KernelOp kernel, gpu::GPUModuleOp module) {
       emit.getFunctionType(DeviceArguments::getTypes(kernel), {}));
   function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
                     emit.getUnitAttr());
-  function->setAttr(mark::entry, emit.getUnitAttr());
+  addRole(function, Role::Entry);
   describeParameters(kernel, function, 0);
 
-  // The bound on the block's size is what bounds a thread's registers.
-  int32_t threads = seesBlock(kernel) ? 1024 : 256;
-  if (SmallVector<int64_t> block = getStatedBlock(kernel);
-      seesBlock(kernel) && !block.empty())
-    threads = int32_t(block[0] * block[1] * block[2]);
-  if (getVendor(getArch(module)) == Vendor::Nvidia)
-    function->setAttr("nvvm.maxntid", emit.getDenseI32ArrayAttr(threads));
-  else
-    function->setAttr("rocdl.max_flat_work_group_size",
-                      emit.getI32IntegerAttr(threads));
-
-  // Left alone, ptxas saves registers by starting fewer loads at once, and
-  // spends them on a tile's addresses.
-  Tuning tuning = Tuning::get(kernel);
-  int32_t blocks = tuning.columns > 1 ? 3 : tuning.halfOccupancy ? 4 : 0;
-  if (getVendor(getArch(module)) == Vendor::Nvidia && blocks)
-    function->setAttr("nvvm.minctasm", emit.getI32IntegerAttr(blocks));
   emit.setInsertionPointToEnd(&function.front());
   DeviceArguments arguments(kernel, function.getArguments());
-  bool isAmd = getVendor(getArch(module)) == Vendor::Amd;
-  emitGridBody(emit, kernel, arguments,
-               tuning.startsEarly && canStartEarly(getArch(module)),
-               isAmd ? ShuffleStyle::ByIndex : ShuffleStyle::Native);
+  emitBlockThread(emit, kernel, arguments,
+                  target.getHardware().hasShuffleModes ? ShuffleStyle::Native
+                                                       : ShuffleStyle::ByIndex);
   gpu::ReturnOp::create(emit);
   replaceWorkgroupAllocas(function);
-  if (isAmd) {
-    splitWaves(function);
-    // Upstream would ask ROCm's device library, which may be absent.
-    function.walk([&](gpu::BlockDimOp op) {
-      IRRewriter(op).replaceOp(op,
-                               arguments.block[unsigned(op.getDimension())]);
-    });
-    function.walk([&](gpu::GridDimOp op) {
-      IRRewriter(op).replaceOp(op, arguments.grid[unsigned(op.getDimension())]);
-    });
-  }
+  target.finishFunction(function, getMaxBlockThreads(kernel),
+                        Mapping::get(kernel).occupancy, arguments.grid,
+                        arguments.block);
 }
 
 namespace {
@@ -108,30 +65,28 @@ struct ConvertOffloadToGPU
     : offload::impl::ConvertOffloadToGPUPassBase<ConvertOffloadToGPU> {
   using ConvertOffloadToGPUPassBase::ConvertOffloadToGPUPassBase;
 
+  void getDependentDialects(DialectRegistry &registry) const override {
+    ConvertOffloadToGPUPassBase::getDependentDialects(registry);
+    createScheduleKernelsPass()->getDependentDialects(registry);
+  }
+
   void runOnOperation() override {
     ModuleOp host = getOperation();
-    SmallVector<KernelOp> kernels(host.getOps<KernelOp>());
-    for (StringRef arch : targets) {
-      if (getVendor(arch).value_or(Vendor::Cpu) == Vendor::Cpu) {
+    for (const std::string &arch : targets) {
+      const Target *target = Target::find(arch);
+      if (!target || !target->getHardware().isGpu) {
         emitError(host.getLoc()) << "unknown GPU target '" << arch << "'";
         return signalPassFailure();
       }
-      if (kernels.empty() || isConverted(host, arch))
-        continue;
-      if (failed(checkConvertible(host, arch)))
+      OpPassManager schedule(ModuleOp::getOperationName());
+      schedule.addPass(createScheduleKernelsPass({{arch}}));
+      if (!findScheduled(host, *target) && failed(runPipeline(schedule, host)))
         return signalPassFailure();
       OpBuilder builder(&getContext());
-      auto module = gpu::GPUModuleOp::create(builder, host.getLoc(),
-                                             ("offload_" + arch).str());
-      module->setAttr(mark::arch, builder.getStringAttr(arch));
-      SymbolTable(host).insert(module);
-      for (KernelOp kernel : kernels) {
-        // LLVM would drop a bounds check that only a division by zero fails.
-        OwningOpRef<KernelOp> guarded = kernel.clone();
-        guarded->walk(guardDivisor);
-        convert(*guarded, module);
-      }
-      finishDeviceModule(host, module);
+      auto module = gpu::GPUModuleOp::create(builder, host.getLoc(), arch);
+      replaceKernels(
+          host, *target, module.getOperation(),
+          [&](KernelOp kernel) { convert(kernel, module, *target); });
     }
   }
 };

@@ -1,8 +1,9 @@
 //===- AddLineTables.cpp - Source lines for debuggers and profilers -------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Conversion/Common/PassDetail.h"
+#include "Analysis/Kernels.h"
 #include "Conversion/ToLLVM/Upstream.h"
+#include "Dialect/ConversionPass.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Support/Path.h"
@@ -15,7 +16,7 @@ namespace mlir::offload {
 using namespace mlir;
 
 /// Upstream's pass runs only on a builtin module, and crashes on our globals.
-void offload::addLineTables(Operation *module, bool forNvidia) {
+void offload::addLineTables(Operation *module, bool asDirectives) {
   MLIRContext *context = module->getContext();
   auto getFile = [&](FileLineColRange place) {
     StringRef path = place.getFilename();
@@ -35,8 +36,8 @@ void offload::addLineTables(Operation *module, bool forNvidia) {
       unit = LLVM::DICompileUnitAttr::get(
           createId(), llvm::dwarf::DW_LANG_C, file,
           StringAttr::get(context, "offload"), /*isOptimized=*/true,
-          forNvidia ? LLVM::DIEmissionKind::DebugDirectivesOnly
-                    : LLVM::DIEmissionKind::LineTablesOnly);
+          asDirectives ? LLVM::DIEmissionKind::DebugDirectivesOnly
+                       : LLVM::DIEmissionKind::LineTablesOnly);
     auto scope = LLVM::DISubprogramAttr::get(
         context, createId(), unit, file, function.getNameAttr(),
         function.getNameAttr(), file, start.getStartLine(),
@@ -64,7 +65,7 @@ void offload::addLineTables(Operation *module, bool forNvidia) {
 namespace {
 struct AddLineTables : offload::impl::AddLineTablesPassBase<AddLineTables> {
   void runOnOperation() override {
-    offload::addLineTables(getOperation(), /*forNvidia=*/false);
+    offload::addLineTables(getOperation(), /*asDirectives=*/false);
   }
 };
 } // namespace

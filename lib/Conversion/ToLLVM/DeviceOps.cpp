@@ -9,6 +9,9 @@
 #include "Conversion/Common/Constants.h"
 #include "Conversion/Common/DeviceModule.h"
 #include "Conversion/Common/Words.h"
+#include "Dialect/Values.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -23,6 +26,64 @@ static void lowerSlice(SliceOp op) {
       emit, op.getType(), getAddress(emit, op.getSource(), op.getOrigin()),
       op.getSizes(), strides));
   op.erase();
+}
+
+static void lowerRecycle(RecycleOp op) {
+  Emitter emit(op);
+  IRRewriter(op).replaceOp(op, makeMemRef(emit, op.getType(),
+                                          getAddress(emit, op.getSource()),
+                                          emit.dims(op)));
+}
+
+constexpr int64_t alignedBytes = 16;
+
+/// The bits that the layout leaves clear in each stride but the last.
+static int64_t getClearBits(Layout layout, MemRefType type) {
+  if (layout != Layout::Aligned)
+    return layout == Layout::Narrow ? ~int64_t(INT32_MAX) : 0;
+  return alignedBytes /
+             std::gcd(alignedBytes, getElementBytes(type.getElementType())) -
+         1;
+}
+
+static void lowerHasLayout(HasLayoutOp op) {
+  Emitter emit(op);
+  Value buffer = op.getSource(), bits = emit.index(0);
+  MemRefType type = op.getSource().getType();
+  int64_t last = type.getRank() - 1;
+  for (int64_t dim = 0; dim < last; ++dim)
+    bits = emit.either(bits, emit.stride(buffer, dim));
+  Value holds = emit.eq(emit.both(bits, getClearBits(op.getLayout(), type)), 0);
+  if (op.getLayout() == Layout::Aligned) {
+    Value address = LLVM::PtrToIntOp::create(emit, emit.getI64Type(),
+                                             getAddress(emit, buffer));
+    holds = emit.both(holds, emit.eq(emit.both(address, alignedBytes - 1), 0));
+  } else if (op.getLayout() == Layout::UnitStride && last >= 0) {
+    holds = emit.eq(emit.stride(buffer, last), 1);
+  }
+  IRRewriter(op).replaceOp(op, holds);
+}
+
+static void lowerAssumeLayout(AssumeLayoutOp op) {
+  Emitter emit(op);
+  Value buffer = op.getSource(), address = getAddress(emit, buffer);
+  MemRefType type = op.getSource().getType();
+  int64_t clear = getClearBits(op.getLayout(), type);
+  SmallVector<Value> strides;
+  for (int64_t dim = 0; dim < type.getRank(); ++dim) {
+    Value stride = emit.stride(buffer, dim);
+    if (dim + 1 < type.getRank())
+      stride = emit.both(stride, ~clear);
+    else if (op.getLayout() == Layout::UnitStride)
+      stride = emit.index(1);
+    strides.push_back(stride);
+  }
+  if (op.getLayout() == Layout::Aligned)
+    LLVM::AssumeOp::create(emit, emit.boolean(true), LLVM::AssumeAlignTag(),
+                           address,
+                           emit.constant(emit.getI64Type(), alignedBytes));
+  IRRewriter(op).replaceOp(
+      op, makeMemRef(emit, type, address, emit.dims(buffer), strides));
 }
 
 /// Gives each value the type that the format reads, which upstream does not.
@@ -55,12 +116,18 @@ static void lowerPrintf(gpu::PrintfOp op, Constants &constants, bool onCpu) {
 
 void offload::lowerDeviceOps(Operation *deviceModule) {
   Constants constants(deviceModule);
-  Vendor vendor = *getVendor(getArch(deviceModule));
+  bool isGpu = getTarget(deviceModule)->getHardware().isGpu;
   deviceModule->walk([&](Operation *op) {
     if (auto slice = dyn_cast<SliceOp>(op))
       return lowerSlice(slice);
+    if (auto test = dyn_cast<HasLayoutOp>(op))
+      return lowerHasLayout(test);
+    if (auto assumption = dyn_cast<AssumeLayoutOp>(op))
+      return lowerAssumeLayout(assumption);
+    if (auto recycled = dyn_cast<RecycleOp>(op))
+      return lowerRecycle(recycled);
     if (auto print = dyn_cast<gpu::PrintfOp>(op))
-      lowerPrintf(print, constants, vendor == Vendor::Cpu);
+      lowerPrintf(print, constants, !isGpu);
   });
 }
 
@@ -159,7 +226,7 @@ void offload::lowerChecks(Operation *deviceModule, bool forOmpTarget) {
     });
     if (checks.empty())
       continue;
-    bool endsInDynPtr = forOmpTarget && function->hasAttr(mark::entry) &&
+    bool endsInDynPtr = forOmpTarget && hasRole(function, Role::Entry) &&
                         !offloadrt::omptarget::dynPtrIsFirst;
     Block *fault = createFaultBlock(
         function, function.getArguments().drop_back(endsInDynPtr).back());

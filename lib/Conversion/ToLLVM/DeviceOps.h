@@ -8,7 +8,7 @@
 
 namespace mlir::offload {
 
-/// Lowers slices and, on a CPU, `gpu.printf`.
+/// Lowers our views of buffers and, on a CPU, `gpu.printf`.
 void lowerDeviceOps(Operation *deviceModule);
 
 /// Makes each failed check write the fault record and end the thread. Control

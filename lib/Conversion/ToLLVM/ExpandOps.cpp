@@ -1,10 +1,11 @@
 //===- ExpandOps.cpp - What upstream cannot convert as it is --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Conversion/Common/PassDetail.h"
+#include "Analysis/Kernels.h"
 #include "Conversion/Common/Words.h"
 #include "Conversion/ToLLVM/ExpandArithmetic.h"
 #include "Conversion/ToLLVM/ExpandVectors.h"
+#include "Dialect/ConversionPass.h"
 #include "Dialect/Values.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"

@@ -1,7 +1,8 @@
 //===- ExportFunctions.cpp - What a module shows to C ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Conversion/Common/PassDetail.h"
+#include "Analysis/Kernels.h"
+#include "Dialect/ConversionPass.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_EXPORTFUNCTIONSPASS

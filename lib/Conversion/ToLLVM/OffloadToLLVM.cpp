@@ -1,14 +1,17 @@
 //===- OffloadToLLVM.cpp - Host ops as calls to a runtime -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Analysis/Tuning.h"
+#include "Analysis/Kernels.h"
 #include "Conversion/Common/Words.h"
 #include "Conversion/ToCPU/Instrument.h"
 #include "Conversion/ToLLVM/OmpTargetShim.h"
 #include "Conversion/ToLLVM/RuntimeCalls.h"
+#include "Dialect/ConversionPass.h"
 #include "Dialect/Divisions.h"
 #include "Dialect/Values.h"
 #include "Schedule/Geometry.h"
+#include "Schedule/Schedule.h"
+#include "Target/Codegen.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -24,17 +27,31 @@ using namespace mlir::offload;
 using offloadrt::abi::Buffer;
 using offloadrt::abi::Call;
 
+/// Kernels that share their code have one symbol.
+static std::vector<std::string> listSymbols(ArrayRef<KernelOp> kernels) {
+  std::vector<std::string> symbols;
+  llvm::StringSet<> seen;
+  for (KernelOp kernel : kernels)
+    if (seen.insert(getSymbolName(kernel)).second)
+      symbols.push_back(getSymbolName(kernel));
+  return symbols;
+}
+
 namespace {
 
 class HostLowering {
 public:
   HostLowering(ModuleOp module, ArrayRef<ImageOp> images,
                ArrayRef<KernelOp> kernels, bool queues)
-      : calls(module, images, llvm::map_to_vector(kernels, getSymbolName)),
-        sanitized(module->hasAttr(mark::sanitized)), queues(queues) {
-    for (auto [index, kernel] : llvm::enumerate(kernels))
-      byName[KernelOp(kernel).getName()] = {kernel, unsigned(index),
-                                            getFlags(kernel)};
+      : calls(module, images, listSymbols(kernels)), images(images),
+        sanitized(hasRole(module, Role::Sanitized)), queues(queues) {
+    llvm::StringMap<unsigned> indices;
+    for (KernelOp kernel : kernels)
+      byName[kernel.getName()] = {
+          kernel,
+          indices.try_emplace(getSymbolName(kernel), indices.size())
+              .first->second,
+          getFlags(kernel)};
   }
 
   LogicalResult lower(Operation *op);
@@ -43,6 +60,8 @@ public:
 private:
   uint32_t getFlags(KernelOp kernel) const;
   LogicalResult lowerLaunch(LaunchOp op);
+  LogicalResult emitLaunch(LaunchOp op, Operation *before,
+                           const Mapping &mapping);
   LogicalResult lowerExternal(LaunchExternalOp op);
   void lowerTransfer(Operation *op, StringRef function, ValueRange buffers,
                      Value device, uint32_t flags);
@@ -58,6 +77,7 @@ private:
   };
 
   RuntimeCalls calls;
+  ArrayRef<ImageOp> images;
   bool sanitized;
   /// Whether the runtime orders other work with its own.
   bool queues;
@@ -67,7 +87,7 @@ private:
 } // namespace
 
 static uint32_t getCacheFlag(Operation *op) {
-  return op->hasAttr(mark::cached) ? Call::Cached : 0;
+  return hasRole(op, Role::Cached) ? Call::Cached : 0;
 }
 
 uint32_t HostLowering::getFlags(KernelOp kernel) const {
@@ -77,36 +97,60 @@ uint32_t HostLowering::getFlags(KernelOp kernel) const {
     kernel.walk([&](Operation *op) { mayFault |= mayTrap(op); });
   return (mayFault ? Call::MayFault : 0) |
          (contains<gpu::PrintfOp>(kernel) ? Call::Prints : 0) |
-         (Tuning::get(kernel).startsEarly ? Call::StartsEarly : 0) |
-         (kernel->hasAttr(mark::mayAlias) ? Call::MayAlias : 0) |
+         (hasRole(kernel, Role::MayAlias) ? Call::MayAlias : 0) |
          (sanitized ? Call::Sanitized : 0);
 }
 
 LogicalResult HostLowering::lowerLaunch(LaunchOp op) {
-  auto [kernel, index, flags] = byName.lookup(op.getKernel());
-  if (failed(requireMark(op, mark::planned, "offload-plan-launches")))
+  KernelOp kernel = byName.lookup(op.getKernel()).op;
+  if (!getMark<PlanAttr>(op) || op.getBlock().empty() == seesBlock(kernel))
+    return requirePass(op, "offload-plan-launches");
+  if (!op.getResident() && !hasRole(op, Role::Cached))
+    return requirePass(op, "offload-expand-launches");
+  FailureOr<SmallVector<ImageGroup>> groups = groupImages(kernel, images);
+  if (failed(groups))
     return failure();
-  if (!op.getResident() &&
-      failed(requireMark(op, mark::cached, "offload-expand-launches")))
-    return failure();
-  if (op.getThreads().size() != 3 ||
-      op.getBlock().size() != (seesBlock(kernel) ? 3 : 0))
-    return emitError(op.getLoc())
-           << "the launch is marked as planned, but is not";
+  if (groups->size() == 1)
+    return emitLaunch(op, op, groups->front().mapping);
+  if (!queues)
+    return emitError(kernel.getLoc())
+           << "the schedules of kernel '" << getSourceName(kernel)
+           << "' give its targets different blocks, but libomptarget does not "
+              "say which target runs; give them the same [schedule]";
 
+  RuntimeCall query(op, op.getDevice());
+  calls.emit("offloadRtFindImage", query);
+  Emitter &emit = query.emit;
+  Value chosen = query.getResult(0, emit.getIndexType());
+  for (const ImageGroup &group : *groups) {
+    Value matches = emit.boolean(false);
+    for (int64_t image : group.images)
+      matches = emit.either(matches, emit.eq(chosen, image));
+    auto branch = scf::IfOp::create(emit, matches, /*withElseRegion=*/false);
+    if (failed(emitLaunch(op, branch.thenYield(), group.mapping)))
+      return failure();
+  }
+  return success();
+}
+
+LogicalResult HostLowering::emitLaunch(LaunchOp op, Operation *before,
+                                       const Mapping &mapping) {
+  auto [kernel, index, flags] = byName.lookup(op.getKernel());
   RuntimeCall call(op, op.getDevice());
+  call.emit.setInsertionPoint(before);
   call.text = getSourceName(kernel);
   call.kernel = index;
-  call.flags = flags | getCacheFlag(op);
-  Operation *previous = op->getPrevNode();
-  SmallVector<Value> geometry = emitGeometry(call.emit, kernel, op);
-  for (Operation *added = op->getPrevNode(); added != previous;) {
+  call.flags =
+      flags | getCacheFlag(op) | (mapping.startsEarly ? Call::StartsEarly : 0);
+  Operation *previous = before->getPrevNode();
+  SmallVector<Value> geometry = emitGeometry(call.emit, kernel, op, mapping);
+  for (Operation *added = before->getPrevNode(); added != previous;) {
     auto require =
         dyn_cast<RequireOp>(std::exchange(added, added->getPrevNode()));
     if (require)
       (void)lower(require);
   }
-  auto overwritten = op->getAttrOfType<DenseI32ArrayAttr>(mark::overwrites);
+  ArrayRef<int32_t> overwritten = getMark<PlanAttr>(op).getOverwrites();
   for (auto [i, arg, type] :
        llvm::enumerate(op.getArgs(), kernel.getArgumentTypes())) {
     if (!getBufferType(type)) {
@@ -114,8 +158,7 @@ LogicalResult HostLowering::lowerLaunch(LaunchOp op) {
       continue;
     }
     bool isRegion = isa<RegionType>(type);
-    bool needsOld = !overwritten ||
-                    !llvm::is_contained(overwritten.asArrayRef(), int32_t(i));
+    bool needsOld = !llvm::is_contained(overwritten, int32_t(i));
     call.addBuffer(
         arg,
         (isRegion ? "region '" : "input '") + kernel.getParameterName(i) + "'",
@@ -132,9 +175,8 @@ LogicalResult HostLowering::lowerLaunch(LaunchOp op) {
 }
 
 LogicalResult HostLowering::lowerExternal(LaunchExternalOp op) {
-  if (!getCacheFlag(op) &&
-      failed(requireMark(op, mark::implicit, "offload-expand-launches")))
-    return failure();
+  if (!hasRole(op, Role::Cached | Role::Expanded))
+    return requirePass(op, "offload-expand-launches");
   RuntimeCall call(op, op.getDevice());
   call.text = op.getCallee();
   call.flags = getCacheFlag(op);
@@ -171,12 +213,11 @@ void HostLowering::lowerTransfer(Operation *op, StringRef function,
                                  ValueRange buffers, Value device,
                                  uint32_t flags) {
   RuntimeCall call(op, device);
-  auto names = op->getAttrOfType<ArrayAttr>(mark::implicit);
-  call.flags = (names ? Call::Implicit : 0) | (sanitized ? Call::Sanitized : 0);
+  auto implied = getMark<ImpliedAttr>(op);
+  call.flags =
+      (implied ? Call::Implicit : 0) | (sanitized ? Call::Sanitized : 0);
   for (auto [index, buffer] : llvm::enumerate(buffers)) {
-    auto name = names && index < names.size()
-                    ? dyn_cast<StringAttr>(names[index])
-                    : nullptr;
+    StringAttr name = implied ? implied.getNames()[index] : nullptr;
     call.addBuffer(
         buffer, name ? "'" + name.getValue() + "'" : "buffer " + Twine(index),
         flags);
@@ -369,7 +410,7 @@ struct ConvertOffloadToLLVM
     if (!ops.empty() || !images.empty()) {
       HostLowering lowering(module, images, kernels, runtime == "stream");
       for (Operation *op : others)
-        if (module->hasAttr(mark::sanitized))
+        if (hasRole(module, Role::Sanitized))
           lowering.instrument(op);
       for (Operation *op : ops)
         if (failed(lowering.lower(op)))
@@ -381,7 +422,8 @@ struct ConvertOffloadToLLVM
       if (runtime == "omptarget" && failed(linkOmpTargetShim(module)))
         return failure();
     }
-    module->removeAttr(mark::sanitized);
+    // Tools that lack our dialect must be able to read the result.
+    module.walk([](Operation *op) { removeMark<RoleAttr>(op); });
     if (!module->hasAttr(LLVM::LLVMDialect::getDataLayoutAttrName()) &&
         !module->hasAttr(LLVM::LLVMDialect::getTargetTripleAttrName()))
       setDataLayout(module, llvm::sys::getProcessTriple());

@@ -2,8 +2,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "ABI/OmpTarget.h"
+#include "Analysis/Kernels.h"
 #include "Conversion/Common/DeviceModule.h"
 #include "Conversion/Common/Words.h"
+#include "Dialect/ConversionPass.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_PACKSCALARSPASS
@@ -42,7 +44,6 @@ static void packFunction(FunctionOpInterface function, Convention convention) {
   for (unsigned index = 0; index < numOld; ++index) {
     Value old = entry.getArgument(index);
     NamedAttrList attrs(function.getArgAttrs(index));
-    bool unitStride = bool(attrs.erase(mark::unitStride));
     SmallVector<Value> words;
     for (Type type : getWordTypes(old.getType())) {
       if (convention == Convention::Array)
@@ -53,8 +54,6 @@ static void packFunction(FunctionOpInterface function, Convention convention) {
             type,
             words.empty() ? attrs.getDictionary(emit.getContext()) : nullptr));
     }
-    if (unitStride)
-      words.back() = emit.constant(emit.getI64Type(), 1);
     old.replaceAllUsesWith(unpack(emit, old.getType(), words));
   }
   if (hasDynPtr && !offloadrt::omptarget::dynPtrIsFirst)
@@ -62,7 +61,7 @@ static void packFunction(FunctionOpInterface function, Convention convention) {
   entry.eraseArguments(0, numOld);
   function.setType(emit.getFunctionType(entry.getArgumentTypes(), {}));
   function.setAllArgAttrs(attributes);
-  function->removeAttr(mark::unpacked);
+  removeRole(function, Role::Unpacked);
 }
 
 namespace {
@@ -73,12 +72,20 @@ struct PackScalars : offload::impl::PackScalarsPassBase<PackScalars> {
     if (failed(checkRuntime(getOperation(), runtime)))
       return signalPassFailure();
     for (Operation *module : getDeviceModules(getOperation())) {
-      if (module->hasAttr(mark::runtime))
+      auto device = getMark<DeviceAttr>(module);
+      if (!module->getRegion(0).getOps<KernelOp>().empty()) {
+        (void)requirePass(module, getTarget(module)->getHardware().isGpu
+                                      ? "convert-offload-to-gpu"
+                                      : "convert-offload-to-cpu");
+        return signalPassFailure();
+      }
+      if (device.getRuntime())
         continue;
-      module->setAttr(mark::runtime, StringAttr::get(&getContext(), runtime));
+      setMark(module, DeviceAttr::get(&getContext(), device.getArch(),
+                                      StringAttr::get(&getContext(), runtime)));
       SymbolTable symbols(module);
       module->walk([&](func::CallOp call) {
-        if (!symbols.lookup(call.getCallee())->hasAttr(mark::unpacked))
+        if (!hasRole(symbols.lookup(call.getCallee()), Role::Unpacked))
           return;
         Emitter emit(call);
         SmallVector<Value> words;
@@ -90,8 +97,8 @@ struct PackScalars : offload::impl::PackScalarsPassBase<PackScalars> {
                              : isa<ModuleOp>(module) ? Convention::Array
                                                      : Convention::Parameters;
       for (auto function : module->getRegion(0).getOps<FunctionOpInterface>())
-        if (function->hasAttr(mark::unpacked))
-          packFunction(function, function->hasAttr(mark::entry)
+        if (hasRole(function, Role::Unpacked))
+          packFunction(function, hasRole(function, Role::Entry)
                                      ? ofEntries
                                      : Convention::Parameters);
     }

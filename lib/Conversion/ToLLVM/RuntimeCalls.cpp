@@ -3,8 +3,9 @@
 
 #include "Conversion/ToLLVM/RuntimeCalls.h"
 
-#include "Conversion/Common/PassDetail.h"
+#include "Analysis/Kernels.h"
 #include "Conversion/Common/Words.h"
+#include "Dialect/ConversionPass.h"
 #include "Dialect/Values.h"
 
 using namespace mlir;

@@ -3,16 +3,14 @@
 
 #include "Conversion/ToLLVM/Upstream.h"
 
-#include "Conversion/Common/PassDetail.h"
+#include "Analysis/Kernels.h"
+#include "Dialect/ConversionPass.h"
+#include "Target/Host/Host.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
-#include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
-#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
-#include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
 #include "mlir/Dialect/Affine/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/Passes.h"
@@ -21,7 +19,6 @@
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::offload {
-#define GEN_PASS_DEF_CALLLIBMPASS
 #define GEN_PASS_DEF_CHECKLOWEREDPASS
 #include "offload/Conversion/Passes.h.inc"
 } // namespace mlir::offload
@@ -39,17 +36,6 @@ void offload::buildExpansionPipeline(OpPassManager &pm) {
   // The C library of Debian 12 cannot round to bf16.
   pm.addPass(arith::createArithExpandOpsPass({/*includeBf16=*/true}));
   pm.addPass(createSCFToControlFlowPass());
-}
-
-void offload::buildCpuToLLVMPipeline(OpPassManager &pm) {
-  ConvertVectorToLLVMPassOptions vectors;
-  vectors.force32BitVectorIndices = false;
-  pm.addPass(createConvertVectorToLLVMPass(vectors));
-  pm.addPass(createCallLibmPass());
-  pm.addPass(createConvertMathToLLVMPass({/*approximateLog1p=*/false}));
-  pm.addPass(createConvertMathToLibmPass());
-  pm.addPass(createSCFToControlFlowPass());
-  pm.addPass(createConvertToLLVMPass());
 }
 
 void offload::buildHostPipeline(OpPassManager &pm, bool debug) {
@@ -83,24 +69,6 @@ LogicalResult offload::checkLowered(Operation *module) {
 }
 
 namespace {
-
-struct CallLibm : offload::impl::CallLibmPassBase<CallLibm> {
-  void runOnOperation() override {
-    if (!contains<math::ExpM1Op>(getOperation()))
-      return;
-    RewritePatternSet patterns(&getContext());
-    populateMathToLibmConversionPatterns(patterns);
-    ConversionTarget target(getContext());
-    target.markUnknownOpDynamicallyLegal([](Operation *op) {
-      auto expm1 = dyn_cast<math::ExpM1Op>(op);
-      return !expm1 || !isa<Float32Type, Float64Type>(
-                           getElementTypeOrSelf(expm1.getType()));
-    });
-    if (failed(applyPartialConversion(getOperation(), target,
-                                      std::move(patterns))))
-      signalPassFailure();
-  }
-};
 
 struct CheckLowered : offload::impl::CheckLoweredPassBase<CheckLowered> {
   void runOnOperation() override {

@@ -11,14 +11,11 @@ namespace mlir::offload {
 /// Expands what upstream cannot convert directly, ending in `cf` branches.
 void buildExpansionPipeline(OpPassManager &pm);
 
-/// Converts the rest, for code that runs on a CPU.
-void buildCpuToLLVMPipeline(OpPassManager &pm);
-
-/// All of the above, and what only a host program has.
+/// Takes a host program all the way.
 void buildHostPipeline(OpPassManager &pm, bool debug);
 
 /// Gives each function of a module a line table.
-void addLineTables(Operation *module, bool forNvidia);
+void addLineTables(Operation *module, bool asDirectives);
 
 /// Reports the first op that `mlir-translate` would not accept.
 LogicalResult checkLowered(Operation *module);

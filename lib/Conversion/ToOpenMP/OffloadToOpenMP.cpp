@@ -2,10 +2,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "ABI/ABI.h"
+#include "Analysis/Kernels.h"
 #include "Conversion/Common/Constants.h"
 #include "Conversion/Common/Words.h"
+#include "Dialect/ConversionPass.h"
 #include "Dialect/Values.h"
 #include "Schedule/Geometry.h"
+#include "Schedule/Schedule.h"
+#include "offload/Transforms/Passes.h"
 
 #include "mlir/Pass/PassManager.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -125,7 +129,8 @@ void LaunchConverter::reportFault(Value state) {
 
 void LaunchConverter::run(LLVM::LLVMFuncOp entry) {
   checkAliases();
-  SmallVector<Value> words, geometry = emitGeometry(emit, kernel, launch);
+  SmallVector<Value> words,
+      geometry = emitGeometry(emit, kernel, launch, getMapping(kernel, "cpu"));
   // Each map but the first gives the address for one of the words.
   omp::TargetOperands clauses;
   SmallVector<int64_t> patched;
@@ -184,7 +189,7 @@ void LaunchConverter::run(LLVM::LLVMFuncOp entry) {
 static LogicalResult adopt(ModuleOp device, ModuleOp host) {
   SymbolTable from(device), to(host);
   for (Operation &op : llvm::make_early_inc_range(*device.getBody())) {
-    if (op.hasAttr(mark::entry) || !isa<SymbolOpInterface>(op))
+    if (hasRole(&op, Role::Entry) || !isa<SymbolOpInterface>(op))
       continue;
     auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
     bool isExternal = function && function.isExternal();
@@ -212,8 +217,7 @@ static LogicalResult adopt(ModuleOp device, ModuleOp host) {
 }
 
 static LogicalResult checkSupported(Operation *op) {
-  if (isa<gpu::BarrierOp, gpu::ShuffleOp>(op) ||
-      (isa<ContributeOp>(op) && seesBlock(op->getParentOfType<KernelOp>())))
+  if (isa<gpu::BarrierOp, gpu::ShuffleOp>(op))
     return emitError(op->getLoc())
            << "a work-shared loop has no barriers or shuffles";
   if (isa<LaunchExternalOp, DeviceCountOp, ReclaimOp, BatchOp>(op))
@@ -228,7 +232,7 @@ static LogicalResult checkSupported(Operation *op) {
            << "omp.target runs on OpenMP's default device; drop device(...)";
   auto launch = dyn_cast<LaunchOp>(op);
   if (launch && (!launch.getResident() || launch.getThreads().size() != 3))
-    return requireMark(op, "", "offload-expand-launches");
+    return requirePass(op, "offload-expand-launches");
   return success();
 }
 
@@ -257,7 +261,10 @@ struct ConvertOffloadToOmp
     if (!getDeviceModules(host).empty() || !host.getOps<ImageOp>().empty())
       return emitError(host.getLoc())
              << "the kernels have already been converted for a device";
-    if (host.walk(
+    OpPassManager schedule(ModuleOp::getOperationName());
+    schedule.addPass(createScheduleKernelsPass({{"cpu"}}));
+    if (failed(runPipeline(schedule, host)) ||
+        host.walk(
                 [](Operation *op) -> WalkResult { return checkSupported(op); })
             .wasInterrupted() ||
         failed(runPipeline(loops, host)))

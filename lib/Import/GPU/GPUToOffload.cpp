@@ -4,12 +4,12 @@
 #include "ABI/ABI.h"
 #include "Analysis/Accesses.h"
 #include "Analysis/Divergence.h"
-#include "Conversion/Common/DeviceModule.h"
-#include "Conversion/Common/PassDetail.h"
+#include "Analysis/Kernels.h"
+#include "Dialect/ConversionPass.h"
+#include "Dialect/Threads.h"
 #include "Dialect/Tiles.h"
 #include "Dialect/Values.h"
 #include "Safety/Inliner.h"
-#include "Schedule/BlockReduction.h"
 
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/GPU/Utils/GPUUtils.h"
@@ -131,7 +131,7 @@ static KernelOp createKernel(gpu::GPUFuncOp source) {
       KernelOp::create(emit, source.getName(), source.getArgumentTypes());
   kernel.setPrivate();
   kernel.setUnsafe(true);
-  kernel->setAttr(mark::mayAlias, emit.getUnitAttr());
+  addRole(kernel, Role::MayAlias);
   emit.setInsertionPointToEnd(&kernel.front());
   for (auto [argument, original] :
        llvm::zip(kernel.getArguments(), source.getArguments()))
@@ -301,7 +301,7 @@ LogicalResult Importer::run() {
   unifyMemorySpaces(module);
   for (auto source :
        llvm::make_early_inc_range(module.getOps<gpu::GPUModuleOp>()))
-    if (!source->hasAttr(mark::arch) && failed(flatten(source)))
+    if (!getMark<DeviceAttr>(source) && failed(flatten(source)))
       return failure();
 
   WalkResult result = module.walk([&](Operation *op) -> WalkResult {
@@ -386,7 +386,7 @@ struct ConvertGPUToOffload
         failed(Importer(module).run()))
       return signalPassFailure();
     for (auto &[kernel, launches] : collectKernels(module))
-      if (kernel->hasAttr(mark::mayAlias))
+      if (hasRole(kernel, Role::MayAlias))
         stateBlock(kernel, launches);
   }
 };

@@ -4,7 +4,9 @@
 #include "Import/Linalg/Bufferize.h"
 
 #include "Analysis/Accesses.h"
-#include "Conversion/Common/PassDetail.h"
+#include "Analysis/Kernels.h"
+#include "Dialect/ConversionPass.h"
+#include "Dialect/Marks.h"
 
 #include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
 #include "mlir/Conversion/ShapeToStandard/ShapeToStandard.h"
@@ -24,9 +26,6 @@
 
 using namespace mlir;
 using namespace mlir::offload;
-
-/// On an allocation that the program had before, and so frees by itself.
-constexpr StringLiteral original = "offload.original";
 
 static void addTosaPasses(OpPassManager &pm) {
   tosa::addTosaToLinalgPasses(pm, {}, {}, /*validationOptions=*/std::nullopt);
@@ -141,7 +140,7 @@ private:
   bool isFresh(Value value) {
     Operation *op = value.getDefiningOp();
     if (isa_and_nonnull<memref::AllocOp>(op))
-      return !op->hasAttr(original);
+      return !hasRole(op, Role::Original);
     auto call = dyn_cast_or_null<func::CallOp>(op);
     auto callee =
         call ? symbols.lookup<func::FuncOp>(call.getCallee()) : nullptr;
@@ -194,9 +193,7 @@ offload::bufferize(ModuleOp module,
   module.walk(decompose);
 
   Builder builder(module);
-  module.walk([&](memref::AllocOp alloc) {
-    alloc->setAttr(original, builder.getUnitAttr());
-  });
+  module.walk([&](memref::AllocOp alloc) { addRole(alloc, Role::Original); });
   // A tensor is a value, so a caller that we cannot see must find it unchanged.
   StringRef writable = bufferization::BufferizationDialect::kWritableAttrName;
   for (auto function : module.getOps<func::FuncOp>())
@@ -215,6 +212,6 @@ offload::bufferize(ModuleOp module,
   Deallocator deallocator(module);
   if (!sparse)
     module.walk([&](Operation *op) { deallocator.visit(op); });
-  module.walk([](memref::AllocOp alloc) { alloc->removeAttr(original); });
+  module.walk([](memref::AllocOp alloc) { removeRole(alloc, Role::Original); });
   return success();
 }

@@ -4,13 +4,14 @@
 #include "Import/Loops/Attempt.h"
 
 #include "ABI/ABI.h"
-#include "Conversion/Common/DeviceModule.h"
+#include "Analysis/Kernels.h"
 #include "Dialect/Values.h"
 #include "Import/Loops/PlainLoops.h"
 #include "Safety/AllowList.h"
 #include "Target/Capabilities.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "llvm/Support/Threading.h"
 
 using namespace mlir;
@@ -35,7 +36,7 @@ LogicalResult Attempt::checkKernel(scf::ForOp root, SymbolTable &symbols) {
       return emitError(op->getLoc()) << "it contains '" << op->getName() << "'";
     // Every GPU lacks the same arithmetic, or less.
     return failure(failed(checkAllowed(op, symbols)) ||
-                   failed(checkArithmetic(op, "sm_70")));
+                   failed(checkArithmetic(op, *Target::find("sm_70"))));
   });
   if (result.wasInterrupted() || failed(checkMemoryUse(root)))
     return failure();
@@ -214,7 +215,7 @@ void Attempt::emitFallback(Emitter &emit, LocateOp locate) {
       ValueRange());
   auto branch = scf::IfOp::create(emit, source->getResultTypes(),
                                   locate.getLent(), /*withElseRegion=*/true);
-  branch->setAttr(mark::sparesLent, emit.getUnitAttr());
+  addRole(branch, Role::SparesLent);
   scf::YieldOp::create(emit, branch.getResults());
   branch.thenBlock()->clear();
   emit.setInsertionPointToEnd(branch.thenBlock());
@@ -227,7 +228,7 @@ void Attempt::emitFallback(Emitter &emit, LocateOp locate) {
   emit.setInsertionPointToEnd(branch.elseBlock());
   refresh(Direction::From, locate.getBuffers());
   source->moveBefore(branch.elseBlock(), branch.elseBlock()->end());
-  source->setAttr(mark::fallback, emit.getUnitAttr());
+  addRole(source, Role::Fallback);
   refresh(Direction::To, written.getArrayRef());
   scf::YieldOp::create(emit, source->getResults());
 }

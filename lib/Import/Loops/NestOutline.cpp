@@ -64,7 +64,7 @@ void NestLaunch::emitBody(Emitter &inner, IRMapping &mapping) {
                   axis.first ? get(axis.first) : inner.index(0));
   }
   Operation *copy = inner.clone(*nest.root, mapping);
-  copy->walk([](scf::ForOp loop) { loop->removeAttr(mark::unordered); });
+  copy->walk([](scf::ForOp loop) { removeRole(loop, Role::Unordered); });
   Value zero = inner.index(0);
   zero.getDefiningOp()->moveBefore(copy);
 
@@ -107,7 +107,7 @@ KernelOp NestLaunch::outline(Operation *function, SymbolTable &symbols) {
       inner, (SymbolTable::getSymbolName(function).getValue() + "_loop").str(),
       TypeRange());
   kernel.setPrivate();
-  kernel->setAttr(mark::provedNest, inner.getUnitAttr());
+  addRole(kernel, Role::ProvedNest);
   symbols.insert(kernel, function->getIterator());
   inner.setInsertionPointToEnd(&kernel.front());
   auto view = ViewOp::create(inner, TypeRange(), ValueRange());

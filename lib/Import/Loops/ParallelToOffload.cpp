@@ -1,7 +1,8 @@
 //===- ParallelToOffload.cpp - Choosing the loops to offload --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Conversion/Common/PassDetail.h"
+#include "Analysis/Kernels.h"
+#include "Dialect/ConversionPass.h"
 #include "Import/Linalg/Bufferize.h"
 #include "Import/Loops/Attempt.h"
 
@@ -20,10 +21,10 @@ using namespace mlir::offload;
 /// What the verifier checks of static sizes, for dynamic ones.
 static void checkSizes(linalg::LinalgOp op) {
   if (!op.hasDynamicShape() || !op.hasPureBufferSemantics() ||
-      op->hasAttr(mark::checked))
+      hasRole(op, Role::SizesChecked))
     return;
   Emitter emit(op);
-  op->setAttr(mark::checked, emit.getUnitAttr());
+  addRole(op, Role::SizesChecked);
   SmallVector<Value> counts, firsts, lasts;
   Value empty = emit.boolean(false), valid = emit.boolean(true);
   for (Range range : op.createLoopRanges(emit, op.getLoc())) {
@@ -148,7 +149,7 @@ void ConvertParallelToOffload::convert(func::FuncOp function, Inliner &inliner,
                                        SymbolTable &symbols) {
   std::vector<std::unique_ptr<Attempt>> attempts;
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (op->hasAttr(mark::fallback) || isa<gpu::LaunchOp>(op))
+    if (hasRole(op, Role::Fallback) || isa<gpu::LaunchOp>(op))
       return WalkResult::skip();
     if (!isCandidate(op))
       return WalkResult::advance();

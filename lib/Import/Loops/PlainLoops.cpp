@@ -3,8 +3,9 @@
 
 #include "Import/Loops/PlainLoops.h"
 
+#include "Analysis/Kernels.h"
 #include "Analysis/LoopNest.h"
-#include "Conversion/Common/PassDetail.h"
+#include "Dialect/ConversionPass.h"
 #include "Dialect/Divisions.h"
 #include "Dialect/Values.h"
 #include "Safety/Arithmetic.h"
@@ -103,7 +104,7 @@ static void lowerParallel(scf::ParallelOp op, bool isOutermost) {
         return combine(emit, carried, terms);
       });
   for (scf::ForOp loop : nest.loops)
-    loop->setAttr(mark::unordered, emit.getUnitAttr());
+    addRole(loop, Role::Unordered);
   if (defers)
     nest = buildLoops(
         emit, op, op.getInitVals(),
@@ -132,7 +133,7 @@ static void lowerStructured(Operation *op) {
     if (failed(loops))
       return;
     for (Operation *loop : *loops)
-      loop->setAttr(mark::unordered, emit.getUnitAttr());
+      addRole(loop, Role::Unordered);
     op->erase();
   } else if (auto copy = dyn_cast<memref::CopyOp>(op);
              copy &&

@@ -1,10 +1,10 @@
 //===- Coroutines.cpp - CPU threads that can wait at a barrier ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Conversion/Common/DeviceModule.h"
-#include "Target/Codegen.h"
+#include "Target/Host/Host.h"
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using llvm::BasicBlock;

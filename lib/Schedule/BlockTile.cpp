@@ -1,16 +1,18 @@
-//===- TileBody.cpp - A block of threads that run tiles -------------------===//
+//===- BlockTile.cpp - A block of threads that run tiles ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // The block loads a few iterations' worth of each row and column into workgroup
 // memory, and each thread keeps a tile of results in registers. Iterations keep
 // their order, so the bits of the results do not change.
 
-#include "Schedule/TileBody.h"
-
 #include "Analysis/TiledLoop.h"
-#include "Analysis/Tuning.h"
 #include "Schedule/Geometry.h"
 #include "Schedule/Jammer.h"
+
+namespace mlir::offload {
+#define GEN_PASS_DEF_BLOCKTILEPASS
+#include "offload/Transforms/Passes.h.inc"
+} // namespace mlir::offload
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -19,6 +21,8 @@ using namespace mlir::offload;
 constexpr int64_t depth = 16;
 /// Keeps rows aligned for wide loads, and moves each to other banks.
 constexpr int64_t padding = 4;
+constexpr int64_t blockWidth = 32, blockHeight = 8,
+                  blockSize = blockWidth * blockHeight;
 
 namespace {
 
@@ -45,16 +49,17 @@ struct Span {
 
 class TileJammer : public Jammer {
 public:
-  TileJammer(Emitter &emit, ThreadBody &body, ArrayRef<SmallVector<Value>> ids,
-             ArrayRef<Span> spans)
-      : Jammer(emit, body, ids, Divergence::withinPlane(body.kernel)),
-        kernel(body.kernel), tiled(*TiledLoop::find(kernel)), spans(spans) {
+  TileJammer(OldBody &body, ArrayRef<SmallVector<Value>> ids,
+             const Divergence &plane, ArrayRef<Span> spans, KernelOp built)
+      : Jammer(body, ids, plane), kernel(body.get()),
+        tiled(*TiledLoop::find(kernel)), spans(spans) {
     for (ValueRange own : ids)
       live.push_back(emit.both(emit.lt(own[0], spans[0].end),
                                emit.lt(own[1], spans[1].end)));
     for (TiledLoop::Load &load : tiled.loads)
-      shared.push_back(allocateWorkgroup(
-          emit, {depth, spans[load.axis].size() + padding}, load.op.getType()));
+      shared.push_back(addWorkgroupBuffer(
+          built, {depth, spans[load.axis].size() + padding}, load.op.getType(),
+          load.axis ? "rows" : "columns"));
   }
 
 private:
@@ -177,27 +182,61 @@ bool TileJammer::intercept(Operation *op) {
   return true;
 }
 
-void offload::emitTiles(Emitter &emit, ThreadBody &body, ValueRange size,
-                        ArrayRef<Value> place) {
-  Tuning tuning = Tuning::get(body.kernel);
-  Span spans[] = {{{},
-                   size[0],
-                   emit.id<gpu::ThreadIdOp>(0),
-                   tileWidth,
-                   tuning.columns,
-                   true},
-                  {{},
-                   size[1],
-                   emit.id<gpu::ThreadIdOp>(1),
-                   blockSize / tileWidth,
-                   tuning.items,
-                   false}};
+static LogicalResult tile(KernelOp kernel, BlockTileAttr step) {
+  int64_t rows = step.getRows(), columns = step.getColumns();
+  if (failed(requireNoBlocks(kernel, step)) ||
+      failed(requireRoom(kernel, step, rows * columns)))
+    return failure();
+  if (hasChecks(kernel))
+    return refuse(kernel, step, "a check is left in it");
+  OldBody old(kernel);
+  Emitter &emit = old.getEmitter();
+  if (!TiledLoop::find(old.get())) {
+    kernel.getBody().takeBody(old.get().getBody());
+    return refuse(
+        kernel, step,
+        "it needs a loop that all threads run alike, that stores nothing, "
+        "and whose loads are each the same for a row of threads or for a "
+        "column. If the loop updates an element in place, put "
+        "#offload.promote first");
+  }
+
+  SmallVector<Value> size = emitThreadCounts(emit, kernel);
+  remapThreads(kernel, 0,
+               [&](AffineExpr count) { return count.ceilDiv(columns); });
+  remapThreads(kernel, 1,
+               [&](AffineExpr count) { return count.ceilDiv(rows); });
+  Mapping mapping = Mapping::get(kernel);
+  mapping.blocks = emit.getAttr<DistributeAttr>(
+      emit.getDenseI64ArrayAttr({blockWidth, blockHeight}), 0, 0, 0);
+  mapping.set(kernel);
+  SmallVector<Value> place = emitBlockIds(
+      emit, mapping.blocks, getNumAxes(kernel), emitThreadCounts(emit, kernel));
+  if (place.size() == 3)
+    emit.setInsertionPoint(
+        scf::IfOp::create(emit, emit.lt(place[2], size[2]), false).thenYield());
+  place.resize(3, emit.index(0));
+
+  Span spans[] = {
+      {{}, size[0], emit.id<gpu::ThreadIdOp>(0), blockWidth, columns, true},
+      {{}, size[1], emit.id<gpu::ThreadIdOp>(1), blockHeight, rows, false}};
   for (unsigned axis : {0, 1})
     spans[axis].first = emit.mul(place[axis], spans[axis].size());
   SmallVector<SmallVector<Value>> ids;
-  for (int64_t row = 0; row < tuning.items; ++row)
-    for (int64_t column = 0; column < tuning.columns; ++column)
+  for (int64_t row = 0; row < rows; ++row)
+    for (int64_t column = 0; column < columns; ++column)
       ids.push_back(
           {spans[0].getId(emit, column), spans[1].getId(emit, row), place[2]});
-  TileJammer(emit, body, ids, spans).jam(body.kernel.front());
+  Divergence plane = Divergence::withinPlane(old.get());
+  TileJammer(old, ids, plane, spans, kernel).jam(old.get().front());
+  return success();
 }
+
+namespace {
+struct BlockTileStep : offload::impl::BlockTilePassBase<BlockTileStep> {
+  void runOnOperation() override {
+    if (failed(applyNextStep(getOperation(), tile)))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,10 +1,9 @@
-//===- PassDetail.h - What the passes in this folder share ------*- C++ -*-===//
+//===- ConversionPass.h - The dialects that conversions load ----*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIB_CONVERSION_COMMON_PASSDETAIL_H
-#define OFFLOAD_LIB_CONVERSION_COMMON_PASSDETAIL_H
+#ifndef OFFLOAD_LIB_DIALECT_CONVERSIONPASS_H
+#define OFFLOAD_LIB_DIALECT_CONVERSIONPASS_H
 
-#include "Analysis/Kernels.h"
 #include "Dialect/Emitter.h"
 #include "offload/Conversion/Passes.h"
 
@@ -19,4 +18,4 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
-#endif // OFFLOAD_LIB_CONVERSION_COMMON_PASSDETAIL_H
+#endif // OFFLOAD_LIB_DIALECT_CONVERSIONPASS_H

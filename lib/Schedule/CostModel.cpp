@@ -1,0 +1,306 @@
+//===- CostModel.cpp - Choosing a kernel's schedule -----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Schedule/CostModel.h"
+
+#include "Analysis/BufferUses.h"
+#include "Analysis/TiledLoop.h"
+#include "Dialect/Values.h"
+#include "Safety/AllowList.h"
+#include "Schedule/LoadEarly.h"
+#include "Schedule/Promote.h"
+#include "Schedule/Stage.h"
+#include "Schedule/Step.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// Copies of a larger body would cost more in registers than they save.
+constexpr int64_t maxJammedOps = 1200;
+/// A thread that accesses this many bytes hides latency without more items.
+constexpr int64_t maxBytesInFlight = 32;
+/// A tile is many copies of a body, but they share most of it.
+constexpr int64_t maxTiledOps = 3200;
+/// LLVM unrolls a shorter loop, and then vectorises across a CPU's threads.
+constexpr uint64_t maxUnrolledTrips = 32;
+/// Fewer threads than this, if they have no loop, are not worth sharing out.
+constexpr int64_t minSimpleThreads = 4096;
+/// A block's work on this many sums is light.
+constexpr int64_t fewSums = 4;
+/// The rounds of a reduction whose loads are in flight at once.
+constexpr int64_t rounds = 4;
+
+/// Whether a copy of its allocas for each item could exhaust a thread's memory.
+static bool hasLargeAllocas(KernelOp kernel) {
+  return countPrivateBytes(kernel) > 1024;
+}
+
+namespace {
+
+class Chooser {
+public:
+  Chooser(KernelOp kernel, const Hardware &hardware,
+          const TuneKernelsPassOptions &allowed);
+
+  Choice forBlocks();
+  Choice forLoops();
+
+private:
+  template <typename Step, typename... Parameters>
+  void add(Parameters... parameters) {
+    choice.steps.push_back(Step::get(kernel.getContext(), parameters...));
+  }
+  void say(StringRef optimisation, bool applies, const Twine &text) {
+    choice.remarks.push_back(
+        {optimisation, applies,
+         ("kernel '" + getSourceName(kernel) + "' " + text).str()});
+  }
+
+  std::optional<unsigned> findInputToStage();
+  StringRef countItems(unsigned axis, int64_t &count);
+  void addItems(std::optional<unsigned> staged, bool &spreads,
+                int64_t &occupancy);
+  void addTiles();
+
+  KernelOp kernel;
+  /// If the first steps change the kernel, what they make of it.
+  OwningOpRef<KernelOp> promoted;
+  const Hardware &hardware;
+  const TuneKernelsPassOptions &allowed;
+  bool isPlain;
+  int64_t numOps;
+  SmallVector<Divergence, 3> divergences;
+  SmallVector<BufferUse> uses;
+  Choice choice;
+};
+
+} // namespace
+
+Chooser::Chooser(KernelOp source, const Hardware &hardware,
+                 const TuneKernelsPassOptions &allowed)
+    : kernel(source), hardware(hardware), allowed(allowed),
+      isPlain(!hasChecks(source) && !contains<gpu::PrintfOp>(source)) {
+  if (isPlain && !findAccumulators(kernel).empty()) {
+    add<PromoteAttr>();
+    promoted = kernel = kernel.clone();
+    promoteAccumulators(kernel);
+  }
+  if (isPlain && !findLateLoads(kernel).empty())
+    add<LoadEarlyAttr>();
+  numOps = countOps(kernel);
+  for (unsigned axis = 0; axis < getNumAxes(kernel); ++axis)
+    divergences.push_back(Divergence::alongAxis(kernel, axis));
+  uses = findBufferUses(kernel, divergences);
+}
+
+/// An input that every row of threads reads alike, each thread along its own
+/// row.
+std::optional<unsigned> Chooser::findInputToStage() {
+  for (const BufferUse &use : uses) {
+    if (!use.inLoop || use.steps.size() < 2 || use.steps[0] != Step::Far ||
+        use.elementBytes > hardware.vectorBytes ||
+        llvm::any_of(ArrayRef(use.steps).drop_front(),
+                     [](Step step) { return step != Step::None; }))
+      continue;
+    Value parameter = kernel.getArgument(use.parameter);
+    MemRefType type = getBufferType(parameter.getType());
+    if (canStage(parameter) && !hasLargeAllocas(kernel) &&
+        (!type.hasStaticShape() ||
+         getBufferBytes(type) <= hardware.stagedBytes))
+      return use.parameter;
+  }
+  return std::nullopt;
+}
+
+/// Returns why a thread keeps one item, if it does.
+StringRef Chooser::countItems(unsigned axis, int64_t &count) {
+  if (!isPlain)
+    return "it has checks or prints";
+  int64_t widest = 0;
+  DenseSet<unsigned> streams;
+  for (const BufferUse &use : uses) {
+    if (use.steps[0] == Step::Far && (axis == 0 || use.steps[1] == Step::Far))
+      return "neighbouring threads access elements that are far apart";
+    if (use.steps[axis] != Step::Next)
+      continue;
+    if (axis == 0 && use.shifted)
+      return "its accesses are at offsets that may not be aligned";
+    widest = std::max(widest, use.elementBytes);
+    streams.insert(use.parameter);
+  }
+  bool shares = llvm::any_of(uses, [](const BufferUse &use) {
+    return use.inLoop || use.steps[0] == Step::Far;
+  });
+  bool isNarrow = llvm::all_of(
+      uses, [](const BufferUse &use) { return use.elementBytes <= 4; });
+  count = axis ? (shares                                   ? 4
+                  : isNarrow && numOps * 4 <= maxJammedOps ? 4
+                                                           : 2)
+               : std::min<int64_t>(8, hardware.vectorBytes /
+                                          std::max<int64_t>(widest, 1));
+  // Items that slide one window along a buffer share most of their loads.
+  if (llvm::any_of(uses, [&](const BufferUse &use) {
+        return use.sweeps && use.steps[axis] == Step::Next;
+      }))
+    count = std::max<int64_t>(count, 4);
+  bool loopsDiffer = false;
+  kernel.walk([&](Operation *op) {
+    loopsDiffer |= isa<scf::WhileOp>(op) ||
+                   (isa<scf::ForOp>(op) && divergences[axis].splits(op));
+  });
+  if (hasLargeAllocas(kernel))
+    return "each has much memory of its own";
+  if (loopsDiffer)
+    return "threads loop for different lengths";
+  if (numOps * count > maxJammedOps ||
+      (axis == 0 && int64_t(streams.size()) * widest > maxBytesInFlight))
+    return "it has enough accesses in flight, and more would cost registers";
+  if (count < 2 || (!widest && !axis))
+    return "it has no accesses to widen";
+  return "";
+}
+
+void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
+                       int64_t &occupancy) {
+  // Items along y stay coalesced however rows are aligned, and share rows and
+  // index arithmetic. Along x, they pay only through wider accesses.
+  unsigned axis = divergences.size() > 1;
+  int64_t items = 1;
+  StringRef why = countItems(axis, items);
+  // Left alone, ptxas saves registers by starting fewer loads at once.
+  constexpr int64_t halfOccupancy = 4;
+  if (why.empty()) {
+    add<CoarsenAttr>(Axis(axis), items, 1);
+    say("items", true,
+        "runs " + Twine(items) + " elements a thread along " +
+            stringifyAxis(Axis(axis)));
+  } else {
+    occupancy = isPlain && numOps < maxJammedOps / 2 ? halfOccupancy : 0;
+    kernel.walk(
+        [&](scf::ForOp loop) { spreads |= !loop.getStaticTripCount(); });
+    say("items", false, "keeps one element a thread: " + why);
+  }
+
+  SetVector<unsigned> aligned;
+  for (const BufferUse &use : uses) {
+    bool sideBySide = why.empty() && use.steps[axis] == Step::Next;
+    bool inTurn = isPlain && use.sweeps && use.steps[0] != Step::Next;
+    if ((sideBySide || inTurn) && !use.shifted && use.parameter != staged)
+      aligned.insert(use.parameter);
+  }
+  if (!aligned.empty() && hasLargeAllocas(kernel))
+    aligned.clear();
+  if (!aligned.empty())
+    add<VectorizeAttr>(aligned.getArrayRef());
+  if (axis && (why.empty() || !aligned.empty()))
+    add<NarrowAttr>();
+  if (why.empty() && !axis && contains<ContributeOp>(kernel) &&
+      numOps * items * rounds <= maxJammedOps) {
+    add<CoarsenAttr>(Axis::X, rounds, hardware.blockThreads);
+    occupancy = halfOccupancy;
+  }
+}
+
+void Chooser::addTiles() {
+  std::optional<TiledLoop> loop = TiledLoop::find(kernel);
+  int64_t rows = loop && loop->elementBytes > 4 ? 4 : 8, columns = 4;
+  if (!loop || numOps * rows * columns > maxTiledOps)
+    return;
+  MLIRContext *context = kernel.getContext();
+  choice.tiled = choice.steps;
+  choice.tiled.push_back(BlockTileAttr::get(context, rows, columns));
+  // Left alone, ptxas spends registers on a tile's addresses.
+  choice.tiled.push_back(OccupancyAttr::get(context, 3));
+  if (allowed.earlyStart && hardware.startsEarly)
+    choice.tiled.push_back(EarlyStartAttr::get(context));
+}
+
+Choice Chooser::forBlocks() {
+  if (allowed.tiling)
+    addTiles();
+  std::optional<unsigned> staged =
+      allowed.staging ? findInputToStage() : std::nullopt;
+  if (staged)
+    say("staging", true,
+        "copies '" + kernel.getParameterName(*staged) +
+            "' to workgroup memory, if it fits");
+  bool spreads = false;
+  int64_t occupancy = 0;
+  if (allowed.items)
+    addItems(staged, spreads, occupancy);
+  // Small blocks let a small launch of long loops reach every multiprocessor.
+  if (spreads && divergences.size() == 1 && !contains<ContributeOp>(kernel))
+    add<DistributeAttr>(DenseI64ArrayAttr(), hardware.blockThreads,
+                        hardware.residentBlocks / 4, 0);
+  if (staged)
+    add<StageAttr>(*staged, hardware.stagedBytes);
+  if (occupancy)
+    add<OccupancyAttr>(occupancy);
+  if (allowed.earlyStart && hardware.startsEarly)
+    add<EarlyStartAttr>();
+  return choice;
+}
+
+/// A loop that one thread runs alone waits for each result in turn. Several at
+/// once hide that, and fill vectors if their elements are side by side.
+Choice Chooser::forLoops() {
+  const Divergence &divergence = divergences[0];
+  bool loops = false;
+  kernel.walk([&](scf::ForOp loop) {
+    std::optional<APInt> trips = loop.getStaticTripCount();
+    loops |= !divergence.splits(loop) && !divergence.findSplitAround(loop) &&
+             (!trips || trips->ugt(maxUnrolledTrips));
+  });
+  int64_t count =
+      loops && isPlain && allowed.items && !hasLargeAllocas(kernel) ? 32 : 1;
+  for (const BufferUse &use : uses)
+    if (use.inLoop && use.steps[0] != Step::None)
+      count =
+          std::min(count, use.steps[0] == Step::Far
+                              ? 8
+                              : std::max<int64_t>(128 / use.elementBytes, 1));
+  while (count > 1 && count * numOps > maxJammedOps)
+    count /= 2;
+  count = int64_t(llvm::bit_floor(uint64_t(count)));
+  if (count > 1)
+    say("items", true, "interleaves " + Twine(count) + " threads on a CPU");
+  // In several steps, so that what is left of a row runs in smaller groups.
+  if (llvm::Log2_64(count) % 2)
+    add<CoarsenAttr>(Axis::X, 2, 1);
+  for (; count >= 4; count /= 4)
+    add<CoarsenAttr>(Axis::X, 4, 1);
+  if (allowed.zigzag)
+    add<ZigzagAttr>();
+  return choice;
+}
+
+Choice offload::chooseSchedule(KernelOp kernel, const Hardware &hardware,
+                               const TuneKernelsPassOptions &allowed) {
+  assert(!hasBlocks(kernel) && "its threads must stay as they are");
+  Chooser chooser(kernel, hardware, allowed);
+  return hardware.runsBlocks ? chooser.forBlocks() : chooser.forLoops();
+}
+
+DistributeAttr offload::chooseBlocks(KernelOp kernel, const Hardware &hardware,
+                                     ArrayRef<Attribute> steps) {
+  // A kernel with work to do once for each block gets no more than run at once.
+  // If that work is light, several waves of blocks end more evenly.
+  int64_t sums =
+      contains<ContributeOp>(kernel) ? countReducedElements(kernel) : 0;
+  int64_t most = llvm::any_of(steps, llvm::IsaPred<StageAttr>) || sums > fewSums
+                     ? hardware.residentBlocks
+                 : sums ? hardware.summingBlocks
+                        : 0;
+  return DistributeAttr::get(kernel.getContext(), nullptr,
+                             hardware.blockThreads, 0, most);
+}
+
+int64_t offload::chooseGrain(KernelOp kernel) {
+  int64_t grain = contains<scf::WhileOp>(kernel) ? 1 : minSimpleThreads;
+  kernel.walk([&](scf::ForOp loop) {
+    std::optional<APInt> trips = loop.getStaticTripCount();
+    auto cost = int64_t(trips ? trips->getLimitedValue(grain) : grain);
+    grain /= std::max<int64_t>(cost, 1);
+  });
+  return grain;
+}

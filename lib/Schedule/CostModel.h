@@ -1,0 +1,40 @@
+//===- CostModel.h - Choosing a kernel's schedule ---------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_SCHEDULE_COSTMODEL_H
+#define OFFLOAD_LIB_SCHEDULE_COSTMODEL_H
+
+#include "Target/Target.h"
+#include "offload/Transforms/Passes.h"
+
+namespace mlir::offload {
+
+/// What the cost model says of a kernel that cannot see its block.
+struct Choice {
+  SmallVector<Attribute> steps;
+  /// If not empty, other steps for launches that are large enough to fill the
+  /// device with tiles.
+  SmallVector<Attribute> tiled;
+
+  struct Remark {
+    /// The optimisation's name, as for `--disable`.
+    StringRef name;
+    bool applies;
+    std::string text;
+  };
+  SmallVector<Remark> remarks;
+};
+
+Choice chooseSchedule(KernelOp kernel, const Hardware &hardware,
+                      const TuneKernelsPassOptions &allowed);
+
+/// The blocks for a kernel that has none, and has `steps` still to come.
+DistributeAttr chooseBlocks(KernelOp kernel, const Hardware &hardware,
+                            ArrayRef<Attribute> steps);
+
+/// The `grain` of the kernel's `Mapping`.
+int64_t chooseGrain(KernelOp kernel);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_SCHEDULE_COSTMODEL_H

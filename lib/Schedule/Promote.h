@@ -1,0 +1,20 @@
+//===- Promote.h - Owned elements in registers ------------------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_SCHEDULE_PROMOTE_H
+#define OFFLOAD_LIB_SCHEDULE_PROMOTE_H
+
+#include "offload/Dialect/Offload.h"
+
+namespace mlir::offload {
+
+/// The owned elements that a loop updates, and nothing else can see.
+SmallVector<SliceOp> findAccumulators(KernelOp kernel);
+
+/// Keeps each in a variable. LLVM cannot do that once several threads' elements
+/// are in one loop.
+void promoteAccumulators(KernelOp kernel);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_SCHEDULE_PROMOTE_H

@@ -1,0 +1,149 @@
+//===- Target.cpp - The families of targets -------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Target/Target.h"
+
+#include "Dialect/Marks.h"
+#include "Target/Host/Host.h"
+#include "Target/Toolchain.h"
+
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::offload;
+
+Value Target::emitAwaitPrevious(Emitter &emit, Value) const {
+  return emit.boolean(true);
+}
+
+void Target::finishFunction(gpu::GPUFuncOp, int64_t, int64_t, ValueRange,
+                            ValueRange) const {}
+
+LogicalResult Target::prepareConversion(Operation *) const { return success(); }
+
+llvm::StringSet<> Target::findDefined(const Code &code) const {
+  llvm::StringSet<> defined;
+  auto file = llvm::expectedToOptional(
+      llvm::object::ObjectFile::createObjectFile({code.bytes, "image"}));
+  if (!file)
+    return defined;
+  for (const llvm::object::SymbolRef &symbol : (*file)->symbols())
+    if (!(llvm::expectedToOptional(symbol.getFlags()).value_or(-1) &
+          llvm::object::SymbolRef::SF_Undefined))
+      defined.insert(llvm::expectedToOptional(symbol.getName()).value_or(""));
+  return defined;
+}
+
+namespace {
+struct Registry {
+  static Registry &get() {
+    static Registry registry;
+    return registry;
+  }
+
+  std::mutex mutex;
+  SmallVector<TargetFamily> families = {getNVPTXFamily(), getAMDGPUFamily(),
+                                        getHostFamily()};
+  llvm::StringMap<std::unique_ptr<Target>> targets;
+};
+} // namespace
+
+void offload::registerTargetFamily(const TargetFamily &family) {
+  std::lock_guard lock(Registry::get().mutex);
+  Registry::get().families.push_back(family);
+}
+
+SmallVector<TargetFamily> offload::getTargetFamilies() {
+  std::lock_guard lock(Registry::get().mutex);
+  return Registry::get().families;
+}
+
+const Target *Target::find(StringRef arch) {
+  Registry &registry = Registry::get();
+  std::lock_guard lock(registry.mutex);
+  std::unique_ptr<Target> &target = registry.targets[arch];
+  for (const TargetFamily &family : registry.families)
+    if (!target)
+      target = family.create(arch);
+  return target.get();
+}
+
+std::string offload::describeUnknownTarget(StringRef arch) {
+  std::string text =
+      ("unknown target '" + arch + "'; expected one such as ").str();
+  SmallVector<TargetFamily> families = getTargetFamilies();
+  for (auto [index, family] : llvm::enumerate(families))
+    text += (index == 0                    ? ""
+             : index + 1 < families.size() ? ", "
+                                           : " or ") +
+            family.example.str();
+  return text;
+}
+
+const Target *offload::findTarget(StringRef arch, Location loc) {
+  const Target *target = Target::find(arch);
+  if (!target)
+    emitError(loc, describeUnknownTarget(arch));
+  return target;
+}
+
+const Target *offload::getTarget(Operation *op) {
+  for (; op; op = op->getParentOp())
+    if (auto device = getMark<DeviceAttr>(op))
+      return Target::find(device.getArch());
+  return nullptr;
+}
+
+SmallVector<Operation *> offload::getDeviceModules(ModuleOp host) {
+  SmallVector<Operation *> modules;
+  for (Operation &op : host.getOps())
+    if (getMark<DeviceAttr>(&op) && getTarget(&op))
+      modules.push_back(&op);
+  return modules;
+}
+
+NativeTargets offload::findNativeTargets() {
+  NativeTargets all;
+  StringRef request = std::getenv("OFFLOAD_DEVICE");
+  bool wantsCpu = request.starts_with("cpu") || request.starts_with("discrete");
+  for (const TargetFamily &family : getTargetFamilies()) {
+    if (wantsCpu || !family.findNative)
+      continue;
+    NativeTargets found = family.findNative();
+    llvm::append_range(all.names, found.names);
+    if (all.problem.empty())
+      all.problem = found.problem;
+  }
+  return all.names.empty() ? NativeTargets{{"cpu"}, all.problem}
+                           : NativeTargets{all.names, ""};
+}
+
+std::string offload::describeToolchain(bool withNative) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  if (withNative) {
+    NativeTargets native = findNativeTargets();
+    stream << "native " << llvm::join(native.names, ",") << '\n';
+    if (!native.problem.empty())
+      stream << native.problem << '\n';
+  }
+  stream << "host " << getHostLevel() << ' ' << llvm::sys::getHostCPUName()
+         << '\n';
+  std::vector<std::string> files = {findOwnFile(/*llvm=*/false),
+                                    findOwnFile(/*llvm=*/true)};
+  for (const TargetFamily &family : getTargetFamilies())
+    if (family.findTools)
+      llvm::append_range(files, family.findTools());
+  for (const std::string &file : files) {
+    llvm::sys::fs::file_status status;
+    if (!file.empty() && !llvm::sys::fs::status(file, status))
+      stream << file << ' ' << status.getSize() << ' '
+             << status.getLastModificationTime().time_since_epoch().count()
+             << '\n';
+  }
+  return text;
+}
