@@ -47,11 +47,12 @@ offload.kernel private @{name}({inputs}, %y: {REGION}) {{
 
 
 def make_update(name: str, factor: float, shift: int = 0) -> str:
+    load = f"offload.neighbor %x[%i] offset [{shift}] clamp" if shift else "memref.load %x[%i]"
     return make_kernel(
         name,
         f"%x: {BUFFER}",
         f"""%k = arith.constant {factor} : f32
-    %v = offload.neighbor %x[%i] offset [{shift}] clamp : {BUFFER}
+    %v = {load} : {BUFFER}
     %scaled = arith.mulf %old, %k : f32
     %new = arith.addf %scaled, %v : f32""",
     )

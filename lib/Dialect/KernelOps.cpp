@@ -163,7 +163,7 @@ static SmallVector<AffineExpr> getOwnerKey(RegionType region) {
   return key;
 }
 
-LogicalResult ViewOp::verifyRegions() {
+LogicalResult ViewOp::verify() {
   auto types = getThenRegion().getArgumentTypes();
   size_t views = llvm::count_if(types, llvm::IsaPred<MemRefType>);
   if (getSources().empty() || views != getSources().size() ||
@@ -193,8 +193,8 @@ LogicalResult ViewOp::verifyRegions() {
                        "own nothing");
   for (Region *region : getRegions())
     if (!region->empty() &&
-        region->front().getTerminator()->getOperandTypes() != getResultTypes())
-      return region->front().getTerminator()->emitOpError(
+        region->front().back().getOperandTypes() != getResultTypes())
+      return region->front().back().emitOpError(
           "must yield the view's result types");
   return success();
 }

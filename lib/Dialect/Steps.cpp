@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "ABI/ABI.h"
-#include "offload/Dialect/Offload.h"
 #include "Dialect/Values.h"
+#include "offload/Dialect/Offload.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -45,8 +45,8 @@ LogicalResult ScheduleAttr::verify(EmitError emitError,
   return success();
 }
 
-LogicalResult CoarsenAttr::verify(EmitError emitError, Axis, int64_t items,
-                                  int64_t apart) {
+LogicalResult CoarsenAttr::verify(EmitError emitError, LaunchAxis,
+                                  int64_t items, int64_t apart) {
   return failure(failed(verifyRange(emitError, "items", items, 2, 64)) ||
                  failed(verifyRange(emitError, "apart", apart, 1, 4096)));
 }

@@ -3,6 +3,7 @@
 
 #include "Driver/Compiler.h"
 
+#include "Analysis/Kernels.h"
 #include "Dialect/Emitter.h"
 #include "Driver/Stages.h"
 #include "Target/Codegen.h"
@@ -22,11 +23,46 @@ static LogicalResult report(ModuleOp module, llvm::Error error) {
   return emitError(module.getLoc(), toString(std::move(error)));
 }
 
+namespace {
+/// Lends threads to a context that has none, while they are of use. They end
+/// with the compilation, so that the process can fork.
+class Workers {
+public:
+  explicit Workers(MLIRContext &context) : context(context) {}
+  ~Workers() {
+    if (started)
+      context.disableMultithreading();
+  }
+
+  void startFor(ModuleOp module) {
+    // Fewer kernels are done before threads would pay. A longer body may need
+    // more stack than a pool's thread has.
+    constexpr int64_t minKernels = 8, maxOps = 2000;
+    auto kernels = module.getOps<KernelOp>();
+    if (context.isMultithreadingEnabled() ||
+        llvm::range_size(kernels) < minKernels ||
+        llvm::any_of(kernels,
+                     [](KernelOp kernel) { return countOps(kernel) > maxOps; }))
+      return;
+    context.enableMultithreading();
+    started = true;
+  }
+
+private:
+  MLIRContext &context;
+  bool started = false;
+};
+} // namespace
+
 std::unique_ptr<llvm::Module>
 offload::compileToLLVM(ModuleOp module, const PipelineOptions &options,
                        llvm::LLVMContext &context,
                        function_ref<void()> onChecked) {
+  Workers workers(*module.getContext());
   for (auto [index, stage] : llvm::enumerate(getStages(options))) {
+    // By then, the kernels have what they call within them.
+    if (index > 0)
+      workers.startFor(module);
     PassManager pm(module.getContext());
     stage.build(pm);
     // Upstream's many small conversions would spend more on verifying than on

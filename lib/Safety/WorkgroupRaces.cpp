@@ -4,6 +4,7 @@
 #include "Safety/WorkgroupRaces.h"
 
 #include "Analysis/Accesses.h"
+#include "Analysis/BlockValues.h"
 #include "Analysis/Divergence.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/RunPair.h"
@@ -14,6 +15,8 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
+
+#include <map>
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -145,11 +148,13 @@ private:
   LogicalResult visitLoop(Operation *loop, OpenSet &open);
   LogicalResult check(const Open &earlier, const Touch &later);
   const Touch *getTouch(Operation *op);
+  bool areApart(const Access &a, const Access &b);
 
   KernelOp kernel;
   ArrayRef<int64_t> block;
   function_ref<bool(Value)> isProved;
   Divergence divergence;
+  BlockValues values{block};
   DenseMap<Operation *, std::unique_ptr<Touch>> touches;
   DenseSet<std::tuple<const Touch *, Operation *, const Touch *>> checked;
   unsigned work = 0;
@@ -229,12 +234,45 @@ const Touch *RaceChecker::getTouch(Operation *op) {
   return touch.get();
 }
 
+/// Whether trying every thread shows that no two meet, whatever paths they
+/// take.
+bool RaceChecker::areApart(const Access &a, const Access &b) {
+  auto isElement = [](const Access &access) {
+    return isa<memref::LoadOp, memref::StoreOp>(access.op);
+  };
+  // Through a view, two indices may name one element.
+  if (!kernel.getBlock() || !isElement(a) || !isElement(b) ||
+      a.memref != b.memref ||
+      !llvm::is_contained(kernel.getWorkgroupBuffers(), a.memref) ||
+      llvm::any_of(llvm::concat<const Value>(a.indices, b.indices),
+                   [&](Value index) { return values.get(index).empty(); }))
+    return false;
+  // An index that is out of bounds touches nothing, as its check comes first.
+  auto locate = [&](const Access &access, int64_t thread) {
+    return llvm::map_to_vector(access.indices, [&](Value index) {
+      return values.get(index)[thread].getSExtValue();
+    });
+  };
+  constexpr int64_t several = -1;
+  std::map<SmallVector<int64_t>, int64_t> threadAt;
+  int64_t size = llvm::product_of(block);
+  for (int64_t thread = 0; thread < size; ++thread)
+    if (auto [entry, isNew] = threadAt.try_emplace(locate(a, thread), thread);
+        !isNew)
+      entry->second = several;
+  return llvm::all_of(llvm::seq(size), [&](int64_t thread) {
+    auto entry = threadAt.find(locate(b, thread));
+    return entry == threadAt.end() || entry->second == thread;
+  });
+}
+
 LogicalResult RaceChecker::check(const Open &earlier, const Touch &later) {
   const Touch *pair[] = {earlier.touch, &later};
   const Access &a = pair[0]->access, &b = later.access;
   if ((!a.writes && !b.writes) || (a.isAtomic() && b.isAtomic()) ||
       (pair[0]->root && later.root && pair[0]->root != later.root) ||
-      !checked.insert({pair[0], earlier.crossed, &later}).second)
+      !checked.insert({pair[0], earlier.crossed, &later}).second ||
+      areApart(a, b))
     return success();
 
   // Both threads see one value only if they are in the same iteration of each

@@ -195,9 +195,10 @@ static LogicalResult tile(KernelOp kernel, BlockTileAttr step) {
     kernel.getBody().takeBody(old.get().getBody());
     return refuse(
         kernel, step,
-        "it needs a loop that all threads run alike, that stores nothing, "
-        "and whose loads are each the same for a row of threads or for a "
-        "column. If the loop updates an element in place, put "
+        "it needs a launch along x and y, and a loop that all threads run "
+        "alike, by steps of 1 and not plainly fewer than 8 times. The loop "
+        "stores nothing, and loads at most 20 bytes, each the same for a row "
+        "of threads or for a column. If it updates an element in place, put "
         "#offload.promote first");
   }
 

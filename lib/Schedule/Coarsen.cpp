@@ -55,7 +55,7 @@ static LogicalResult coarsen(KernelOp kernel, CoarsenAttr step) {
   if (axis >= getNumAxes(kernel))
     return refuse(kernel, step,
                   "its launches have one thread along " +
-                      stringifyAxis(step.getAxis()));
+                      stringifyLaunchAxis(step.getAxis()));
 
   OldBody old(kernel);
   Emitter &emit = old.getEmitter();

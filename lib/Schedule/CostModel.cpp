@@ -170,10 +170,10 @@ void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
   // Left alone, ptxas saves registers by starting fewer loads at once.
   constexpr int64_t halfOccupancy = 4;
   if (why.empty()) {
-    add<CoarsenAttr>(Axis(axis), items, 1);
+    add<CoarsenAttr>(LaunchAxis(axis), items, 1);
     say("items", true,
         "runs " + Twine(items) + " elements a thread along " +
-            stringifyAxis(Axis(axis)));
+            stringifyLaunchAxis(LaunchAxis(axis)));
   } else {
     occupancy = isPlain && numOps < maxJammedOps / 2 ? halfOccupancy : 0;
     kernel.walk(
@@ -196,7 +196,7 @@ void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
     add<NarrowAttr>();
   if (why.empty() && !axis && contains<ContributeOp>(kernel) &&
       numOps * items * rounds <= maxJammedOps) {
-    add<CoarsenAttr>(Axis::X, rounds, hardware.blockThreads);
+    add<CoarsenAttr>(LaunchAxis::X, rounds, hardware.blockThreads);
     occupancy = halfOccupancy;
   }
 }
@@ -266,9 +266,9 @@ Choice Chooser::forLoops() {
     say("items", true, "interleaves " + Twine(count) + " threads on a CPU");
   // In several steps, so that what is left of a row runs in smaller groups.
   if (llvm::Log2_64(count) % 2)
-    add<CoarsenAttr>(Axis::X, 2, 1);
+    add<CoarsenAttr>(LaunchAxis::X, 2, 1);
   for (; count >= 4; count /= 4)
-    add<CoarsenAttr>(Axis::X, 4, 1);
+    add<CoarsenAttr>(LaunchAxis::X, 4, 1);
   if (allowed.zigzag)
     add<ZigzagAttr>();
   return choice;

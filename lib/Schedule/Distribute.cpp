@@ -76,7 +76,7 @@ static LogicalResult applyDistribute(KernelOp kernel, DistributeAttr step) {
     if (step.getBlock()[axis] > 1)
       return refuse(kernel, step,
                     "its launches have one thread along " +
-                        stringifyAxis(Axis(axis)));
+                        stringifyLaunchAxis(LaunchAxis(axis)));
   if (step.getSpread() && axes > 1)
     return refuse(kernel, step, "'spread' is for launches along x alone");
   distribute(kernel, step);

@@ -54,7 +54,7 @@ void offload::refineWithin(scf::IfOp fastPath, Value value,
 }
 
 void offload::assumeLayout(scf::IfOp fastPath, BlockArgument parameter,
-                           Layout layout) {
+                           BufferLayout layout) {
   Value buffer = parameter;
   if (isa<RegionType>(parameter.getType())) {
     Emitter start(&parameter.getOwner()->front());

@@ -26,7 +26,8 @@ void refineWithin(scf::IfOp fastPath, Value value,
 
 /// Takes the fast path only if the parameter's buffer has this layout, and
 /// assumes it there.
-void assumeLayout(scf::IfOp fastPath, BlockArgument parameter, Layout layout);
+void assumeLayout(scf::IfOp fastPath, BlockArgument parameter,
+                  BufferLayout layout);
 
 /// Leaves only the plain paths in `root`.
 void removeFastPaths(Region &root);

@@ -34,7 +34,7 @@ static LogicalResult narrow(KernelOp kernel, NarrowAttr step) {
   for (BlockArgument parameter : kernel.getParameters())
     if (MemRefType type = getBufferType(parameter.getType());
         type && type.getRank() > 1)
-      assumeLayout(fastPath, parameter, Layout::Narrow);
+      assumeLayout(fastPath, parameter, BufferLayout::Narrow);
   return success();
 }
 

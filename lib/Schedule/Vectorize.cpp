@@ -23,7 +23,7 @@ static LogicalResult vectorize(KernelOp kernel, VectorizeAttr step) {
                     "parameter " + Twine(index) + " is not a buffer");
   scf::IfOp fastPath = getFastPath(kernel);
   for (unsigned index : step.getBuffers())
-    assumeLayout(fastPath, kernel.getArgument(index), Layout::Aligned);
+    assumeLayout(fastPath, kernel.getArgument(index), BufferLayout::Aligned);
   return success();
 }
 

@@ -49,7 +49,7 @@ def Offload_Direction : I32EnumAttr<"Direction", "direction of a copy", [
   let cppNamespace = "::mlir::offload";
 }
 
-def Offload_Axis : I32EnumAttr<"Axis", "axis of a launch", [
+def Offload_Axis : I32EnumAttr<"LaunchAxis", "axis of a launch", [
     I32EnumAttrCase<"X", 0, "x">,
     I32EnumAttrCase<"Y", 1, "y">,
     I32EnumAttrCase<"Z", 2, "z">]> {
@@ -57,7 +57,7 @@ def Offload_Axis : I32EnumAttr<"Axis", "axis of a launch", [
   let genSpecializedAttr = 0;
 }
 
-def Offload_Layout : I32EnumAttr<"Layout", "property of a buffer's layout", [
+def Offload_Layout : I32EnumAttr<"BufferLayout", "property of a buffer's layout", [
     I32EnumAttrCase<"Aligned", 0, "aligned">,
     I32EnumAttrCase<"Narrow", 1, "narrow">,
     I32EnumAttrCase<"UnitStride", 2, "unit_stride">]> {

@@ -138,7 +138,7 @@ def Offload_ViewOp : Offload_Op<"view", [
     SmallVector<Binding> getBindings();
   }];
   let hasCustomAssemblyFormat = 1;
-  let hasRegionVerifier = 1;
+  let hasVerifier = 1;
   let hasCanonicalizeMethod = 1;
 }
 

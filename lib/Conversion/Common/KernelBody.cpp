@@ -52,8 +52,8 @@ void offload::emitThread(Emitter &emit, KernelOp kernel,
   assert(hasReached(kernel, Stage::Scheduled) && "nothing is chosen here");
   SmallVector<Value> parameters = arguments.parameters;
   for (int32_t index : Progress::get(kernel).unitStrides)
-    parameters[index] =
-        AssumeLayoutOp::create(emit, Layout::UnitStride, parameters[index]);
+    parameters[index] = AssumeLayoutOp::create(emit, BufferLayout::UnitStride,
+                                               parameters[index]);
   IRMapping mapping;
   for (auto [parameter, value] : llvm::zip(kernel.getParameters(), parameters))
     if (!isa<RegionType>(parameter.getType()))

@@ -38,9 +38,9 @@ static void lowerRecycle(RecycleOp op) {
 constexpr int64_t alignedBytes = 16;
 
 /// The bits that the layout leaves clear in each stride but the last.
-static int64_t getClearBits(Layout layout, MemRefType type) {
-  if (layout != Layout::Aligned)
-    return layout == Layout::Narrow ? ~int64_t(INT32_MAX) : 0;
+static int64_t getClearBits(BufferLayout layout, MemRefType type) {
+  if (layout != BufferLayout::Aligned)
+    return layout == BufferLayout::Narrow ? ~int64_t(INT32_MAX) : 0;
   return alignedBytes /
              std::gcd(alignedBytes, getElementBytes(type.getElementType())) -
          1;
@@ -54,11 +54,11 @@ static void lowerHasLayout(HasLayoutOp op) {
   for (int64_t dim = 0; dim < last; ++dim)
     bits = emit.either(bits, emit.stride(buffer, dim));
   Value holds = emit.eq(emit.both(bits, getClearBits(op.getLayout(), type)), 0);
-  if (op.getLayout() == Layout::Aligned) {
+  if (op.getLayout() == BufferLayout::Aligned) {
     Value address = LLVM::PtrToIntOp::create(emit, emit.getI64Type(),
                                              getAddress(emit, buffer));
     holds = emit.both(holds, emit.eq(emit.both(address, alignedBytes - 1), 0));
-  } else if (op.getLayout() == Layout::UnitStride && last >= 0) {
+  } else if (op.getLayout() == BufferLayout::UnitStride && last >= 0) {
     holds = emit.eq(emit.stride(buffer, last), 1);
   }
   IRRewriter(op).replaceOp(op, holds);
@@ -74,11 +74,11 @@ static void lowerAssumeLayout(AssumeLayoutOp op) {
     Value stride = emit.stride(buffer, dim);
     if (dim + 1 < type.getRank())
       stride = emit.both(stride, ~clear);
-    else if (op.getLayout() == Layout::UnitStride)
+    else if (op.getLayout() == BufferLayout::UnitStride)
       stride = emit.index(1);
     strides.push_back(stride);
   }
-  if (op.getLayout() == Layout::Aligned)
+  if (op.getLayout() == BufferLayout::Aligned)
     LLVM::AssumeOp::create(emit, emit.boolean(true), LLVM::AssumeAlignTag(),
                            address,
                            emit.constant(emit.getI64Type(), alignedBytes));

@@ -8,6 +8,7 @@
 #include "Target/Target.h"
 
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+#include "mlir/Transforms/Passes.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_CONVERTDEVICESTOLLVMPASS
@@ -46,7 +47,10 @@ struct ConvertDevicesToLLVM
     if (!runtime)
       return requirePass(module, "offload-pack-scalars");
     lowerDeviceOps(module);
-    if (failed(run(module, buildExpansionPipeline)))
+    if (failed(run(module, [](OpPassManager &pm) {
+          pm.addPass(createCSEPass());
+          buildExpansionPipeline(pm);
+        })))
       return failure();
     lowerChecks(module, runtime == "omptarget");
     if (failed(target.prepareConversion(module)))

@@ -5,6 +5,7 @@
 #include "Conversion/Common/Words.h"
 #include "Conversion/ToCPU/Instrument.h"
 #include "Conversion/ToLLVM/OmpTargetShim.h"
+#include "Conversion/ToLLVM/OutlineLaunches.h"
 #include "Conversion/ToLLVM/RuntimeCalls.h"
 #include "Dialect/ConversionPass.h"
 #include "Dialect/Divisions.h"
@@ -391,6 +392,7 @@ struct ConvertOffloadToLLVM
   LogicalResult convert(ModuleOp module) {
     SmallVector<KernelOp> kernels(module.getOps<KernelOp>());
     SmallVector<ImageOp> images(module.getOps<ImageOp>());
+    SmallVector<func::CallOp> outlined = outlineLaunches(module);
     SmallVector<Operation *> ops, others;
     module.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (isa<KernelOp, ImageOp>(op) || op->hasTrait<OpTrait::SymbolTable>())
@@ -413,12 +415,15 @@ struct ConvertOffloadToLLVM
         if (hasRole(module, Role::Sanitized))
           lowering.instrument(op);
       for (Operation *op : ops)
-        if (failed(lowering.lower(op)))
+        if (isa<DisjointOp>(op) && op->use_empty())
+          op->erase();
+        else if (failed(lowering.lower(op)))
           return failure();
       for (Operation *op : llvm::concat<Operation *>(
                SmallVector<Operation *>(kernels.begin(), kernels.end()),
                SmallVector<Operation *>(images.begin(), images.end())))
         op->erase();
+      mergeOutlined(module, outlined);
       if (runtime == "omptarget" && failed(linkOmpTargetShim(module)))
         return failure();
     }

@@ -130,8 +130,14 @@ Value RuntimeCalls::getStorage(Operation *op, size_t numWords) {
 
 void RuntimeCalls::emit(StringRef function, RuntimeCall &call) {
   Location loc = call.op->getLoc();
-  LLVM::GlobalOp buffers;
-  if (!call.buffers.empty())
+  std::string key;
+  for (const RuntimeCall::Buffer &buffer : call.buffers)
+    llvm::raw_string_ostream(key)
+        << buffer.name << '\0' << buffer.word << ' ' << buffer.flags << ' '
+        << buffer.type.getRank() << ' '
+        << getElementBytes(buffer.type.getElementType()) << '\0';
+  LLVM::GlobalOp &buffers = bufferTables[key];
+  if (!buffers && !call.buffers.empty())
     buffers =
         constants.add(loc, "buffers", /*isConstant=*/true, [&](Emitter &emit) {
           SmallVector<Value> elements;
@@ -162,9 +168,11 @@ void RuntimeCalls::emit(StringRef function, RuntimeCall &call) {
   Emitter &emit = call.emit;
   Type pointer = getPointerType(emit), i64 = emit.getI64Type();
   call.storage = getStorage(call.op, call.words.size());
+  // LLVM would compare each store with every other, in the hope of merging.
   for (auto [index, word] : llvm::enumerate(call.words))
     LLVM::StoreOp::create(emit, word,
-                          advance(emit, call.storage, 8 * int64_t(index)));
+                          advance(emit, call.storage, 8 * int64_t(index)),
+                          /*alignment=*/0, /*isVolatile=*/true);
   // No index may be mistaken for the request for the selected device.
   Value device = call.device ? emit.max(emit.convert(call.device, i64),
                                         abi::selectedDevice + 1)

@@ -54,6 +54,8 @@ private:
   ModuleOp module;
   Constants constants;
   LLVM::GlobalOp descriptor;
+  /// By a text of their contents.
+  llvm::StringMap<LLVM::GlobalOp> bufferTables;
   /// One array of words serves all the calls in a function.
   DenseMap<Operation *, LLVM::AllocaOp> storage;
 };

@@ -17,6 +17,7 @@
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/Passes.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_CHECKLOWEREDPASS
@@ -39,6 +40,8 @@ void offload::buildExpansionPipeline(OpPassManager &pm) {
 }
 
 void offload::buildHostPipeline(OpPassManager &pm, bool debug) {
+  // Our passes leave many copies of each constant, for each later one to visit.
+  pm.addPass(createCSEPass());
   pm.addPass(createConvertLinalgToLoopsPass());
   pm.addPass(memref::createExpandReallocPass());
   pm.addPass(affine::createAffineExpandIndexOpsPass());

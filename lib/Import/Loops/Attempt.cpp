@@ -10,6 +10,7 @@
 #include "Safety/AllowList.h"
 #include "Target/Capabilities.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "llvm/Support/Threading.h"
@@ -192,6 +193,32 @@ static bool isPlain(Value memref) {
   return true;
 }
 
+/// A loop that never touches a subview may hold one that lies outside its
+/// source, but a transfer would touch it.
+static Value emitLiesInside(Emitter &emit, Value memref) {
+  Value inside = emit.boolean(true);
+  while (auto subview = stripCasts(memref).getDefiningOp<memref::SubViewOp>()) {
+    memref = subview.getSource();
+    Value fits = emit.boolean(true), isEmpty = emit.boolean(false);
+    for (auto [dim, range] :
+         llvm::enumerate(subview.getOrCreateRanges(emit, emit.getLoc()))) {
+      auto get = [&](OpFoldResult value) {
+        return getValueOrCreateConstantIndexOp(emit, emit.getLoc(), value);
+      };
+      Value first = get(range.offset), size = get(range.size),
+            last =
+                emit.add(first, emit.mul(emit.sub(size, 1), get(range.stride)));
+      isEmpty = emit.either(isEmpty, emit.eq(size, 0));
+      fits =
+          emit.both(fits, emit.both(emit.ge(emit.min(first, last), 0),
+                                    emit.lt(emit.max(first, last),
+                                            emit.dim(memref, int64_t(dim)))));
+    }
+    inside = emit.both(inside, emit.either(fits, isEmpty));
+  }
+  return inside;
+}
+
 static bool mayOverlap(ArrayRef<Value> written, ArrayRef<Value> read) {
   for (Value other : llvm::concat<const Value>(written, read))
     if (!isPlain(other) || llvm::any_of(written, [&](Value memref) {
@@ -243,6 +270,9 @@ void Attempt::commit(func::FuncOp function, SymbolTable &symbols) {
     safe = emit.both(emit.both(safe, launch->isSmall),
                      emit.either(idle, launch->fits));
   }
+  for (Value memref :
+       llvm::concat<const Value>(written.getArrayRef(), read.getArrayRef()))
+    safe = emit.both(safe, emitLiesInside(emit, memref));
   if (mayOverlap(written.getArrayRef(), read.getArrayRef()))
     safe = emit.both(safe, Value(DisjointOp::create(emit, emit.getI1Type(),
                                                     written.getArrayRef(),
