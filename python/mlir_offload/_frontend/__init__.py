@@ -1,4 +1,4 @@
-"""Translates Python functions to the offload dialect, as text.
+"""Translates Python functions to the offload dialect.
 
 The translator interprets a function's syntax tree once for each set of argument types. What is
 known then stays an ordinary Python object; what is not becomes an SSA value. Helper functions are
@@ -6,7 +6,9 @@ inlined. Each module depends only on those above it:
 
     assumptions  the globals and attributes that a translation took to be constant
     plan         what one attempt at a translation tells the next
-    ir           the text being built, locations, and the exception for a refused program
+    ir           ops, blocks and locations
+    syntax       prints a finished module
+    builder      adds ops to a function, and has the exception for a refused program
     values       scalars, arrays and ranges whose contents are known only at run time
     source       finds a function's syntax tree and the names that it can see
     limits       refuses a function that is too long
@@ -24,11 +26,14 @@ inlined. Each module depends only on those above it:
     functions    builtins, `math` and NumPy's functions
     affine       the map of an `Affine` strategy
     regions      a kernel's outputs and their strategies
+    views        the parts of them that a thread owns
     expressions, statements
     updates      reductions and atomics
     printing     `print` in a kernel
     own_arrays, own_variables, surprises
                  find where threads differ from a plain loop, for the warnings
+    prototype    a kernel's parameters and block
+    cooperation  ids, shared arrays, barriers and shuffles
     kernels      the target for kernels
     launches     works out, in host code, how many threads a kernel needs
     host         the target for host functions

@@ -12,7 +12,8 @@ from typing import Any
 
 from .arrays import as_tuple
 from .assumptions import Assumptions
-from .ir import Refusal, listed
+from .builder import Refusal
+from .syntax import listed
 
 
 @dataclass(frozen=True)
@@ -87,10 +88,14 @@ def _note_ints(function: Callable[..., Any], assumptions: Assumptions) -> bool:
 def affine_map(index: Callable[..., Any], assumptions: Assumptions) -> tuple[str, int]:
     """The map, and how many results it has."""
 
+    count = 0
+
     def run() -> str:
+        nonlocal count
         results = as_tuple(index(*ids))
         if len(ids) not in (2, 4, 6) or not all(isinstance(x, _Term | int) for x in results):
             raise TypeError("it must take 2, 4 or 6 ids, and return indices")
+        count = len(results)
         # An equal text is then the same object, which is the quickest to check.
         return sys.intern(listed(results))
 
@@ -100,4 +105,4 @@ def affine_map(index: Callable[..., Any], assumptions: Assumptions) -> tuple[str
         results = run() if _note_ints(index, assumptions) else assumptions.compute(run)
     except Exception as error:
         raise Refusal(f"the function of Affine is not an affine map: {error}") from None
-    return f"({listed(ids)}) -> ({results})", results.count(",") + bool(results)
+    return f"({listed(ids)}) -> ({results})", count

@@ -1,10 +1,12 @@
 """The sizes, elements and slices of arrays."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
-from .ir import Builder, Mismatch, Refusal, listed
+from .builder import Builder, Mismatch, Refusal
+from .ir import Argument, Block, Slicing
 from .operators import add, binary, count
 from .scalars import (
     both,
@@ -38,8 +40,8 @@ def size_of(b: Builder, array: Array, dim: int) -> Value:
         return known
     if array.sizes is not None:
         return bounded(array.sizes[dim], *SIZES)
-    op = f"memref.dim {array.name}, {index_name(b, dim)} : {array.type.mlir}"
-    return Scalar(b.opaque(op), INT, bounds=SIZES)
+    name = b.opaque("memref.dim", (array.name, index_name(b, dim)), (array.type.mlir,))
+    return Scalar(name, INT, bounds=SIZES)
 
 
 def shape_of(b: Builder, array: Array) -> tuple[Value, ...]:
@@ -86,28 +88,37 @@ def positions(b: Builder, array: Array, index: Value) -> list[Value]:
     return [_position(b, array, dim, part) for dim, part in enumerate(as_tuple(index))]
 
 
-def element(b: Builder, array: Array, at: Sequence[Value]) -> str:
-    return f"{array.name}[{listed([index_name(b, index) for index in at])}]"
+def element(b: Builder, array: Array, at: Sequence[Value]) -> list[str]:
+    """The operands that name an element."""
+    return [array.name, *(index_name(b, index) for index in at)]
 
 
 def load(b: Builder, array: Array, at: Sequence[Value]) -> Scalar:
-    name = b.impure(f"memref.load {element(b, array, at)} : {array.type.mlir}")
+    name = b.impure("memref.load", element(b, array, at), (array.type.mlir,))
     return Scalar(name, array.type.element)
 
 
 def store(b: Builder, array: Array, at: Sequence[Value], value: Value) -> None:
     name = narrow(b, value, array.type.element).name
-    b.effect(f"memref.store {name}, {element(b, array, at)} : {array.type.mlir}")
+    b.effect("memref.store", (name, *element(b, array, at)), (array.type.mlir,))
 
 
 def neighbor(b: Builder, source: Bordered, index: Value) -> Scalar:
-    array, rule = source.array, source.rule
+    array, to = source.array, source.array.type
     check_rank(array, len(as_tuple(index)))
-    if source.padding is not None:
-        rule += f"({convert(b, source.padding, array.type.element).name})"
-    at, offsets = element(b, array, as_tuple(index)), listed([0] * array.type.rank)
-    op = f"offload.neighbor {at} offset [{offsets}] {rule} : {array.type.mlir}"
-    return Scalar(b.impure(op), array.type.element)
+    padding = [] if source.padding is None else [convert(b, source.padding, to.element).name]
+    operands = element(b, array, as_tuple(index)) + padding
+    return Scalar(b.impure("offload.neighbor", operands, (to.mlir,), source.rule), to.element)
+
+
+@contextmanager
+def along(b: Builder, array: Array, dim: int) -> Iterator[Scalar]:
+    """Builds a loop over one dimension, and gives its counter."""
+    limits = [index_name(b, x) for x in (0, size_of(b, array, dim), 1)]
+    counter = Scalar(b.fresh(), INT)
+    with b.inside(Block([Argument(counter.name, INT.mlir)])) as body:
+        yield counter
+    b.nest("scf.for", limits, (), body)
 
 
 def require_inside(b: Builder, array: Array, dim: int, index: Value) -> Value:
@@ -158,13 +169,10 @@ def subview(b: Builder, array: Array, index: Value) -> Array:
     if not sizes:
         raise Refusal("a slice must keep a dimension; use `k : k + 1` for one element")
     sizes = {dim: select(b, inside, size, 0) for dim, size in sizes.items()}
-    extents = [index_name(b, sizes[dim]) if dim in sizes else 1 for dim in range(len(parts))]
+    operands = array.name, *offsets, *(index_name(b, size) for size in sizes.values())
+    slicing = Slicing([None if dim in sizes else 1 for dim in range(len(parts))], steps)
     to = replace(array.type, shape=(None,) * len(sizes), strides=tuple(strides))
-    b.block.pure = False
-    name = b.opaque(
-        f"memref.subview {array.name}[{listed(offsets)}] [{listed(extents)}] [{listed(steps)}] "
-        f": {array.type.mlir} to {to.mlir}"
-    )
+    name = b.impure("memref.subview", operands, (array.type.mlir, to.mlir), slicing)
     label = array.label + "[...]"
     return replace(array, name=name, type=to, label=label, sizes=tuple(sizes.values()))
 
@@ -175,8 +183,9 @@ def around(b: Builder, array: Array, at: Sequence[Value]) -> Array:
         return array
     ones = (1,) * len(at)
     to = replace(array.type, shape=ones, strides=array.type.known_strides)
-    op = f"memref.subview {element(b, array, at)} [{listed(ones)}] [{listed(ones)}]"
-    return replace(array, name=b.opaque(f"{op} : {array.type.mlir} to {to.mlir}"), type=to)
+    types = array.type.mlir, to.mlir
+    name = b.opaque("memref.subview", element(b, array, at), types, Slicing(ones, ones))
+    return replace(array, name=name, type=to)
 
 
 def transpose(b: Builder, array: Array) -> Array:
@@ -184,18 +193,15 @@ def transpose(b: Builder, array: Array) -> Array:
         return array
     source = retype(b, array, replace(array.type, strides=array.type.known_strides))
     to = replace(array.type, shape=array.type.shape[::-1], strides=array.type.known_strides[::-1])
-    dims = [f"d{dim}" for dim in range(to.rank)]
-    name = b.opaque(
-        f"memref.transpose {source.name} ({listed(dims)}) -> ({listed(dims[::-1])}) "
-        f": {source.type.mlir} to {to.mlir}"
-    )
+    order = range(to.rank)[::-1]
+    name = b.opaque("memref.transpose", (source.name,), (source.type.mlir, to.mlir), order)
     return replace(array, name=name, type=to, sizes=shape_of(b, array)[::-1])
 
 
 def retype(b: Builder, array: Array, to: ArrayType) -> Array:
     if array.type.mlir == to.mlir:
         return array
-    name = b.opaque(f"memref.cast {array.name} : {array.type.mlir} to {to.mlir}")
+    name = b.opaque("memref.cast", (array.name,), (array.type.mlir, to.mlir))
     return replace(array, name=name, type=to)
 
 

@@ -9,7 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from . import mixed, primitives
-from .ir import Block, Builder, Refusal, listed
+from .builder import Builder, Refusal
+from .ir import Block
 from .mixed import are_cases, cases_of, is_faithful, is_kept, rank
 from .primitives import fold, is_constant
 from .values import (
@@ -214,8 +215,7 @@ class _Dispatch:
             for block, results in ((arm.block, own), (other, names)):
                 with b.inside(block):
                     b.terminate("scf.yield", results, types)
-            header = f"scf.if {taken.name} -> ({listed(types)})"
-            names = b.regions(len(types), header, arm.block, " else", other)
+            names = b.nest("scf.if", (taken.name,), types, arm.block, other)
         return mixed.named(b, form, iter(names))
 
 

@@ -13,9 +13,10 @@ from types import FunctionType
 
 from .. import _language
 from . import arrays, dispatch, flow, functions, limits, mixed, operators, primitives, scalars
+from .builder import Refusal
 from .flow import Path, Variables
 from .functions import items
-from .ir import Block, Location, Refusal
+from .ir import Block, Location
 from .scalars import compare, fold, is_constant, negate, truth
 from .signature import Decorated, Parameter
 from .source import Source

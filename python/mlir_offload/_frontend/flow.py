@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 
 from . import mixed
 from .arrays import retype
-from .ir import Block, Builder, listed
+from .builder import Builder, Names
+from .ir import Block
 from .primitives import make_conditional
 from .values import Array, Bordered, List, Range, Scalar, Unusable, Value, describe, is_number
 
@@ -18,6 +19,8 @@ Variables = dict[str, Value]
 # `break`, `continue` and `return` set these, since MLIR's structured ops have one exit each.
 SKIPPING, LEAVING, RETURNED, RESULT = "$skipping", "$leaving", "$returned", "$result"
 FLAGS = SKIPPING, LEAVING, RETURNED
+
+_TERMINATORS = {"scf.if": "scf.yield", "offload.view": "offload.yield"}
 
 UNASSIGNED = Unusable("is not assigned on every path to here")
 _FREED = Unusable(
@@ -139,6 +142,7 @@ class Holes:
             for form in forms.values()
             for hole, _ in _find_holes(form)
         ]
+        self.has_arrays = any(isinstance(hole, Array) for hole in self._holes)
         self.types: list[str] = []
         for hole in self._holes:
             details = [] if isinstance(hole, Array) else mixed.detail_types(b, hole)
@@ -186,21 +190,22 @@ def _meet(b: Builder, first: Path, second: Path) -> Holes:
 
 
 def _build(
-    b: Builder, header: str, terminator: str, first: Path, second: Path, holes: Holes
+    b: Builder, op: str, operands: Names, attribute: object, first: Path, second: Path, holes: Holes
 ) -> Variables:
     types = holes.types
     for path in (first, second):
         with b.inside(path.block):
-            b.terminate(terminator, holes.operands(path.variables), types)
-    parts: list[str | Block] = [header + (f" -> ({listed(types)})" if types else ""), first.block]
-    if types or len(second.block.lines) > 1:
-        parts += [" else", second.block]
-    return first.variables | holes.fill(b.regions(len(types), *parts))
+            b.terminate(_TERMINATORS[op], holes.operands(path.variables), types)
+    has_else = types or len(second.block.ops) > 1
+    regions = [first.block, second.block] if has_else else [first.block]
+    return first.variables | holes.fill(b.nest(op, operands, types, *regions, attribute=attribute))
 
 
-def join(b: Builder, header: str, terminator: str, first: Path, second: Path) -> Variables:
+def join(
+    b: Builder, op: str, operands: Names, first: Path, second: Path, attribute: object = None
+) -> Variables:
     """Builds an op that runs one of two paths, and returns the variables after it."""
-    return _build(b, header, terminator, first, second, _meet(b, first, second))
+    return _build(b, op, operands, attribute, first, second, _meet(b, first, second))
 
 
 def branch(b: Builder, condition: Scalar, first: Path, second: Path) -> Variables:
@@ -208,8 +213,8 @@ def branch(b: Builder, condition: Scalar, first: Path, second: Path) -> Variable
     for path in (first, second):
         make_conditional(b, path.block)
     holes = _meet(b, first, second)
-    if not (first.block.pure and second.block.pure) or any("memref" in to for to in holes.types):
-        return _build(b, f"scf.if {condition.name}", "scf.yield", first, second, holes)
+    if not (first.block.pure and second.block.pure) or holes.has_arrays:
+        return _build(b, "scf.if", (condition.name,), None, first, second, holes)
     b.inline(first.block)
     b.inline(second.block)
     pairs = holes.operands(first.variables), holes.operands(second.variables)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from . import arrays, dispatch, limits, mixed, operators, ranges, scalars
-from .ir import Builder, Refusal
+from .builder import Builder, Refusal
 from .operators import binary, resolve
 from .plan import MAX_SIZE
 from .scalars import compare, convert, emit, fold, is_constant, select, to_index, truth

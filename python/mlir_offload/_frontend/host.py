@@ -1,7 +1,6 @@
 """Translates host code. It runs in the caller's process, so nothing in it may trap."""
 
 import ast
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
@@ -10,11 +9,13 @@ from typing import Any, cast
 
 from .._language import In, Out, each
 from . import arrays, flow, operators, scalars
+from .builder import Builder, Mismatch, Refusal
 from .flow import Path, Variables
-from .ir import Block, Builder, Location, Mismatch, Refusal, listed
+from .ir import Block, Location, Op
 from .kernels import Kernel
 from .launches import Launch, needs_guards
 from .plan import Plan, settle
+from .prototype import Prototype
 from .scalars import compare, convert, index_name, is_constant
 from .signature import REDUCE, Definition, KernelOptions, Parameter
 from .target import Target
@@ -46,7 +47,7 @@ class Host(Target):
     def __init__(self, b: Builder) -> None:
         super().__init__(b)
         self._kernels: dict[tuple[Any, ...], Kernel] = {}
-        self._deallocs: dict[str, str] = {}
+        self._deallocs: dict[str, Op] = {}
 
     def intrinsic(self, function: Value) -> None:
         return None
@@ -55,7 +56,7 @@ class Host(Target):
         raise Refusal("each() can only be used in a kernel")
 
     def is_running(self) -> Value:
-        return scalars.negate(self.b, Scalar(self.b.impure("offload.has_failed"), BOOL))
+        return scalars.negate(self.b, Scalar(self.b.impure("offload.has_failed", (), ()), BOOL))
 
     def is_running_at(self, space: Range, counter: Value) -> Value:
         # Asking costs more than a plain iteration. A launch asks for itself.
@@ -92,8 +93,9 @@ class Host(Target):
         Launch(b, self._kernels[kernel, types], fitted).emit()
 
     def _translate(self, kernel: Definition, types: tuple[ArrayType | ScalarType, ...]) -> Kernel:
-        stem = re.sub(r"\W", "", kernel.name, flags=re.ASCII).lstrip("0123456789") + "_kernel"
-        taken = sum(known.symbol.startswith(stem) for known in self._kernels.values())
+        letters = (c for c in kernel.name if c.isascii() and (c.isalnum() or c == "_"))
+        stem = "".join(letters).lstrip("0123456789") + "_kernel"
+        taken = sum(known.prototype.symbol.startswith(stem) for known in self._kernels.values())
         symbol = f"{stem}{taken + 1 if taken else ''}"
 
         def attempt(guards: bool, plan: Plan) -> Kernel:
@@ -101,7 +103,7 @@ class Host(Target):
             b = Builder(kernel.location, kernel.fma, in_kernel=True, plan=plan)
             b.assumptions = self.b.assumptions
             try:
-                return Kernel(b, symbol, kernel, kernel.kernel, types, guards)
+                return Kernel(b, kernel, Prototype(b, symbol, kernel, kernel.kernel, types), guards)
             except Refusal:
                 if self.b.location == kernel.location:
                     self.b.location = b.location
@@ -138,7 +140,7 @@ class Host(Target):
         """Keeps an element in step with the device, in case the caller has made it resident."""
         if array.name not in self._deallocs:
             part = arrays.around(self.b, array, at)
-            self.b.effect(f"offload.update {direction} {part.name} : {part.type.mlir}")
+            self.b.effect("offload.update", (part.name,), (part.type.mlir,), direction)
 
     def store(self, array: Array, index: Value, value: Value) -> None:
         b = self.b
@@ -169,12 +171,9 @@ class Host(Target):
             shapes = arrays.shape_of(b, array), arrays.shape_of(b, value)
             arrays.require_same_shape(b, (f"'{array.label}'", f"'{value.label}'"), *shapes)
         if array.type.rank > 3:
-            first, end, step = (index_name(b, x) for x in (0, arrays.size_of(b, array, 0), 1))
-            counter = Scalar(b.fresh(), INT)
-            with b.inside(Block()) as body:
+            with arrays.along(b, array, 0) as counter:
                 part = self.load(value, counter) if isinstance(value, Array) else value
                 self._assign(self.load(array, counter), part)
-            b.regions(0, f"scf.for {counter.name} = {first} to {end} step {step}", body)
         elif isinstance(value, Array):
             self.launch(_built_in(copy), [value, array])
         else:
@@ -194,13 +193,12 @@ class Host(Target):
         valid = scalars.both(b, valid, fits)
         sizes = tuple(scalars.select(b, valid, size, 0) for size in sizes)
         to = ArrayType(element, (None,) * len(sizes))
-        name = b.opaque(f"memref.alloc({listed([index_name(b, x) for x in sizes])}) : {to.mlir}")
-        op = f"memref.extract_aligned_pointer_as_index {name} : {to.mlir} -> index"
-        exists = compare(b, "ne", Scalar(b.opaque(op), INT), 0)
+        name = b.impure("memref.alloc", [index_name(b, x) for x in sizes], (to.mlir,))
+        address = b.opaque("memref.extract_aligned_pointer_as_index", (name,), (to.mlir,))
+        exists = compare(b, "ne", Scalar(address, INT), 0)
         exists = scalars.either(b, compare(b, "eq", total, 0), exists)
         scalars.require(b, exists, _TOO_LARGE)
-        b.block.pure = False
-        self._deallocs[name] = b.located(f"memref.dealloc {name} : {to.mlir}")
+        self._deallocs[name] = Op("memref.dealloc", (name,), (to.mlir,), None, b.location)
         b.block.cleanup.append(self._deallocs[name])
         array = Array(name, to, "a new array", True, sizes, frozenset([b.block]))
         if fill is not None:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import partial, reduce
 
 from . import arrays, operators, scalars
-from .ir import Builder, Location, Refusal, listed
+from .builder import Builder, Refusal
+from .ir import LaunchAttributes, Location
 from .kernels import Kernel, Sweep
 from .regions import Region
 from .scalars import compare, convert, index_name, is_constant
@@ -15,8 +16,8 @@ from .values import BOOL, INT, Array, Scalar, Value, type_of
 def needs_guards(kernel: Kernel) -> bool:
     """Whether the launch may have more threads than one of the kernel's sweeps."""
     free = [sweep for sweep in kernel.sweeps if not sweep.outputs]
-    exclusive = any(region.partition.is_exclusive for region in kernel.regions)
-    return bool(free) and (len(free) > 1 or exclusive or bool(kernel.block))
+    exclusive = any(region.partition.is_exclusive for region in kernel.prototype.regions)
+    return bool(free) and (len(free) > 1 or exclusive or bool(kernel.prototype.block))
 
 
 class Launch:
@@ -28,7 +29,9 @@ class Launch:
         ]
         self._given = {
             parameter.name: argument
-            for parameter, argument in zip(kernel.parameters, self._arguments, strict=True)
+            for parameter, argument in zip(
+                kernel.prototype.parameters, self._arguments, strict=True
+            )
         }
 
     def emit(self) -> None:
@@ -38,10 +41,10 @@ class Launch:
                 self._blame(note.location)
                 scalars.narrow(b, self._given[note.value.name], note.to)
         b.location = self._site
-        names = listed([argument.name for argument in self._arguments])
-        types = listed([argument.type.mlir for argument in self._arguments])
-        op = f"offload.launch @{self._kernel.symbol}({names}){size}" + f" : {types}" * bool(types)
-        b.effect(op)
+        names = [argument.name for argument in self._arguments]
+        types = [argument.type.mlir for argument in self._arguments]
+        attributes = LaunchAttributes(self._kernel.prototype.symbol, size[0], size[2])
+        b.effect("offload.launch", names + size[1], types, attributes)
 
     def _blame(self, location: Location) -> None:
         self._b.location = location.under(self._site)
@@ -50,8 +53,8 @@ class Launch:
         """Computes a kernel's values again, from the launch's arguments."""
 
         def leaf(name: str) -> str:
-            if name in self._kernel.sizes:
-                position, dim = self._kernel.sizes[name]
+            if name in self._kernel.prototype.sizes:
+                position, dim = self._kernel.prototype.sizes[name]
                 return index_name(self._b, arrays.size_of(self._b, self._arguments[position], dim))
             if name not in self._given:
                 raise Refusal(
@@ -88,22 +91,22 @@ class Launch:
                 passes = scalars.either(b, has_threads, passes)
             scalars.require(b, passes, check.message, *values)
 
-    def _size(self) -> str:
+    def _size(self) -> tuple[str, list[str], bool]:
         """The launch's clause. It is empty if the outputs give the size, which allows fusion."""
         b, kernel = self._b, self._kernel
         measured = [(sweep, self._measure(sweep)) for sweep in kernel.sweeps]
         free = [(sweep, extents[::-1]) for sweep, extents in measured if not sweep.outputs]
         if kernel.grid:
             return self._stated_grid(free)
-        exclusive = [region for region in kernel.regions if region.partition.is_exclusive]
+        exclusive = [region for region in kernel.prototype.regions if region.partition.is_exclusive]
         spaces = [axes for _, axes in free] + [self._extents(x)[::-1] for x in exclusive]
         self._check_if_idle(spaces)
         b.location = self._site
         # Threads past an output's edge still have their share of a block's updates to make.
-        whole = bool(kernel.block) and kernel.updates_outside_each
+        whole = bool(kernel.prototype.block) and kernel.updates_outside_each
         whole |= kernel.needs_whole_blocks and all(x.partition.is_dense for x in exclusive)
         if exclusive and not free and not whole:
-            return ""
+            return "", [], False
         if not exclusive and not free:
             raise Refusal("nothing says how many threads to launch; loop over each(...)")
         for region in exclusive:
@@ -112,31 +115,35 @@ class Launch:
                     f"cannot tell how many threads suit both the strategy of '{region.label}' and "
                     "the rest of the kernel; use launch_grid(), or two kernels"
                 )
-        rank = max(1, len(kernel.block), *map(len, spaces))
+        rank = max(1, len(kernel.prototype.block), *map(len, spaces))
         threads = [
             reduce(partial(scalars.maximum, b), along, 0)
             for along in zip(*((*axes, 1, 1, 1)[:rank] for axes in spaces), strict=True)
         ]
-        if not kernel.block:
-            return f" threads({listed([index_name(b, count) for count in threads])})"
+        if not kernel.prototype.block:
+            return "threads", [index_name(b, count) for count in threads], False
         blocks = [
             operators.count(b, 0, count, size)
-            for count, size in zip(threads, (*kernel.block, 1, 1), strict=False)
+            for count, size in zip(threads, (*kernel.prototype.block, 1, 1), strict=False)
         ]
-        return f" grid({listed([index_name(b, count) for count in blocks])})"
+        return "grid", [index_name(b, count) for count in blocks], False
 
-    def _stated_grid(self, free: list[tuple[Sweep, list[Value]]]) -> str:
+    def _stated_grid(self, free: list[tuple[Sweep, list[Value]]]) -> tuple[str, list[str], bool]:
         b, grid = self._b, self._kernel.grid
         assert grid
         self._blame(grid.location)
         blocks = self._on_host(grid.blocks)
         for sweep, axes in [] if grid.partial else free:
             for axis, count, size, extent in zip(
-                "xyz", blocks, (*self._kernel.block, 1, 1), axes, strict=False
+                "xyz", blocks, (*self._kernel.prototype.block, 1, 1), axes, strict=False
             ):
                 threads = operators.binary(b, ast.Mult, count, size)
                 message = f"the grid has {{}} threads along {axis}, but {sweep.subject} needs {{}}"
                 scalars.require(b, compare(b, "ge", threads, extent), message, threads, extent)
-        while len(blocks) > len(self._kernel.block) and is_constant(blocks[-1]) and blocks[-1] == 1:
+        while (
+            len(blocks) > len(self._kernel.prototype.block)
+            and is_constant(blocks[-1])
+            and blocks[-1] == 1
+        ):
             blocks.pop()
-        return f" grid({listed([index_name(b, x) for x in blocks])})" + " partial" * grid.partial
+        return "grid", [index_name(b, x) for x in blocks], grid.partial

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from .ir import Builder, Refusal
+from .builder import Builder, Refusal
 from .plan import MAX_SIZE
 from .values import Array, Value, is_number, type_of
 

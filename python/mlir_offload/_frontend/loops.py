@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from . import flow, mixed
+from .builder import Builder
 from .flow import RESULT, Path, Variables
-from .ir import Block, Builder, listed
+from .ir import Argument, Block
 from .values import Array, Case, Mixed, Scalar, Unusable, Value, is_number, types_of
 
 
@@ -79,20 +80,19 @@ class Loop:
                 settled[name] = flow.loosen(value)
         return settled
 
-    def _bindings(self, arguments: list[str]) -> str:
-        first = self._holes.operands(self._before)
-        return listed([f"{name} = {value}" for name, value in zip(arguments, first, strict=True)])
+    def _typed(self, names: list[str]) -> list[Argument]:
+        return list(map(Argument, names, self._holes.types))
 
     def _after(self, results: list[str]) -> Variables:
         inner = Unusable("is first assigned inside a loop; give it a value before the loop")
         return dict.fromkeys(self._body.variables, inner) | self._before | self._holes.fill(results)
 
-    def as_for(self, header: str, runs: Callable[[], Value]) -> Variables:
-        """`runs` says whether there is any iteration."""
-        b, types = self._b, self._holes.types
-        if types:
-            header += f" iter_args({self._bindings(self._arguments)}) -> ({listed(types)})"
-        after = self._after(b.regions(len(types), header, self._body.block))
+    def as_for(self, counter: Scalar, limits: list[str], runs: Callable[[], Value]) -> Variables:
+        """`limits` are the first value, the end and the step. `runs` says if it iterates at all."""
+        b, body = self._b, self._body.block
+        body.arguments = [Argument(counter.name, counter.type.mlir), *self._typed(self._arguments)]
+        operands = limits + self._holes.operands(self._before)
+        after = self._after(b.nest("scf.for", operands, self._holes.types, body))
         for name, value in after.items():
             last, first = self._body.variables.get(name), self._before.get(name)
             if not isinstance(value, Mixed) or value is first or first is None:
@@ -106,10 +106,9 @@ class Loop:
     def as_while(self, test: Callable[[Variables], Scalar]) -> Variables:
         b, types = self._b, self._holes.types
         tested = [b.fresh() for _ in types]
-        with b.inside(Block()) as head, b.repeating():
+        with b.inside(Block(self._typed(tested))) as head, b.repeating():
             condition = test(self._before | self._holes.fill(tested))
-            b.terminate(f"scf.condition({condition.name})", tested, types)
-        header = f"scf.while ({self._bindings(tested)}) : ({listed(types)}) -> ({listed(types)})"
-        typed = [f"{name}: {to}" for name, to in zip(self._arguments, types, strict=True)]
-        self._body.block.lines.insert(0, f"^body({listed(typed)}):")
-        return self._after(b.regions(len(types), header, head, " do", self._body.block))
+            b.terminate("scf.condition", [condition.name, *tested], types)
+        body, initial = self._body.block, self._holes.operands(self._before)
+        body.arguments = self._typed(self._arguments)
+        return self._after(b.nest("scf.while", initial, types, head, body))

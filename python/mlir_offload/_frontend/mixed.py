@@ -14,7 +14,7 @@ from functools import reduce
 import numpy as np
 
 from . import primitives
-from .ir import Builder
+from .builder import Builder
 from .primitives import both, compare, either, emit, fold, is_constant, promote, select
 from .values import (
     DERIVED,
@@ -230,7 +230,7 @@ def select_names(
     b: Builder, condition: Scalar, x: Sequence[str], y: Sequence[str], types: Sequence[str]
 ) -> list[str]:
     return [
-        b.pure(f"arith.select {condition.name}, {p}, {q} : {to}")
+        b.pure("arith.select", (condition.name, p, q), (to,))
         for p, q, to in zip(x, y, types, strict=True)
     ]
 

@@ -10,14 +10,16 @@ from typing import NamedTuple
 from .._errors import ArgumentTypeError, CompileError, Diagnostic
 from .._types import ArgumentType
 from .assumptions import Assumption
+from .builder import Builder, Mismatch, Refusal
 from .host import Host
-from .ir import Builder, Location, Mismatch, Refusal, listed, quote
-from .kernels import Kernel, parameter_name
+from .ir import Argument, Location, Op
+from .kernels import Kernel
 from .plan import Plan, settle
 from .scalars import convert
 from .signature import Definition, KernelOptions
 from .statements import Function
 from .surprises import Surprise
+from .syntax import print_module
 from .values import Array, ArrayType, Scalar, ScalarType, Value, checked_dtype, is_number, type_of
 
 
@@ -72,8 +74,10 @@ def _result(host: Host, value: Value) -> tuple[str, str]:
     signless = value.type.mlir
     if element.kind != "u":
         return value.name, signless
-    to = signless.replace(element.mlir, "u" + element.mlir)
-    return b.opaque(f"builtin.unrealized_conversion_cast {value.name} : {signless} to {to}"), to
+    to = "u" + element.mlir
+    if isinstance(value, Array):
+        to = f"memref<{value.type.contents(to)}>"
+    return b.opaque("builtin.unrealized_conversion_cast", (value.name,), (signless, to)), to
 
 
 class Translation(NamedTuple):
@@ -98,7 +102,7 @@ def _attempt(definition: Definition, types: Sequence[ArgumentType], plan: Plan) 
                 f"{definition.name}() takes {len(parameters)} argument(s), not {len(types)}"
             )
         given = [
-            _argument(parameter_name(parameter.name, position), parameter.name, each)
+            _argument(b.parameter(parameter.name, position), parameter.name, each)
             for position, (parameter, each) in enumerate(zip(parameters, types, strict=False))
         ]
         arguments = definition.complete(list(given))
@@ -119,16 +123,12 @@ def _attempt(definition: Definition, types: Sequence[ArgumentType], plan: Plan) 
         results = [] if result is None else [_result(host, value) for value in values]
     result_types = [to for _, to in results]
     b.terminate("return", [name for name, _ in results], result_types)
-    declared = [
-        f"{value.name}: {value.type.mlir} {parameter.location.named(parameter.name)}"
+    b.top.arguments = [
+        Argument(value.name, value.type.mlir, parameter.name, parameter.location)
         for parameter, value in zip(parameters, given, strict=False)
     ]
+    function = Op("func.func", (), result_types, definition.symbol, b.location, regions=[b.top])
     kernels = dict.fromkeys(note for note in b.block.notes if isinstance(note, Kernel))
-    lines = [
-        *(line for kernel in kernels for line in kernel.text),
-        f"func.func @{quote(definition.symbol)}({listed(declared)}) -> ({listed(result_types)}) {{",
-        *b.block.indented(),
-        b.located("}"),
-    ]
+    text = print_module([*(kernel.op for kernel in kernels), function])
     surprises = dict.fromkeys(each for kernel in kernels for each in kernel.surprises)
-    return Translation("\n".join(lines) + "\n", b.assumptions.to_list(), list(surprises))
+    return Translation(text, b.assumptions.to_list(), list(surprises))

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from . import dispatch, mixed
-from .ir import Block, Builder, Refusal
+from .builder import Builder, Refusal
+from .ir import Argument, Block
 from .limits import MAX_CONSTANT_BITS
 from .primitives import as_python, is_python_complex, within
 from .scalars import (
@@ -190,7 +191,7 @@ def _power_of_ints(b: Builder, x: Value, y: Value) -> Value:
         b.terminate("scf.yield", [arithmetic(b, "power", FLOAT, x, y).name], ["f64"])
     with b.inside(other):
         b.terminate("scf.yield", [convert(b, 0, FLOAT).name], ["f64"])
-    (name,) = b.regions(1, f"scf.if {negative.name} -> (f64)", taken, " else", other)
+    (name,) = b.nest("scf.if", (negative.name,), ["f64"], taken, other)
     return mixed.choose(b, negative, Scalar(name, FLOAT), whole)
 
 
@@ -377,17 +378,14 @@ def _power(b: Builder, x: Scalar, y: Scalar, known: Any) -> Value:
     require(b, within(b, y, 0, 2**64), message)
     first, last, step = (convert(b, bound, to).name for bound in (0, to.bits, 1))
     position, product, square = (Scalar(b.fresh(), to) for _ in range(3))
-    with b.inside(Block()) as body:
+    arguments = [Argument(each.name, to.mlir) for each in (position, product, square)]
+    with b.inside(Block(arguments)) as body:
         chosen = emit(b, "arith.andi", to, emit(b, "arith.shrui", to, y, position), 1)
         factor = select(b, compare(b, "ne", chosen, 0), square, 1)
         pairs = (product, factor), (square, square)
         results = [emit(b, "arith.muli", to, *pair).name for pair in pairs]
         b.terminate("scf.yield", results, [to.mlir] * 2)
-    header = (
-        f"scf.for {position.name} = {first} to {last} step {step} iter_args({product.name} = "
-        f"{step}, {square.name} = {x.name}) -> ({to.mlir}, {to.mlir}) : {to.mlir}"
-    )
-    return Scalar(b.regions(2, header, body)[0], to)
+    return Scalar(b.nest("scf.for", (first, last, step, step, x.name), [to.mlir] * 2, body)[0], to)
 
 
 def _complex(b: Builder, name: str, x: Scalar, y: Scalar) -> Value:

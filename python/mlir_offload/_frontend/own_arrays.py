@@ -11,7 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import arrays
-from .ir import Builder, Location, Nest
+from .builder import Builder, Nest
+from .ir import Location
 from .values import Array, Value
 
 Element = tuple[int | None, ...]

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from .ir import Block, Builder, Refusal
+from .builder import Builder, Refusal
+from .ir import Block
 from .values import (
     BOOL,
     FLOAT,
@@ -57,38 +58,34 @@ def constant(b: Builder, value: Value, to: ScalarType) -> Scalar:
     if to.kind == "c":
         return make_complex(b, number.real, number.imag, to)
     if to.kind == "b":
-        text = "true" if number else "false"
+        number = bool(number)
     elif to.kind != "f":
-        text = f"{number.view(f'i{to.dtype.itemsize}')} : {to.mlir}"
-    elif np.isfinite(number):
-        text = f"{np.format_float_scientific(np.float64(number), trim='0')} : {to.mlir}"
-    else:
-        text = f"0x{number.view(f'u{to.dtype.itemsize}'):X} : {to.mlir}"
-    return Scalar(b.pure(f"arith.constant {text}"), to)
+        number = int(number.view(f"i{to.dtype.itemsize}"))
+    return Scalar(b.pure("arith.constant", (), (to.mlir,), number), to)
 
 
 def emit(b: Builder, op: str, to: ScalarType, *operands: Value) -> Scalar:
     """An op whose operands and result have one type."""
-    names = ", ".join(convert(b, operand, to).name for operand in operands)
-    flags = b.fastmath if op in ("arith.addf", "arith.subf", "arith.mulf") else ""
+    names = [convert(b, operand, to).name for operand in operands]
+    flags = b.fastmath if op in ("arith.addf", "arith.subf", "arith.mulf") else None
     if op == "arith.remf" or (op.startswith("math.") and op != "math.absf"):
         # Too slow to run where the source would skip it.
         b.block.pure = False
-    return Scalar(b.pure(f"{op} {names}{flags} : {to.mlir}"), to)
+    return Scalar(b.pure(op, names, (to.mlir,), flags), to)
 
 
 def cast(b: Builder, op: str, value: Scalar, to: ScalarType) -> Scalar:
-    return Scalar(b.pure(f"arith.{op} {value.name} : {value.type.mlir} to {to.mlir}"), to)
+    return Scalar(b.pure(f"arith.{op}", (value.name,), (value.type.mlir, to.mlir)), to)
 
 
 def make_complex(b: Builder, real: Value, imaginary: Value, to: ScalarType) -> Scalar:
     names = convert(b, real, to.part).name, convert(b, imaginary, to.part).name
-    return Scalar(b.pure(f"complex.create {names[0]}, {names[1]} : {to.mlir}"), to)
+    return Scalar(b.pure("complex.create", names, (to.mlir,)), to)
 
 
 def parts(b: Builder, value: Scalar) -> tuple[Scalar, Scalar]:
     real, imaginary = (
-        Scalar(b.pure(f"complex.{part} {value.name} : {value.type.mlir}"), value.type.part)
+        Scalar(b.pure(f"complex.{part}", (value.name,), (value.type.mlir,)), value.type.part)
         for part in ("re", "im")
     )
     return real, imaginary
@@ -173,7 +170,7 @@ def narrow(b: Builder, value: Value, to: ScalarType, checked: bool = False) -> S
     wrap unless `checked`.
     """
     if isinstance(value, Scalar) and value.type == INT and to.kind in "iu" and to.dtype != int:
-        if b.in_kernel and (value.is_argument or not checked):
+        if b.in_kernel and (value.name in b.parameters or not checked):
             b.block.notes.append(Narrowing(value, to, b.location, checked))
         else:
             _require_fit(b, value, to)
@@ -190,7 +187,7 @@ def make_conditional(b: Builder, block: Block) -> None:
             b.location = note.location
             _require_fit(b, note.value, note.to)
     b.location = location
-    block.lines[:0] = checks.lines
+    block.ops[:0] = checks.ops
     block.pure &= checks.pure
 
 
@@ -223,8 +220,8 @@ def select(b: Builder, condition: Value, x: Value, y: Value) -> Value:
     if is_constant(condition):
         return x if condition else y
     to = promote(type_of(x), type_of(y))
-    names = convert(b, x, to).name, convert(b, y, to).name
-    return Scalar(b.pure(f"arith.select {condition.name}, {names[0]}, {names[1]} : {to.mlir}"), to)
+    names = condition.name, convert(b, x, to).name, convert(b, y, to).name
+    return Scalar(b.pure("arith.select", names, (to.mlir,)), to)
 
 
 def require(b: Builder, condition: Value, message: str, *values: Value) -> None:
@@ -242,10 +239,13 @@ def _compare_as(b: Builder, predicate: str, x: Value, y: Value, to: ScalarType) 
         equal = both(b, *(_compare_as(b, "eq", p, q, to.part) for p, q in pairs))
         return equal if predicate == "eq" else negate(b, equal)
     if to.kind == "f":
-        op = f"cmpf {'u' if predicate == 'ne' else 'o'}"
+        op, prefix = "arith.cmpf", "u" if predicate == "ne" else "o"
     else:
-        op = "cmpi " + ("" if predicate in ("eq", "ne") else "s" if to.kind == "i" else "u")
-    return Scalar(b.pure(f"arith.{op}{predicate}, {x.name}, {y.name} : {to.mlir}"), BOOL)
+        op, prefix = (
+            "arith.cmpi",
+            "" if predicate in ("eq", "ne") else "s" if to.kind == "i" else "u",
+        )
+    return Scalar(b.pure(op, (x.name, y.name), (to.mlir,), prefix + predicate), BOOL)
 
 
 def _compare_integers(b: Builder, predicate: str, x: Value, y: Value) -> Value:

@@ -8,8 +8,9 @@ from typing import Any, cast
 import numpy as np
 
 from . import flow, scalars
+from .builder import Builder, Refusal
 from .flow import Path
-from .ir import Block, Builder, Refusal, listed, quote
+from .ir import Block
 from .scalars import FLOAT64, INT32, INT64, UINT64, compare, convert, emit, select
 from .source import Source
 from .statements import Function
@@ -142,8 +143,7 @@ def _emit(b: Builder, fields: list[_Field | _Choice]) -> None:
         known = cast(list[_Field], fields)
         operands = [operand for field in known for operand in field.operands]
         names, types = [x.name for x in operands], [x.type.mlir for x in operands]
-        shown = f", {listed(names)} : {listed(types)}" if operands else ""
-        return b.effect(f"gpu.printf {quote(''.join(field.text for field in known))}{shown}")
+        return b.effect("gpu.printf", names, types, "".join(field.text for field in known))
     chosen = choices[:1] if len(choices) <= _MOST_CHOICES else choices
     paths = []
     for form in ("plain", "general"):

@@ -3,7 +3,7 @@
 import ast
 
 from . import operators
-from .ir import Builder
+from .builder import Builder
 from .scalars import both, compare, emit, is_constant, maximum, minimum, require, select
 from .values import INT, MAX_INT, Range, Value, bounded, bounds_of
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from . import dispatch, mixed, primitives
-from .ir import Builder, Refusal
+from .builder import Builder, Refusal
 from .mixed import cases_of, is_kept
 from .primitives import both, either, fold, is_constant, negate, parts, promote, require
 from .values import (

@@ -12,9 +12,11 @@ import numpy as np
 
 from .._language import Affine, In, Indexed, Out, Shape, Stride, Tile
 from .arrays import retype, size_of
-from .ir import Builder, Location, Mismatch, Refusal, listed
+from .builder import Builder, Mismatch, Refusal
+from .ir import Location
 from .scalars import compare, convert, holds, is_constant, require
 from .source import Source
+from .syntax import listed
 from .values import Array, ScalarType, Value, checked_dtype, describe, is_number, type_of
 
 Strategy = Tile | Stride | Affine | Indexed | str

@@ -14,7 +14,8 @@ from types import CodeType, FunctionType
 
 from .._threads import one_at_a_time
 from .assumptions import Assumptions
-from .ir import Location, Refusal
+from .builder import Refusal
+from .ir import Location
 
 Definition = ast.FunctionDef | ast.Lambda
 

@@ -11,10 +11,11 @@ from types import CodeType
 import numpy as np
 
 from . import dispatch, flow, limits, operators, ranges, scalars
+from .builder import Refusal
 from .expressions import Expressions, unsupported
 from .flow import FLAGS, LEAVING, RESULT, RETURNED, SKIPPING, Path, Variables
 from .functions import items, length_of
-from .ir import Block, Location, Refusal
+from .ir import Block, Location
 from .loops import Loop
 from .regions import Region
 from .scalars import compare, convert, index_name, is_constant, negate
@@ -337,13 +338,12 @@ class Function(Expressions):
         leaves = _leaves(node.body, (ast.Break, ast.Return))
         if (stop := None if leaves else self.target.counted_stop(space)) is not None:
             counter = Scalar(b.fresh(), INT)
-            first, end, step = (index_name(b, x) for x in (space.start, stop, space.step))
+            ends = [index_name(b, x) for x in (space.start, stop, space.step)]
             loop = Loop(
                 b, self.variables, assigned, lambda v: self._path(v, lambda: iterate(counter))
             )
-            header = f"scf.for {counter.name} = {first} to {end} step {step}"
             runs = partial(compare, b, "lt", space.start, space.stop)
-            return self._after_loop(loop.as_for(header, runs))
+            return self._after_loop(loop.as_for(counter, ends, runs))
 
         key = f"{_COUNTER}{len(self._loops)}"
 

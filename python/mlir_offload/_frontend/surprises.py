@@ -6,12 +6,14 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from .ir import Builder, Location, Nest
+from .builder import Builder, Nest
+from .ir import Location
 from .own_arrays import carried_reads
 from .own_variables import carried_uses
-from .regions import Region, View
+from .regions import Region
 from .source import Source
 from .values import Scalar, Value
+from .views import View
 
 
 class Surprise(NamedTuple):
@@ -67,13 +69,13 @@ def _progression(b: Builder, index: Value, depth: int = 4) -> tuple[int, int]:
     """A step and a start that give every value of an index. A constant has the step 0."""
     if not isinstance(index, Scalar):
         return 0, int(index)
-    op, operands = b.definition(index.name)
-    if op == "arith.constant" and operands[0].lstrip("-").isdigit():
-        return 0, int(operands[0])
-    if op not in ("arith.addi", "arith.muli") or not depth:
+    op = b.definitions.get(index.name)
+    if op and op.name == "arith.constant" and type(op.attribute) is int:
+        return 0, op.attribute
+    if not op or op.name not in ("arith.addi", "arith.muli") or not depth:
         return 1, 0
-    (p, x), (q, y) = (_progression(b, Scalar(name, index.type), depth - 1) for name in operands)
-    if op == "arith.addi":
+    (p, x), (q, y) = (_progression(b, Scalar(name, index.type), depth - 1) for name in op.operands)
+    if op.name == "arith.addi":
         return math.gcd(p, q), x + y
     return math.gcd(p * q, p * y, q * x), x * y
 

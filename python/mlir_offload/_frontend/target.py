@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
+from .builder import Builder
 from .flow import Path, Variables
-from .ir import Builder
 from .signature import Definition
 from .values import Array, Bordered, Range, ScalarType, Value
 

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from . import arrays, operators, scalars
-from .ir import Block, Builder, Mismatch, Refusal
+from .builder import Builder, Mismatch, Refusal
+from .ir import Argument, Block
 from .regions import Region
 from .scalars import compare, convert, is_constant, select
 from .signature import ATOMIC, UNSAFE
@@ -88,9 +89,11 @@ def check_atomic(array: Value) -> None:
 
 
 def atomic(b: Builder, kind: str, operand: Scalar, part: Array, at: list[Value]) -> Scalar:
-    types = f"({operand.type.mlir}, {part.type.mlir}) -> {operand.type.mlir}"
-    op = f"memref.atomic_rmw {kind} {operand.name}, {arrays.element(b, part, at)} : {types}"
-    return Scalar(b.impure(op), operand.type)
+    operands, types = (
+        (operand.name, *arrays.element(b, part, at)),
+        (operand.type.mlir, part.type.mlir),
+    )
+    return Scalar(b.impure("memref.atomic_rmw", operands, types, kind), operand.type)
 
 
 def compare_exchange(
@@ -104,10 +107,13 @@ def compare_exchange(
 
     def update(part: Array, at: list[Value]) -> Scalar:
         old = Scalar(b.fresh(), to)
-        header = f"memref.generic_atomic_rmw {arrays.element(b, part, at)} : {part.type.mlir}"
-        with b.inside(Block([f"^body({old.name}: {to.mlir}):"])) as body:
+        place = arrays.element(b, part, at)
+        with b.inside(Block([Argument(old.name, to.mlir)])) as body:
             new = select(b, compare(b, "eq", old, expected), value, old)
             b.terminate("memref.atomic_yield", [new.name], [to.mlir])
-        return Scalar(b.regions(1, header, body)[0], to)
+        (name,) = b.nest(
+            "memref.generic_atomic_rmw", place, [to.mlir], body, attribute=part.type.mlir
+        )
+        return Scalar(name, to)
 
     return update

@@ -5,12 +5,15 @@ from __future__ import annotations
 import enum
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import MethodDescriptorType, WrapperDescriptorType
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from .ir import Block, Builder, Location, Refusal, listed
+from .builder import Builder, Refusal
+from .ir import Block, Location
+from .syntax import listed
 
 Value: TypeAlias = Any
 """One of this module's classes, a tuple of values, or any Python object as a constant."""
@@ -58,7 +61,7 @@ class ScalarType:
         """The type of a complex number's parts."""
         return ScalarType(np.finfo(self.dtype).dtype, self.weak)
 
-    @property
+    @cached_property
     def mlir(self) -> str:
         if self.kind == "c":
             return f"complex<{self.part.mlir}>"
@@ -87,11 +90,6 @@ class Scalar:
     type: ScalarType
     bounds: tuple[int, int] | None = field(default=None, compare=False, kw_only=True)
     """The least and the greatest value of an integer, if more is known than its type says."""
-
-    @property
-    def is_argument(self) -> bool:
-        """Only parameters have names that are not numbers."""
-        return not self.name[1:].isdigit()
 
 
 @dataclass(frozen=True)
@@ -140,18 +138,16 @@ class ArrayType:
             stride = stride * size if stride and size else None
         return tuple(strides)
 
-    @property
-    def contents(self) -> str:
-        """What a memref's type and a region's have in common."""
-        text = "".join(f"{'?' if size is None else size}x" for size in self.shape)
-        text += self.element.mlir
+    def contents(self, element: str) -> str:
+        """What a memref's type and a region's have in common, given its elements' type."""
+        text = "".join(f"{'?' if size is None else size}x" for size in self.shape) + element
         if self.strides is not None:
             text += f", strided<[{listed([s or '?' for s in self.strides])}], offset: ?>"
         return text + (", #gpu.address_space<workgroup>" if self.shared else "")
 
-    @property
+    @cached_property
     def mlir(self) -> str:
-        return f"memref<{self.contents}>"
+        return f"memref<{self.contents(self.element.mlir)}>"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,103 @@
+"""A kernel's parameters and block, and the op that declares them."""
+
+from collections.abc import Sequence
+
+from .. import _language as language
+from .builder import Builder, Mismatch, Refusal
+from .ir import Argument, KernelAttributes, Op
+from .regions import Partition, Region
+from .signature import Definition, KernelOptions
+from .values import INT, INT32, INT64, Array, ArrayType, Scalar, ScalarType, Value
+
+
+class Prototype:
+    def __init__(
+        self,
+        b: Builder,
+        symbol: str,
+        definition: Definition,
+        options: KernelOptions,
+        types: Sequence[ArrayType | ScalarType],
+    ) -> None:
+        self._b, self._definition, self._unsafe = b, definition, options.unsafe
+        self._names = [parameter.name for parameter in definition.parameters]
+        self.symbol, self.block = symbol, options.block
+        self.sizes: dict[str, tuple[int, int]] = {}
+        """For the name of a parameter's size, the parameter's position and the dimension."""
+        self.parameters = [self._declare(position, to) for position, to in enumerate(types)]
+        self.arguments = dict(zip(self._names, self.parameters, strict=True))
+        self.regions = [each for each in self.parameters if isinstance(each, Region)]
+        b.location = definition.location
+        self._check_strategies()
+
+    def _declare(self, position: int, to: ArrayType | ScalarType) -> Value:
+        b, parameter = self._b, self._definition.parameters[position]
+        b.location, name = parameter.location, b.parameter(parameter.name, position)
+        if isinstance(to, ScalarType):
+            return Scalar(name, to)
+        sizes = list[Value](to.shape)
+        for dim in range(to.rank):
+            if sizes[dim] is None:
+                sizes[dim] = Scalar(b.fresh(), INT)
+                self.sizes[sizes[dim].name] = position, dim
+        if parameter.role != "output":
+            return Array(name, to, parameter.name, False, tuple(sizes))
+        alias, partition = f"!{self.symbol}_{position}", Partition(b, parameter, to, self._names)
+        return Region(
+            name, to, parameter.name, sizes=tuple(sizes), alias=alias, partition=partition
+        )
+
+    def _check_strategies(self) -> None:
+        for region in self.regions:
+            match region.partition.strategy:
+                case language.Stride(strides=strides) if not self.block:
+                    self.block = tuple(stride or 1 for stride in reversed(strides))
+                case language.Affine():
+                    self.need_block("an Affine strategy")
+                case language.Indexed(places):
+                    found = self.arguments[places]
+                    if type(found) is not Array or found.type.element not in (INT32, INT64):
+                        raise Mismatch(f"argument '{places}' must be an input of int32 or int64")
+                    if found.type.rank != 1:
+                        raise Mismatch(f"argument '{places}' must have rank 1")
+
+    def is_given(self, *names: str) -> bool:
+        """Whether values follow from the arguments and their shapes."""
+        given = {*self.sizes, *self._b.parameters}
+        return all(self._b.follows_from(name, given) for name in names)
+
+    def need_block(self, what: str) -> None:
+        if not self.block:
+            raise Refusal(f"{what} needs the shape of a block, as in @kernel(block=256)")
+
+    def _read_sizes(self) -> list[Op]:
+        """Only those that the body uses: any other would keep fusion from dropping a temporary."""
+        b = self._b
+        used = {name for op in b.top.walk() for name in op.operands}
+        read = {name: place for name, place in self.sizes.items() if name in used}
+        ops = [
+            Op("arith.constant", (), (INT.mlir,), dim, b.location, (f"%dim.{dim}",))
+            for dim in sorted({dim for _, dim in read.values()})
+        ]
+        for name, (position, dim) in read.items():
+            array, at = self.parameters[position], self._definition.parameters[position].location
+            if isinstance(array, Region):
+                ops.append(Op("offload.dim", (array.name,), (array.alias,), dim, at, (name,)))
+            else:
+                operands = array.name, f"%dim.{dim}"
+                ops.append(Op("memref.dim", operands, (array.type.mlir,), None, at, (name,)))
+        return ops
+
+    def finish(self) -> Op:
+        """The kernel, once its body is complete."""
+        b, body = self._b, self._b.top
+        parameters = [
+            Argument(x.name, x.alias if isinstance(x, Region) else x.type.mlir, p.name, p.location)
+            for p, x in zip(self._definition.parameters, self.parameters, strict=True)
+        ]
+        buffers = [note for note in body.notes if isinstance(note, Argument)]
+        body.arguments = parameters + buffers
+        body.ops[:0] = self._read_sizes()
+        aliases = {region.alias: region.partition.mlir for region in self.regions}
+        attributes = KernelAttributes(self.symbol, aliases, self.block, len(buffers), self._unsafe)
+        return Op("offload.kernel", (), (), attributes, b.location, regions=[body])

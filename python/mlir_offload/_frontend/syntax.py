@@ -1,0 +1,224 @@
+"""Prints a finished module as MLIR text. No other module knows how an op is spelled."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+
+import numpy as np
+
+from .ir import Argument, Block, Location, Op
+
+
+def listed(items: Iterable[object]) -> str:
+    return ", ".join(map(str, items))
+
+
+def _quote(text: str) -> str:
+    raw = text.encode(errors="surrogateescape")
+    kept = (chr(c) if 32 <= c < 127 and c not in b'"\\' else f"\\{c:02X}" for c in raw)
+    return '"' + "".join(kept) + '"'
+
+
+def _typed(values: Sequence[str], types: Sequence[str]) -> str:
+    return f" {', '.join(values)} : {', '.join(types)}" if values else ""
+
+
+def _plain(op: Op) -> str:
+    flags = f" fastmath<{op.attribute}>" if op.attribute else ""
+    return f" {', '.join(op.operands)}{flags} : {', '.join(op.types)}" if op.operands else ""
+
+
+def _cast(op: Op) -> str:
+    return f" {op.operands[0]} : {op.types[0]} to {op.types[1]}"
+
+
+def _constant(op: Op) -> str:
+    number = op.attribute
+    if isinstance(number, bool):
+        return " true" if number else " false"
+    if isinstance(number, int):
+        return f" {number} : {op.types[0]}"
+    if np.isfinite(number):
+        return f" {np.format_float_scientific(np.float64(number), trim='0')} : {op.types[0]}"
+    return f" 0x{number.view(f'u{number.itemsize}'):X} : {op.types[0]}"
+
+
+def _element(operands: Sequence[str]) -> str:
+    return f"{operands[0]}[{', '.join(operands[1:])}]"
+
+
+def _atomic(op: Op) -> str:
+    (value, *place), (element, memref) = op.operands, op.types
+    return f" {op.attribute} {value}, {_element(place)} : ({element}, {memref}) -> {element}"
+
+
+def _neighbor(op: Op) -> str:
+    place, rule = op.operands, op.attribute
+    if rule == "constant":
+        place, rule = place[:-1], f"{rule}({place[-1]})"
+    return f" {_element(place)} offset [{listed(0 for _ in place[1:])}] {rule} : {op.types[0]}"
+
+
+def _subview(op: Op) -> str:
+    sizes, steps = op.attribute
+    origin, dynamic = op.operands[: len(steps) + 1], iter(op.operands[len(steps) + 1 :])
+    extents = listed([next(dynamic) if size is None else size for size in sizes])
+    return f" {_element(origin)} [{extents}] [{listed(steps)}] : {op.types[0]} to {op.types[1]}"
+
+
+def _transpose(op: Op) -> str:
+    before, after = (listed(f"d{dim}" for dim in x) for x in (sorted(op.attribute), op.attribute))
+    return f" {op.operands[0]} ({before}) -> ({after}) : {op.types[0]} to {op.types[1]}"
+
+
+def _require(op: Op) -> str:
+    condition, *values = op.operands
+    return f" {condition}, {_quote(op.attribute)}" + f"({listed(values)})" * bool(values)
+
+
+def _launch(op: Op) -> str:
+    kernel, unit, partial = op.attribute
+    arguments, extents = op.operands[: len(op.types)], op.operands[len(op.types) :]
+    size = f" {unit}({listed(extents)})" * bool(unit) + " partial" * partial
+    return f" @{kernel}({listed(arguments)}){size}" + f" : {listed(op.types)}" * bool(op.types)
+
+
+def _keyword(op: Op) -> str:
+    return f" {op.attribute}{_typed(op.operands, op.types)}"
+
+
+_CASTS = "extf extsi extui fptosi fptoui index_cast index_castui sitofp truncf trunci uitofp"
+_IDS = "thread_id", "block_id", "global_id", "grid_dim"
+
+# What follows the name of an op without regions, unless it is `_plain`.
+_FORMATS: dict[str, Callable[[Op], str]] = {
+    **{f"arith.{name}": _cast for name in _CASTS.split()},
+    **{f"gpu.{name}": _keyword for name in (*_IDS, "shuffle")},
+    **dict.fromkeys(
+        ["arith.cmpi", "arith.cmpf"], lambda op: f" {op.attribute},{_typed(op.operands, op.types)}"
+    ),
+    **dict.fromkeys(
+        ["memref.alloc", "memref.alloca"], lambda op: f"({listed(op.operands)}) : {op.types[0]}"
+    ),
+    "arith.constant": _constant,
+    "builtin.unrealized_conversion_cast": _cast,
+    "gpu.printf": lambda op: (
+        f" {_quote(op.attribute)}{',' * bool(op.operands)}{_typed(op.operands, op.types)}"
+    ),
+    "memref.atomic_rmw": _atomic,
+    "memref.cast": _cast,
+    "memref.extract_aligned_pointer_as_index": lambda op: f"{_plain(op)} -> index",
+    "memref.load": lambda op: f" {_element(op.operands)} : {op.types[0]}",
+    "memref.store": lambda op: f" {op.operands[0]}, {_element(op.operands[1:])} : {op.types[0]}",
+    "memref.subview": _subview,
+    "memref.transpose": _transpose,
+    "offload.dim": lambda op: f" {op.operands[0]}, {op.attribute} : {op.types[0]}",
+    "offload.launch": _launch,
+    "offload.neighbor": _neighbor,
+    "offload.require": _require,
+    "offload.update": _keyword,
+    "scf.condition": lambda op: f"({op.operands[0]}){_typed(op.operands[1:], op.types)}",
+}
+
+
+def _results(op: Op) -> str:
+    return f" -> ({listed(op.types)})" if op.types else ""
+
+
+def _initial(arguments: Sequence[Argument], values: Sequence[str]) -> str:
+    return listed(f"{each.name} = {value}" for each, value in zip(arguments, values, strict=True))
+
+
+def _for(op: Op) -> str:
+    (counter, *carried), (first, end, step, *initial) = op.regions[0].arguments, op.operands
+    text = f" {counter.name} = {first} to {end} step {step}"
+    if carried:
+        text += f" iter_args({_initial(carried, initial)}){_results(op)}"
+    return text if counter.type == "index" else f"{text} : {counter.type}"
+
+
+class _Printer:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._quote_file = cache(_quote)
+        # By id, since to hash a location is as slow as to print it. The ops keep them alive.
+        self._places: dict[int, str] = {}
+
+    def _place(self, at: Location) -> str:
+        if not (text := self._places.get(id(at))):
+            text = f"{self._quote_file(at.file)}:{at.line}:{at.column}"
+            text = f"callsite({text} at {self._place(at.caller)})" if at.caller else text
+            self._places[id(at)] = text
+        return text
+
+    def _label(self, argument: Argument) -> str:
+        at = argument.location
+        return f" loc({_quote(argument.label)}({self._place(at)}))" if at else ""
+
+    def _declared(self, arguments: Sequence[Argument]) -> str:
+        return listed(f"{each.name}: {each.type}{self._label(each)}" for each in arguments)
+
+    def _kernel(self, op: Op) -> str:
+        symbol, _, block, buffers, unsafe = op.attribute
+        arguments = op.regions[0].arguments
+        count = len(arguments) - buffers
+        text = f" private @{symbol}({self._declared(arguments[:count])})"
+        text += f" block({listed(block)})" * bool(block)
+        text += f" workgroup({self._declared(arguments[count:])})" * bool(buffers)
+        return text + " unsafe" * bool(unsafe)
+
+    def _view(self, op: Op) -> str:
+        arguments, bindings = iter(op.regions[0].arguments), []
+        for region, (to, count) in zip(op.operands, op.attribute, strict=True):
+            part = next(arguments)
+            place = _element([region, *(next(arguments).name for _ in range(count))])
+            bindings.append(f"{part.name}{self._label(part)} = {place} : {to} as {part.type}")
+        return f" {listed(bindings)}{_results(op)}"
+
+    def _header(self, op: Op) -> str:
+        """What comes between the name of an op and its first region."""
+        arguments = op.regions[0].arguments
+        match op.name:
+            case "scf.if":
+                return f" {op.operands[0]}{_results(op)}"
+            case "scf.for":
+                return _for(op)
+            case "scf.while":
+                types = listed(op.types)
+                return f" ({_initial(arguments, op.operands)}) : ({types}) -> ({types})"
+            case "memref.generic_atomic_rmw":
+                return f" {_element(op.operands)} : {op.attribute}"
+            case "offload.view":
+                return self._view(op)
+            case "offload.kernel":
+                return self._kernel(op)
+        assert op.name == "func.func", op.name
+        return f" @{_quote(op.attribute)}({self._declared(arguments)}) -> ({listed(op.types)})"
+
+    def _region(self, op: Op, block: Block, indent: str) -> None:
+        if op.name in ("scf.while", "memref.generic_atomic_rmw") and block is op.regions[-1]:
+            self.lines.append(f"{indent}^body({self._declared(block.arguments)}):")
+        self.ops(block.ops, indent)
+
+    def ops(self, ops: Sequence[Op], indent: str) -> None:
+        add = self.lines.append
+        for op in ops:
+            line = f"{', '.join(op.results)} = {op.name}" if op.results else op.name
+            if op.regions:
+                line += self._header(op)
+                for block in op.regions:
+                    add(f"{indent}{line} {{")
+                    self._region(op, block, indent + "  ")
+                    line = "} do" if op.name == "scf.while" else "} else"
+                line = "}"
+            else:
+                line += _FORMATS.get(op.name, _plain)(op)
+            add(f"{indent}{line} loc({self._place(op.location)})")
+
+
+def print_module(ops: Sequence[Op]) -> str:
+    printer = _Printer()
+    for op in ops:
+        if op.name == "offload.kernel":
+            printer.lines += (f"{alias} = {to}" for alias, to in op.attribute.aliases.items())
+        printer.ops([op], "")
+    return "\n".join(printer.lines) + "\n"
