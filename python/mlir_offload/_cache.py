@@ -59,10 +59,13 @@ def store(key: str, payload: bytes) -> None:
 def _make_room(folder: Path, needed: int) -> None:
     """Removes the entries that were used longest ago."""
     entries = []
-    for path in folder.glob(folder.name + "[0-9a-f]" * 62):
-        with contextlib.suppress(FileNotFoundError):
-            status = path.stat()
-            entries.append((status.st_mtime_ns, status.st_size, path))
+    for path in folder.iterdir():
+        # A glob would spend milliseconds of every first call on compiling its pattern.
+        name = path.name
+        if len(name) == 64 and name.startswith(folder.name) and not name.strip("0123456789abcdef"):
+            with contextlib.suppress(FileNotFoundError):
+                status = path.stat()
+                entries.append((status.st_mtime_ns, status.st_size, path))
     for _, size, path in sorted(entries, reverse=True):
         needed += size
         if needed > FOLDER_BYTES:

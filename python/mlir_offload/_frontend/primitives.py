@@ -54,6 +54,8 @@ def constant(b: Builder, value: Value, to: ScalarType) -> Scalar:
     if to.weak and to.kind == "i" and isinstance(value, int) and not -(2**63) <= value < 2**63:
         shown = value if value.bit_length() < 256 else "this int"
         raise Refusal(f"{shown} does not fit in 64 bits with a sign; consider np.uint64")
+    if type(value) is int and to.mlir == "index":  # By far the most common, and NumPy is slow.
+        return Scalar(b.pure("arith.constant", (), (to.mlir,), value), to)
     number = fold(to.dtype.type, value)
     if to.kind == "c":
         return make_complex(b, number.real, number.imag, to)
