@@ -3,6 +3,7 @@
 
 #include "Analysis/LaunchSize.h"
 #include "Analysis/Overwrites.h"
+#include "Safety/Covers.h"
 #include "Safety/LaunchChecks.h"
 #include "Safety/Simplify.h"
 
@@ -57,9 +58,11 @@ namespace {
 
 class Planner {
 public:
-  Planner(LaunchOp launch, KernelOp kernel, ConflictCache &cache)
-      : launch(launch), kernel(kernel), cache(cache), emit(launch),
-        checks(launch, kernel, emit), aware(seesBlock(kernel)) {
+  Planner(LaunchOp launch, KernelOp kernel, Covers &covers,
+          ConflictCache &cache)
+      : launch(launch), kernel(kernel), covers(covers), cache(cache),
+        emit(launch), checks(launch, kernel, emit), aware(seesBlock(kernel)),
+        derived(launch.getThreads().empty() && launch.getGrid().empty()) {
     for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes()))
       if (auto region = dyn_cast<RegionType>(type))
         if (region.getPartition().isExclusive())
@@ -92,15 +95,18 @@ private:
   void countNeeded(Owned &region);
   void chooseThreads();
   void checkCoverage(const Owned &region);
+  void checkCoverage(const Covers::Box &box);
   void scanLists();
 
   LaunchOp launch;
   KernelOp kernel;
+  Covers &covers;
   ConflictCache &cache;
   Emitter emit;
   LaunchChecks checks;
-  bool aware;
+  bool aware, derived;
   SmallVector<Owned> regions;
+  SmallVector<Covers::Box> boxes;
   Extents extents;
 };
 
@@ -147,8 +153,7 @@ void Planner::countNeeded(Owned &region) {
   }
   // Nothing would use the count, and it can be slow to derive.
   if (launch.getPartial() && partition.isExclusive() &&
-      !matchLattice(partition) &&
-      !(launch.getThreads().empty() && launch.getGrid().empty()))
+      !matchLattice(partition) && !derived)
     return;
   SmallVector<int64_t, 3> block(3, 1);
   if (partition.seesBlock()) {
@@ -178,8 +183,19 @@ void Planner::chooseThreads() {
     for (auto [blocks, size] : llvm::zip(extents.grid, extents.block))
       threads.push_back(emit.mul(blocks, size));
   } else {
-    extents.derived = true;
-    if (regions.empty())
+    // A box of no threads only asks for whole blocks.
+    extents.derived = llvm::all_of(boxes, [](const Covers::Box &box) {
+      return llvm::all_of(box.extents, isZeroInteger);
+    });
+    auto reach = [&](ValueRange needed) {
+      if (threads.empty())
+        threads.assign(needed.begin(), needed.end());
+      for (auto [most, count] : llvm::zip(threads, needed))
+        most = emit.max(most, count);
+    };
+    for (const Covers::Box &box : boxes)
+      reach(box.extents);
+    if (regions.empty() && boxes.empty())
       checks.refuse() << "no region gives this launch its size; add "
                          "threads(...) or grid(...)";
     for (const Owned &region : regions) {
@@ -191,19 +207,18 @@ void Planner::chooseThreads() {
                         << "add grid(...)";
         return;
       }
-      if (threads.empty())
-        threads = region.needed;
-      for (auto [most, count] : llvm::zip(threads, region.needed))
-        most = emit.max(most, count);
+      reach(region.needed);
     }
   }
-  if (!aware || !extents.grid.empty())
+  bool rounds = derived &&
+                (aware || (covers.needWholeBlocks() && !extents.block.empty()));
+  if ((!aware && !rounds) || !extents.grid.empty())
     return;
   for (auto [count, size] : llvm::zip(threads, extents.block)) {
     checks.require(emit.gt(size, 0), "a block cannot have an extent of {}",
                    size);
     extents.grid.push_back(emit.ceilDiv(count, emit.max(size, 1)));
-    if (extents.derived)
+    if (rounds)
       count = emit.mul(extents.grid.back(), size);
   }
 }
@@ -218,6 +233,26 @@ void Planner::checkCoverage(const Owned &region) {
                        ", but region " + checks.name(region.parameter) +
                        " needs {}; launch more, or mark the launch 'partial'",
                    {extents.threads[axis], count});
+}
+
+/// The error is the cover's, so that it names a loop of the source.
+void Planner::checkCoverage(const Covers::Box &box) {
+  std::string subject = box.subject.str();
+  for (size_t at; (at = subject.find("{}")) != std::string::npos;)
+    subject.insert(at + 1, " ");
+  Value empty = emit.boolean(false);
+  for (Value count : box.extents)
+    empty = emit.either(empty, emit.eq(count, 0));
+  for (auto [axis, count] : llvm::enumerate(box.extents)) {
+    Value reaches = emit.either(empty, emit.ge(extents.threads[axis], count));
+    std::string message =
+        (launch.getGrid().empty() ? "the launch" : "the grid") +
+        (" has {} threads along " + std::string(1, "xyz"[axis])) + ", but " +
+        subject + " needs {}";
+    if (!isTrue(reaches))
+      RequireOp::create(emit, box.loc, reaches, message,
+                        ValueRange{extents.threads[axis], count});
+  }
 }
 
 /// One scan serves all the regions that share a list.
@@ -247,6 +282,7 @@ LogicalResult Planner::run(bool total) {
     return failure();
   for (Owned &region : regions)
     countNeeded(region);
+  boxes = covers.emitBoxes(emit, launch);
   chooseThreads();
   if (checks.hasFailed())
     return failure();
@@ -256,6 +292,9 @@ LogicalResult Planner::run(bool total) {
                            SmallVector<Value>(launch.getGrid())))
     checks.require(emit.ge(count, 0), "a launch cannot have an extent of {}",
                    count);
+  if (!derived && !launch.getPartial())
+    for (const Covers::Box &box : boxes)
+      checkCoverage(box);
   if (Value bytes = launch.getSharedBytes())
     checks.require(emit.both(emit.ge(bytes, 0), emit.le(bytes, 227 << 10)),
                    "{} bytes of dynamic shared memory is over the device's "
@@ -277,7 +316,7 @@ LogicalResult Planner::run(bool total) {
   for (const Owned &region : regions)
     checks.checkOneOwner(region.parameter, extents, cache);
   for (const Owned &region : regions)
-    if (!extents.derived && !launch.getPartial())
+    if (!derived && !launch.getPartial())
       checkCoverage(region);
   checks.checkViews(extents);
   if (checks.hasFailed())
@@ -318,10 +357,13 @@ static LogicalResult plan(KernelOp kernel, ArrayRef<LaunchOp> launches,
                << "this kernel has already been compiled for other launches";
     return success();
   }
+  Covers covers;
+  if (failed(covers.takeFrom(kernel, launches)))
+    return failure();
   bool total = onlyOwnersAct(kernel), valid = true;
   unsigned axes = launches.empty() ? 3 : 1;
   for (LaunchOp launch : launches) {
-    if (failed(Planner(launch, kernel, cache).run(total))) {
+    if (failed(Planner(launch, kernel, covers, cache).run(total))) {
       valid = false;
       continue;
     }

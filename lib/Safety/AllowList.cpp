@@ -32,7 +32,7 @@ static bool isAllowed(Operation *op) {
     return false;
   if (isa<scf::ReduceOp>(op))
     return !hasBuffers(op);
-  if (isa<ViewOp, YieldOp, ReturnOp, DimOp, RequireOp, cf::AssertOp,
+  if (isa<ViewOp, YieldOp, ReturnOp, DimOp, CoverOp, RequireOp, cf::AssertOp,
           arith::SelectOp, ub::PoisonOp, memref::AllocaOp, memref::DimOp,
           memref::RankOp, memref::SubViewOp, memref::CastOp, memref::ViewOp,
           memref::ExpandShapeOp, memref::CollapseShapeOp, memref::TransposeOp,

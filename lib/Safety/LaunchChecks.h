@@ -15,7 +15,7 @@ namespace mlir::offload {
 /// kernel cannot see them.
 struct Extents {
   SmallVector<Value, 3> threads, grid, block;
-  /// Whether the regions gave the size.
+  /// Whether the regions alone gave the size.
   bool derived = false;
 };
 

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Safety/Arithmetic.h"
+#include "Safety/Covers.h"
 #include "Safety/Inliner.h"
 #include "Safety/Simplify.h"
 
@@ -91,6 +92,9 @@ struct PrepareKernels : offload::impl::PrepareKernelsPassBase<PrepareKernels> {
         return signalPassFailure();
       kernel.walk(expandNeighbor);
       kernel.walk(expandCopy);
+      // Otherwise no proof reads them, and the planner may find them needless.
+      if (seesBlock(kernel))
+        spellOutCovers(kernel);
       defineArithmetic(kernel);
       advanceTo(kernel, Stage::Prepared);
     }
