@@ -35,7 +35,7 @@ inlined. Each module depends only on those above it:
     prototype    a kernel's parameters and block
     cooperation  ids, shared arrays, barriers and shuffles
     kernels      the target for kernels
-    launches     works out, in host code, how many threads a kernel needs
+    launches     launches a kernel, after the checks that the language needs
     host         the target for host functions
     module       puts a module together, and turns refusals into the package's exceptions
 """

@@ -29,7 +29,7 @@ def read_id(b: Builder, op: str, axis: str) -> Scalar:
 class Cooperation:
     def __init__(self, b: Builder, prototype: Prototype, in_each: Callable[[], bool]) -> None:
         self._b, self._prototype, self._in_each = b, prototype, in_each
-        self.is_used = self.waits = self.places_outside_each = False
+        self.is_used = self.places_outside_each = False
         self.grid: Grid | None = None
 
     def intrinsics(self) -> dict[Value, Callable[..., Value]]:
@@ -62,6 +62,7 @@ class Cooperation:
         if not isinstance(partial, bool):
             raise Refusal("`partial` must be True or False")
         self.grid = Grid(arrays.as_shape(self._b, (x, y, z)), partial, self._b.location)
+        self._prototype.need_given(self.grid.blocks)
 
     def _shared(self, shape: Value, dtype: Value) -> Array:
         self._cooperate("shared")
@@ -72,7 +73,6 @@ class Cooperation:
 
     def _barrier(self) -> None:
         self._cooperate("barrier")
-        self.waits = True
         self._b.effect("gpu.barrier", (), ())
 
     def _shuffle(self, value: Value, lane: Value, mode: Value = "index") -> Value:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from types import FunctionType
 from typing import Any, cast
 
@@ -13,7 +13,7 @@ from .builder import Builder, Mismatch, Refusal
 from .flow import Path, Variables
 from .ir import Block, Location, Op
 from .kernels import Kernel
-from .launches import Launch, needs_guards
+from .launches import Launch
 from .plan import Plan, settle
 from .prototype import Prototype
 from .scalars import compare, convert, index_name, is_constant
@@ -98,12 +98,12 @@ class Host(Target):
         taken = sum(known.prototype.symbol.startswith(stem) for known in self._kernels.values())
         symbol = f"{stem}{taken + 1 if taken else ''}"
 
-        def attempt(guards: bool, plan: Plan) -> Kernel:
+        def attempt(plan: Plan) -> Kernel:
             assert kernel.kernel
             b = Builder(kernel.location, kernel.fma, in_kernel=True, plan=plan)
             b.assumptions = self.b.assumptions
             try:
-                return Kernel(b, kernel, Prototype(b, symbol, kernel, kernel.kernel, types), guards)
+                return Kernel(b, kernel, Prototype(b, symbol, kernel, kernel.kernel, types))
             except Refusal:
                 if self.b.location == kernel.location:
                     self.b.location = b.location
@@ -111,8 +111,7 @@ class Host(Target):
                     self.b.location = b.location.under(self.b.location)
                 raise
 
-        made = settle(partial(attempt, False))
-        return settle(partial(attempt, True)) if needs_guards(made) else made
+        return settle(attempt)
 
     def _guarded(self, array: Array, at: list[Value], act: Callable[[], Value]) -> Value:
         """Runs `act` only if the element exists, which an earlier error would put in doubt."""

@@ -84,13 +84,18 @@ class Binding(NamedTuple):
     indices: int
 
 
+class Cover(NamedTuple):
+    """Of `offload.cover`, whose operands are the extents, x first."""
+
+    subject: str
+    whole_blocks: bool
+
+
 class LaunchAttributes(NamedTuple):
-    """Of `offload.launch`, whose operands are the arguments and then any extents."""
+    """Of `offload.launch`, whose operands are the arguments and then the extents of any grid."""
 
     kernel: str
-    unit: str = ""
-    """What the extents count: "threads", or "grid" for blocks."""
-    partial: bool = False
+    partial: bool
 
 
 class Slicing(NamedTuple):

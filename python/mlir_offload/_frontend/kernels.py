@@ -9,11 +9,11 @@ from . import arrays, flow, printing, scalars, surprises, updates
 from .builder import Builder, Check, Mismatch, Nest, Refusal
 from .cooperation import Cooperation, read_id
 from .flow import Path, Variables
-from .ir import Block, Location
+from .ir import Block, Cover, Location
 from .own_arrays import OwnArrays, writes_of_each
 from .prototype import Prototype
 from .regions import Region
-from .scalars import compare, is_constant
+from .scalars import index_name, is_constant
 from .signature import ATOMIC, REDUCE, UNSAFE, Definition
 from .statements import Function
 from .surprises import COMPARE, LOAD, STORE, Gathering, Outside, Touch
@@ -46,26 +46,24 @@ class Sweep:
 class Kernel(Target):
     """A translated kernel: its op, and what its launches need to know."""
 
-    def __init__(
-        self, b: Builder, definition: Definition, prototype: Prototype, guards: bool
-    ) -> None:
-        """Without `guards`, the launch must have exactly the threads of the only sweep."""
+    def __init__(self, b: Builder, definition: Definition, prototype: Prototype) -> None:
         super().__init__(b)
-        self.prototype, self._guards = prototype, guards
-        self.updates_outside_each = False
+        self.prototype = prototype
+        self._updates_outside_each = False
         self._loops: set[Location] = set()
         self._own = OwnArrays(b)
         self._view: View | None = None
         threads = self._threads = Cooperation(b, prototype, lambda: self._view is not None)
         if Function(self, definition.source).run(prototype.arguments) is not None:
             raise Refusal("a kernel cannot return a value; write it to an output")
+        notes, has_block = b.block.notes, bool(prototype.block)
+        acts = any(isinstance(note, Outside | Gathering) for note in notes)
+        if has_block and (acts or self._updates_outside_each or threads.places_outside_each):
+            # Threads past an output's edge run the code outside its loop.
+            self._cover((0, 0, 0), "")
         b.terminate("offload.return")
         self.op, self.grid = prototype.finish(), threads.grid
-        notes, has_block = b.block.notes, bool(prototype.block)
         self.sweeps = [note for note in notes if isinstance(note, Sweep)]
-        acts = threads.places_outside_each or any(isinstance(x, Outside | Gathering) for x in notes)
-        self.needs_whole_blocks = has_block and acts and not threads.waits
-        """Whether threads past the edge matter, though the compiler would not launch them."""
         self.narrowings = [note for note in notes if isinstance(note, Narrowing)]
         self.checks = [
             note
@@ -117,18 +115,23 @@ class Kernel(Target):
             return close()
         outputs = tuple(region for region in view.parts if region.partition.is_exclusive)
         for region in outputs:
-            if not region.partition.is_dense:
+            if not region.partition.yields_ids:
                 raise Refusal(f"the strategy of '{region.label}' needs each({region.label})")
+        self.prototype.need_given(extents)
         b.block.notes.append(Sweep(extents, subject, outputs, b.location))
-        if outputs or (view.parts and not self._guards):
+        if outputs:
             return close()
         if view.parts:
             with b.inside(Block()) as block:
                 path = Path(block, close())
-        limits = zip("xyz", (*reversed(extents), 1, 1, 1), strict=False)
-        inside = [compare(b, "lt", read_id(b, "global_id", axis), limit) for axis, limit in limits]
-        condition = scalars.both(b, *inside).name
-        return flow.join(b, "scf.if", (condition,), path, Path(Block(), before))
+        inside = self._cover(extents, subject)
+        return flow.join(b, "scf.if", (inside,), path, Path(Block(), before))
+
+    def _cover(self, extents: Sequence[Value], subject: str) -> str:
+        """Asks for a thread for each index of a shape. The result says if this is one of them."""
+        operands = [index_name(self.b, extent) for extent in reversed(extents)]
+        cover = Cover(subject, whole_blocks=bool(self.prototype.block))
+        return self.b.impure("offload.cover", operands, (), cover)
 
     def _note_loop(self, path: Path, before: Variables) -> None:
         block, after = self.b.block, path.variables
@@ -159,7 +162,7 @@ class Kernel(Target):
             return act(*self._view.locate(array, at))
         if self._view:
             return act(self._view.bind(array), at)
-        self.updates_outside_each = True
+        self._updates_outside_each = True
         view = View(b)
         with b.inside(Block()) as block:
             value = act(view.bind(array), at)

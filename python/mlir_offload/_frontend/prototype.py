@@ -66,6 +66,13 @@ class Prototype:
         given = {*self.sizes, *self._b.parameters}
         return all(self._b.follows_from(name, given) for name in names)
 
+    def need_given(self, extents: Sequence[Value]) -> None:
+        if not self.is_given(*(each.name for each in extents if isinstance(each, Scalar))):
+            raise Refusal(
+                "the number of threads must follow from arguments and shapes by plain "
+                "arithmetic, without elements, ids or loops"
+            )
+
     def need_block(self, what: str) -> None:
         if not self.block:
             raise Refusal(f"{what} needs the shape of a block, as in @kernel(block=256)")

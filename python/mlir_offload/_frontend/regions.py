@@ -30,12 +30,9 @@ class Partition:
         """Of a thread's part. None is a whole dimension."""
         self.combiner = ""
         """The operation of a reduction, once an update has shown it."""
-        self.is_dense = strategy == LINEAR
-        """Whether thread k has position k, in each dimension that is divided."""
         match strategy:
             case Tile():
                 self.extents, rank = strategy.extents, len(strategy.extents)
-                self.is_dense = not strategy.pitch and set(strategy.extents) <= {1, None}
                 pitch = f", pitch = {_extents_text(strategy.pitch)}" if strategy.pitch else ""
                 self._attribute = f"offload.tile<{_extents_text(strategy.extents)}{pitch}>"
             case Stride():
@@ -59,6 +56,13 @@ class Partition:
                 "give each thread the whole of the others with Tile, or reshape the array"
             )
         self.divided = [dim for dim, extent in enumerate(self.extents) if extent]
+
+    @property
+    def yields_ids(self) -> bool:
+        """Whether `each` yields a thread's own ids for it, as it does for a shape."""
+        if isinstance(self.strategy, Tile):
+            return not self.strategy.pitch and set(self.extents) <= {1, None}
+        return self.strategy == LINEAR
 
     @property
     def mlir(self) -> str:

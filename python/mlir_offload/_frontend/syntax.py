@@ -75,10 +75,15 @@ def _require(op: Op) -> str:
     return f" {condition}, {_quote(op.attribute)}" + f"({listed(values)})" * bool(values)
 
 
+def _cover(op: Op) -> str:
+    subject, whole_blocks = op.attribute
+    return f"({listed(op.operands)}) {_quote(subject)}" + " whole_blocks" * bool(whole_blocks)
+
+
 def _launch(op: Op) -> str:
-    kernel, unit, partial = op.attribute
-    arguments, extents = op.operands[: len(op.types)], op.operands[len(op.types) :]
-    size = f" {unit}({listed(extents)})" * bool(unit) + " partial" * partial
+    kernel, partial = op.attribute
+    arguments, grid = op.operands[: len(op.types)], op.operands[len(op.types) :]
+    size = f" grid({listed(grid)})" * bool(grid) + " partial" * partial
     return f" @{kernel}({listed(arguments)}){size}" + f" : {listed(op.types)}" * bool(op.types)
 
 
@@ -111,6 +116,7 @@ _FORMATS: dict[str, Callable[[Op], str]] = {
     "memref.store": lambda op: f" {op.operands[0]}, {_element(op.operands[1:])} : {op.types[0]}",
     "memref.subview": _subview,
     "memref.transpose": _transpose,
+    "offload.cover": _cover,
     "offload.dim": lambda op: f" {op.operands[0]}, {op.attribute} : {op.types[0]}",
     "offload.launch": _launch,
     "offload.neighbor": _neighbor,
