@@ -59,9 +59,9 @@ offload::compileToLLVM(ModuleOp module, const PipelineOptions &options,
                        llvm::LLVMContext &context,
                        function_ref<void()> onChecked) {
   Workers workers(*module.getContext());
-  for (auto [index, stage] : llvm::enumerate(getStages(options))) {
+  for (const PipelineStage &stage : getStages(options)) {
     // By then, the kernels have what they call within them.
-    if (index > 0)
+    if (stage.name != "checked")
       workers.startFor(module);
     PassManager pm(module.getContext());
     stage.build(pm);
@@ -77,8 +77,8 @@ offload::compileToLLVM(ModuleOp module, const PipelineOptions &options,
       continue;
     std::string text;
     llvm::raw_string_ostream(text) << module;
-    std::string name = options.saveTemps + "." + std::to_string(index + 1) +
-                       "-" + stage.name.str();
+    std::string name =
+        (options.saveTemps + "." + stage.number + "-" + stage.name).str();
     if (failed(report(module, writeFile(name + ".mlir", text))))
       return nullptr;
   }

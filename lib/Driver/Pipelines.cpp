@@ -110,7 +110,7 @@ static void buildDeviceStage(OpPassManager &pm, const PipelineOptions &options,
 
 std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
   if (std::string problem = findProblem(options); !problem.empty())
-    return {{"options", [=](OpPassManager &pm) {
+    return {{"0", "options", [=](OpPassManager &pm) {
                pm.addPass(std::make_unique<Say>(problem));
              }}};
   // The sanitizer must see the program as it was written.
@@ -121,7 +121,7 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
   bool queues = options.runtime == "stream";
   NativeTargets native = resolveTargets(options);
   SmallVector<std::string> targets(native.names.begin(), native.names.end());
-  return {{"checked",
+  return {{"1", "checked",
            [&options](OpPassManager &pm) {
              if (options.automatic) {
                pm.addPass(std::make_unique<DropMarks>());
@@ -133,7 +133,7 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
              pm.addPass(createPrepareKernelsPass());
              pm.addPass(createCheckKernelsPass());
            }},
-          {"planned",
+          {"2", "planned",
            [=, &options](OpPassManager &pm) {
              if (isOn("fusion", 3))
                pm.addPass(createFuseLaunchesPass());
@@ -142,7 +142,7 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
                  {options.boundsChecks, options.sanitize}));
              pm.addPass(createHoistChecksPass({options.sanitize}));
            }},
-          {"tuned",
+          {"3", "tuned",
            [=, &options](OpPassManager &pm) {
              if (!native.problem.empty())
                pm.addPass(std::make_unique<Say>(
@@ -159,7 +159,7 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
                pm.addPass(createBatchLaunchesPass());
              pm.addPass(createExpandLaunchesPass());
            }},
-          {"scheduled",
+          {"3a", "scheduled",
            [=, &options](OpPassManager &pm) {
              // These two tell kernels apart by their lines.
              if (!options.debug && !options.sanitize)
@@ -167,16 +167,16 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
              pm.addPass(createScheduleKernelsPass(
                  {targets, options.emulateGPU, options.sanitize}));
            }},
-          {"devices",
+          {"4", "devices",
            [=, &options](OpPassManager &pm) {
              buildDeviceStage(pm, options, targets);
            }},
-          {"devices-llvm",
+          {"5", "devices-llvm",
            [&options](OpPassManager &pm) {
              pm.addPass(createPackScalarsPass({options.runtime}));
              pm.addPass(createConvertDevicesToLLVMPass());
            }},
-          {"llvm", [&options](OpPassManager &pm) {
+          {"6", "llvm", [&options](OpPassManager &pm) {
              pm.addPass(
                  createCompileImagesPass({options.optLevel, options.debug,
                                           options.linkCPU, options.saveTemps}));

@@ -11,7 +11,8 @@
 namespace mlir::offload {
 
 struct PipelineStage {
-  StringRef name;
+  /// These two name its file, which released programs look for.
+  StringRef number, name;
   std::function<void(OpPassManager &)> build;
 };
 

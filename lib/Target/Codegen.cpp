@@ -3,6 +3,8 @@
 
 #include "Target/Codegen.h"
 
+#include "Target/LargeFunctions.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -10,7 +12,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/IR/PassTimingInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
@@ -98,11 +99,6 @@ static void widenBooleans(llvm::Function &function) {
   }
 }
 
-/// These compare each of a function's conditions with all before it, which a
-/// function of many checks cannot afford.
-constexpr StringLiteral quadraticPasses[] = {"ConstraintEliminationPass"};
-constexpr size_t maxBlocks = 128;
-
 void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
                        unsigned optLevel) {
   llvm::LoopAnalysisManager loops;
@@ -119,14 +115,7 @@ void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
           pinMaskedLoads(*const_cast<llvm::Function *>(
               llvm::any_cast<const llvm::Function *>(unit)));
       });
-  callbacks.registerShouldRunOptionalPassCallback([](StringRef pass,
-                                                     llvm::Any unit) {
-    const auto *const *function = llvm::any_cast<const llvm::Function *>(&unit);
-    return !function || !llvm::is_contained(quadraticPasses, pass) ||
-           (*function)->size() <= maxBlocks;
-  });
-  llvm::TimePassesHandler timer(getenv("TP"));
-  timer.registerCallbacks(callbacks); // TEMP
+  LargeFunctions large(module, callbacks);
   llvm::for_each(module, pinMaskedLoads);
   llvm::for_each(module, widenBooleans);
   llvm::for_each(module, freezeConversions);

@@ -74,7 +74,7 @@ void Outliner::outline(ArrayRef<Operation *> ops,
       emit.getLoc(), "offload_launch_" + std::to_string(calls.size()),
       emit.getFunctionType({}, {}));
   function.setPrivate();
-  function.setNoInline(true);
+  function->setAttr("passthrough", emit.getStrArrayAttr({"noinline"}));
   symbols.insert(function);
   Block *body = function.addEntryBlock();
   auto call = func::CallOp::create(emit, function, ValueRange());
