@@ -159,7 +159,7 @@ func.func @main(%x: i32, %n: index) {
 
 // -----
 
-// expected-error @+1 {{it needs a loop that all threads run alike}}
+// expected-error @+1 {{a loop that all threads run alike}}
 offload.kernel @k() attributes {offload.schedule = #offload.schedule<{
       any = [#offload.block_tile<rows = 2, columns = 1>]}>} {
   offload.return
