@@ -159,7 +159,7 @@ FailureOr<std::string> offload::compile(ModuleOp module,
                                         "", "", options.optLevel)
                         .moveInto(machine))))
     return failure();
-  optimize(*host, *machine, std::min(options.optLevel, 2u));
+  optimizeHost(*host, *machine, options.optLevel);
   if (output == Output::LLVM)
     return printModule(*host);
   std::string bytes;

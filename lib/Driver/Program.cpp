@@ -184,7 +184,7 @@ static llvm::Error finish(llvm::Module &host, unsigned optLevel,
   }
   if (llvm::Error error = findKernels(host, program))
     return error;
-  optimize(host, **machine, std::min(optLevel, 2u));
+  optimizeHost(host, **machine, optLevel);
   return generateCode(host, **machine, llvm::CodeGenFileType::ObjectFile)
       .moveInto(program.host);
 }

@@ -73,8 +73,8 @@ private:
   TiledLoop tiled;
   ArrayRef<Span> spans;
   SmallVector<Value> live, shared;
-  /// The first iteration that workgroup memory holds.
-  Value start;
+  /// The first iteration that workgroup memory holds, and which of those runs.
+  Value start, current;
 };
 
 } // namespace
@@ -110,19 +110,25 @@ void TileJammer::refill(const TiledLoop::Load &load, Value buffer, Value end) {
 void TileJammer::emitLoop() {
   scf::ForOp loop = tiled.loop;
   Value end = threads[0].lookup(loop.getUpperBound());
-  auto outer =
-      scf::ForOp::create(emit, threads[0].lookup(loop.getLowerBound()), end,
-                         emit.index(depth), gather(loop.getInitArgs()));
+  Value first = threads[0].lookup(loop.getLowerBound()),
+        trips = emit.select(emit.lt(first, end), emit.sub(end, first), 0);
+  auto outer = scf::ForOp::create(emit, emit.index(0), trips, emit.index(depth),
+                                  gather(loop.getInitArgs()));
   setUnrolling(outer, 1);
   OpBuilder::InsertionGuard guard(emit);
   outer.getBody()->clear();
   emit.setInsertionPointToEnd(outer.getBody());
-  start = outer.getInductionVar();
+  start = emit.add(first, outer.getInductionVar());
   for (auto [load, buffer] : llvm::zip(tiled.loads, shared))
     refill(load, buffer, end);
   gpu::BarrierOp::create(emit);
-  scf::ForOp inner = jamLoop(loop, start, emit.min(emit.add(start, depth), end),
-                             outer.getRegionIterArgs());
+  scf::ForOp inner =
+      jamLoop(loop, emit.index(0),
+              emit.min(emit.sub(trips, outer.getInductionVar()), depth),
+              outer.getRegionIterArgs(), [&](Value counter) {
+                current = counter;
+                return emit.add(start, counter);
+              });
   setUnrolling(inner, 4);
   gpu::BarrierOp::create(emit);
   scf::YieldOp::create(emit, inner.getResults());
@@ -131,11 +137,10 @@ void TileJammer::emitLoop() {
 
 void TileJammer::readShared(TiledLoop::Load &load, Value buffer) {
   const Span &span = spans[load.axis];
-  Value step = emit.sub(threads[0].lookup(tiled.loop.getInductionVar()), start);
   SmallVector<Value> values;
   for (int64_t item = 0; item < span.items; ++item)
     values.push_back(emit.load(
-        buffer, {step, emit.add(emit.mul(span.thread, span.items), item)}));
+        buffer, {current, emit.add(emit.mul(span.thread, span.items), item)}));
   for (auto [index, thread] : llvm::enumerate(threads))
     thread.map(
         load.op.getResult(),

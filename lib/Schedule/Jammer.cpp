@@ -28,20 +28,25 @@ void Jammer::scatter(ValueRange values, ValueRange all) {
 
 void Jammer::jamBlock(Block &from, Block &to) {
   OpBuilder::InsertionGuard guard(emit);
-  to.clear();
   emit.setInsertionPointToEnd(&to);
   jam(from);
   scf::YieldOp::create(emit, gather(from.getTerminator()->getOperands()));
 }
 
 scf::ForOp Jammer::jamLoop(scf::ForOp loop, Value first, Value end,
-                           ValueRange inits) {
+                           ValueRange inits,
+                           function_ref<Value(Value)> translate) {
   auto copy = scf::ForOp::create(emit, loop.getLoc(), first, end,
                                  threads[0].lookup(loop.getStep()), inits);
   copy.setUnsignedCmp(loop.getUnsignedCmp());
   copy->setDiscardableAttrs(loop->getDiscardableAttrDictionary());
+  OpBuilder::InsertionGuard guard(emit);
+  copy.getBody()->clear();
+  emit.setInsertionPointToEnd(copy.getBody());
+  Value counter =
+      translate ? translate(copy.getInductionVar()) : copy.getInductionVar();
   for (IRMapping &thread : threads)
-    thread.map(loop.getInductionVar(), copy.getInductionVar());
+    thread.map(loop.getInductionVar(), counter);
   scatter(loop.getRegionIterArgs(), copy.getRegionIterArgs());
   jamBlock(*loop.getBody(), *copy.getBody());
   scatter(loop.getResults(), copy.getResults());
@@ -56,8 +61,10 @@ void Jammer::jamBranch(scf::IfOp branch) {
                                 threads[0].lookup(branch.getCondition()),
                                 !branch.getElseRegion().empty());
   for (auto [from, to] : llvm::zip(branch->getRegions(), copy->getRegions()))
-    if (!from.empty())
+    if (!from.empty()) {
+      to.front().clear();
       jamBlock(from.front(), to.front());
+    }
   scatter(branch.getResults(), copy.getResults());
 }
 

@@ -25,8 +25,10 @@ protected:
   /// Lets a subclass emit an op in its own way; returns whether it did.
   virtual bool intercept(Operation * /*op*/) { return false; }
 
-  /// Runs the loop over this range, from these values of all the threads.
-  scf::ForOp jamLoop(scf::ForOp loop, Value first, Value end, ValueRange inits);
+  /// Runs the loop over this range, from these values of all the threads. The
+  /// body sees what `translate` makes of the counter.
+  scf::ForOp jamLoop(scf::ForOp loop, Value first, Value end, ValueRange inits,
+                     function_ref<Value(Value)> translate = {});
   /// Every thread's version of each value, and the reverse.
   SmallVector<Value> gather(ValueRange values);
   void scatter(ValueRange values, ValueRange all);

@@ -6,6 +6,7 @@
 #include "Target/LargeFunctions.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/IRBuilder.h"
@@ -99,8 +100,9 @@ static void widenBooleans(llvm::Function &function) {
   }
 }
 
-void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
-                       unsigned optLevel) {
+static void
+runPasses(llvm::Module &module, llvm::TargetMachine &machine, unsigned optLevel,
+          function_ref<llvm::ModulePassManager(llvm::PassBuilder &)> build) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;
@@ -125,10 +127,45 @@ void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
-  using Level = llvm::OptimizationLevel;
-  const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
-  builder.buildPerModuleDefaultPipeline(levels[std::min(optLevel, 3u)])
-      .run(module, modules);
+  build(builder).run(module, modules);
+}
+
+void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
+                       unsigned optLevel) {
+  runPasses(module, machine, optLevel, [&](llvm::PassBuilder &builder) {
+    using Level = llvm::OptimizationLevel;
+    const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
+    return builder.buildPerModuleDefaultPipeline(
+        levels[std::min(optLevel, 3u)]);
+  });
+}
+
+/// Whether it only hands its arguments on to the runtime, once.
+static bool isGlue(const llvm::Function &function) {
+  SmallVector<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>>
+      backEdges;
+  if (!function.isDeclaration())
+    llvm::FindFunctionBackedges(function, backEdges);
+  return backEdges.empty() && !function.isPresplitCoroutine() &&
+         llvm::none_of(llvm::instructions(function),
+                       [](const llvm::Instruction &instruction) {
+                         return isa<llvm::BinaryOperator>(instruction) &&
+                                !instruction.getType()->isIntegerTy();
+                       });
+}
+
+void offload::optimizeHost(llvm::Module &module, llvm::TargetMachine &machine,
+                           unsigned optLevel) {
+  if (!optLevel || !llvm::all_of(module, isGlue))
+    return optimize(module, machine, std::min(optLevel, 2u));
+  // The whole pipeline would take a quarter of a small kernel's compile time.
+  runPasses(module, machine, optLevel, [](llvm::PassBuilder &builder) {
+    llvm::ModulePassManager passes;
+    llvm::cantFail(builder.parsePassPipeline(
+        passes, "function(sroa,early-cse,instcombine<no-verify-fixpoint>,"
+                "simplifycfg),globaldce"));
+    return passes;
+  });
 }
 
 /// The x86 back end calls this even to move a bf16, and Debian 12's libgcc

@@ -26,6 +26,10 @@ createTargetMachine(llvm::Module &module, StringRef triple, StringRef cpu,
 void optimize(llvm::Module &module, llvm::TargetMachine &machine,
               unsigned optLevel);
 
+/// The same for the host's code, on which it spends less.
+void optimizeHost(llvm::Module &module, llvm::TargetMachine &machine,
+                  unsigned optLevel);
+
 llvm::Expected<std::string> generateCode(llvm::Module &module,
                                          llvm::TargetMachine &machine,
                                          llvm::CodeGenFileType type);
