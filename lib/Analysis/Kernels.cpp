@@ -67,7 +67,8 @@ int64_t offload::getMaxBlockThreads(KernelOp kernel) {
 }
 
 int64_t offload::countWorkgroupBytes(KernelOp kernel) {
-  int64_t bytes = 0;
+  // The wait for the previous kernel reads a word of its own.
+  int64_t bytes = Mapping::get(kernel).startsEarly ? 16 : 0;
   for (Value buffer : kernel.getWorkgroupBuffers())
     bytes += int64_t(
         llvm::alignTo(getBufferBytes(cast<MemRefType>(buffer.getType())), 16));

@@ -516,6 +516,7 @@ class Rules:
 
     def early_start(self) -> bool:
         self.make_blocks()
+        self.workgroup_bytes += 0 if self.starts_early else 16
         self.starts_early = True
         return True
 
