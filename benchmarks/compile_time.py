@@ -97,7 +97,9 @@ def make_loads(count: int) -> str:
     %s{n + 1} = arith.addf %s{n}, %v{n} : f32"""
     body += f"\n    %new = arith.negf %s{count} : f32"
     kernel = make_kernel("gather", f"%at: memref<?xindex>, %x: {BUFFER}", body)
-    return kernel + make_function("run", {"%at": "memref<?xindex>"} | PAIR, ["@gather(%at, %x, %y)"])
+    return kernel + make_function(
+        "run", {"%at": "memref<?xindex>"} | PAIR, ["@gather(%at, %x, %y)"]
+    )
 
 
 def make_arguments(count: int) -> str:
@@ -109,7 +111,9 @@ def make_arguments(count: int) -> str:
     %s{n + 1} = arith.addf %s{n}, %v{n} : f32"""
     body += f"\n    %new = arith.negf %s{count} : f32"
     kernel = make_kernel("add", ", ".join(f"{name}: {BUFFER}" for name in inputs), body)
-    return kernel + make_function("run", inputs | {"%y": BUFFER}, [f"@add({', '.join(inputs)}, %y)"])
+    return kernel + make_function(
+        "run", inputs | {"%y": BUFFER}, [f"@add({', '.join(inputs)}, %y)"]
+    )
 
 
 # Each is measured at its size, and at ten times that.
@@ -149,7 +153,11 @@ def main() -> None:
     parser.add_argument("programs", nargs="*", help=f"any of: {', '.join(PROGRAMS)}")
     parser.add_argument("--target", default="sm_90")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--print", type=int, metavar="SIZE", help="only print the programs")
     options = parser.parse_args()
+    if options.print:
+        print(*(PROGRAMS[name][0](options.print) for name in options.programs))
+        return
     if not shutil.which("offload-compile"):
         sys.exit("error: offload-compile is not on PATH")
     command = ["offload-compile", f"--target={options.target}"]
@@ -169,7 +177,9 @@ def main() -> None:
             print("nvcc is not on PATH, so it is not compared")
             return
         nvcc = ["nvcc", "-O3", "-c", f"-arch={options.target}"]
-        print_row("nvcc, 1 kernel", measure(nvcc, Path(folder, "twin.cu"), CUDA, options.repeats), one)
+        print_row(
+            "nvcc, 1 kernel", measure(nvcc, Path(folder, "twin.cu"), CUDA, options.repeats), one
+        )
 
 
 if __name__ == "__main__":

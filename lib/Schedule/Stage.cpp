@@ -39,19 +39,32 @@ static void forgetLayout(Value input) {
 /// Has the block copy `input` to `shared`, with its rows `pitch` apart.
 static void emitCopy(Emitter &emit, KernelOp kernel, Value input, Value shared,
                      Value pitch) {
+  // A thread starts this many loads before it waits for one.
+  constexpr int64_t batch = 4;
   Type i32 = emit.getI32Type();
-  Value end =
-      emit.min(emit.mul(emit.dim(input, 0), pitch), emit.dim(shared, 0));
-  emit.loop(emitPlaceInBlock(emit, kernel), end, getBlockThreads(kernel),
-            [&](Value place) {
-              Value number = emit.convert(place, i32),
-                    divisor = emit.convert(pitch, i32);
-              Value at[] = {emit.toIndex(emit.div(number, divisor)),
-                            emit.toIndex(emit.rem(number, divisor))};
-              emit.ifThen(emit.lt(at[1], emit.dim(input, 1)), [&] {
-                emit.store(emit.load(input, at), shared, place);
-              });
-            });
+  int64_t threads = getBlockThreads(kernel);
+  Value width = emit.dim(input, 1), divisor = emit.convert(pitch, i32);
+  Value rows = emit.select(emit.gt(width, 0), emit.dim(input, 0), 0),
+        end = emit.min(emit.mul(rows, pitch), emit.dim(shared, 0));
+  scf::ForOp loop = emit.loop(
+      emitPlaceInBlock(emit, kernel), end, batch * threads, [&](Value first) {
+        SmallVector<std::pair<Value, Value>> loaded;
+        for (int64_t k = 0; k < batch; ++k) {
+          // Past the end of the input or of a row, it repeats the last element.
+          Value place = emit.add(first, k * threads),
+                number = emit.min(emit.convert(place, i32),
+                                  emit.convert(emit.sub(end, 1), i32));
+          Value at[] = {
+              emit.toIndex(emit.div(number, divisor)),
+              emit.toIndex(emit.min(emit.rem(number, divisor),
+                                    emit.convert(emit.sub(width, 1), i32)))};
+          loaded.emplace_back(place, emit.load(input, at));
+        }
+        for (auto &entry : loaded)
+          emit.ifThen(emit.lt(entry.first, end),
+                      [&] { emit.store(entry.second, shared, entry.first); });
+      });
+  setUnrolling(loop, 1);
   gpu::BarrierOp::create(emit);
 }
 

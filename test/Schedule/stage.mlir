@@ -9,7 +9,8 @@
 // CHECK-SAME: workgroup(%[[SHARED:[a-z0-9_]+]]{{ ?}}: memref<256xi32,
 // CHECK: scf.for
 // CHECK: %[[V:.*]] = memref.load %[[X]][
-// CHECK-NEXT: memref.store %[[V]], %[[SHARED]][
+// CHECK-COUNT-3: memref.load %[[X]][
+// CHECK: memref.store %[[V]], %[[SHARED]][
 // CHECK: gpu.barrier
 // CHECK: %[[COPY:.*]] = memref.reinterpret_cast %[[SHARED]]
 // CHECK: memref.load %[[COPY]][

@@ -50,3 +50,17 @@ offload.kernel @waived(%f: f32, %t: index) block(64) workgroup(%s: !shared) unsa
   memref.store %f, %s[%t] : !shared
   offload.return
 }
+
+// With a constant block, each thread's index is tried.
+offload.kernel @permuted() block(8, 8) workgroup(%s: memref<64xindex, #gpu.address_space<workgroup>>) {
+  %c5 = arith.constant 5 : index
+  %c8 = arith.constant 8 : index
+  %x = gpu.thread_id x
+  %y = gpu.thread_id y
+  %column = arith.xori %x, %y : index
+  %row = arith.xori %y, %c5 : index
+  %first = arith.muli %row, %c8 : index
+  %at = arith.ori %first, %column : index
+  memref.store %x, %s[%at] : memref<64xindex, #gpu.address_space<workgroup>>
+  offload.return
+}

@@ -216,3 +216,16 @@ offload.kernel @condition_that_wraps(%f: f32, %n: index) block(64) workgroup(%s:
   }
   offload.return
 }
+
+// -----
+
+// expected-note @+1 {{add a gpu.barrier}}
+offload.kernel @folded() block(8, 8) workgroup(%s: memref<64xindex, #gpu.address_space<workgroup>>) {
+  %x = gpu.thread_id x
+  %y = gpu.thread_id y
+  %at = arith.xori %x, %y : index
+  // expected-error @+2 {{two threads may touch the same element of 's'}}
+  // expected-note @+1 {{may write it here}}
+  memref.store %x, %s[%at] : memref<64xindex, #gpu.address_space<workgroup>>
+  offload.return
+}

@@ -41,7 +41,7 @@ def CheckKernelsPass : OffloadPass<"offload-check-kernels"> {
 def PlanLaunchesPass : OffloadPass<"offload-plan-launches"> {
   let summary = "Gives each launch its size, and checks its shape";
   let description = [{
-    Derives the size from the regions where the launch gives none. Proves
+    Derives the size from the regions and covers, if the launch gives none. Proves
     `one-owner` with Presburger arithmetic, by listing the smallest launches in
     which two threads share an element. What depends on run-time values becomes
     a comparison before the launch.

@@ -58,6 +58,27 @@ func.func @subview_in_an_empty_loop() {
   return
 }
 
+// CASE: subview_before_an_empty_loop launches=?
+func.func @subview_before_an_empty_loop() {
+  %c0 = arith.constant 0 : index
+  %far = arith.constant 100000000000 : index
+  %seven = arith.constant 7 : i32
+  %m = call @grid20x20() : () -> !grid
+  %y = call @ints100() : () -> !ints
+  %row = call @opaque(%far) : (index) -> index
+  %none = call @opaque(%c0) : (index) -> index
+  %part = memref.subview %m[%row, 0] [1, 20] [1, 1] : !grid to memref<20xi32, strided<[1], offset: ?>>
+  affine.for %i = 0 to 20 {
+    affine.store %seven, %y[%i] : !ints
+    affine.for %j = 0 to %none {
+      %0 = memref.load %part[%i] : memref<20xi32, strided<[1], offset: ?>>
+      affine.store %0, %y[%i] : !ints
+    }
+  }
+  call @show(%y) : (!ints) -> ()
+  return
+}
+
 // CASE: unused_temporary launches=1
 func.func @unused_temporary() {
   %x = call @ints100() : () -> !ints
