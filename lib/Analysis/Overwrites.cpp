@@ -5,6 +5,9 @@
 
 #include "Analysis/Ownership.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 using namespace mlir;
 using namespace mlir::offload;
 

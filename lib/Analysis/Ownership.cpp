@@ -12,7 +12,6 @@
 using namespace mlir;
 using namespace mlir::offload;
 using Expr = IntegerSystem::Expr;
-using llvm::DynamicAPInt;
 
 /// The work limits. Integer programming is exponential in the divisions and in
 /// the bits of their constants, so a map with divisions gets fewer searches.

@@ -115,6 +115,10 @@ void offload::dropMarks(ModuleOp module) {
     Role roles = getRoles(op);
     for (NamedAttribute mark : llvm::to_vector(op->getDiscardableAttrs())) {
       StringRef name = mark.getName();
+      if (isa<ScheduleAttr>(mark.getValue()) && name != ScheduleAttr::name)
+        emitWarning(
+            op->getLoc(),
+            "a schedule has no effect unless it is named 'offload.schedule'");
       if (!name.consume_front("offload.") ||
           isa<ScheduleAttr, SourceAttr>(mark.getValue()))
         continue;

@@ -108,8 +108,16 @@ LogicalResult Covers::takeFrom(KernelOp kernel, ArrayRef<LaunchOp> launches) {
     if (slice.contains(op))
       ordered.push_back(op);
   });
-  for (Operation *op : ordered)
+  for (Operation *op : ordered) {
     ops.push_back(op->clone(mapping));
+    // Every thread would make this division, so it is wrong if it traps.
+    if (op->getParentOp() != kernel || !mayTrap(op) ||
+        !op->getResult(0).getType().isIntOrIndex())
+      continue;
+    Emitter emit(&ops.back());
+    RequireOp::create(emit, emit.negate(emitTraps(emit, &ops.back())),
+                      "integer division by zero or overflow", ValueRange());
+  }
 
   if (covers.size() == 1 && isExact(covers[0], kernel, launches))
     covers[0].getResult().replaceAllUsesWith(Emitter(covers[0]).boolean(true));

@@ -190,6 +190,15 @@ void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
   if (verdicts.anyStays || contains<RequireOp>(kernel))
     failing.insert(kernel.getNameAttr());
   SmallVector<unsigned> open = findOpenStrides(kernel);
+  // A stride that is plainly not 1 must not cost the faster version.
+  llvm::erase_if(open, [&](unsigned index) {
+    return llvm::all_of(launches, [&](LaunchOp launch) {
+      auto type =
+          cast<MemRefType>(stripCasts(launch.getArgs()[index]).getType());
+      int64_t stride = type.getStridesAndOffset().first.back();
+      return ShapedType::isStatic(stride) && stride != 1;
+    });
+  });
   SmallVector<Value> conditions;
   for (LaunchOp launch : launches) {
     Emitter emit(launch);

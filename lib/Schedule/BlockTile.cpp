@@ -204,7 +204,9 @@ static LogicalResult tile(KernelOp kernel, BlockTileAttr step) {
         "alike, by steps of 1 and not plainly fewer than 8 times. The loop "
         "stores nothing, and loads at most 20 bytes, each the same for a row "
         "of threads or for a column. If it updates an element in place, put "
-        "#offload.promote first");
+        "#offload.promote first. The rest of the kernel has no reduction, "
+        "atomic op or branch that threads take differently, such as "
+        "#offload.coarsen makes");
   }
 
   SmallVector<Value> size = emitThreadCounts(emit, kernel);

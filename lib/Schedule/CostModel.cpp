@@ -56,6 +56,10 @@ private:
          ("kernel '" + getSourceName(kernel) + "' " + text).str()});
   }
 
+  /// Whether there is room for a fast path and a staged one beside the body.
+  bool canCopy() {
+    return !hasLargeAllocas(kernel) && numOps * 5 <= maxScheduledOps;
+  }
   std::optional<unsigned> findInputToStage();
   StringRef countItems(unsigned axis, int64_t &count);
   void addItems(std::optional<unsigned> staged, bool &spreads,
@@ -104,7 +108,7 @@ std::optional<unsigned> Chooser::findInputToStage() {
       continue;
     Value parameter = kernel.getArgument(use.parameter);
     MemRefType type = getBufferType(parameter.getType());
-    if (canStage(parameter) && !hasLargeAllocas(kernel) &&
+    if (canStage(parameter) && canCopy() &&
         (!type.hasStaticShape() ||
          getBufferBytes(type) <= hardware.stagedBytes))
       return use.parameter;
@@ -171,6 +175,8 @@ void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
   constexpr int64_t halfOccupancy = 4;
   if (why.empty()) {
     add<CoarsenAttr>(LaunchAxis(axis), items, 1);
+    // One block then works while the other copies.
+    occupancy = staged ? 2 : 0;
     say("items", true,
         "runs " + Twine(items) + " elements a thread along " +
             stringifyLaunchAxis(LaunchAxis(axis)));
@@ -188,7 +194,7 @@ void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
     if ((sideBySide || inTurn) && !use.shifted && use.parameter != staged)
       aligned.insert(use.parameter);
   }
-  if (!aligned.empty() && hasLargeAllocas(kernel))
+  if (!canCopy())
     aligned.clear();
   if (!aligned.empty())
     add<VectorizeAttr>(aligned.getArrayRef());

@@ -9,9 +9,6 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-/// LLVM takes minutes over a larger function.
-constexpr int64_t maxOps = 200'000;
-
 ArrayRef<Attribute> offload::getSteps(KernelOp kernel) {
   auto schedule = getMark<ScheduleAttr>(kernel);
   auto steps =
@@ -52,10 +49,10 @@ LogicalResult offload::requireNoBlocks(KernelOp kernel, Attribute step) {
 
 LogicalResult offload::requireRoom(KernelOp kernel, Attribute step,
                                    int64_t copies) {
-  if (countOps(kernel) * copies <= maxOps)
+  if (countOps(kernel) * copies <= maxScheduledOps)
     return success();
   return refuse(kernel, step,
-                "it would have more than " + Twine(maxOps) + " ops");
+                "it would have more than " + Twine(maxScheduledOps) + " ops");
 }
 
 OldBody::OldBody(KernelOp kernel)

@@ -17,6 +17,9 @@
 
 namespace mlir::offload {
 
+/// LLVM takes minutes over a larger function.
+constexpr int64_t maxScheduledOps = 20'000;
+
 /// The steps that are left for `any` target.
 ArrayRef<Attribute> getSteps(KernelOp kernel);
 void setSteps(KernelOp kernel, ArrayRef<Attribute> steps);

@@ -271,7 +271,7 @@ func.func @main(%ok: i1, %n: index) {
 
 // -----
 
-// expected-error @+1 {{it would have more than 200000 ops}}
+// expected-error @+1 {{it would have more than 20000 ops}}
 offload.kernel @k(%m: index) attributes {offload.schedule = #offload.schedule<{
       any = [#offload.coarsen<axis = x, items = 64>,
              #offload.coarsen<axis = x, items = 64>,

@@ -117,7 +117,8 @@ LogicalResult HostLowering::lowerLaunch(LaunchOp op) {
     return emitError(kernel.getLoc())
            << "the schedules of kernel '" << getSourceName(kernel)
            << "' give its targets different blocks, but libomptarget does not "
-              "say which target runs; give them the same [schedule]";
+              "say which target runs; write one list for 'any' target, since "
+              "the compiler chooses for those left out [schedule]";
 
   RuntimeCall query(op, op.getDevice());
   calls.emit("offloadRtFindImage", query);

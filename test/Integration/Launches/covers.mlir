@@ -117,3 +117,17 @@ func.func @too_few_threads() {
   offload.launch @asks(%c10) threads(%c3) : index
   return
 }
+
+// CASE: extent_divides_by_zero
+offload.kernel private @divides(%n: index, %d: index) {
+  // ERROR: integer division by zero or overflow
+  %extent = arith.divui %n, %d : index
+  %inside = offload.cover(%extent) "the loop"
+  offload.return
+}
+func.func @extent_divides_by_zero() {
+  %c0 = arith.constant 0 : index
+  %c10 = arith.constant 10 : index
+  offload.launch @divides(%c10, %c0) : index, index
+  return
+}
