@@ -441,4 +441,5 @@ def test_the_benchmarks_are_right_and_keep_no_checks(name, monkeypatch):
     remarks = [d.message for d in mo.compile(function.mlir(*arguments), remarks=True).remarks]
     bounds = [message for message in remarks if "[bounds]" in message]
     assert bounds and all(message.endswith("is made at the launch [bounds]") for message in bounds)
-    assert any("elements a thread along" in message for message in remarks)
+    tuned = mo.stages(function.mlir(*arguments), target="sm_90")["3-tuned.mlir"]
+    assert "#offload.coarsen" in tuned
