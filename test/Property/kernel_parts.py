@@ -3,10 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
+from typing import TYPE_CHECKING
 
 from fragments import weighted
 from model import Body, Node, Printer
 
+if TYPE_CHECKING:
+    from schedules import Plan
+
+ELEMENTS = {"i32": 5, "f32": 5, "i8": 1, "i16": 1, "i64": 1, "f16": 1, "f64": 2}
+LAYOUTS = {"dense": 5, "rows": 3, "strided": 1}
 # A table has at least this many rows and columns.
 LEAST = 5
 

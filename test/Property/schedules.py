@@ -24,12 +24,10 @@ from batches import (
 )
 from fragments import weighted
 from harness import make_parser, on_gpu, run
-from kernel_parts import LEAST, Array, Part, Writer, count_bytes
+from kernel_parts import ELEMENTS, LEAST, Array, Part, Writer, count_bytes
 from model import Body, Printer, Var
 from schedule_rules import Rules, Step, draw_step
 
-ELEMENTS = {"i32": 5, "f32": 5, "i8": 1, "i16": 1, "i64": 1, "f16": 1, "f64": 2}
-LAYOUTS = {"dense": 5, "rows": 3, "strided": 1}
 # Sizes at and around the edges of items, warps, tiles and blocks.
 EDGES = [0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 45, 63, 64, 65, 127, 128, 129]
 EDGES += [255, 256, 257, 511, 513, 1023, 1024, 1025, 2049, 4099]
