@@ -156,7 +156,11 @@ static bool isGlue(const llvm::Function &function) {
 
 void offload::optimizeHost(llvm::Module &module, llvm::TargetMachine &machine,
                            unsigned optLevel) {
-  if (!optLevel || !llvm::all_of(module, isGlue))
+  // In more code than this, the optimiser saves the code generator more time
+  // than it takes.
+  constexpr unsigned maxInstructions = 2000;
+  if (!optLevel || module.getInstructionCount() > maxInstructions ||
+      !llvm::all_of(module, isGlue))
     return optimize(module, machine, std::min(optLevel, 2u));
   // The whole pipeline would take a quarter of a small kernel's compile time.
   runPasses(module, machine, optLevel, [](llvm::PassBuilder &builder) {
