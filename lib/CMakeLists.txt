@@ -4,8 +4,8 @@ add_subdirectory(Runtime)
 # depends only on those before it.
 add_library(MLIROffload SHARED)
 add_library(offload::MLIROffload ALIAS MLIROffload)
-foreach(folder Dialect Analysis Safety Target Import Host Schedule Conversion
-    Driver)
+foreach(folder Dialect Analysis Safety Target Import Arrays Host Schedule
+    Conversion Driver)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(MLIROffload PRIVATE ${sources})
 endforeach()

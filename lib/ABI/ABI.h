@@ -11,7 +11,8 @@
 
 namespace offloadrt::abi {
 
-constexpr uint32_t version = 1;
+/// Version 2 counts on `groupTickets` being zero, and adds `Event::Acquire`.
+constexpr uint32_t version = 2, oldestVersion = 1;
 
 /// One file in LLVM's offload binary format.
 struct Image {
@@ -103,6 +104,11 @@ struct State {
 };
 static_assert(sizeof(State) == 1024);
 
+/// Until there is a fault, the end of `State::text` holds tickets of 16 bits
+/// for this many groups of blocks.
+constexpr int64_t maxTicketGroups = 128,
+                  groupTickets = sizeof(State) - 2 * maxTicketGroups;
+
 /// Runs `task(data, range)` for each range from 0 to `count`, on many threads.
 /// With `zigzags`, a thread takes its ranges backwards in every other call.
 using Task = void(void *data, int64_t range);
@@ -134,6 +140,8 @@ enum class Event : uint8_t {
   EndRound,
   /// The host frees a buffer.
   Free,
+  /// The thread takes a ticket, and so follows the blocks that have ended.
+  Acquire,
 };
 /// What the compiler has proved about an access.
 enum Claims : uint8_t {

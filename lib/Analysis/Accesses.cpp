@@ -3,6 +3,9 @@
 
 #include "Analysis/Accesses.h"
 
+#include "Dialect/Emitter.h"
+
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -29,7 +32,7 @@ std::optional<Access> offload::getAccess(Operation *op) {
   };
   llvm::TypeSwitch<Operation *>(op)
       .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
-            memref::GenericAtomicRMWOp>(
+            memref::GenericAtomicRMWOp, AtomicLoadOp, AtomicStoreOp>(
           [&](auto op) { set(op.getMemref(), op.getIndices()); })
       .Case<vector::LoadOp, vector::StoreOp>([&](auto op) {
         set(op.getBase(), op.getIndices(), op.getVectorType());
@@ -58,10 +61,48 @@ std::optional<Access> offload::getAccess(Operation *op) {
       });
   if (!access.op)
     return std::nullopt;
-  bool atomic = isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op);
+  bool atomic = isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
+                    AtomicLoadOp, AtomicStoreOp>(op);
   access.reads = atomic || op->getNumResults() != 0;
   access.writes = atomic || op->getNumResults() == 0;
   return access;
+}
+
+Value offload::getWholeBuffer(Value memref) {
+  while (isa_and_nonnull<memref::CastOp, memref::SubViewOp, SliceOp>(
+      memref.getDefiningOp()))
+    memref = memref.getDefiningOp()->getOperand(0);
+  return memref;
+}
+
+SmallVector<Value> offload::emitWholeIndices(Emitter &emit, Value memref,
+                                             ValueRange indices) {
+  if (getWholeBuffer(memref) == memref)
+    return indices;
+  Operation *op = memref.getDefiningOp();
+  SmallVector<Value> outer;
+  if (auto slice = dyn_cast<SliceOp>(op)) {
+    outer = slice.getOrigin();
+    for (auto [dim, index] : llvm::zip(slice.getDims(), indices))
+      outer[dim] = emit.add(outer[dim], index);
+  } else if (auto subview = dyn_cast<memref::SubViewOp>(op)) {
+    auto get = [&](OpFoldResult value) {
+      return getValueOrCreateConstantIndexOp(emit, emit.getLoc(), value);
+    };
+    llvm::SmallBitVector dropped = subview.getDroppedDims();
+    for (auto [dim, offset, stride] : llvm::enumerate(
+             subview.getMixedOffsets(), subview.getMixedStrides())) {
+      outer.push_back(get(offset));
+      if (dropped[dim])
+        continue;
+      outer.back() =
+          emit.add(outer.back(), emit.mul(indices.front(), get(stride)));
+      indices = indices.drop_front();
+    }
+  } else {
+    outer = indices;
+  }
+  return emitWholeIndices(emit, op->getOperand(0), outer);
 }
 
 /// The values that may hold what `use` passes on.

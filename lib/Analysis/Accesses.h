@@ -27,6 +27,14 @@ struct Access {
 /// Nothing if `op` is not such an access.
 std::optional<Access> getAccess(Operation *op);
 
+class Emitter;
+
+/// The buffer under the casts, slices and subviews that `memref` comes from.
+Value getWholeBuffer(Value memref);
+/// The indices in that buffer of an element of `memref`.
+SmallVector<Value> emitWholeIndices(Emitter &emit, Value memref,
+                                    ValueRange indices);
+
 /// Visits each use of `memref`, and of every value that may be a view of it.
 void forEachUseOfViews(Value memref, function_ref<void(OpOperand &)> visit);
 

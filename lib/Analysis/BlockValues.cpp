@@ -2,6 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/BlockValues.h"
+#include "Analysis/Kernels.h"
+#include "Analysis/Linear.h"
+#include "Dialect/Threads.h"
 
 #include "Dialect/Emitter.h"
 
@@ -41,29 +44,77 @@ static std::optional<APInt> apply(Operation *op, const APInt &a,
           [&](arith::ShRUIOp) { return shifts ? Result(a.lshr(b)) : Result(); })
       .Case(
           [&](arith::ShRSIOp) { return shifts ? Result(a.ashr(b)) : Result(); })
+      .Case([&](arith::FloorDivSIOp) {
+        return divides ? Result(llvm::APIntOps::RoundingSDiv(
+                             a, b, APInt::Rounding::DOWN))
+                       : Result();
+      })
+      .Case([&](arith::MinSIOp) { return llvm::APIntOps::smin(a, b); })
+      .Case([&](arith::MaxSIOp) { return llvm::APIntOps::smax(a, b); })
+      .Case([&](arith::MinUIOp) { return llvm::APIntOps::umin(a, b); })
+      .Case([&](arith::MaxUIOp) { return llvm::APIntOps::umax(a, b); })
+      .Case([&](arith::CmpIOp compare) {
+        return APInt(1, arith::applyCmpPredicate(compare.getPredicate(), a, b));
+      })
       .Default(Result());
 }
 
-std::vector<APInt> BlockValues::compute(Operation *op, unsigned depth) {
-  int64_t size = llvm::product_of(block);
-  std::vector<APInt> values;
-  if (APInt constant; matchPattern(op, m_ConstantInt(&constant))) {
-    values.assign(size, constant);
-  } else if (auto id = dyn_cast<gpu::ThreadIdOp>(op)) {
+static std::optional<int64_t> evaluateId(Operation *op, ArrayRef<int64_t> block,
+                                         int64_t thread) {
+  if (auto id = dyn_cast<gpu::ThreadIdOp>(op)) {
     auto axis = unsigned(id.getDimension());
-    int64_t stride = llvm::product_of(block.take_front(axis));
-    for (int64_t thread = 0; thread < size; ++thread)
-      values.emplace_back(64, thread / stride % block[axis]);
-  } else if (op->getNumOperands() == 2 &&
-             isa<arith::ArithDialect>(op->getDialect())) {
-    ArrayRef<APInt> first = get(op->getOperand(0), depth + 1),
-                    second = get(op->getOperand(1), depth + 1);
-    for (auto [a, b] : llvm::zip(first, second)) {
-      std::optional<APInt> result = apply(op, a, b);
-      if (!result)
-        return {};
-      values.push_back(*result);
-    }
+    return thread / llvm::product_of(block.take_front(axis)) % block[axis];
+  }
+  if (isa<gpu::LaneIdOp>(op))
+    return thread % shuffleLanes;
+  if (isa<gpu::SubgroupIdOp>(op))
+    return thread / shuffleLanes;
+  // Otherwise the block is only a bound.
+  if (!isa<gpu::BlockDimOp, gpu::NumSubgroupsOp>(op) ||
+      !op->getParentOfType<KernelOp>().getBlock())
+    return std::nullopt;
+  if (auto size = dyn_cast<gpu::BlockDimOp>(op))
+    return block[unsigned(size.getDimension())];
+  return llvm::divideCeilSigned(llvm::product_of(block), shuffleLanes);
+}
+
+std::optional<APInt> offload::evaluate(Operation *op, ArrayRef<APInt> operands,
+                                       ArrayRef<int64_t> block,
+                                       int64_t thread) {
+  unsigned width =
+      op->getNumResults() == 1 ? getIntegerWidth(op->getResult(0)) : 0;
+  if (!width)
+    return std::nullopt;
+  if (operands.size() == 2)
+    return apply(op, operands[0], operands[1]);
+  if (isa<arith::SelectOp>(op))
+    return operands[operands[0].isZero() ? 2 : 1];
+  if (isa<arith::IndexCastOp, arith::ExtSIOp, arith::TruncIOp>(op))
+    return operands[0].sextOrTrunc(width);
+  if (isa<arith::IndexCastUIOp, arith::ExtUIOp>(op))
+    return operands[0].zextOrTrunc(width);
+  if (std::optional<int64_t> id = evaluateId(op, block, thread))
+    return APInt(width, *id);
+  APInt constant;
+  return matchPattern(op, m_ConstantInt(&constant)) ? std::optional(constant)
+                                                    : std::nullopt;
+}
+
+std::vector<APInt> BlockValues::compute(Operation *op, unsigned depth) {
+  SmallVector<ArrayRef<APInt>> columns;
+  for (Value operand : op->getOperands())
+    if (columns.emplace_back(get(operand, depth + 1)).empty())
+      return {};
+  std::vector<APInt> values;
+  for (int64_t thread : llvm::seq(llvm::product_of(block))) {
+    std::optional<APInt> result =
+        evaluate(op,
+                 llvm::map_to_vector(
+                     columns, [&](ArrayRef<APInt> all) { return all[thread]; }),
+                 block, thread);
+    if (!result)
+      return {};
+    values.push_back(*result);
   }
   return values;
 }

@@ -8,6 +8,11 @@
 
 namespace mlir::offload {
 
+/// The result of an op on these integers, in the thread with this number of a
+/// block with three extents. Nothing if it is not defined, or needs more.
+std::optional<APInt> evaluate(Operation *op, ArrayRef<APInt> operands,
+                              ArrayRef<int64_t> block, int64_t thread);
+
 /// Computes the integers that follow from constants and thread ids alone, for
 /// every thread of a block of known shape. That is exact, and far quicker than
 /// integer programming once there are divisions.

@@ -80,7 +80,7 @@ offload::findBufferUses(KernelOp kernel, ArrayRef<Divergence> divergences) {
     }
     for (auto [axis, divergence] : llvm::enumerate(divergences))
       use.steps.push_back(
-          divergence.varies(buffer) || access->isAtomic()
+          divergence.varies(buffer)
               ? Step::Far
               : classify(indices, axis, divergence, unitStride));
     uses.push_back(use);

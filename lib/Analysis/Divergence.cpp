@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Divergence.h"
+#include "Analysis/BlockValues.h"
+#include "Dialect/Threads.h"
 
 #include "Analysis/Kernels.h"
 
@@ -16,12 +18,38 @@ using namespace mlir::offload;
 /// operands of a reduction's combiner are not followed.
 static bool alwaysVaries(Operation *op) {
   return isa<memref::AllocaOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp,
-             gpu::ShuffleOp, gpu::LaneIdOp, scf::ReduceOp, ViewOp,
-             ThreadNumberOp, CoverOp>(op);
+             AtomicLoadOp, gpu::LaneIdOp, gpu::SubgroupIdOp, scf::ReduceOp,
+             ViewOp, ThreadNumberOp, CoverOp>(op) ||
+         isSubgroupOp(op);
 }
 
 Divergence Divergence::withinBlock(KernelOp kernel) {
   return {kernel, llvm::IsaPred<gpu::ThreadIdOp, gpu::GlobalIdOp>};
+}
+
+Divergence Divergence::withinSubgroup(KernelOp kernel,
+                                      ArrayRef<int64_t> block) {
+  BlockValues values(block);
+  auto isUniform = [&](Operation *op) {
+    if (auto reduce = dyn_cast<gpu::SubgroupReduceOp>(op))
+      return reduce.getClusterSize().value_or(shuffleLanes) == shuffleLanes;
+    if (auto broadcast = dyn_cast<gpu::SubgroupBroadcastOp>(op))
+      return !broadcast.getLane() ||
+             matchPattern(broadcast.getLane(), m_Constant());
+    if (isa<BallotOp, gpu::SubgroupIdOp>(op))
+      return true;
+    if (block.empty() || op->getNumResults() != 1)
+      return false;
+    ArrayRef<APInt> all = values.get(op->getResult(0));
+    return !all.empty() && llvm::all_of(llvm::seq(all.size()), [&](size_t i) {
+      return all[i] == all[i - i % shuffleLanes];
+    });
+  };
+  return {kernel, llvm::IsaPred<gpu::ThreadIdOp, gpu::GlobalIdOp>, isUniform};
+}
+
+Divergence Divergence::withinLaunch(KernelOp kernel) {
+  return {kernel, llvm::IsaPred<gpu::GlobalIdOp>};
 }
 
 Divergence Divergence::alongAxis(KernelOp kernel, unsigned axis) {
@@ -39,11 +67,14 @@ Divergence Divergence::withinPlane(KernelOp kernel) {
 }
 
 Divergence::Divergence(KernelOp kernel,
-                       function_ref<bool(Operation *)> isSource) {
+                       function_ref<bool(Operation *)> isSource,
+                       function_ref<bool(Operation *)> isUniform) {
   for (bool changed = true; changed;) {
     changed = false;
-    kernel.getBody().walk<WalkOrder::PreOrder>(
-        [&](Operation *op) { changed |= update(op, isSource); });
+    kernel.getBody().walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (!isUniform || !isUniform(op))
+        changed |= update(op, isSource);
+    });
   }
 }
 

@@ -14,6 +14,10 @@ class Divergence {
 public:
   /// The group is a block.
   static Divergence withinBlock(KernelOp kernel);
+  /// The group is a subgroup. `block` numbers the threads, unless it is empty.
+  static Divergence withinSubgroup(KernelOp kernel, ArrayRef<int64_t> block);
+  /// The group is the whole launch of a kernel that cannot see its block.
+  static Divergence withinLaunch(KernelOp kernel);
   /// The group is the threads that differ only in their global id on `axis`.
   static Divergence alongAxis(KernelOp kernel, unsigned axis);
 
@@ -29,7 +33,8 @@ public:
   Operation *findSplitAround(Operation *op) const;
 
 private:
-  Divergence(KernelOp kernel, function_ref<bool(Operation *)> isSource);
+  Divergence(KernelOp kernel, function_ref<bool(Operation *)> isSource,
+             function_ref<bool(Operation *)> isUniform = {});
   bool update(Operation *op, function_ref<bool(Operation *)> isSource);
 
   DenseSet<Value> varying;

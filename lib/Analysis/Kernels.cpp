@@ -4,6 +4,7 @@
 #include "Analysis/Kernels.h"
 
 #include "ABI/ABI.h"
+#include "Dialect/Threads.h"
 #include "Dialect/Values.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -43,6 +44,8 @@ bool offload::seesBlock(KernelOp kernel) {
          hasRole(kernel, Role::MayAlias) ||
          contains<gpu::ThreadIdOp, gpu::BlockIdOp, gpu::BlockDimOp,
                   gpu::GridDimOp, gpu::BarrierOp, gpu::ShuffleOp, gpu::LaneIdOp,
+                  gpu::SubgroupIdOp, gpu::NumSubgroupsOp, gpu::SubgroupReduceOp,
+                  gpu::SubgroupBroadcastOp, BallotOp,
                   gpu::DynamicSharedMemoryOp>(kernel);
 }
 
@@ -52,7 +55,8 @@ bool offload::hasBlocks(KernelOp kernel) {
 
 int64_t offload::getBlockThreads(KernelOp kernel) {
   DistributeAttr blocks = Mapping::get(kernel).blocks;
-  if (blocks ? blocks.getSpread() : !kernel.getBlock())
+  if (blocks ? blocks.getSpread() || Mapping::get(kernel).teams
+             : !kernel.getBlock())
     return 0;
   return getMaxBlockThreads(kernel);
 }
@@ -75,14 +79,16 @@ int64_t offload::countWorkgroupBytes(KernelOp kernel) {
   return bytes;
 }
 
-int64_t offload::countReducedElements(KernelOp kernel) {
-  int64_t count = 0;
-  for (Value parameter : kernel.getParameters())
-    if (auto region = dyn_cast<RegionType>(parameter.getType());
-        region && !parameter.use_empty() &&
-        region.getPartition().kind == Partition::Kind::Reduce)
-      count += region.getBuffer().getNumElements();
-  return count;
+bool offload::hasWholeSubgroups(KernelOp kernel) {
+  DistributeAttr blocks = Mapping::get(kernel).blocks;
+  int64_t threads = getBlockThreads(kernel);
+  return (blocks && blocks.getThreads()) ||
+         (threads && threads % shuffleLanes == 0);
+}
+
+bool offload::isSubgroupOp(Operation *op) {
+  return isa<gpu::ShuffleOp, gpu::SubgroupReduceOp, gpu::SubgroupBroadcastOp,
+             BallotOp>(op);
 }
 
 int64_t offload::countOps(Operation *root) {
@@ -168,33 +174,6 @@ std::string offload::getSymbolName(KernelOp kernel) {
   if (llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
     return ("kernel_" + name).str();
   return "kernelx_" + llvm::toHex(name);
-}
-
-Value offload::emitIdentity(ImplicitLocOpBuilder &builder, RegionType region) {
-  Type element = region.getBuffer().getElementType();
-  Partition partition = region.getPartition();
-  if (Attribute custom = partition.customCombiner)
-    return cast<CombinerAttrInterface>(custom).emitIdentity(builder, element);
-  arith::AtomicRMWKind kind = partition.combiner;
-  // Adding +0.0 would turn -0.0 into +0.0, so it could not be folded away.
-  if (kind == arith::AtomicRMWKind::addf)
-    return arith::ConstantOp::create(builder,
-                                     builder.getFloatAttr(element, -0.0));
-  if (!element.isIndex())
-    return arith::getIdentityValue(kind, element, builder, builder.getLoc());
-  return arith::IndexCastOp::create(
-      builder, element,
-      arith::getIdentityValue(kind, builder.getI64Type(), builder,
-                              builder.getLoc()));
-}
-
-Value offload::emitCombine(ImplicitLocOpBuilder &builder, RegionType region,
-                           Value a, Value b) {
-  Partition partition = region.getPartition();
-  if (Attribute custom = partition.customCombiner)
-    return cast<CombinerAttrInterface>(custom).emitCombine(builder, a, b);
-  return arith::getReductionOp(partition.combiner, builder, builder.getLoc(), a,
-                               b);
 }
 
 std::string offload::describeLocation(Location loc) {

@@ -25,8 +25,11 @@ int64_t getMaxBlockThreads(KernelOp kernel);
 /// What the kernel's workgroup buffers take on a GPU.
 int64_t countWorkgroupBytes(KernelOp kernel);
 
-/// How many numbers the kernel's reductions produce.
-int64_t countReducedElements(KernelOp kernel);
+/// Whether each subgroup of such a kernel has all its 32 threads.
+bool hasWholeSubgroups(KernelOp kernel);
+
+/// Whether the op passes values among the threads of a subgroup.
+bool isSubgroupOp(Operation *op);
 
 int64_t countOps(Operation *root);
 
@@ -56,11 +59,6 @@ void setSourceName(KernelOp kernel, const Twine &name);
 
 /// A name for the kernel's device code that PTX, ELF and C all accept.
 std::string getSymbolName(KernelOp kernel);
-
-/// The identity of a `reduce` region's combiner, and the combiner itself.
-Value emitIdentity(ImplicitLocOpBuilder &builder, RegionType region);
-Value emitCombine(ImplicitLocOpBuilder &builder, RegionType region, Value a,
-                  Value b);
 
 Value stripCasts(Value value);
 /// Looks through subviews, casts and the like.

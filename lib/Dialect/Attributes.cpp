@@ -19,8 +19,8 @@ void OffloadDialect::registerAttributes() {
 #define GET_ATTRDEF_LIST
 #include "Dialect/Attributes.cpp.inc"
       >();
-  declarePromisedInterfaces<StepAttrInterface, PromoteAttr, LoadEarlyAttr,
-                            CoarsenAttr, VectorizeAttr, NarrowAttr,
-                            DistributeAttr, BlockTileAttr, StageAttr,
-                            EarlyStartAttr, OccupancyAttr, ZigzagAttr>();
+  declarePromisedInterfaces<
+      StepAttrInterface, PromoteAttr, LoadEarlyAttr, CoarsenAttr, VectorizeAttr,
+      NarrowAttr, DistributeAttr, BlockTileAttr, TeamAttr, PrivatizeAttr,
+      StageAttr, EarlyStartAttr, OccupancyAttr, ZigzagAttr>();
 }

@@ -340,9 +340,36 @@ LogicalResult RecycleOp::verify() {
 }
 
 LogicalResult ContributeOp::verify() {
-  RegionType region = getTarget().getType();
-  if (region.getPartition().kind != Partition::Kind::Reduce ||
-      getAccumulator().getType() != getViewType(region))
-    return emitOpError("needs a 'reduce' region and its accumulator");
+  for (auto [accumulator, target] :
+       llvm::zip(getAccumulators(), getTargets())) {
+    auto region = cast<RegionType>(target.getType());
+    if (region.getPartition().kind != Partition::Kind::Reduce ||
+        accumulator.getType() != getViewType(region))
+      return emitOpError("needs 'reduce' regions and their accumulators");
+  }
+  return success();
+}
+
+LogicalResult AccumulateOp::verify() {
+  auto fits = [&](Type value, Type target) {
+    auto region = cast<RegionType>(target);
+    return value == region.getBuffer().getElementType() &&
+           region.getRank() == int64_t(getIndices().size()) &&
+           (getKind() || region.getPartition().kind == Partition::Kind::Reduce);
+  };
+  if (getTargets().empty() ||
+      !llvm::all_of_zip(getValues().getTypes(), getTargets().getTypes(), fits))
+    return emitOpError(
+        "needs a key and a value for each region, and a combiner");
+  return success();
+}
+
+LogicalResult CombineOp::verifyRegions() {
+  Block &body = getRegion().front();
+  if (body.getArgumentTypes() != getOperandTypes() ||
+      body.getTerminator()->getOperandTypes() !=
+          getOperation()->getResultTypes())
+    return emitOpError(
+        "needs a region from its operands' types to its result's");
   return success();
 }

@@ -81,7 +81,12 @@ Mapping Mapping::get(MappingAttr attribute) {
           attribute.getGrain(),
           attribute.getAddedBuffers(),
           attribute.getStartsEarly(),
-          attribute.getZigzags()};
+          attribute.getZigzags(),
+          attribute.getFlat(),
+          attribute.getTeams(),
+          attribute.getTables()
+              ? llvm::to_vector(attribute.getTables().asArrayRef())
+              : SmallVector<int32_t>()};
 }
 
 Mapping Mapping::get(KernelOp kernel) {
@@ -91,9 +96,11 @@ Mapping Mapping::get(KernelOp kernel) {
 }
 
 MappingAttr Mapping::getAttr() const {
-  return MappingAttr::get(threads.getContext(), AffineMapAttr::get(threads),
-                          blocks, occupancy, grain, addedBuffers, startsEarly,
-                          zigzags);
+  return MappingAttr::get(
+      threads.getContext(), AffineMapAttr::get(threads), blocks, occupancy,
+      grain, addedBuffers, startsEarly, zigzags, flat, teams,
+      tables.empty() ? nullptr
+                     : DenseI32ArrayAttr::get(threads.getContext(), tables));
 }
 
 /// The roles on whose truth no proof relies.

@@ -78,6 +78,12 @@ struct Mapping {
   /// How many of its last workgroup buffers the steps have added.
   unsigned addedBuffers = 0;
   bool startsEarly = false, zigzags = false;
+  /// Whether its blocks lie along x alone, whatever axes the launch has.
+  bool flat = false;
+  /// Not null if teams share its loops.
+  TeamsAttr teams = {};
+  /// The regions of which each worker has a table in scratch memory.
+  SmallVector<int32_t> tables = {};
 };
 
 /// Removes the marks that say what has been checked or decided, so that input

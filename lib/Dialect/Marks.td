@@ -56,6 +56,20 @@ def Offload_ImpliedAttr : Offload_Mark<"Implied", "implied"> {
   let assemblyFormat = "`<` $names `>`";
 }
 
+def Offload_TeamsAttr : Offload_Mark<"Teams", "teams"> {
+  let summary = "What a launch needs to know, to give a kernel's threads teams";
+  let description = [{
+    `lengths` estimates the trips of the shared loops. Its dimensions are each
+    scalar parameter and each size of a buffer, in order. With `in_all`, they are
+    the trips of all threads together. `split_bytes` is what a block hands in for
+    a team, or 0 if a team stays within its block. `passes` counts the loops.
+  }];
+  let parameters = (ins "::mlir::offload::TeamAttr":$step,
+      "::mlir::AffineMapAttr":$lengths, Offload_Flag:$in_all,
+      DefaultValuedParameter<"int64_t", "0">:$split_bytes,
+      DefaultValuedParameter<"int64_t", "1">:$passes);
+}
+
 def Offload_MappingAttr : Offload_Mark<"Mapping", "mapping"> {
   let summary = "How a kernel's threads cover a launch's, after some steps";
   let parameters = (ins "::mlir::AffineMapAttr":$threads,
@@ -63,7 +77,9 @@ def Offload_MappingAttr : Offload_Mark<"Mapping", "mapping"> {
       DefaultValuedParameter<"int64_t", "0">:$occupancy,
       DefaultValuedParameter<"int64_t", "1">:$grain,
       DefaultValuedParameter<"unsigned", "0">:$added_buffers,
-      Offload_Flag:$starts_early, Offload_Flag:$zigzags);
+      Offload_Flag:$starts_early, Offload_Flag:$zigzags, Offload_Flag:$flat,
+      OptionalParameter<"::mlir::offload::TeamsAttr">:$teams,
+      OptionalParameter<"::mlir::DenseI32ArrayAttr">:$tables);
 }
 
 def Offload_MappingsAttr : Offload_Mark<"Mappings", "mappings"> {

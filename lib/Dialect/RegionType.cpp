@@ -58,8 +58,16 @@ void RegionType::print(AsmPrinter &printer) const {
 static LogicalResult verifyCombiner(const Partition &partition,
                                     MemRefType buffer, EmitError emitError) {
   Type element = buffer.getElementType();
-  if (!buffer.hasStaticShape())
-    return emitError() << "a region that is reduced needs a static shape";
+  if (auto combine = dyn_cast_or_null<CombineAttr>(partition.customCombiner)) {
+    if (getElementBytes(element) > 16)
+      return emitError()
+             << "cannot combine elements of type " << element
+             << ", which has more than 128 bits; use several regions";
+    if (!isConstantOf(combine.getIdentity(), element))
+      return emitError() << "the identity " << combine.getIdentity()
+                         << " is not of type " << element;
+    return success();
+  }
   if (Attribute custom = partition.customCombiner) {
     auto combiner = dyn_cast<CombinerAttrInterface>(custom);
     if (combiner && combiner.canCombine(element) &&

@@ -83,6 +83,18 @@ LogicalResult BlockTileAttr::verify(EmitError emitError, int64_t rows,
                  failed(verifyPowerOfTwo(emitError, "columns", columns, 1, 8)));
 }
 
+LogicalResult TeamAttr::verify(EmitError emitError, TeamLayout, int64_t items,
+                               int64_t width, int64_t threads, int64_t lanes,
+                               int64_t blocks) {
+  return failure(failed(verifyRange(emitError, "items", items, 1, 16)) ||
+                 failed(verifyPowerOfTwo(emitError, "width", width, 1, 16)) ||
+                 failed(verifyPowerOfTwo(emitError, "threads", threads, 32,
+                                         abi::maxBlockThreads)) ||
+                 (lanes && failed(verifyPowerOfTwo(emitError, "lanes", lanes, 1,
+                                                   threads))) ||
+                 failed(verifyRange(emitError, "blocks", blocks, 0, 1024)));
+}
+
 LogicalResult StageAttr::verify(EmitError emitError, unsigned, int64_t bytes) {
   return verifyRange(emitError, "bytes", bytes, 16, maxWorkgroupBytes);
 }

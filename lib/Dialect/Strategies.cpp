@@ -12,7 +12,6 @@ using EmitError = function_ref<InFlightDiagnostic()>;
 
 /// Keeps products of an id and a stride far from overflow.
 static constexpr int64_t maxExtent = int64_t(1) << 31;
-static constexpr int64_t maxAccumulators = 1024;
 
 bool Partition::seesBlock() const {
   return origin && llvm::any_of(llvm::seq<unsigned>(GlobalId), [&](unsigned d) {
@@ -278,18 +277,36 @@ void ReduceAttr::print(AsmPrinter &printer) const {
   printer << '<' << arith::stringifyAtomicRMWKind(getKind()) << '>';
 }
 
-FailureOr<Partition> ReduceAttr::getPartition(ArrayRef<int64_t> shape,
-                                              EmitError emitError) const {
-  int64_t count = 1;
-  for (int64_t size : shape) {
-    if (size < 0 || size > maxAccumulators || count * size > maxAccumulators)
-      return emitError() << "each thread has a copy of a 'reduce' region, so "
-                            "it needs a static shape of at most "
-                         << maxAccumulators << " elements; consider 'atomic'";
-    count *= size;
-  }
+FailureOr<Partition> ReduceAttr::getPartition(ArrayRef<int64_t>,
+                                              EmitError) const {
   Partition partition = ofKind(Partition::Kind::Reduce);
   partition.combiner = getKind();
+  return partition;
+}
+
+Attribute CombineAttr::parse(AsmParser &parser, Type) {
+  FlatSymbolRefAttr function;
+  Attribute identity;
+  if (parser.parseLess() || parser.parseAttribute(function) ||
+      parser.parseComma() || parser.parseKeyword("identity") ||
+      parser.parseEqual() || parser.parseAttribute(identity))
+    return {};
+  bool commutative = succeeded(parser.parseOptionalComma());
+  if ((commutative && parser.parseKeyword("commutative")) ||
+      parser.parseGreater())
+    return {};
+  return get(parser.getContext(), function, identity, commutative);
+}
+
+void CombineAttr::print(AsmPrinter &printer) const {
+  printer << '<' << getFunction() << ", identity = " << getIdentity()
+          << (getCommutative() ? ", commutative>" : ">");
+}
+
+FailureOr<Partition> CombineAttr::getPartition(ArrayRef<int64_t>,
+                                               EmitError) const {
+  Partition partition = ofKind(Partition::Kind::Reduce);
+  partition.customCombiner = *this;
   return partition;
 }
 

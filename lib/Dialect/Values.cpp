@@ -3,6 +3,7 @@
 
 #include "Dialect/Values.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
@@ -43,6 +44,17 @@ int64_t offload::getElementBytes(Type type) {
   uint64_t bytes = llvm::divideCeil(*getPackedBits(type) / rows, 8);
   return rows * int64_t(vector || bytes <= 16 ? llvm::PowerOf2Ceil(bytes)
                                               : llvm::alignTo(bytes, 16));
+}
+
+bool offload::isConstantOf(Attribute value, Type type) {
+  if (auto complex = dyn_cast<ComplexType>(type)) {
+    auto parts = dyn_cast<ArrayAttr>(value);
+    return parts && parts.size() == 2 &&
+           llvm::all_of(parts, [&](Attribute part) {
+             return isConstantOf(part, complex.getElementType());
+           });
+  }
+  return arith::ConstantOp::isBuildableWith(value, type);
 }
 
 LogicalResult

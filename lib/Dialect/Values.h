@@ -24,6 +24,9 @@ inline int64_t getBufferBytes(MemRefType type) {
   return type.getNumElements() * getElementBytes(type.getElementType());
 }
 
+/// Whether `arith.constant` or `complex.constant` makes this type of `value`.
+bool isConstantOf(Attribute value, Type type);
+
 /// Checks that a buffer of this type can be moved to a device.
 LogicalResult verifyBuffer(MemRefType type,
                            function_ref<InFlightDiagnostic()> emitError);

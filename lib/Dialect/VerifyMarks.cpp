@@ -19,7 +19,7 @@ static std::optional<Stage> findRemoval(Operation *op, bool hasBlocks) {
                                                : Stage::Prepared;
   if (isa<ViewOp, DimOp, CoverOp>(op))
     return Stage::Lowered;
-  if (isa<ContributeOp>(op) && hasBlocks)
+  if (isa<ContributeOp, AccumulateOp>(op) && hasBlocks)
     return Stage::Scheduled;
   return std::nullopt;
 }

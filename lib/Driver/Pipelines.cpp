@@ -27,9 +27,9 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-constexpr StringLiteral optimizations[] = {"placement", "fusion", "items",
-                                           "staging",   "tiling", "early-start",
-                                           "graphs",    "zigzag"};
+constexpr StringLiteral optimizations[] = {
+    "placement",   "fusion", "items",  "staging", "tiling",
+    "early-start", "graphs", "zigzag", "teams",   "privatization"};
 
 std::string offload::findProblem(const PipelineOptions &options) {
   if (options.runtime != "stream" && options.runtime != "omptarget")
@@ -121,76 +121,80 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
   bool queues = options.runtime == "stream";
   NativeTargets native = resolveTargets(options);
   SmallVector<std::string> targets(native.names.begin(), native.names.end());
-  return {{"1", "checked",
-           [&options](OpPassManager &pm) {
-             if (options.automatic) {
-               pm.addPass(std::make_unique<DropMarks>());
-               pm.addPass(createConvertGPUToOffloadPass());
-               pm.addPass(
-                   createConvertParallelToOffloadPass({options.autoThreshold}));
-               pm.addPass(createLowerAsyncPass());
-             }
-             pm.addPass(createPrepareKernelsPass());
-             pm.addPass(createCheckKernelsPass());
-           }},
-          {"2", "planned",
-           [=, &options](OpPassManager &pm) {
-             if (isOn("fusion", 3))
-               pm.addPass(createFuseLaunchesPass());
-             pm.addPass(createPlanLaunchesPass());
-             pm.addPass(createLowerViewsPass(
-                 {options.boundsChecks, options.sanitize}));
-             pm.addPass(createHoistChecksPass({options.sanitize}));
-           }},
-          {"3", "tuned",
-           [=, &options](OpPassManager &pm) {
-             if (!native.problem.empty())
-               pm.addPass(std::make_unique<Say>(
-                   "compiling for the CPU, since " + native.problem,
-                   /*fails=*/false));
-             if (isOn("", 2))
-               pm.addPass(createTuneKernelsPass(
-                   {isOn("items", 2), isOn("staging", 2), isOn("tiling", 2),
-                    queues && isOn("early-start", 2), isOn("zigzag", 2),
-                    targets, options.emulateGPU}));
-             if (queues && isOn("placement", 1))
-               pm.addPass(createPlaceTransfersPass());
-             if (queues && isOn("graphs", 2))
-               pm.addPass(createBatchLaunchesPass());
-             pm.addPass(createExpandLaunchesPass());
-           }},
-          {"3a", "scheduled",
-           [=, &options](OpPassManager &pm) {
-             // These two tell kernels apart by their lines.
-             if (!options.debug && !options.sanitize)
-               pm.addPass(createMergeKernelsPass());
-             pm.addPass(createScheduleKernelsPass(
-                 {targets, options.emulateGPU, options.sanitize}));
-           }},
-          {"4", "devices",
-           [=, &options](OpPassManager &pm) {
-             buildDeviceStage(pm, options, targets);
-           }},
-          {"5", "devices-llvm",
-           [&options](OpPassManager &pm) {
-             pm.addPass(createPackScalarsPass({options.runtime}));
-             pm.addPass(createConvertDevicesToLLVMPass());
-           }},
-          {"6", "llvm", [&options](OpPassManager &pm) {
-             pm.addPass(
-                 createCompileImagesPass({options.optLevel, options.debug,
-                                          options.linkCPU, options.saveTemps}));
-             // The sanitizer sees the host's accesses as loads and stores.
-             if (options.sanitize) {
-               pm.addPass(createConvertLinalgToLoopsPass());
-               pm.addPass(createLowerAffinePass());
-             }
-             pm.addPass(createConvertOffloadToLLVMPass({options.runtime}));
-             pm.addPass(createExportFunctionsPass());
-             if (options.automatic)
-               pm.addPass(createLowerAsyncPass({/*toLLVM=*/true}));
-             buildHostPipeline(pm, options.debug);
-           }}};
+  return {
+      {"1", "checked",
+       [=, &options](OpPassManager &pm) {
+         if (options.automatic) {
+           pm.addPass(std::make_unique<DropMarks>());
+           pm.addPass(createConvertGPUToOffloadPass());
+           pm.addPass(
+               createConvertParallelToOffloadPass({options.autoThreshold}));
+           pm.addPass(createLowerAsyncPass());
+         }
+         pm.addPass(createExpandArrayOpsPass(
+             {targets, options.emulateGPU, options.runtime, options.sanitize}));
+         pm.addPass(createPrepareKernelsPass());
+         pm.addPass(createCheckKernelsPass());
+       }},
+      {"2", "planned",
+       [=, &options](OpPassManager &pm) {
+         if (isOn("fusion", 3))
+           pm.addPass(createFuseLaunchesPass());
+         pm.addPass(createPlanLaunchesPass());
+         pm.addPass(
+             createLowerViewsPass({options.boundsChecks, options.sanitize}));
+         pm.addPass(createHoistChecksPass({options.sanitize}));
+       }},
+      {"3", "tuned",
+       [=, &options](OpPassManager &pm) {
+         if (!native.problem.empty())
+           pm.addPass(std::make_unique<Say>("compiling for the CPU, since " +
+                                                native.problem,
+                                            /*fails=*/false));
+         if (isOn("", 2))
+           pm.addPass(createTuneKernelsPass(
+               {isOn("items", 2), isOn("staging", 2), isOn("tiling", 2),
+                queues && isOn("early-start", 2), isOn("zigzag", 2), targets,
+                options.emulateGPU, isOn("teams", 2),
+                isOn("privatization", 2)}));
+         if (queues && isOn("placement", 1))
+           pm.addPass(createPlaceTransfersPass());
+         if (queues && isOn("graphs", 2))
+           pm.addPass(createBatchLaunchesPass());
+         pm.addPass(createExpandLaunchesPass());
+       }},
+      {"3a", "scheduled",
+       [=, &options](OpPassManager &pm) {
+         // These two tell kernels apart by their lines.
+         if (!options.debug && !options.sanitize)
+           pm.addPass(createMergeKernelsPass());
+         pm.addPass(createScheduleKernelsPass(
+             {targets, options.emulateGPU, options.sanitize}));
+       }},
+      {"4", "devices",
+       [=, &options](OpPassManager &pm) {
+         buildDeviceStage(pm, options, targets);
+       }},
+      {"5", "devices-llvm",
+       [&options](OpPassManager &pm) {
+         pm.addPass(createPackScalarsPass({options.runtime}));
+         pm.addPass(createConvertDevicesToLLVMPass());
+       }},
+      {"6", "llvm", [&options](OpPassManager &pm) {
+         pm.addPass(
+             createCompileImagesPass({options.optLevel, options.debug,
+                                      options.linkCPU, options.saveTemps}));
+         // The sanitizer sees the host's accesses as loads and stores.
+         if (options.sanitize) {
+           pm.addPass(createConvertLinalgToLoopsPass());
+           pm.addPass(createLowerAffinePass());
+         }
+         pm.addPass(createConvertOffloadToLLVMPass({options.runtime}));
+         pm.addPass(createExportFunctionsPass());
+         if (options.automatic)
+           pm.addPass(createLowerAsyncPass({/*toLLVM=*/true}));
+         buildHostPipeline(pm, options.debug);
+       }}};
 }
 
 void offload::buildOffloadPipeline(OpPassManager &pm,

@@ -6,6 +6,7 @@
 #include "Analysis/Accesses.h"
 #include "Analysis/Formats.h"
 #include "Dialect/Emitter.h"
+#include "Dialect/Threads.h"
 #include "Dialect/Values.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -30,17 +31,21 @@ static bool isAllowed(Operation *op) {
             access->memref.getType().isLastDimUnitStride());
   if (isa<vector::VectorScaleOp>(op))
     return false;
-  if (isa<scf::ReduceOp>(op))
+  if (isa<scf::ReduceOp, gpu::SubgroupBroadcastOp>(op))
     return !hasBuffers(op);
+  if (isa<CombineOp>(op))
+    return !hasBuffers(op) && isMemoryEffectFree(op);
+
   if (isa<ViewOp, YieldOp, ReturnOp, DimOp, CoverOp, RequireOp, cf::AssertOp,
           arith::SelectOp, ub::PoisonOp, memref::AllocaOp, memref::DimOp,
           memref::RankOp, memref::SubViewOp, memref::CastOp, memref::ViewOp,
           memref::ExpandShapeOp, memref::CollapseShapeOp, memref::TransposeOp,
           memref::GetGlobalOp, memref::AtomicYieldOp, gpu::ThreadIdOp,
           gpu::BlockIdOp, gpu::GlobalIdOp, gpu::BlockDimOp, gpu::GridDimOp,
-          gpu::LaneIdOp, gpu::BarrierOp, gpu::ShuffleOp, gpu::PrintfOp,
-          gpu::DynamicSharedMemoryOp, scf::IfOp, scf::ForOp, scf::WhileOp,
-          scf::ConditionOp, scf::YieldOp, scf::IndexSwitchOp,
+          gpu::LaneIdOp, gpu::SubgroupIdOp, gpu::NumSubgroupsOp,
+          gpu::SubgroupReduceOp, BallotOp, gpu::BarrierOp, gpu::ShuffleOp,
+          gpu::PrintfOp, gpu::DynamicSharedMemoryOp, scf::IfOp, scf::ForOp,
+          scf::WhileOp, scf::ConditionOp, scf::YieldOp, scf::IndexSwitchOp,
           scf::ExecuteRegionOp, scf::ParallelOp, scf::ReduceReturnOp>(op))
     return true;
   return llvm::is_contained({"arith", "math", "complex", "vector", "index"},
@@ -106,6 +111,12 @@ LogicalResult offload::checkAllowed(Operation *op, SymbolTable &symbols) {
                          "value; pass "
                       << get.getNameAttr() << " as an argument [no-escape]";
   }
+  if (auto reduce = dyn_cast<gpu::SubgroupReduceOp>(op);
+      reduce && uint64_t(reduce.getClusterSize().value_or(1)) *
+                        reduce.getClusterStride() >
+                    shuffleLanes)
+    return refuse() << "the cluster does not fit in a subgroup, which has "
+                    << shuffleLanes << " threads";
   if (auto print = dyn_cast<gpu::PrintfOp>(op))
     return getFormatTypes(print);
   if (auto dim = dyn_cast<DimOp>(op)) {

@@ -55,8 +55,8 @@ void offload::defineArithmetic(Operation *root) {
         .Case<arith::DivSIOp, arith::DivUIOp, arith::ShRSIOp, arith::ShRUIOp>(
             [](auto op) { op.setIsExact(false); })
         .Case<gpu::ThreadIdOp, gpu::BlockIdOp, gpu::GlobalIdOp, gpu::LaneIdOp,
-              gpu::BlockDimOp, gpu::GridDimOp>(
-            [](auto op) { op.removeUpperBoundAttr(); });
+              gpu::BlockDimOp, gpu::GridDimOp, gpu::SubgroupIdOp,
+              gpu::NumSubgroupsOp>([](auto op) { op.removeUpperBoundAttr(); });
     if (isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(op))
       limitShift(op);
     if (auto poison = dyn_cast<ub::PoisonOp>(op);

@@ -5,6 +5,8 @@
 #include "Analysis/Divergence.h"
 #include "Safety/AllowList.h"
 #include "Safety/Simplify.h"
+#include "Safety/Uniformity.h"
+#include "Safety/Updates.h"
 #include "Safety/WorkgroupRaces.h"
 
 #include "mlir/IR/Threading.h"
@@ -47,10 +49,16 @@ static LogicalResult checkView(ViewOp view) {
              << " are open at once [no-escape]";
     if (binding.region.getType().getPartition().kind ==
             Partition::Kind::Atomic &&
-        failed(checkAccesses(binding.view,
-                             " views an 'atomic' region, so only atomic ops "
-                             "may touch it",
-                             std::mem_fn(&Access::isAtomic))))
+        failed(checkAccesses(
+            binding.view,
+            " views an 'atomic' region, so only atomic ops may touch it, and "
+            "loads and stores of one number of 1, 8, 16, 32 or 64 bits",
+            [](const Access &access) {
+              Type element = access.memref.getType().getElementType();
+              return access.isAtomic() ||
+                     (isa<memref::LoadOp, memref::StoreOp>(access.op) &&
+                      (hasAtomics(element) || element.isInteger(1)));
+            })))
       return failure();
   }
   return success();
@@ -98,21 +106,41 @@ static SmallVector<int64_t> boundBlock(KernelOp kernel,
   return bound;
 }
 
+/// The block of all the kernel's launches; empty if it is not one constant.
+static SmallVector<int64_t> findOnlyBlock(KernelOp kernel,
+                                          ArrayRef<LaunchOp> launches) {
+  if (kernel.getBlock() || launches.empty())
+    return getStatedBlock(kernel);
+  SmallVector<int64_t> block = boundBlock(kernel, launches);
+  for (LaunchOp launch : launches)
+    for (auto [axis, extent] : llvm::enumerate(block))
+      if (ValueRange given = launch.getBlock();
+          given.empty() ||
+          (axis < given.size() ? getConstantIntValue(given[axis]) : 1) !=
+              extent)
+        return {};
+  return llvm::product_of(block) <= 1024 ? block : SmallVector<int64_t>();
+}
+
 static LogicalResult check(KernelOp kernel, ArrayRef<LaunchOp> launches,
                            SymbolTable &symbols) {
   if (failed(requireStage(kernel, Stage::Prepared)) ||
-      failed(checkEscapes(kernel, symbols)) ||
+      failed(checkEscapes(kernel, symbols)) || failed(checkUpdates(kernel)) ||
       failed(checkMemoryUse(kernel, kernel.getWorkgroupBuffers())))
     return failure();
   if (kernel.getUnsafe() || !seesBlock(kernel))
     return success();
-  if (failed(checkUniformity(kernel)))
+  OwningOpRef<KernelOp> copy = kernel.clone();
+  if (SmallVector<int64_t> block = findOnlyBlock(kernel, launches);
+      !block.empty())
+    copy->setBlock(ArrayRef(block));
+  SmallVector<int64_t> bound = boundBlock(kernel, launches);
+  if (failed(checkBarriers(*copy)) || failed(checkSubgroups(*copy, bound)))
     return failure();
   // The proof is stronger once equal values are the same value.
-  OwningOpRef<KernelOp> copy = kernel.clone();
   gatherInvariants(*copy);
   simplify(*copy);
-  return checkWorkgroupRaces(*copy, boundBlock(kernel, launches));
+  return checkWorkgroupRaces(*copy, bound);
 }
 
 namespace {

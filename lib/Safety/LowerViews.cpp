@@ -5,6 +5,7 @@
 #include "Dialect/Tiles.h"
 #include "Safety/BoundsChecks.h"
 #include "Safety/Simplify.h"
+#include "Safety/Updates.h"
 
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -30,7 +31,7 @@ static Value retype(Emitter &emit, Value memref, MemRefType type) {
 /// No other thread sees a thread's own memory, and GPUs have no atomics on it.
 static void expandOwnAtomic(Operation *op) {
   std::optional<Access> access = getAccess(op);
-  if (!access || !access->isAtomic() ||
+  if (!isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op) || !access ||
       !getUnderlyingBuffer(access->memref).getDefiningOp<memref::AllocaOp>())
     return;
   Emitter emit(op);
@@ -50,6 +51,26 @@ static void expandOwnAtomic(Operation *op) {
   }
   emit.store(next, access->memref, access->indices);
   rewriter.replaceOp(op, old);
+}
+
+/// Makes the loads and stores of `atomic` regions atomic.
+static void relaxAccesses(ViewOp view) {
+  SetVector<Operation *> plain;
+  for (const ViewOp::Binding &binding : view.getBindings())
+    if (binding.region.getType().getPartition().kind == Partition::Kind::Atomic)
+      forEachUseOfViews(binding.view, [&](OpOperand &use) {
+        if (isa<memref::LoadOp, memref::StoreOp>(use.getOwner()))
+          plain.insert(use.getOwner());
+      });
+  for (Operation *op : plain) {
+    IRRewriter rewriter(op);
+    if (auto load = dyn_cast<memref::LoadOp>(op))
+      rewriter.replaceOpWithNewOp<AtomicLoadOp>(op, load.getMemref(),
+                                                load.getIndices());
+    else if (auto store = dyn_cast<memref::StoreOp>(op))
+      rewriter.replaceOpWithNewOp<AtomicStoreOp>(
+          op, store.getValue(), store.getMemref(), store.getIndices());
+  }
 }
 
 namespace {
@@ -76,7 +97,9 @@ private:
   KernelOp kernel;
   Emitter emit;
   bool keepChecks;
-  llvm::MapVector<Value, Value> accumulators;
+  DenseMap<Value, Value> accumulators;
+  /// The `reduce` regions that need none. Their views only give sizes.
+  DenseSet<Value> keyed;
 };
 
 } // namespace
@@ -88,20 +111,24 @@ Value ViewLowering::getId(unsigned id) {
 }
 
 Value ViewLowering::getAccumulator(TypedValue<RegionType> region) {
-  Value &accumulator = accumulators[region];
-  if (accumulator)
-    return accumulator;
+  if (Value known = accumulators.lookup(region))
+    return known;
   OpBuilder::InsertionGuard guard(emit);
   Block &body = kernel.getBody().front();
   emit.setInsertionPointToStart(&body);
-  MemRefType type = getViewType(region.getType());
-  accumulator = memref::AllocaOp::create(emit, type);
-  Value identity = emitIdentity(emit, region.getType());
-  emit.loopNest(emit.dims(accumulator),
-                [&](ValueRange at) { emit.store(identity, accumulator, at); });
+  Reduction reduction = Reduction::of(region);
+  Values own;
+  for (auto [each, identity] :
+       llvm::zip(reduction.getRegions(), reduction.emitIdentity(emit))) {
+    own.push_back(accumulators[each] = memref::AllocaOp::create(
+                      emit, getViewType(cast<RegionType>(each.getType()))));
+    emit.loopNest(emit.dims(own.back()), [&, value = identity](ValueRange at) {
+      emit.store(value, own.back(), at);
+    });
+  }
   emit.setInsertionPoint(body.getTerminator());
-  ContributeOp::create(emit, accumulator, region);
-  return accumulator;
+  ContributeOp::create(emit, own, reduction.getRegions());
+  return accumulators[region];
 }
 
 SmallVector<Value> ViewLowering::emitOrigin(const Partition &partition) {
@@ -203,7 +230,8 @@ void ViewLowering::lower(ViewOp view) {
       bindExclusive(binding, bound);
       continue;
     }
-    Value whole = partition.kind == Partition::Kind::Reduce
+    Value whole = partition.kind == Partition::Kind::Reduce &&
+                          !keyed.contains(binding.region)
                       ? getAccumulator(binding.region)
                       : getBuffer(binding.region);
     bound.push_back(retype(emit, whole, binding.view.getType()));
@@ -250,6 +278,8 @@ void ViewLowering::foldGeometry() {
 }
 
 void ViewLowering::run() {
+  keyed = lowerUpdates(kernel);
+  kernel.walk(relaxAccesses);
   kernel.walk([&](ViewOp view) { lower(view); });
   kernel.walk([&](Operation *op) {
     emit.setLoc(op->getLoc());
@@ -284,7 +314,8 @@ struct LowerViews : offload::impl::LowerViewsPassBase<LowerViews> {
     if (failed(failableParallelForEach(
             &getContext(), kernels,
             [&](KernelOp kernel) { return lower(kernel); })))
-      signalPassFailure();
+      return signalPassFailure();
+    addAtomicVersions(getOperation());
   }
 
   LogicalResult lower(KernelOp kernel) {

@@ -1,10 +1,14 @@
 //===- PrepareKernels.cpp - Reduce kernels to a few forms -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Dialect/Threads.h"
 #include "Safety/Arithmetic.h"
 #include "Safety/Covers.h"
 #include "Safety/Inliner.h"
 #include "Safety/Simplify.h"
+#include "Safety/Updates.h"
+
+#include "mlir/Dialect/Complex/IR/Complex.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_PREPAREKERNELSPASS
@@ -76,6 +80,58 @@ static void expandCopy(memref::CopyOp op) {
   op.erase();
 }
 
+/// One result of `scf.reduce`, in a form that says that its order is open.
+static Value emitReduce(Emitter &emit, Block &combiner, Value total,
+                        Value term) {
+  Operation *yield = combiner.getTerminator(),
+            *only = yield->getOperand(0).getDefiningOp();
+  std::optional<arith::AtomicRMWKind> kind = getKind(only);
+  if (kind && llvm::all_of(combiner.getArguments(), [&](Value argument) {
+        return llvm::is_contained(only->getOperands(), argument);
+      })) {
+    Value result = emitCombine(emit, *kind, total, term);
+    if (auto flags = dyn_cast<arith::ArithFastMathInterface>(only))
+      result.getDefiningOp()->setAttr(
+          flags.getFastMathAttrName(),
+          emit.getAttr<arith::FastMathFlagsAttr>(
+              flags.getFastMathFlagsAttr().getValue() |
+              (rounds(*kind) ? arith::FastMathFlags::reassoc
+                             : arith::FastMathFlags::none)));
+    return result;
+  }
+  auto combine = CombineOp::create(emit, total, term);
+  combine.getRegion().takeBody(*combiner.getParent());
+  IRRewriter(yield).replaceOpWithNewOp<YieldOp>(yield, yield->getOperands());
+  return combine;
+}
+
+/// The proofs follow `scf.for`, and the schedule finds what may be shared. A
+/// loop whose combiner has effects stays as it is, and runs in order.
+static void expandParallel(scf::ParallelOp op) {
+  auto reduce = cast<scf::ReduceOp>(op.getBody()->getTerminator());
+  if (llvm::any_of(op.getResultTypes(),
+                   llvm::IsaPred<BaseMemRefType, RegionType>) ||
+      !isMemoryEffectFree(reduce))
+    return;
+  Emitter emit(op);
+  scf::LoopNest nest = scf::buildLoopNest(
+      emit, op.getLoc(), op.getLowerBound(), op.getUpperBound(), op.getStep(),
+      op.getInitVals(),
+      [&](OpBuilder &builder, Location, ValueRange counters,
+          ValueRange totals) {
+        IRRewriter(builder).mergeBlocks(op.getBody(), builder.getBlock(),
+                                        counters);
+        Emitter inner(reduce);
+        scf::ValueVector next;
+        for (auto [combiner, total, term] :
+             llvm::zip(reduce.getReductions(), totals, reduce.getOperands()))
+          next.push_back(emitReduce(inner, combiner.front(), total, term));
+        reduce.erase();
+        return next;
+      });
+  IRRewriter(op).replaceOp(op, nest.results);
+}
+
 namespace {
 struct PrepareKernels : offload::impl::PrepareKernelsPassBase<PrepareKernels> {
   void runOnOperation() override {
@@ -87,9 +143,15 @@ struct PrepareKernels : offload::impl::PrepareKernelsPassBase<PrepareKernels> {
     }
     dropMarks(getOperation());
     Inliner inliner(getOperation());
+    SymbolTable symbols(getOperation());
     for (auto kernel : getOperation().getOps<KernelOp>()) {
-      if (failed(inliner.run(kernel)))
+      if (failed(inliner.run(kernel)) ||
+          failed(prepareCombiners(kernel, inliner, symbols)))
         return signalPassFailure();
+      kernel.walk(expandParallel);
+      kernel.walk([](gpu::SubgroupSizeOp size) {
+        IRRewriter(size).replaceOp(size, Emitter(size).index(shuffleLanes));
+      });
       kernel.walk(expandNeighbor);
       kernel.walk(expandCopy);
       // Otherwise no proof reads them, and the planner may find them needless.

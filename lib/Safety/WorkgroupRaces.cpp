@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Safety/WorkgroupRaces.h"
+#include "Safety/BlockRun.h"
 
 #include "Analysis/Accesses.h"
 #include "Analysis/BlockValues.h"
@@ -26,17 +27,6 @@ using Expr = IntegerSystem::Expr;
 constexpr unsigned maxPairs = 20000;
 
 namespace {
-
-/// An access in terms of the buffer underneath its subviews.
-struct Touch {
-  Access access;
-  /// Null if it may be any workgroup memory. All dynamic memory is the kernel.
-  const void *root = nullptr;
-  /// Sums of the indices and offsets that lead to it, each of which is checked
-  /// on its own. Empty if it may be anywhere in the root.
-  SmallVector<Linear> first;
-  SmallVector<int64_t> extents;
-};
 
 /// A touch since the last barrier.
 struct Open {
@@ -139,7 +129,7 @@ class RaceChecker {
 public:
   RaceChecker(KernelOp kernel, ArrayRef<int64_t> block,
               function_ref<bool(Value)> isProved)
-      : kernel(kernel), block(block), isProved(isProved),
+      : kernel(kernel), block(block), touches(kernel, isProved),
         divergence(Divergence::withinBlock(kernel)) {}
 
   LogicalResult visit(Region &region, OpenSet &open);
@@ -147,92 +137,22 @@ public:
 private:
   LogicalResult visitLoop(Operation *loop, OpenSet &open);
   LogicalResult check(const Open &earlier, const Touch &later);
-  const Touch *getTouch(Operation *op);
+  /// Null unless the kernel states its block, and the run is short enough.
+  const Meetings *runBlock();
   bool areApart(const Access &a, const Access &b);
 
   KernelOp kernel;
   ArrayRef<int64_t> block;
-  function_ref<bool(Value)> isProved;
+  Touches touches;
   Divergence divergence;
   BlockValues values{block};
-  DenseMap<Operation *, std::unique_ptr<Touch>> touches;
+  std::optional<Meetings> meetings;
+  bool hasRun = false;
   DenseSet<std::tuple<const Touch *, Operation *, const Touch *>> checked;
   unsigned work = 0;
 };
 
 } // namespace
-
-/// Rewrites the touch in terms of the source of a view-like op, if it can.
-static bool lookThrough(Operation *op, Touch &touch) {
-  if (isa<memref::CastOp>(op))
-    return true;
-  if (auto subview = dyn_cast<memref::SubViewOp>(op)) {
-    llvm::SmallBitVector dropped = subview.getDroppedDims();
-    SmallVector<Linear> first;
-    SmallVector<int64_t> extents;
-    unsigned next = 0;
-    for (auto [dim, offset] : llvm::enumerate(subview.getMixedOffsets())) {
-      int64_t stride = subview.getStaticStride(dim);
-      if (stride < 1 || stride > INT32_MAX)
-        return false;
-      first.push_back(isa<Value>(offset)
-                          ? Linear::atom(cast<Value>(offset))
-                          : Linear(*getConstantIntValue(offset)));
-      extents.push_back(dropped[dim] ? 1
-                                     : (touch.extents[next] - 1) * stride + 1);
-      if (!dropped[dim])
-        first.back() = first.back() + touch.first[next++] * stride;
-    }
-    touch.first = first;
-    touch.extents = extents;
-    return true;
-  }
-  auto view = dyn_cast<memref::ViewOp>(op);
-  if (!view)
-    return false;
-  SmallVector<int64_t> strides = view.getType().getStridesAndOffset().first;
-  if (!ShapedType::isStaticShape(strides))
-    return false;
-  int64_t bytes = getElementBytes(view.getType().getElementType());
-  Linear first = Linear::atom(view.getByteShift());
-  int64_t extent = bytes;
-  for (auto [index, count, stride] :
-       llvm::zip(touch.first, touch.extents, strides)) {
-    first = first + index * stride * bytes;
-    extent += (count - 1) * stride * bytes;
-  }
-  touch.first = {first};
-  touch.extents = {extent};
-  return true;
-}
-
-const Touch *RaceChecker::getTouch(Operation *op) {
-  std::optional<Access> access = getAccess(op);
-  if (!access ||
-      !gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(
-          access->memref.getType()) ||
-      (isProved && isProved(access->memref)))
-    return nullptr;
-  std::unique_ptr<Touch> &touch = touches[op];
-  if (touch)
-    return touch.get();
-  touch.reset(new Touch{*access, nullptr,
-                        llvm::map_to_vector(access->indices, Linear::atom),
-                        access->extents});
-  Value root = getUnderlyingBuffer(access->memref);
-  bool exact = !access->offsets;
-  for (Value at = access->memref; exact && at != root;
-       at = at.getDefiningOp()->getOperand(0))
-    exact = lookThrough(at.getDefiningOp(), *touch);
-  if (root.getDefiningOp<gpu::DynamicSharedMemoryOp>())
-    touch->root = kernel;
-  else if (llvm::is_contained(kernel.getWorkgroupBuffers(), root) ||
-           root.getDefiningOp<RecycleOp>())
-    touch->root = root.getImpl();
-  if (!exact || !touch->root)
-    touch->first.clear();
-  return touch.get();
-}
 
 /// Whether trying every thread shows that no two meet, whatever paths they
 /// take.
@@ -266,11 +186,20 @@ bool RaceChecker::areApart(const Access &a, const Access &b) {
   });
 }
 
+const Meetings *RaceChecker::runBlock() {
+  if (!std::exchange(hasRun, true) && kernel.getBlock())
+    meetings = findMeetings(kernel, touches);
+  return meetings ? &*meetings : nullptr;
+}
+
 LogicalResult RaceChecker::check(const Open &earlier, const Touch &later) {
   const Touch *pair[] = {earlier.touch, &later};
   const Access &a = pair[0]->access, &b = later.access;
-  if ((!a.writes && !b.writes) || (a.isAtomic() && b.isAtomic()) ||
-      (pair[0]->root && later.root && pair[0]->root != later.root) ||
+  auto mayMeet = [&] {
+    return !meetings || meetings->contains({pair[0], &later}) ||
+           meetings->contains({&later, pair[0]});
+  };
+  if (!mayConflict(*pair[0], later) || !mayMeet() ||
       !checked.insert({pair[0], earlier.crossed, &later}).second ||
       areApart(a, b))
     return success();
@@ -298,8 +227,14 @@ LogicalResult RaceChecker::check(const Open &earlier, const Touch &later) {
     threads.system.requireLT(y, x + firstExtent);
   }
   std::optional<std::array<int64_t, 6>> ids = threads.findThreads();
-  if (!ids)
+  if (!ids || (runBlock() && !mayMeet()))
     return success();
+  // The integer system knows too little to be sure that its threads do meet.
+  if (Meeting met = meetings ? meetings->lookup({pair[0], &later}) : Meeting();
+      met.isExact)
+    for (unsigned i = 0; i < 6; ++i)
+      (*ids)[i] = (i < 3 ? met.earlier : met.later) /
+                  llvm::product_of(block.take_front(i % 3)) % block[i % 3];
 
   auto verb = [](const Access &access) {
     return access.writes ? "write" : "read";
@@ -359,7 +294,10 @@ LogicalResult RaceChecker::visitLoop(Operation *loop, OpenSet &open) {
 
 LogicalResult RaceChecker::visit(Region &region, OpenSet &open) {
   for (Operation &op : region.getOps()) {
-    work += 1 + (getTouch(&op) ? open.size() : 0);
+    work += 1 + (touches.get(&op) ? open.size() : 0);
+    if ((checked.size() > maxPairs || work > 100 * maxPairs) && runBlock() &&
+        meetings->empty())
+      return success();
     if (checked.size() > maxPairs || work > 100 * maxPairs)
       return emitError(kernel.getLoc())
              << "the kernel has too many workgroup accesses to prove them free "
@@ -367,7 +305,7 @@ LogicalResult RaceChecker::visit(Region &region, OpenSet &open) {
                 "[workgroup]";
     if (isa<gpu::BarrierOp>(op)) {
       open.clear();
-    } else if (const Touch *touch = getTouch(&op)) {
+    } else if (const Touch *touch = touches.get(&op)) {
       unite(open, {{touch}});
       for (const Open &earlier : open)
         if (failed(check(earlier, *touch)))
@@ -399,26 +337,6 @@ LogicalResult offload::checkWorkgroupRaces(KernelOp kernel,
                                            function_ref<bool(Value)> isProved) {
   OpenSet open;
   return RaceChecker(kernel, block, isProved).visit(kernel.getBody(), open);
-}
-
-LogicalResult offload::checkUniformity(KernelOp kernel) {
-  Divergence divergence = Divergence::withinBlock(kernel);
-  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
-    Operation *split = isa<gpu::BarrierOp, gpu::ShuffleOp>(op)
-                           ? divergence.findSplitAround(op)
-                           : nullptr;
-    if (!split)
-      return WalkResult::advance();
-    InFlightDiagnostic error =
-        emitError(op->getLoc())
-        << "'" << op->getName()
-        << "' must be reached by every thread of a block [workgroup]";
-    error.attachNote(split->getLoc())
-        << (isa<ViewOp>(split) ? "threads that own nothing skip this view"
-                               : "threads may take different paths here");
-    return error;
-  });
-  return failure(result.wasInterrupted());
 }
 
 bool offload::staysInside(const Access &access, KernelOp kernel,

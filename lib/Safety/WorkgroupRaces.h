@@ -9,9 +9,6 @@
 
 namespace mlir::offload {
 
-/// Proves that all of a block's threads reach each barrier and shuffle.
-LogicalResult checkUniformity(KernelOp kernel);
-
 /// Proves that no two threads touch one element of workgroup memory between two
 /// barriers, unless both read or both are atomic; or reports why it cannot.
 /// The kernel's barriers are in uniform control flow. `block` bounds the block.

@@ -189,7 +189,7 @@ bool TileJammer::intercept(Operation *op) {
 
 static LogicalResult tile(KernelOp kernel, BlockTileAttr step) {
   int64_t rows = step.getRows(), columns = step.getColumns();
-  if (failed(requireNoBlocks(kernel, step)) ||
+  if (failed(requireOpenBlocks(kernel, step)) ||
       failed(requireRoom(kernel, step, rows * columns)))
     return failure();
   if (hasChecks(kernel))

@@ -3,6 +3,7 @@
 
 #include "Analysis/Accesses.h"
 #include "Safety/Simplify.h"
+#include "Safety/Uniformity.h"
 #include "Safety/WorkgroupRaces.h"
 #include "Schedule/Step.h"
 
@@ -55,7 +56,9 @@ static SmallVector<int64_t> stateBlock(KernelOp kernel) {
     kernel.setBlockAttr(blocks.getBlock());
   if (kernel.getBlock())
     return getStatedBlock(kernel);
-  SmallVector<int64_t> bound(getNumAxes(kernel), getMaxBlockThreads(kernel));
+  SmallVector<int64_t> bound(Mapping::get(kernel).teams ? 2
+                                                        : getNumAxes(kernel),
+                             getMaxBlockThreads(kernel));
   bound.resize(3, 1);
   return bound;
 }
@@ -79,7 +82,8 @@ static LogicalResult check(KernelOp kernel) {
     return seesBlock(kernel) && !root.getDefiningOp<RecycleOp>() &&
            !llvm::is_contained(added, root);
   };
-  return failure((!kernel.getUnsafe() && failed(checkUniformity(*copy))) ||
+  return failure((!kernel.getUnsafe() && failed(checkBarriers(*copy))) ||
+                 (!seesBlock(kernel) && failed(checkSubgroups(*copy, block))) ||
                  failed(checkWorkgroupRaces(*copy, block, isProved)) ||
                  failed(checkIndices(*copy, block, isProved)));
 }

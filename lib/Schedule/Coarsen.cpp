@@ -1,6 +1,7 @@
 //===- Coarsen.cpp - One thread does the work of several ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Analysis/Combiners.h"
 #include "Schedule/FastPath.h"
 #include "Schedule/Jammer.h"
 
@@ -52,6 +53,10 @@ static LogicalResult coarsen(KernelOp kernel, CoarsenAttr step) {
   if (failed(requireNoBlocks(kernel, step)) ||
       failed(requireRoom(kernel, step, items + 1)))
     return failure();
+  if (hasOrderedReduction(kernel))
+    return refuse(kernel, step,
+                  "its combiner is not 'commutative', so its threads must keep "
+                  "their order");
   if (axis >= getNumAxes(kernel))
     return refuse(kernel, step,
                   "its launches have one thread along " +

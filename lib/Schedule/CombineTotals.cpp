@@ -2,9 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "ABI/ABI.h"
-#include "Dialect/Bits.h"
 #include "Dialect/Values.h"
 #include "Schedule/Distribute.h"
+#include "Schedule/Folds.h"
+#include "Schedule/Geometry.h"
+#include "Schedule/Tables.h"
 #include "Schedule/Totals.h"
 
 namespace mlir::offload {
@@ -15,48 +17,23 @@ namespace mlir::offload {
 using namespace mlir;
 using namespace mlir::offload;
 
-/// Combines `buffer[at..., i]` for each i from `first` to `end`. It loads
-/// `batch` of them before it waits for any.
-static Value fold(Emitter &emit, RegionType type, Value buffer, ValueRange at,
-                  Value first, Value end, Value step, int64_t batch = 1) {
-  Value identity = emitIdentity(emit, type);
-  auto loop =
-      scf::ForOp::create(emit, first, end, emit.mul(step, batch), identity);
-  OpBuilder::InsertionGuard guard(emit);
-  emit.setInsertionPointToEnd(loop.getBody());
-  SmallVector<Value> terms;
-  for (int64_t k = 0; k < batch; ++k) {
-    Value i = emit.add(loop.getInductionVar(), emit.mul(step, k));
-    Value exists = k ? emit.lt(i, end) : emit.boolean(true);
-    SmallVector<Value> indices = at;
-    indices.push_back(emit.select(exists, i, first));
-    terms.push_back(emit.select(exists, emit.load(buffer, indices), identity));
-  }
-  Value total = loop.getRegionIterArg(0);
-  for (Value term : terms)
-    total = emitCombine(emit, type, total, term);
-  scf::YieldOp::create(emit, total);
-  if (batch > 1)
-    setUnrolling(loop, 1);
-  return loop.getResult(0);
-}
-
-/// A word for each group of 32 threads, and then a flag.
-constexpr int64_t maxGroups = offloadrt::abi::maxBlockThreads / shuffleLanes,
-                  flagOffset = 8 * maxGroups, boardBytes = flagOffset + 16;
+constexpr int64_t maxGroups = offloadrt::abi::maxBlockThreads / shuffleLanes;
+/// The board holds a flag, and then each subgroup's results.
+constexpr int64_t flagBytes = 16;
 
 namespace {
 
 class Combiner {
 public:
-  explicit Combiner(KernelOp kernel)
+  Combiner(KernelOp kernel, ArrayRef<Total> totals, const Scratch &scratch)
       : kernel(kernel), emit(kernel.getLoc(), kernel.front().getTerminator()),
-        blockThreads(getBlockThreads(kernel)),
+        totals(totals), scratch(scratch),
         thread(emitPlaceInBlock(emit, kernel)),
-        size(blockThreads ? emit.index(blockThreads) : emitBlockSize(emit)),
+        size(getBlockThreads(kernel) ? emit.index(getBlockThreads(kernel))
+                                     : emitBlockSize(emit)),
         board(makeBoard()) {}
 
-  void run(ArrayRef<Total> totals);
+  void run(MutableArrayRef<Tables> tables);
 
 private:
   Value makeBoard();
@@ -64,11 +41,13 @@ private:
     return memref::ViewOp::create(emit, getWorkgroupType(shape, element), board,
                                   emit.index(offset), ValueRange());
   }
-  void reduceBlock(RegionType type, Value value, function_ref<void(Value)> use);
+  void reduceBlock(const Reduction &reduction, Values values,
+                   function_ref<void(ValueRange)> use);
 
   KernelOp kernel;
   Emitter emit;
-  int64_t blockThreads;
+  ArrayRef<Total> totals;
+  const Scratch &scratch;
   Value thread, size, board;
 };
 
@@ -77,74 +56,98 @@ private:
 /// The workgroup memory that the reductions use in turn. If the kernel has left
 /// too little, it is the kernel's, which is done with it.
 Value Combiner::makeBoard() {
-  if (countWorkgroupBytes(kernel) + boardBytes > maxWorkgroupBytes) {
+  int64_t bytes = flagBytes;
+  for (const Total &total : totals) {
+    int64_t own = flagBytes;
+    for (Type element : total.reduction.getElementTypes())
+      own += maxGroups * getElementBytes(element);
+    bytes = std::max(bytes, own);
+  }
+  if (countWorkgroupBytes(kernel) + bytes > maxWorkgroupBytes) {
     for (Value buffer : kernel.getWorkgroupBuffers()) {
-      if (getBufferBytes(cast<MemRefType>(buffer.getType())) < boardBytes)
+      if (getBufferBytes(cast<MemRefType>(buffer.getType())) < bytes)
         continue;
       gpu::BarrierOp::create(emit);
-      return RecycleOp::create(
-          emit, getWorkgroupType(boardBytes, emit.getI8Type()), buffer);
+      return RecycleOp::create(emit, getWorkgroupType(bytes, emit.getI8Type()),
+                               buffer);
     }
   }
-  return addWorkgroupBuffer(kernel, boardBytes, emit.getI8Type(), "totals");
+  return addWorkgroupBuffer(kernel, bytes, emit.getI8Type(), "totals");
 }
 
 /// Calls `use` with the block's result, in its first thread.
-void Combiner::reduceBlock(RegionType type, Value value,
-                           function_ref<void(Value)> use) {
-  bool isWhole = blockThreads && blockThreads % shuffleLanes == 0;
-  for (int32_t offset = shuffleLanes / 2; offset > 0; offset /= 2) {
-    auto other = gpu::ShuffleOp::create(emit, toBits(emit, value), offset,
-                                        shuffleLanes, gpu::ShuffleMode::XOR);
-    Value combined =
-        emitCombine(emit, type, value,
-                    fromBits(emit, value.getType(), other.getShuffleResult()));
-    value = isWhole ? combined : emit.select(other.getValid(), combined, value);
+void Combiner::reduceBlock(const Reduction &reduction, Values values,
+                           function_ref<void(ValueRange)> use) {
+  values = foldSubgroup(emit, reduction, values, hasWholeSubgroups(kernel));
+  Values shared;
+  int64_t offset = flagBytes;
+  for (Type element : reduction.getElementTypes()) {
+    shared.push_back(viewBoard(offset, maxGroups, element));
+    offset += maxGroups * getElementBytes(element);
   }
-  Value shared = viewBoard(0, maxGroups, value.getType());
   emit.ifThen(emit.eq(emit.rem(thread, shuffleLanes), 0), [&] {
-    emit.store(value, shared, emit.div(thread, shuffleLanes));
+    storeAll(emit, values, shared, emit.div(thread, shuffleLanes));
   });
   gpu::BarrierOp::create(emit);
   emit.ifThen(emit.eq(thread, 0), [&] {
     Value groups = emit.min(emit.ceilDiv(size, shuffleLanes), maxGroups);
-    use(fold(emit, type, shared, {}, emit.index(0), groups, emit.index(1)));
+    auto loop = scf::ForOp::create(
+        emit, emit.index(1), groups, emit.index(1), values,
+        [&](OpBuilder &builder, Location loc, Value group, ValueRange held) {
+          Emitter inner(loc, builder);
+          scf::YieldOp::create(
+              inner, reduction.emitCombine(inner, held,
+                                           loadAll(inner, shared, group)));
+        });
+    use(loop.getResults());
   });
   gpu::BarrierOp::create(emit);
 }
 
-void Combiner::run(ArrayRef<Total> totals) {
-  Value numBlocks = emitVolume<gpu::GridDimOp>(emit);
-  auto getPartials = [&](const Total &total) -> Value {
-    return ScratchOp::create(emit, total.getPartialsType(), numBlocks,
-                             total.offset);
-  };
+void Combiner::run(MutableArrayRef<Tables> tables) {
+  Value numBlocks = emitVolume<gpu::GridDimOp>(emit),
+        block = emitFlatId<gpu::BlockIdOp, gpu::GridDimOp>(emit);
+  if (!tables.empty()) {
+    gpu::BarrierOp::create(emit);
+    for (Tables &each : tables)
+      each.handIn(emit);
+    gpu::BarrierOp::create(emit);
+  }
   for (const Total &total : totals) {
-    emit.loopNest(emit.dims(total.sum), [&](ValueRange at) {
-      reduceBlock(total.getType(), emit.load(total.sum, at), [&](Value result) {
-        SmallVector<Value> indices = at;
-        indices.push_back(emitFlatId<gpu::BlockIdOp, gpu::GridDimOp>(emit));
-        emit.store(result, getPartials(total), indices);
-      });
+    Values sizes = emit.dims(total.sums[0]),
+           partials = scratch.getPartials(emit, total.reduction);
+    emit.loopNest(sizes, [&](ValueRange at) {
+      reduceBlock(total.reduction, loadAll(emit, total.sums, at),
+                  [&](ValueRange results) {
+                    storeAll(emit, results, partials,
+                             {block, toKey(emit, at, sizes)});
+                  });
     });
   }
 
-  Value isLast = viewBoard(flagOffset, {}, emit.getI1Type());
+  Value isLast = viewBoard(0, {}, emit.getI1Type());
   emit.ifThen(emit.eq(thread, 0), [&] {
-    emit.store(FinishBlockOp::create(emit, numBlocks), isLast);
+    emit.store(FinishBlockOp::create(emit, numBlocks, Value()), isLast);
   });
   gpu::BarrierOp::create(emit);
-
   emit.ifThen(emit.load(isLast), [&] {
+    for (Tables &each : tables)
+      each.finish(emit);
     for (const Total &total : totals) {
-      RegionType type = total.getType();
-      Value target = BufferOp::create(emit, total.region);
-      emit.loopNest(emit.dims(total.sum), [&](ValueRange at) {
-        Value held = emit.load(target, at);
-        Value own = fold(emit, type, getPartials(total), at, thread, numBlocks,
-                         size, /*batch=*/16);
-        reduceBlock(type, own, [&](Value result) {
-          emit.store(emitCombine(emit, type, held, result), target, at);
+      const Reduction &reduction = total.reduction;
+      Values sizes = emit.dims(total.sums[0]),
+             partials = scratch.getPartials(emit, reduction), targets;
+      for (Value region : reduction.getRegions())
+        targets.push_back(BufferOp::create(emit, region));
+      emit.loopNest(sizes, [&](ValueRange at) {
+        Values held = loadAll(emit, targets, at);
+        Values own =
+            emitFold(emit, reduction, numBlocks, thread, size, [&](Value row) {
+              return loadAll(emit, partials, {row, toKey(emit, at, sizes)});
+            });
+        reduceBlock(reduction, own, [&](ValueRange results) {
+          storeAll(emit, reduction.emitCombine(emit, held, results), targets,
+                   at);
         });
       });
     }
@@ -155,13 +158,23 @@ namespace {
 struct CombineTotals : offload::impl::CombineTotalsPassBase<CombineTotals> {
   void runOnOperation() override {
     KernelOp kernel = getOperation();
-    if (findTotals(kernel).empty())
+    if (!contains<ContributeOp, AccumulateOp>(kernel))
       return;
     distributeByDefault(kernel);
-    Emitter start(kernel.getLoc(), &kernel.front().front());
-    SmallVector<Total> totals = startTotals(start, kernel);
+    Operation *first = &kernel.front().front();
+    // The previous kernel may still be using the scratch memory.
+    if (auto waits = kernel.getOps<AwaitPreviousOp>(); !waits.empty())
+      first = (*waits.begin())->getNextNode();
+    Emitter start(kernel.getLoc(), first);
+    Scratch scratch = Scratch::inKernel(start, kernel);
+    scratch.layOut(start, emitVolume<gpu::GridDimOp>(start),
+                   emitTeamBytes(start, Mapping::get(kernel)));
+    std::vector<Tables> tables;
+    for (const Reduction &reduction : findKeyed(kernel))
+      tables.emplace_back(start, kernel, reduction, scratch);
+    std::vector<Total> totals = startTotals(start, kernel);
     addContributions(kernel, totals);
-    Combiner(kernel).run(totals);
+    Combiner(kernel, totals, scratch).run(tables);
   }
 };
 } // namespace

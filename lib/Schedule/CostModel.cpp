@@ -2,6 +2,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Schedule/CostModel.h"
+#include "Schedule/Geometry.h"
+#include "Schedule/Privatize.h"
+#include "Schedule/Scratch.h"
+#include "Schedule/Totals.h"
 
 #include "Analysis/BufferUses.h"
 #include "Analysis/TiledLoop.h"
@@ -23,12 +27,10 @@ constexpr int64_t maxBytesInFlight = 32;
 constexpr int64_t maxTiledOps = 3200;
 /// LLVM unrolls a shorter loop, and then vectorises across a CPU's threads.
 constexpr uint64_t maxUnrolledTrips = 32;
-/// Fewer threads than this, if they have no loop, are not worth sharing out.
-constexpr int64_t minSimpleThreads = 4096;
 /// A block's work on this many sums is light.
 constexpr int64_t fewSums = 4;
 /// The rounds of a reduction whose loads are in flight at once.
-constexpr int64_t rounds = 4;
+constexpr int64_t foldedRounds = 4;
 
 /// Whether a copy of its allocas for each item could exhaust a thread's memory.
 static bool hasLargeAllocas(KernelOp kernel) {
@@ -60,6 +62,7 @@ private:
   bool canCopy() {
     return !hasLargeAllocas(kernel) && numOps * 5 <= maxScheduledOps;
   }
+  void findContended();
   std::optional<unsigned> findInputToStage();
   StringRef countItems(unsigned axis, int64_t &count);
   void addItems(std::optional<unsigned> staged, bool &spreads,
@@ -75,6 +78,8 @@ private:
   int64_t numOps;
   SmallVector<Divergence, 3> divergences;
   SmallVector<BufferUse> uses;
+  /// The regions whose updates are worth gathering.
+  SmallVector<unsigned> contended;
   Choice choice;
 };
 
@@ -95,6 +100,34 @@ Chooser::Chooser(KernelOp source, const Hardware &hardware,
   for (unsigned axis = 0; axis < getNumAxes(kernel); ++axis)
     divergences.push_back(Divergence::alongAxis(kernel, axis));
   uses = findBufferUses(kernel, divergences);
+  if (allowed.privatization)
+    findContended();
+}
+
+/// Threads seldom meet at an index that moves with their ids.
+void Chooser::findContended() {
+  // Each region's share of workgroup memory would be too small.
+  constexpr size_t most = 8;
+  if (hardware.runsBlocks && contains<AccumulateOp>(kernel))
+    return;
+  for (BlockArgument parameter : kernel.getParameters()) {
+    auto isContended = [&](const BufferUse &use) {
+      return use.parameter == parameter.getArgNumber() &&
+             (use.steps[0] != Step::Next ||
+              llvm::is_contained(use.steps, Step::None));
+    };
+    if (contended.size() == most || findBlindUpdates(parameter).empty() ||
+        llvm::none_of(uses, isContended))
+      continue;
+    contended.push_back(parameter.getArgNumber());
+    llvm::erase_if(uses, [&](const BufferUse &use) {
+      return use.parameter == parameter.getArgNumber();
+    });
+    say("privatization", true,
+        "gathers its updates of '" +
+            kernel.getParameterName(parameter.getArgNumber()) +
+            "' before it hands them in");
+  }
 }
 
 /// An input that every row of threads reads alike, each thread along its own
@@ -118,8 +151,10 @@ std::optional<unsigned> Chooser::findInputToStage() {
 
 /// Returns why a thread keeps one item, if it does.
 StringRef Chooser::countItems(unsigned axis, int64_t &count) {
-  if (!isPlain)
-    return "it has checks or prints";
+  if (contains<gpu::PrintfOp>(kernel))
+    return "it prints";
+  if (hasOrderedReduction(kernel))
+    return "its threads must keep their order";
   int64_t widest = 0;
   DenseSet<unsigned> streams;
   for (const BufferUse &use : uses) {
@@ -200,10 +235,11 @@ void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
     add<VectorizeAttr>(aligned.getArrayRef());
   if (axis && (why.empty() || !aligned.empty()))
     add<NarrowAttr>();
-  if (why.empty() && !axis && contains<ContributeOp>(kernel) &&
-      numOps * items * rounds <= maxJammedOps) {
-    add<CoarsenAttr>(LaunchAxis::X, rounds, hardware.blockThreads);
-    occupancy = halfOccupancy;
+  if (why.empty() && !axis &&
+      (contains<ContributeOp, AccumulateOp>(kernel) || !contended.empty()) &&
+      numOps * items * foldedRounds <= maxJammedOps) {
+    add<CoarsenAttr>(LaunchAxis::X, foldedRounds, hardware.blockThreads);
+    occupancy = contended.empty() ? halfOccupancy : 0;
   }
 }
 
@@ -222,10 +258,11 @@ void Chooser::addTiles() {
 }
 
 Choice Chooser::forBlocks() {
-  if (allowed.tiling)
+  bool isOpen = !needsFlatBlocks(kernel) && contended.empty();
+  if (allowed.tiling && isOpen)
     addTiles();
   std::optional<unsigned> staged =
-      allowed.staging ? findInputToStage() : std::nullopt;
+      allowed.staging && isOpen ? findInputToStage() : std::nullopt;
   if (staged)
     say("staging", true,
         "copies '" + kernel.getParameterName(*staged) +
@@ -235,9 +272,18 @@ Choice Chooser::forBlocks() {
   if (allowed.items)
     addItems(staged, spreads, occupancy);
   // Small blocks let a small launch of long loops reach every multiprocessor.
-  if (spreads && divergences.size() == 1 && !contains<ContributeOp>(kernel))
+  if (spreads && isOpen && divergences.size() == 1 &&
+      !contains<ContributeOp>(kernel))
     add<DistributeAttr>(DenseI64ArrayAttr(), hardware.blockThreads,
                         hardware.residentBlocks / 4, 0);
+  // Larger blocks have fewer totals to hand in.
+  if (!contended.empty() && !needsFlatBlocks(kernel)) {
+    add<DistributeAttr>(DenseI64ArrayAttr(), 2 * hardware.blockThreads, 0,
+                        hardware.residentBlocks / 2);
+    occupancy = 0;
+  }
+  if (!contended.empty())
+    add<PrivatizeAttr>(contended);
   if (staged)
     add<StageAttr>(*staged, hardware.stagedBytes);
   if (occupancy)
@@ -250,6 +296,8 @@ Choice Chooser::forBlocks() {
 /// A loop that one thread runs alone waits for each result in turn. Several at
 /// once hide that, and fill vectors if their elements are side by side.
 Choice Chooser::forLoops() {
+  if (!contended.empty())
+    add<PrivatizeAttr>(contended);
   const Divergence &divergence = divergences[0];
   bool loops = false;
   kernel.walk([&](scf::ForOp loop) {
@@ -257,8 +305,11 @@ Choice Chooser::forLoops() {
     loops |= !divergence.splits(loop) && !divergence.findSplitAround(loop) &&
              (!trips || trips->ugt(maxUnrolledTrips));
   });
-  int64_t count =
-      loops && isPlain && allowed.items && !hasLargeAllocas(kernel) ? 32 : 1;
+  int64_t count = loops && isPlain && allowed.items &&
+                          !hasOrderedReduction(kernel) &&
+                          !hasLargeAllocas(kernel)
+                      ? 32
+                      : 1;
   for (const BufferUse &use : uses)
     if (use.inLoop && use.steps[0] != Step::None)
       count =
@@ -291,9 +342,11 @@ DistributeAttr offload::chooseBlocks(KernelOp kernel, const Hardware &hardware,
                                      ArrayRef<Attribute> steps) {
   // A kernel with work to do once for each block gets no more than run at once.
   // If that work is light, several waves of blocks end more evenly.
-  int64_t sums =
-      contains<ContributeOp>(kernel) ? countReducedElements(kernel) : 0;
-  int64_t most = llvm::any_of(steps, llvm::IsaPred<StageAttr>) || sums > fewSums
+  int64_t sums = 0;
+  for (const Total &total : findTotals(kernel))
+    sums += total.reduction.getType().getBuffer().getNumElements();
+  int64_t most = llvm::any_of(steps, llvm::IsaPred<StageAttr, PrivatizeAttr>) ||
+                         sums > fewSums
                      ? hardware.residentBlocks
                  : sums ? hardware.summingBlocks
                         : 0;

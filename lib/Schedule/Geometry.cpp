@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Schedule/Geometry.h"
+#include "Schedule/Scratch.h"
+#include "Schedule/TeamSize.h"
 
 #include "ABI/ABI.h"
 #include "Analysis/Kernels.h"
@@ -44,8 +46,7 @@ SmallVector<Value> offload::emitThreadCounts(Emitter &emit,
       [&](AffineExpr count) { return emitCount(emit, count, threads); });
 }
 
-/// The least power of two that is at least `count`, within [1, limit].
-static Value roundUpToPowerOfTwo(Emitter &emit, Value count, Value limit) {
+Value offload::roundUpToPowerOfTwo(Emitter &emit, Value count, Value limit) {
   Value below = emit.convert(emit.sub(emit.max(emit.min(count, limit), 1), 1),
                              emit.getI64Type());
   Value bits = emit.sub(emit.constant(emit.getI64Type(), 64),
@@ -94,40 +95,92 @@ static void foldGrid(Emitter &emit, LaunchOp launch, unsigned axes,
         launch.getThreads());
 }
 
+/// A block hands in a result for each of its teams, if a team has several.
+static Value countTeamBytes(Emitter &emit, TeamsAttr teams, ValueRange grid,
+                            ValueRange block) {
+  if (!teams || !teams.getSplitBytes())
+    return emit.index(0);
+  Value each = block[teams.getStep().getLayout() == TeamLayout::Rows];
+  return emit.select(emit.gt(grid[1], 1),
+                     emit.mul(emit.mul(grid[0], grid[1]),
+                              emit.mul(each, teams.getSplitBytes())),
+                     0);
+}
+
+Value offload::emitTeamBytes(Emitter &emit, const Mapping &mapping) {
+  if (!mapping.teams)
+    return emit.index(0);
+  return countTeamBytes(
+      emit, mapping.teams,
+      {emit.id<gpu::GridDimOp>(0), emit.id<gpu::GridDimOp>(1)},
+      {emit.id<gpu::BlockDimOp>(0), emit.id<gpu::BlockDimOp>(1)});
+}
+
+static Value multiply(Emitter &emit, ValueRange extents) {
+  return emit.mul(emit.mul(extents[0], extents[1]), extents[2]);
+}
+
+/// Sets the grid and the block of a kernel that has blocks.
+static void shapeLaunch(Emitter &emit, KernelOp kernel, LaunchOp launch,
+                        const Mapping &mapping, Value maxBlocks,
+                        SmallVector<Value> &grid, SmallVector<Value> &block) {
+  DistributeAttr blocks = mapping.blocks;
+  SmallVector<Value> work =
+      emitThreadCounts(emit, mapping, launch.getThreads());
+  Value one = emit.index(1);
+  if (mapping.teams)
+    return sizeTeams(emit, launch, mapping, multiply(emit, work), grid, block);
+  if (mapping.flat)
+    work = {multiply(emit, work), one, one};
+  block = blocks ? emitBlock(emit, blocks, getNumAxes(kernel), work)
+                 : SmallVector<Value>(launch.getBlock());
+  Value most;
+  if (blocks && blocks.getMaxBlocks())
+    most = emit.index(blocks.getMaxBlocks());
+  if (maxBlocks)
+    most = emit.min(most, maxBlocks);
+  Value numBlocks = one;
+  for (auto [count, threads, extent] : llvm::zip(grid, work, block)) {
+    count = emit.ceilDiv(threads, emit.max(extent, 1));
+    if (most)
+      count = emit.min(count, emit.div(most, emit.max(numBlocks, 1)));
+    numBlocks = emit.mul(numBlocks, count);
+  }
+  if (blocks && !most)
+    foldGrid(emit, launch, getNumAxes(kernel), grid);
+}
+
 SmallVector<Value> offload::emitGeometry(Emitter &emit, KernelOp kernel,
                                          LaunchOp launch,
-                                         const Mapping &mapping) {
-  DistributeAttr blocks = mapping.blocks;
-  Value numBlocks = emit.index(1);
-  SmallVector<Value> grid(3, numBlocks), block = grid;
-  if (blocks || seesBlock(kernel)) {
-    SmallVector<Value> work =
-        emitThreadCounts(emit, mapping, launch.getThreads());
-    block = blocks ? emitBlock(emit, blocks, getNumAxes(kernel), work)
-                   : SmallVector<Value>(launch.getBlock());
-    int64_t most = blocks ? blocks.getMaxBlocks() : 0;
-    for (auto [count, threads, extent] : llvm::zip(grid, work, block)) {
-      count = emit.ceilDiv(threads, emit.max(extent, 1));
-      if (most)
-        count =
-            emit.min(count, emit.div(emit.index(most), emit.max(numBlocks, 1)));
-      numBlocks = emit.mul(numBlocks, count);
-    }
-    if (blocks && !most)
-      foldGrid(emit, launch, getNumAxes(kernel), grid);
+                                         const Mapping &mapping,
+                                         ArrayRef<Mapping> loops) {
+  SmallVector<Value> grid(3, emit.index(1)), block = grid;
+  auto getScratch = [&](const Mapping &of) {
+    return Scratch(emit, kernel, of, launch.getArgs(), launch.getThreads());
+  };
+  Value bytes = emit.index(0);
+  if (mapping.blocks || seesBlock(kernel)) {
+    Scratch scratch = getScratch(mapping);
+    shapeLaunch(emit, kernel, launch, mapping, scratch.getMaxWorkers(), grid,
+                block);
+    bytes = scratch.layOut(emit, multiply(emit, grid),
+                           countTeamBytes(emit, mapping.teams, grid, block));
+  } else if (loops.empty()) {
+    loops = mapping;
   }
-
+  for (const Mapping &each : seesBlock(kernel) ? ArrayRef<Mapping>() : loops) {
+    Scratch scratch = getScratch(each);
+    Value ranges = emit.index(maxCpuRanges);
+    if (Value most = scratch.getMaxWorkers())
+      ranges = emit.min(ranges, most);
+    bytes = emit.max(bytes, scratch.layOut(emit, ranges, emit.index(0)));
+  }
   SmallVector<Value> words = launch.getThreads();
   llvm::append_range(words, llvm::concat<Value>(grid, block));
   words.push_back(launch.getSharedBytes() && seesBlock(kernel)
                       ? launch.getSharedBytes()
                       : emit.index(0));
-  int64_t bytes = 8 * countReducedElements(kernel);
-  words.push_back(
-      bytes ? emit.mul(emit.max(emit.mul(emit.mul(grid[0], grid[1]), grid[2]),
-                                maxCpuRanges),
-                       bytes)
-            : emit.index(0));
+  words.push_back(bytes);
   return words;
 }
 

@@ -46,6 +46,7 @@ offload::groupImages(KernelOp kernel, ArrayRef<ImageOp> images) {
   // Whether each group's images say if the kernel starts early.
   SmallVector<bool> settled;
   SmallVector<int64_t> takeAny;
+  std::vector<Mapping> loops;
   for (auto [index, image] : llvm::enumerate(images)) {
     StringRef arch = ImageOp(image).getArch();
     const Target *target = Target::find(arch);
@@ -54,6 +55,7 @@ offload::groupImages(KernelOp kernel, ArrayRef<ImageOp> images) {
     Mapping mapping = getMapping(kernel, arch);
     if (!mapping.blocks) {
       takeAny.push_back(int64_t(index));
+      loops.push_back(mapping);
       continue;
     }
     // The runtime ignores the request for an image that cannot start early.
@@ -62,6 +64,8 @@ offload::groupImages(KernelOp kernel, ArrayRef<ImageOp> images) {
     while (at < groups.size() &&
            (groups[at].mapping.threads != mapping.threads ||
             groups[at].mapping.blocks != mapping.blocks ||
+            groups[at].mapping.teams != mapping.teams ||
+            groups[at].mapping.tables != mapping.tables ||
             (matters && settled[at] &&
              groups[at].mapping.startsEarly != mapping.startsEarly)))
       ++at;
@@ -78,6 +82,7 @@ offload::groupImages(KernelOp kernel, ArrayRef<ImageOp> images) {
     groups.push_back(
         {{AffineMap::getMultiDimIdentityMap(3, kernel.getContext()), {}}, {}});
   llvm::append_range(groups.front().images, takeAny);
+  groups.front().loops = loops;
   return groups;
 }
 
@@ -101,6 +106,8 @@ void offload::registerStepPasses(DialectRegistry &registry) {
     StepModel<NarrowAttr, createNarrowPass>::attach(*context);
     StepModel<DistributeAttr, createDistributePass>::attach(*context);
     StepModel<BlockTileAttr, createBlockTilePass>::attach(*context);
+    StepModel<TeamAttr, createTeamPass>::attach(*context);
+    StepModel<PrivatizeAttr, createPrivatizePass>::attach(*context);
     StepModel<StageAttr, createStagePass>::attach(*context);
     StepModel<EarlyStartAttr, createEarlyStartPass>::attach(*context);
     StepModel<OccupancyAttr, createOccupancyPass>::attach(*context);

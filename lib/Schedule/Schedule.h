@@ -24,6 +24,8 @@ Mapping getMapping(KernelOp kernel, StringRef arch);
 struct ImageGroup {
   Mapping mapping;
   SmallVector<int64_t> images;
+  /// The mappings of those that have no blocks, and so take any.
+  std::vector<Mapping> loops = {};
 };
 FailureOr<SmallVector<ImageGroup>> groupImages(KernelOp kernel,
                                                ArrayRef<ImageOp> images);

@@ -1,6 +1,7 @@
 //===- ScheduleKernels.cpp - Each target's copy of the kernels ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Analysis/Combiners.h"
 #include "Safety/AllowList.h"
 #include "Schedule/CostModel.h"
 #include "Schedule/Distribute.h"
@@ -88,9 +89,16 @@ LogicalResult RunSteps::schedule(KernelOp kernel) {
   removeMark<ScheduleAttr>(kernel);
   if (needsBlocks)
     distributeByDefault(kernel);
-  if (hasBlocks(kernel) && contains<ContributeOp>(kernel) &&
-      failed(run(createCombineTotalsPass())))
+  if (!hasBlocks(kernel))
+    recordTables(kernel);
+  else if (contains<ContributeOp, AccumulateOp>(kernel) &&
+           failed(run(createCombineTotalsPass())))
     return failure();
+  kernel.walk([](CombineOp op) {
+    Emitter emit(op);
+    IRRewriter(op).replaceOp(
+        op, emitPureBlock(emit, *op.getBody(), op->getOperands()));
+  });
   advanceTo(kernel, Stage::Scheduled);
   return checks ? run(createCheckSchedulePass()) : success();
 }
@@ -124,6 +132,17 @@ static void copyConstants(ModuleOp module, SymbolTable &hostSymbols) {
     }
     get.setNameAttr(FlatSymbolRefAttr::get(name));
   });
+}
+
+/// Copies the functions that the kernels' regions name.
+static void copyCombiners(ModuleOp module, SymbolTable &hostSymbols) {
+  SetVector<Operation *> functions;
+  for (auto kernel : module.getOps<KernelOp>())
+    for (const Reduction &reduction : Reduction::findAll(kernel))
+      if (CombineAttr combine = reduction.getFunctionAttr())
+        functions.insert(hostSymbols.lookup(combine.getFunction().getAttr()));
+  for (Operation *function : functions)
+    module.push_back(function->clone());
 }
 
 static void recordMapping(KernelOp kernel, StringRef arch, KernelOp scheduled) {
@@ -172,6 +191,7 @@ LogicalResult ScheduleKernels::scheduleFor(const Target &target) {
     setSteps(copy, steps ? steps.getValue() : ArrayRef<Attribute>());
     module.push_back(copy);
   }
+  copyCombiners(module, hostSymbols);
   copyConstants(module, hostSymbols);
 
   bool isTest = emulateGPU || sanitize;

@@ -86,6 +86,9 @@ static LogicalResult stage(KernelOp kernel, StageAttr step) {
   int64_t capacity = step.getBytes() / getElementBytes(element);
   if (!capacity)
     return refuse(kernel, step, "not one element fits");
+  if (contains<AccumulateOp>(kernel))
+    return refuse(kernel, step,
+                  "a reduction's tables take its workgroup memory");
   distributeByDefault(kernel);
   if (!getBlockThreads(kernel))
     return refuse(kernel, step, "it needs blocks of one size; drop 'spread'");

@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Schedule/Step.h"
+#include "Analysis/Combiners.h"
+#include "Dialect/Divisions.h"
 
 #include "Safety/Simplify.h"
 #include "Schedule/Geometry.h"
@@ -45,6 +47,21 @@ LogicalResult offload::requireNoBlocks(KernelOp kernel, Attribute step) {
   return refuse(kernel, step,
                 "an earlier step has grouped the threads into blocks; put this "
                 "step before that one");
+}
+
+bool offload::needsFlatBlocks(KernelOp kernel) {
+  return contains<AccumulateOp>(kernel) || hasOrderedReduction(kernel);
+}
+
+LogicalResult offload::requireOpenBlocks(KernelOp kernel, Attribute step) {
+  if (failed(requireNoBlocks(kernel, step)))
+    return failure();
+  if (!needsFlatBlocks(kernel))
+    return success();
+  return refuse(
+      kernel, step,
+      "it has a reduction that must keep its order, which decides its "
+      "blocks");
 }
 
 LogicalResult offload::requireRoom(KernelOp kernel, Attribute step,
@@ -118,7 +135,7 @@ void offload::remapThreads(KernelOp kernel, unsigned axis,
 Value offload::emitPlaceInBlock(Emitter &emit, KernelOp kernel) {
   DistributeAttr blocks = Mapping::get(kernel).blocks;
   DenseI64ArrayAttr block = blocks ? blocks.getBlock() : kernel.getBlockAttr();
-  if (!block && getNumAxes(kernel) == 1)
+  if (!block && getNumAxes(kernel) == 1 && !Mapping::get(kernel).teams)
     return emit.id<gpu::ThreadIdOp>(0);
   if (!block)
     return ThreadNumberOp::create(emit, getMaxBlockThreads(kernel));
@@ -128,6 +145,51 @@ Value offload::emitPlaceInBlock(Emitter &emit, KernelOp kernel) {
       number = emit.add(emit.mul(number, block[axis]),
                         emit.id<gpu::ThreadIdOp>(axis));
   return number;
+}
+
+void offload::emitStrided(Emitter &emit, KernelOp kernel, Value count,
+                          function_ref<void(Value)> body) {
+  Value thread = emitPlaceInBlock(emit, kernel);
+  if (int64_t threads = getBlockThreads(kernel)) {
+    emit.loop(thread, count, threads, body);
+    return;
+  }
+  // The race proof follows only a constant stride.
+  int64_t stride = hasWholeSubgroups(kernel) ? shuffleLanes : 1;
+  emit.ifThen(emit.lt(thread, stride),
+              [&] { emit.loop(thread, count, stride, body); });
+}
+
+/// Gathers the ops that an invariant value needs, in order.
+static bool sliceInvariant(Value value, SetVector<Operation *> &ops,
+                           unsigned depth = 0) {
+  Operation *op = value.getDefiningOp();
+  if (!op)
+    return isa<KernelOp>(value.getParentRegion()->getParentOp());
+  if (ops.contains(op))
+    return true;
+  if (depth > 32 || !isPure(op) || mayTrap(op) || op->getNumRegions() ||
+      isa<gpu::GPUDialect>(op->getDialect()) || isa<ThreadNumberOp>(op) ||
+      !llvm::all_of(op->getOperands(), [&](Value operand) {
+        return sliceInvariant(operand, ops, depth + 1);
+      }))
+    return false;
+  ops.insert(op);
+  return true;
+}
+
+bool offload::isInvariant(Value value) {
+  SetVector<Operation *> ops;
+  return sliceInvariant(value, ops);
+}
+
+Value offload::copyInvariant(Emitter &emit, Value value) {
+  SetVector<Operation *> ops;
+  sliceInvariant(value, ops);
+  IRMapping mapping;
+  for (Operation *op : ops)
+    emit.clone(*op, mapping);
+  return mapping.lookupOrDefault(value);
 }
 
 Value offload::addWorkgroupBuffer(KernelOp kernel, ArrayRef<int64_t> shape,

@@ -47,6 +47,13 @@ LogicalResult requireBlind(KernelOp kernel, Attribute step);
 LogicalResult requireNoBlocks(KernelOp kernel, Attribute step);
 LogicalResult requireRoom(KernelOp kernel, Attribute step, int64_t copies);
 
+/// Whether the kernel's reductions decide its blocks, as they need tables or an
+/// order.
+bool needsFlatBlocks(KernelOp kernel);
+
+/// Refuses a step that chooses blocks, unless the kernel leaves them open.
+LogicalResult requireOpenBlocks(KernelOp kernel, Attribute step);
+
 /// Whether a thread can end at a check.
 inline bool hasChecks(KernelOp kernel) {
   return contains<InBoundsOp, RequireOp>(kernel);
@@ -86,6 +93,16 @@ void remapThreads(KernelOp kernel, unsigned axis,
 
 /// The thread's place in its block, in the form that the proofs follow best.
 Value emitPlaceInBlock(Emitter &emit, KernelOp kernel);
+/// Has the threads of a block share out the numbers below `count`.
+void emitStrided(Emitter &emit, KernelOp kernel, Value count,
+                 function_ref<void(Value)> body);
+
+/// Whether the value follows from the kernel's parameters and the launch's size
+/// alone, by ops that may run anywhere.
+bool isInvariant(Value value);
+/// Computes such a value again at the emitter's position.
+Value copyInvariant(Emitter &emit, Value value);
+
 Value addWorkgroupBuffer(KernelOp kernel, ArrayRef<int64_t> shape, Type element,
                          const Twine &name);
 

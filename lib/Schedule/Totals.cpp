@@ -1,4 +1,4 @@
-//===- Totals.cpp - Running totals of a kernel's reductions ---------------===//
+//===- Totals.cpp - What a worker's threads have contributed --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Schedule/Totals.h"
@@ -9,32 +9,44 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-MemRefType Total::getPartialsType() const {
-  MemRefType buffer = getType().getBuffer();
-  SmallVector<int64_t> shape(buffer.getShape());
-  shape.push_back(ShapedType::kDynamic);
-  return MemRefType::get(shape, buffer.getElementType());
+Values offload::loadAll(Emitter &emit, ValueRange buffers, ValueRange indices) {
+  return llvm::map_to_vector(
+      buffers, [&](Value buffer) { return emit.load(buffer, indices); });
 }
 
-SmallVector<Total> offload::findTotals(KernelOp kernel) {
-  SmallVector<Total> totals;
-  int64_t offset = 0;
-  for (BlockArgument parameter : kernel.getParameters()) {
-    if (llvm::none_of(parameter.getUsers(), llvm::IsaPred<ContributeOp>))
-      continue;
-    totals.push_back({parameter, offset});
-    offset += getBufferType(parameter.getType()).getNumElements();
-  }
+void offload::storeAll(Emitter &emit, ValueRange values, ValueRange buffers,
+                       ValueRange indices) {
+  for (auto [value, buffer] : llvm::zip(values, buffers))
+    emit.store(value, buffer, indices);
+}
+
+void offload::combineInto(Emitter &emit, const Reduction &reduction,
+                          ValueRange values, ValueRange buffers,
+                          ValueRange indices) {
+  storeAll(emit,
+           reduction.emitCombine(emit, loadAll(emit, buffers, indices), values),
+           buffers, indices);
+}
+
+std::vector<Total> offload::findTotals(KernelOp kernel) {
+  std::vector<Total> totals;
+  for (const Reduction &reduction : Reduction::findAll(kernel))
+    if (llvm::any_of(reduction.getRegions()[0].getUsers(),
+                     llvm::IsaPred<ContributeOp>))
+      totals.push_back({reduction});
   return totals;
 }
 
-SmallVector<Total> offload::startTotals(Emitter &emit, KernelOp kernel) {
-  SmallVector<Total> totals = findTotals(kernel);
+std::vector<Total> offload::startTotals(Emitter &emit, KernelOp kernel) {
+  std::vector<Total> totals = findTotals(kernel);
   for (Total &total : totals) {
-    total.sum = memref::AllocaOp::create(emit, getViewType(total.getType()));
-    Value identity = emitIdentity(emit, total.getType());
-    emit.loopNest(emit.dims(total.sum),
-                  [&](ValueRange at) { emit.store(identity, total.sum, at); });
+    for (Value region : total.reduction.getRegions())
+      total.sums.push_back(memref::AllocaOp::create(
+          emit, getViewType(cast<RegionType>(region.getType()))));
+    Values identity = total.reduction.emitIdentity(emit);
+    emit.loopNest(emit.dims(total.sums[0]), [&](ValueRange at) {
+      storeAll(emit, identity, total.sums, at);
+    });
   }
   return totals;
 }
@@ -42,21 +54,44 @@ SmallVector<Total> offload::startTotals(Emitter &emit, KernelOp kernel) {
 void offload::addContributions(Operation *root, ArrayRef<Total> totals) {
   root->walk([&](ContributeOp op) {
     const Total &total = *llvm::find_if(totals, [&](const Total &each) {
-      return each.region == op.getTarget();
+      return each.reduction.getRegions()[0] == op.getTargets()[0];
     });
     Emitter emit(op);
-    emit.loopNest(emit.dims(total.sum), [&](ValueRange at) {
-      Value combined =
-          emitCombine(emit, total.getType(), emit.load(total.sum, at),
-                      emit.load(op.getAccumulator(), at));
+    emit.loopNest(emit.dims(total.sums[0]), [&](ValueRange at) {
+      Values held = loadAll(emit, total.sums, at);
+      Values combined = total.reduction.emitCombine(
+          emit, held, loadAll(emit, op.getAccumulators(), at));
       // A reduction's order may vary, which lets LLVM vectorise it.
-      if (auto flags = combined.getDefiningOp<arith::ArithFastMathInterface>();
-          flags && !total.getType().getPartition().customCombiner)
+      if (auto flags =
+              combined[0].getDefiningOp<arith::ArithFastMathInterface>();
+          flags && total.reduction.getKind())
         flags->setAttr(flags.getFastMathAttrName(),
                        emit.getAttr<arith::FastMathFlagsAttr>(
                            arith::FastMathFlags::reassoc));
-      emit.store(combined, total.sum, at);
+      storeAll(emit, combined, total.sums, at);
     });
+    op.erase();
+  });
+}
+
+std::vector<Reduction> offload::findKeyed(KernelOp kernel) {
+  std::vector<Reduction> keyed;
+  DenseSet<Value> seen;
+  kernel.walk([&](AccumulateOp op) {
+    if (seen.insert(op.getTargets()[0]).second)
+      keyed.push_back(Reduction::of(op.getTargets()[0], op.getKind()));
+  });
+  return keyed;
+}
+
+void offload::replaceUpdates(
+    Operation *root, const Reduction &reduction,
+    function_ref<void(Emitter &, AccumulateOp)> emitUpdate) {
+  root->walk([&](AccumulateOp op) {
+    if (op.getTargets()[0] != reduction.getRegions()[0])
+      return;
+    Emitter emit(op);
+    emitUpdate(emit, op);
     op.erase();
   });
 }

@@ -62,6 +62,9 @@ FailureOr<SmallVector<Slot>> TuneKernels::findSlots() {
 }
 
 Choices TuneKernels::choose(KernelOp kernel, ArrayRef<Slot> slots) {
+  const TuneKernelsPassOptions allowed = {items,      staging, tiling,
+                                          earlyStart, zigzag,  {},
+                                          false,      teams,   privatization};
   Choices choices;
   if (hasRole(kernel, Role::Fallback) || hasBlocks(kernel))
     return choices;
@@ -74,8 +77,7 @@ Choices TuneKernels::choose(KernelOp kernel, ArrayRef<Slot> slots) {
     if (!isGiven)
       choices.emplace_back(
           slot.name,
-          chooseSchedule(kernel, slot.target->getHardware(),
-                         {items, staging, tiling, earlyStart, zigzag, {}}));
+          chooseSchedule(kernel, slot.target->getHardware(), allowed));
   }
   return choices;
 }
@@ -105,8 +107,8 @@ void TuneKernels::report(KernelOp kernel, const Choices &choices) {
         continue;
       (remark.applies ? remarkDone : remarkMissed)(kernel.getLoc(), remark.name,
                                                    remark.text);
-      if (remark.applies)
-        ++(remark.name == "items" ? numWidened : numStaged);
+      numWidened += remark.applies && remark.name == "items";
+      numStaged += remark.applies && remark.name == "staging";
     }
   }
 }

@@ -27,8 +27,6 @@ struct Hardware {
   bool isGpu = false;
   /// Whether it runs threads in blocks, and not in a loop.
   bool runsBlocks = false;
-  /// The threads that run in lockstep.
-  int64_t lanes = 32;
   /// The threads in a block, if the kernel leaves that open.
   int64_t blockThreads = 256;
   /// About as many such blocks as the largest devices run at once.
@@ -85,6 +83,11 @@ public:
   /// Lowers `offload.await_previous`. `zero` is an `index` that is 0, though
   /// only the host knows so.
   virtual Value emitAwaitPrevious(Emitter &emit, Value zero) const;
+  /// Lowers `offload.ballot`; or gives null, to have shuffles do it.
+  virtual Value emitBallot(Emitter & /*emit*/, Value /*predicate*/) const {
+    return {};
+  }
+
   /// Finishes a GPU's function. `occupancy` is that of the kernel's `Mapping`,
   /// and `grid` and `block` are parameters that hold their extents.
   virtual void finishFunction(gpu::GPUFuncOp function, int64_t maxThreads,

@@ -57,6 +57,13 @@ def Offload_Axis : I32EnumAttr<"LaunchAxis", "axis of a launch", [
   let genSpecializedAttr = 0;
 }
 
+def Offload_Lanes : I32EnumAttr<"TeamLayout", "layout of a team", [
+    I32EnumAttrCase<"Rows", 0, "rows">,
+    I32EnumAttrCase<"Columns", 1, "columns">]> {
+  let cppNamespace = "::mlir::offload";
+  let genSpecializedAttr = 0;
+}
+
 def Offload_Layout : I32EnumAttr<"BufferLayout", "property of a buffer's layout", [
     I32EnumAttrCase<"Aligned", 0, "aligned">,
     I32EnumAttrCase<"Narrow", 1, "narrow">,

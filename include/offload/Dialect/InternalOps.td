@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_DIALECT_INTERNALOPS_TD
 #define OFFLOAD_DIALECT_INTERNALOPS_TD
 
+include "mlir/Dialect/Arith/IR/ArithBase.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/ViewLikeInterface.td"
 include "offload/Dialect/HostOps.td"
@@ -104,12 +105,11 @@ def Offload_AwaitPreviousOp : Offload_Op<"await_previous",
 def Offload_ScratchOp : Offload_Op<"scratch", [Pure]> {
   let summary = "(internal) Memory for the partial results of a reduction";
   let description = [{
-    The last dimension has `count` entries. It follows the memory for `offset`
-    other elements, each with as many.
+    It starts `offset` bytes into the launch's scratch memory, and has no gaps.
   }];
-  let arguments = (ins Index:$count, I64Attr:$offset);
+  let arguments = (ins Index:$offset, Variadic<Index>:$sizes);
   let results = (outs AnyStridedMemRef:$result);
-  let assemblyFormat = "$count `at` $offset attr-dict `:` type($result)";
+  let assemblyFormat = "`[` $sizes `]` `at` $offset attr-dict `:` type($result)";
 }
 
 def Offload_FinishBlockOp : Offload_Op<"finish_block",
@@ -117,11 +117,11 @@ def Offload_FinishBlockOp : Offload_Op<"finish_block",
   let summary = "(internal) Says whether this block is the last of `count` to end";
   let description = [{
     One thread of each block runs it. The last block then sees what each of
-    those threads wrote before.
+    those blocks wrote before. Each `group` of blocks counts on its own.
   }];
-  let arguments = (ins Index:$count);
+  let arguments = (ins Index:$count, Optional<Index>:$group);
   let results = (outs I1:$result);
-  let assemblyFormat = "$count attr-dict";
+  let assemblyFormat = "$count (`in` $group^)? attr-dict";
 }
 
 def Offload_RecycleOp : Offload_Op<"recycle", [NoMemoryEffect]> {
@@ -133,15 +133,74 @@ def Offload_RecycleOp : Offload_Op<"recycle", [NoMemoryEffect]> {
 }
 
 def Offload_ContributeOp : Offload_Op<"contribute",
-    [MemoryEffects<[MemRead, MemWrite]>]> {
-  let summary = "(internal) Hands in a thread's accumulator of a reduction";
-  let arguments = (ins AnyStaticShapeMemRef:$accumulator,
-                       Offload_RegionType:$target);
+    [SameVariadicOperandSize, MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "(internal) Hands in a thread's accumulators of one reduction";
+  let arguments = (ins Variadic<AnyStaticShapeMemRef>:$accumulators,
+                       Variadic<Offload_RegionType>:$targets);
   let assemblyFormat = [{
-    $accumulator `,` $target attr-dict `:` type($accumulator) `,`
-    qualified(type($target))
+    $accumulators `to` $targets attr-dict `:` type($accumulators) `to`
+    qualified(type($targets))
   }];
   let hasVerifier = 1;
+}
+
+def Offload_AccumulateOp : Offload_Op<"accumulate",
+    [AttrSizedOperandSegments, MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "(internal) Combines values into one key of a reduction";
+  let description = [{
+    `kind` says how, if the regions' strategy does not.
+  }];
+  let arguments = (ins Variadic<AnyType>:$values,
+                       Variadic<Offload_RegionType>:$targets,
+                       Variadic<Index>:$indices,
+                       OptionalAttr<AtomicRMWKindAttr>:$kind);
+  let assemblyFormat = [{
+    ($kind^)? `(` $values `)` `to` $targets `[` $indices `]` attr-dict `:`
+    type($values) `to` qualified(type($targets))
+  }];
+  let hasVerifier = 1;
+}
+
+def Offload_CombineOp : Offload_Op<"combine", [
+    RecursiveMemoryEffects, AllTypesMatch<["lhs", "rhs", "result"]>,
+    SingleBlockImplicitTerminator<"YieldOp">]> {
+  let summary = "(internal) An associative and commutative function of two values";
+  let arguments = (ins AnyType:$lhs, AnyType:$rhs);
+  let results = (outs AnyType:$result);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict `:` type($result) $region";
+  let hasRegionVerifier = 1;
+}
+
+def Offload_AtomicLoadOp : Offload_Op<"atomic_load", [
+    MemoryEffects<[MemRead, MemWrite]>,
+    TypesMatchWith<"result is an element", "memref", "result",
+                   "::llvm::cast<MemRefType>($_self).getElementType()">]> {
+  let summary = "(internal) A relaxed load";
+  let arguments = (ins AnyStridedMemRef:$memref, Variadic<Index>:$indices);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$memref `[` $indices `]` attr-dict `:` type($memref)";
+}
+
+def Offload_AtomicStoreOp : Offload_Op<"atomic_store", [
+    MemoryEffects<[MemRead, MemWrite]>,
+    TypesMatchWith<"value is an element", "memref", "value",
+                   "::llvm::cast<MemRefType>($_self).getElementType()">]> {
+  let summary = "(internal) A relaxed store";
+  let arguments = (ins AnyType:$value, AnyStridedMemRef:$memref,
+                       Variadic<Index>:$indices);
+  let assemblyFormat =
+      "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)";
+}
+
+def Offload_OnGpuOp : Offload_Op<"on_gpu", [MemoryEffects<[MemRead]>]> {
+  let summary = "(internal) Whether a device runs a GPU's code, and not a CPU's";
+  let description = [{
+    libomptarget does not say, so there it is whether the object has such code.
+  }];
+  let arguments = (ins Offload_Device:$device);
+  let results = (outs I1:$result);
+  let assemblyFormat = "(`device` `(` $device^ `)`)? attr-dict";
 }
 
 def Offload_ScanListOp : Offload_HostOp<"scan_list"> {

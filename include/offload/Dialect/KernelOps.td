@@ -96,7 +96,7 @@ def Offload_ViewOp : Offload_Op<"view", [
     | `linear`, `stride`, `affine` | the element, rank 0 | its index in each dimension |
     | `tile` | the tile | its origin in each dimension |
     | `indexed` | the element, rank 0 | its index, then the position in the list |
-    | `reduce` | the accumulator | up to three global ids, x last |
+    | `reduce`, `combine` | the accumulator | up to three global ids, x last |
     | `atomic`, `unsafe` | the whole buffer | up to three global ids, x last |
 
     Constraints:
@@ -143,7 +143,7 @@ def Offload_ViewOp : Offload_Op<"view", [
 }
 
 def Offload_YieldOp : Offload_Op<"yield", [
-    Pure, Terminator, ReturnLike, HasParent<"ViewOp">]> {
+    Pure, Terminator, ReturnLike, ParentOneOf<["ViewOp", "CombineOp"]>]> {
   let summary = "Gives a view its results";
   let arguments = (ins Variadic<AnyType>:$values);
   let builders = [OpBuilder<(ins), [{}]>];
@@ -204,6 +204,22 @@ def Offload_CoverOp : Offload_Op<"cover", [MemoryEffects<[MemWrite]>]> {
     `(` $extents `)` $subject (`whole_blocks` $whole_blocks^)? attr-dict
   }];
   let hasVerifier = 1;
+}
+
+def Offload_BallotOp : Offload_Op<"ballot", [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "Gathers one bit from each thread of a subgroup";
+  let description = [{
+    A subgroup is 32 neighbouring threads of a block, on every target. Bit k of
+    the result is the predicate of its thread k, or 0 if the block has no such
+    thread. Every thread of the subgroup must reach the op.
+
+    ```mlir
+    %bits = offload.ballot %is_odd
+    ```
+  }];
+  let arguments = (ins I1:$predicate);
+  let results = (outs I32:$result);
+  let assemblyFormat = "$predicate attr-dict";
 }
 
 def Offload_NeighborOp : Offload_Op<"neighbor", [

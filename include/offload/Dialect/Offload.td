@@ -3,5 +3,6 @@
 
 include "offload/Dialect/KernelOps.td"
 include "offload/Dialect/HostOps.td"
+include "offload/Dialect/ArrayOps.td"
 include "offload/Dialect/InternalOps.td"
 include "offload/Dialect/Schedule.td"

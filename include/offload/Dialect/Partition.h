@@ -38,7 +38,8 @@ struct Partition {
 
   /// For `Reduce`, how accumulators are combined.
   arith::AtomicRMWKind combiner = arith::AtomicRMWKind::assign;
-  /// If not null, a `CombinerAttrInterface` that does so instead.
+  /// If not null, a `CombinerAttrInterface` or a `CombineAttr` that does so
+  /// instead.
   Attribute customCombiner;
 
   /// Whether each element has at most one owner, so that some threads may own

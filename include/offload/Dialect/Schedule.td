@@ -120,6 +120,52 @@ def Offload_BlockTileAttr : Offload_StepAttr<"BlockTile", "block_tile"> {
   let genVerifyDecl = 1;
 }
 
+def Offload_TeamAttr : Offload_StepAttr<"Team", "team"> {
+  let summary = "Has a team of lanes share the loops of each thread";
+  let description = [{
+    It fits a loop whose iterations write different elements, and carry only
+    reductions that may be reordered. With `rows`, the lanes of a team are
+    neighbours in their block. With `columns`, the teams are.
+
+    A lane runs `items` (1 to 16) runs of `width` (1, 2, 4, 8 or 16) iterations
+    at once. A block has at most `threads`, a power of two from 32 to 1024.
+
+    Each launch chooses the size of a team from the loops' lengths and the number
+    of threads, unless `lanes` gives it as a power of two. A thread with one such
+    loop may also get several blocks, or exactly `blocks` (at most 1024) in a
+    launch of at most 128 blocks' worth of teams.
+
+    ```mlir
+    #offload.team<layout = rows, items = 4, width = 4>
+    #offload.team<layout = columns, items = 8, lanes = 32, blocks = 4>
+    ```
+  }];
+  let parameters = (ins EnumParameter<Offload_Lanes>:$layout,
+                        DefaultValuedParameter<"int64_t", "1">:$items,
+                        DefaultValuedParameter<"int64_t", "1">:$width,
+                        DefaultValuedParameter<"int64_t", "1024">:$threads,
+                        DefaultValuedParameter<"int64_t", "0">:$lanes,
+                        DefaultValuedParameter<"int64_t", "0">:$blocks);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
+def Offload_PrivatizeAttr : Offload_StepAttr<"Privatize", "privatize"> {
+  let summary = "Gathers a region's atomic updates close by, and hands in totals";
+  let description = [{
+    It names regions, counting the parameters from 0. The kernel only updates
+    each of them, by atomics of one kind whose results it does not use. A block
+    keeps the totals in workgroup memory: all of them if they fit, and otherwise
+    those of the keys that it meets first. A CPU keeps a table for each thread.
+
+    ```mlir
+    #offload.privatize<1>
+    ```
+  }];
+  let parameters = (ins ArrayRefParameter<"unsigned">:$regions);
+  let assemblyFormat = "`<` $regions `>`";
+}
+
 def Offload_StageAttr : Offload_StepAttr<"Stage", "stage"> {
   let summary = "Copies a small input to workgroup memory";
   let description = [{

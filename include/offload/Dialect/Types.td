@@ -86,11 +86,17 @@ def Offload_IndexedAttr : Offload_StrategyAttr<"Indexed", "indexed"> {
 def Offload_ReduceAttr : Offload_StrategyAttr<"Reduce", "reduce"> {
   let summary = "A thread owns an accumulator, which is combined at the end";
   let description = [{
-    The region has a static shape of at most 1024 elements. Each thread's
-    accumulator has that shape and starts at the identity of `kind`, an `arith`
-    atomic kind other than `assign`. When the kernel ends, all accumulators are
-    combined into what the region held. The result has the same bits on every
-    run for one device and launch shape. A view binds the global id.
+    Each thread's accumulator has the region's shape and starts at the identity
+    of `kind`, an `arith` atomic kind other than `assign`. When the kernel ends,
+    all accumulators are combined into what the region held. A view binds the
+    global id.
+
+    If the shape is dynamic, or has more than 1024 elements, a thread may only
+    update its accumulator: it combines a value into an element, by a load and
+    a store or by an atomic op, and does nothing else with the old value.
+
+    The result has the same bits on every run for one device and launch shape,
+    unless it is a sum or product of floats with more than 1024 elements.
 
     ```mlir
     !offload.region<f32, #offload.reduce<addf>>
@@ -100,11 +106,34 @@ def Offload_ReduceAttr : Offload_StrategyAttr<"Reduce", "reduce"> {
   let hasCustomAssemblyFormat = 1;
 }
 
+def Offload_CombineAttr : Offload_StrategyAttr<"Combine", "combine"> {
+  let summary = "Like `reduce`, with any associative function";
+  let description = [{
+    The function is a `func.func` without effects. It takes n values twice and
+    gives n. The n regions of a kernel that name it hold those results, in the
+    order of the parameters, and have one shape. An element has at most 128 bits.
+    `identity` is a number, a dense vector, or a list of a complex number's parts.
+
+    What the regions held comes first, and then the accumulators in the order of
+    their threads, x fastest; block by block, if the kernel can see its block.
+    `commutative` leaves the order open, which is faster.
+
+    ```mlir
+    !offload.region<f32, #offload.combine<@argmax, identity = 0xFF800000 : f32, commutative>>
+    ```
+  }];
+  let parameters = (ins "::mlir::FlatSymbolRefAttr":$function,
+                        "::mlir::Attribute":$identity, "bool":$commutative);
+  let hasCustomAssemblyFormat = 1;
+}
+
 def Offload_AtomicAttr : Offload_StrategyAttr<"Atomic", "atomic"> {
   let summary = "Every thread gets the whole buffer, for atomic ops alone";
   let description = [{
     The view may be used by `memref.atomic_rmw` and
-    `memref.generic_atomic_rmw`. It binds the global id.
+    `memref.generic_atomic_rmw`, and by `memref.load` and `memref.store` of a
+    number of up to 64 bits. Those are relaxed: of several stores one wins, and
+    a load gives a value that some store left. A view binds the global id.
   }];
 }
 

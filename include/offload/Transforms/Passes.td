@@ -7,7 +7,8 @@
 include "mlir/Pass/PassBase.td"
 
 defvar kernelDialects = [
-  "::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect",
+  "::mlir::arith::ArithDialect", "::mlir::complex::ComplexDialect",
+  "::mlir::gpu::GPUDialect",
   "::mlir::memref::MemRefDialect", "::mlir::offload::OffloadDialect",
   "::mlir::scf::SCFDialect", "::mlir::ub::UBDialect",
   "::mlir::vector::VectorDialect"];
@@ -16,12 +17,28 @@ class OffloadPass<string name> : Pass<name, "::mlir::ModuleOp"> {
   let dependentDialects = kernelDialects;
 }
 
+def ExpandArrayOpsPass : OffloadPass<"offload-expand-array-ops"> {
+  let summary = "Expands scans, sorts and the like into kernels and launches";
+  let dependentDialects = !listconcat(kernelDialects, [
+    "::mlir::cf::ControlFlowDialect", "::mlir::func::FuncDialect",
+    "::mlir::math::MathDialect"]);
+  let options = [
+    ListOption<"targets", "targets", "std::string",
+               "Architectures; by default, any GPU and any CPU">,
+    Option<"emulateGPU", "emulate-gpu", "bool", "false",
+           "Give a CPU the kernels of a GPU, in order to test them">,
+    Option<"runtime", "runtime", "std::string", "\"stream\"",
+           "stream or omptarget">,
+    Option<"sanitize", "sanitize", "bool", "false",
+           "Keep the checks of the kernels that it makes">];
+}
+
 def PrepareKernelsPass : OffloadPass<"offload-prepare-kernels"> {
   let summary = "Reduces kernels to the forms that later passes analyse";
   let description = [{
     Inlines calls, turns branches into structured control flow, and expands
-    `affine` ops, `offload.neighbor` and `memref.copy`. Refuses recursion, and
-    calls to functions that have no body.
+    `affine` ops, `scf.parallel`, `offload.neighbor` and `memref.copy`. Refuses
+    recursion, and calls to functions that have no body.
 
     It drops what the input claims and nothing has checked: the marks that later
     passes leave, overflow flags, and bounds on ids.
@@ -33,8 +50,8 @@ def CheckKernelsPass : OffloadPass<"offload-check-kernels"> {
   let description = [{
     Proves `no-escape`: only allowed ops appear, no input is written, and views
     of one region do not nest. Unless the kernel is `unsafe`, proves
-    `workgroup`: barriers and shuffles are in uniform control flow, and
-    workgroup memory has no conflict between two barriers.
+    `workgroup`: a whole block reaches each barrier, a whole subgroup reaches
+    each shuffle, and workgroup memory has no conflict between two barriers.
   }];
 }
 
@@ -108,7 +125,11 @@ def TuneKernelsPass : OffloadPass<"offload-tune-kernels"> {
     ListOption<"targets", "targets", "std::string",
                "Architectures; by default, any GPU and any CPU">,
     Option<"emulateGPU", "emulate-gpu", "bool", "false",
-           "Choose for a CPU as for a GPU, in order to test that">];
+           "Choose for a CPU as for a GPU, in order to test that">,
+    Option<"teams", "teams", "bool", "true",
+           "Have several GPU threads share the loops of one">,
+    Option<"privatization", "privatization", "bool", "true",
+           "Gather atomic updates in workgroup memory, or in a CPU's tables">];
   let statistics = [
     Statistic<"numWidened", "widened", "Kernels with several elements a thread">,
     Statistic<"numTiled", "tiled", "Kernels with a tile a thread">,
@@ -137,8 +158,7 @@ def ScheduleKernelsPass : OffloadPass<"offload-schedule-kernels"> {
 
 class KernelPass<string name> : Pass<name, "::mlir::offload::KernelOp"> {
   let dependentDialects = !listconcat(kernelDialects, [
-    "::mlir::complex::ComplexDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::math::MathDialect"]);
+    "::mlir::LLVM::LLVMDialect", "::mlir::math::MathDialect"]);
 }
 
 class StepPass<string name> : KernelPass<"offload-" # !subst("_", "-", name)> {
@@ -153,6 +173,8 @@ def VectorizePass : StepPass<"vectorize">;
 def NarrowPass : StepPass<"narrow">;
 def DistributePass : StepPass<"distribute">;
 def BlockTilePass : StepPass<"block_tile">;
+def TeamPass : StepPass<"team">;
+def PrivatizePass : StepPass<"privatize">;
 def StagePass : StepPass<"stage">;
 def EarlyStartPass : StepPass<"early_start">;
 def OccupancyPass : StepPass<"occupancy">;

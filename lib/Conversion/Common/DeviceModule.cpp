@@ -50,7 +50,9 @@ void offload::describeParameters(KernelOp kernel, FunctionOpInterface function,
       addRole(function, Role::MayRace);
     // `noalias` would let accesses move across a barrier, which matters where
     // threads share what they write.
-    if (!region || region.getPartition().isExclusive() || !seesBlock(kernel))
+    if (!region ||
+        (!Mapping::get(kernel).teams &&
+         (region.getPartition().isExclusive() || !seesBlock(kernel))))
       function.setArgAttr(first + index,
                           LLVM::LLVMDialect::getNoAliasAttrName(), unit);
     if (!region)

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Conversion/Common/KernelBody.h"
+#include "Conversion/Common/Subgroups.h"
 
 #include "ABI/ABI.h"
 #include "Analysis/Kernels.h"
@@ -17,25 +18,49 @@ using namespace mlir::offload;
 using offloadrt::abi::State;
 
 Value offload::emitScratch(Emitter &emit, const DeviceArguments &arguments,
-                           MemRefType type, Value count, int64_t offset) {
-  SmallVector<Value> sizes =
-      llvm::map_to_vector(type.getShape().drop_back(),
-                          [&](int64_t size) { return emit.index(size); });
-  sizes.push_back(count);
-  Value start = emit.add(emit.mul(count, 8 * offset), int64_t(sizeof(State)));
-  return makeMemRef(emit, type, advance(emit, arguments.state, start), sizes);
+                           ScratchOp scratch) {
+  Value start = emit.add(scratch.getOffset(), int64_t(sizeof(State)));
+  return makeMemRef(emit, scratch.getType(),
+                    advance(emit, arguments.state, start), scratch.getSizes());
 }
 
-static Value emitFinishBlock(Emitter &emit, Value state, Value count) {
-  Value ticket = advance(emit, state, int64_t(offsetof(State, ticket)));
-  // The count wraps to 0, ready for the next launch.
-  Value last = emit.convert(emit.sub(count, 1), emit.getI32Type());
+static Value emitAtomic(Emitter &emit, LLVM::AtomicBinOp kind, Value address,
+                        Value value) {
+  return LLVM::AtomicRMWOp::create(emit, kind, address, value,
+                                   LLVM::AtomicOrdering::monotonic, "device");
+}
+
+/// Whether it is the last of `count`. That leaves the ticket at 0.
+static Value takeTicket(Emitter &emit, Value state, Value count, Value group) {
+  Type i32 = emit.getI32Type();
+  count = emit.convert(count, i32);
+  Value last = emit.sub(count, 1);
+  if (!group)
+    return emit.eq(
+        emitAtomic(emit, LLVM::AtomicBinOp::uinc_wrap,
+                   advance(emit, state, int64_t(offsetof(State, ticket))),
+                   last),
+        last);
+  // Two groups share a word, as no GPU has quick atomics of 16 bits.
+  Value word = advance(
+      emit, state,
+      emit.add(emit.mul(emit.div(group, 2), 4), offloadrt::abi::groupTickets));
+  Value one = emit.select(emit.eq(emit.rem(group, 2), 0), emit.constant(i32, 1),
+                          1 << 16);
+  Value taken = emitAtomic(emit, LLVM::AtomicBinOp::add, word, one);
+  Value isLast =
+      emit.eq(emit.both(taken, emit.mul(one, 0xFFFF)), emit.mul(one, last));
+  emit.ifThen(isLast, [&] {
+    emitAtomic(emit, LLVM::AtomicBinOp::sub, word, emit.mul(one, count));
+  });
+  return isLast;
+}
+
+static Value emitFinishBlock(Emitter &emit, Value state, FinishBlockOp op) {
   LLVM::FenceOp::create(emit, LLVM::AtomicOrdering::acq_rel, "device");
-  Value taken = LLVM::AtomicRMWOp::create(
-      emit, LLVM::AtomicBinOp::uinc_wrap, ticket, last,
-      LLVM::AtomicOrdering::monotonic, "device");
+  Value isLast = takeTicket(emit, state, op.getCount(), op.getGroup());
   LLVM::FenceOp::create(emit, LLVM::AtomicOrdering::acq_rel, "device");
-  return emit.eq(taken, last);
+  return isLast;
 }
 
 /// Upstream gives dynamic shared memory the size 0.
@@ -87,12 +112,10 @@ void offload::emitThread(Emitter &emit, KernelOp kernel,
             .Case([&](ListEntryOp entry) { return entry.getValue(); })
             .Case([&](ThreadNumberOp) { return emitThreadNumber(here); })
             .Case([&](ScratchOp scratch) {
-              return emitScratch(here, arguments, scratch.getType(),
-                                 scratch.getCount(),
-                                 int64_t(scratch.getOffset()));
+              return emitScratch(here, arguments, scratch);
             })
             .Case([&](FinishBlockOp finish) {
-              return emitFinishBlock(here, arguments.state, finish.getCount());
+              return emitFinishBlock(here, arguments.state, finish);
             })
             .Case([&](AwaitPreviousOp) {
               // Such a kernel has no dynamic shared memory.
@@ -116,5 +139,7 @@ void offload::emitBlockThread(Emitter &emit, KernelOp kernel,
                               ShuffleStyle shuffles) {
   assert(hasBlocks(kernel) && "the schedule gives it blocks");
   emitThread(emit, kernel, arguments, {});
-  lowerShuffles(*emit.getBlock(), getBlockThreads(kernel), shuffles);
+  expandSubgroupOps(*emit.getBlock(), *getTarget(kernel),
+                    hasWholeSubgroups(kernel));
+  lowerShuffles(*emit.getBlock(), hasWholeSubgroups(kernel), shuffles);
 }

@@ -10,7 +10,8 @@
 namespace mlir::offload {
 
 /// Copies a scheduled kernel's body to the emitter's position, for the thread
-/// with these global ids. Each `offload.contribute` stays as it is.
+/// with these global ids. Each `offload.contribute` and `offload.accumulate`
+/// stays as it is.
 void emitThread(Emitter &emit, KernelOp kernel,
                 const DeviceArguments &arguments, ValueRange ids);
 
@@ -19,10 +20,9 @@ void emitThread(Emitter &emit, KernelOp kernel,
 void emitBlockThread(Emitter &emit, KernelOp kernel,
                      const DeviceArguments &arguments, ShuffleStyle shuffles);
 
-/// Memory for `count` partial results of each element of a buffer, as
-/// `offload.scratch` describes it.
+/// The memory that the op describes.
 Value emitScratch(Emitter &emit, const DeviceArguments &arguments,
-                  MemRefType type, Value count, int64_t offset);
+                  ScratchOp scratch);
 
 } // namespace mlir::offload
 

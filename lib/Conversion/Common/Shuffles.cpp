@@ -9,15 +9,14 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-static bool isNative(gpu::ShuffleOp op, int64_t blockThreads) {
+static bool isNative(gpu::ShuffleOp op) {
   int64_t offset = getConstantIntValue(op.getOffset()).value_or(-1);
-  return blockThreads && blockThreads % shuffleLanes == 0 && offset >= 0 &&
-         offset < shuffleLanes &&
+  return offset >= 0 && offset < shuffleLanes &&
          getConstantIntValue(op.getWidth()) == shuffleLanes;
 }
 
 /// A thread whose source is missing reads itself.
-static void resolveSource(gpu::ShuffleOp op, int64_t blockThreads,
+static void resolveSource(gpu::ShuffleOp op, bool isWhole,
                           bool reportsMissing) {
   Emitter emit(op);
   Value thread = emitThreadNumber(emit), lane = emit.rem(thread, shuffleLanes);
@@ -31,10 +30,10 @@ static void resolveSource(gpu::ShuffleOp op, int64_t blockThreads,
   Value inWidth = emit.both(
       emit.ge(source, 0),
       emit.lt(source, emit.min(emit.toIndex(op.getWidth()), shuffleLanes)));
-  Value count = blockThreads ? emit.index(blockThreads) : emitBlockSize(emit);
+  Value count = emitBlockSize(emit);
   Value other = emit.add(emit.sub(thread, lane), source);
-  Value exists = emit.lt(other, count);
-  if (reportsMissing && op.getValid().use_empty())
+  Value exists = isWhole ? emit.boolean(true) : emit.lt(other, count);
+  if (reportsMissing && !isWhole && op.getValid().use_empty())
     RequireOp::create(emit, emit.either(exists, emit.negate(inWidth)),
                       "thread {} shuffles from thread {}, but the block has "
                       "only {} threads [workgroup]",
@@ -71,11 +70,10 @@ static void splitShuffle(gpu::ShuffleOp op) {
   op.erase();
 }
 
-void offload::lowerShuffles(Block &body, int64_t blockThreads,
-                            ShuffleStyle style) {
+void offload::lowerShuffles(Block &body, bool areWhole, ShuffleStyle style) {
   body.walk([&](gpu::ShuffleOp op) {
-    if (style != ShuffleStyle::Native || !isNative(op, blockThreads))
-      resolveSource(op, blockThreads, style == ShuffleStyle::Checked);
+    if (style != ShuffleStyle::Native || !areWhole || !isNative(op))
+      resolveSource(op, areWhole, style == ShuffleStyle::Checked);
     splitShuffle(op);
   });
 }

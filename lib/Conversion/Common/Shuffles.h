@@ -20,8 +20,8 @@ enum class ShuffleStyle : uint8_t {
 };
 
 /// Leaves shuffles of 32 bits in which all 32 lanes take part, and that read
-/// only lanes that exist. `blockThreads` is 0 if the launch decides it.
-void lowerShuffles(Block &body, int64_t blockThreads, ShuffleStyle style);
+/// only lanes that exist. `areWhole` says that no subgroup lacks a lane.
+void lowerShuffles(Block &body, bool areWhole, ShuffleStyle style);
 
 /// The number in its block of the thread that a shuffle by index reads.
 Value emitSourceThread(Emitter &emit, gpu::ShuffleOp op);

@@ -17,10 +17,13 @@ using namespace mlir::offload;
 
 constexpr int64_t maxThreads = 1024;
 
+/// A thread's flag is 0 while it can go on, and 1 once it has ended.
+constexpr int64_t atBarrier = 2;
+
 namespace {
 
 /// The function that one thread runs. Before the device arguments, it takes:
-/// where it keeps its frame, its flag of having ended, the block's memory, its
+/// where it keeps its frame, its flag, the block's memory, its
 /// three thread ids and its three block ids.
 class ThreadFunction {
 public:
@@ -145,6 +148,8 @@ void ThreadFunction::emulate(Operation *op, const DeviceArguments &arguments) {
                         64));
     }
   } else if (isa<gpu::BarrierOp>(op)) {
+    LLVM::StoreOp::create(emit, emit.constant(emit.getI8Type(), atBarrier),
+                          function.getArgument(1));
     yield(emit);
   } else {
     return;
@@ -211,9 +216,11 @@ void offload::emitBlockLoop(Emitter &emit, KernelOp kernel,
     if (!thread.yields)
       return;
 
-    // Each round takes every thread to its next barrier.
+    // Each round takes threads to their next barrier or shuffle. A barrier
+    // opens once no thread is at a shuffle.
     Value running =
         memref::AllocaOp::create(emit, MemRefType::get({}, emit.getI1Type()));
+    Value resumed = memref::AllocaOp::create(emit, MemRefType::get({}, i8));
     auto rounds = scf::WhileOp::create(emit, TypeRange(), ValueRange());
     OpBuilder::InsertionGuard guard(emit);
     emit.createBlock(&rounds.getAfter());
@@ -221,10 +228,20 @@ void offload::emitBlockLoop(Emitter &emit, KernelOp kernel,
     emit.createBlock(&rounds.getBefore());
     hooks.endRound();
     emit.store(emit.boolean(false), running);
+    auto getFlag = [&](Value number) -> Value {
+      return LLVM::LoadOp::create(emit, i8, advance(emit, ended, number));
+    };
+    emit.store(emit.constant(i8, atBarrier), resumed);
     forEachThread([&](Value number) {
-      Value flag = LLVM::LoadOp::create(emit, i8, advance(emit, ended, number));
-      emit.ifThen(emit.eq(flag, 0), [&] {
+      emit.store(emit.select(emit.eq(getFlag(number), 0), emit.constant(i8, 0),
+                             emit.load(resumed)),
+                 resumed);
+    });
+    forEachThread([&](Value number) {
+      emit.ifThen(emit.eq(getFlag(number), emit.load(resumed)), [&] {
         emit.store(emit.boolean(true), running);
+        LLVM::StoreOp::create(emit, emit.constant(i8, 0),
+                              advance(emit, ended, number));
         hooks.switchTo(number);
         LLVM::CoroResumeOp::create(
             emit, LLVM::LoadOp::create(emit, pointer, frameOf(number)));

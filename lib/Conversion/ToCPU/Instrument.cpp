@@ -95,17 +95,12 @@ static bool isRaceFree(const Access &access, KernelOp kernel,
   return true;
 }
 
-/// Whether the op touches a reduction's scratch memory or its result. Blocks
-/// order those accesses by a ticket, which the sanitizer does not follow.
-static bool combinesBlocks(Operation *op, KernelOp kernel,
-                           const DeviceArguments &arguments) {
+/// Whether the op touches scratch memory, which is no argument.
+static bool touchesScratch(Operation *op, const DeviceArguments &arguments) {
   std::optional<Access> access = getAccess(op);
   Value root = access ? getUnderlyingBuffer(access->memref) : Value();
-  for (auto [type, parameter] :
-       llvm::zip(kernel.getArgumentTypes(), arguments.parameters))
-    if (auto region = dyn_cast<RegionType>(type); region && parameter == root)
-      return region.getPartition().kind == Partition::Kind::Reduce;
-  return root && root.getDefiningOp<UnrealizedConversionCastOp>();
+  return root && root.getDefiningOp<UnrealizedConversionCastOp>() &&
+         !llvm::is_contained(arguments.parameters, root);
 }
 
 void offload::instrumentThread(func::FuncOp function, KernelOp kernel,
@@ -113,7 +108,7 @@ void offload::instrumentThread(func::FuncOp function, KernelOp kernel,
                                Constants &constants) {
   SmallVector<Operation *> ops;
   function.walk([&](Operation *op) {
-    if (!combinesBlocks(op, kernel, arguments))
+    if (!touchesScratch(op, arguments))
       ops.push_back(op);
   });
   for (Operation *op : ops) {
@@ -132,6 +127,8 @@ void offload::instrumentThread(func::FuncOp function, KernelOp kernel,
     Hooks hooks(emit, arguments.state, constants);
     if (isa<gpu::BarrierOp>(op))
       hooks.call(Event::Barrier, {}, {}, {});
+    if (isa<LLVM::FenceOp>(op))
+      hooks.call(Event::Acquire, {}, {}, {});
     if (auto shuffle = dyn_cast<gpu::ShuffleOp>(op))
       hooks.call(Event::Shuffle, {}, {},
                  emit.add(emitSourceThread(emit, shuffle), 1));

@@ -7,11 +7,12 @@
 #include "Conversion/Common/KernelBody.h"
 #include "Conversion/Common/Words.h"
 #include "Conversion/ToCPU/BlockEmulation.h"
+#include "Conversion/ToCPU/Partials.h"
 #include "Dialect/ConversionPass.h"
 #include "Dialect/Divisions.h"
 #include "Schedule/Geometry.h"
 #include "Schedule/Schedule.h"
-#include "Schedule/Totals.h"
+#include "Schedule/Scratch.h"
 #include "offload/Transforms/Passes.h"
 
 namespace mlir::offload {
@@ -240,18 +241,10 @@ func::FuncOp ConvertOffloadToCPU::emitWorker(KernelOp kernel, ModuleOp module,
   if (hasBlocks(kernel)) {
     emitBlockLoop(emit, kernel, arguments, first, end, constants, sanitize);
   } else {
-    SmallVector<Total> totals = startTotals(emit, kernel);
-    emitThreadLoop(emit, kernel, arguments, units, first, end);
-    addContributions(worker, totals);
-    for (const Total &total : totals) {
-      Value partials = emitScratch(emit, arguments, total.getPartialsType(),
-                                   numRanges, total.offset);
-      emit.loopNest(emit.dims(total.sum), [&](ValueRange at) {
-        SmallVector<Value> indices = at;
-        indices.push_back(range);
-        emit.store(emit.load(total.sum, at), partials, indices);
-      });
-    }
+    Partials partials(emit, kernel, arguments, numRanges);
+    partials.emitRange(range, [&] {
+      emitThreadLoop(emit, kernel, arguments, units, first, end);
+    });
   }
   func::ReturnOp::create(emit);
   return worker;
@@ -275,6 +268,11 @@ void ConvertOffloadToCPU::emitEntry(KernelOp kernel, func::FuncOp worker,
       emit.min(emit.ceilDiv(multiply(emit, arguments.threads), mapping.grain),
                multiply(emit, emitUnits(emit, kernel, arguments)));
   numRanges = emit.min(numRanges, sanitize ? 1 : maxCpuRanges);
+  if (!hasBlocks(kernel) && !mapping.tables.empty())
+    numRanges =
+        emit.min(numRanges, Scratch(emit, kernel, mapping, arguments.parameters,
+                                    arguments.threads)
+                                .getMaxWorkers());
   auto callWorker = [&](Value range) {
     SmallVector<Value> operands = {range, numRanges};
     llvm::append_range(operands, arguments.all);
@@ -303,16 +301,7 @@ void ConvertOffloadToCPU::emitEntry(KernelOp kernel, func::FuncOp worker,
   });
 
   // A kernel with blocks has combined its own.
-  for (const Total &total : findTotals(kernel)) {
-    Value target = arguments.parameters[total.region.getArgNumber()],
-          partials = emitScratch(emit, arguments, total.getPartialsType(),
-                                 numRanges, total.offset);
-    emit.loopNest(emit.dims(partials), [&](ValueRange at) {
-      Value held = emit.load(target, at.drop_back());
-      emit.store(
-          emitCombine(emit, total.getType(), held, emit.load(partials, at)),
-          target, at.drop_back());
-    });
-  }
+  if (!hasBlocks(kernel))
+    Partials(emit, kernel, arguments, numRanges).merge();
   func::ReturnOp::create(emit);
 }

@@ -35,6 +35,36 @@ static void lowerRecycle(RecycleOp op) {
                                           emit.dims(op)));
 }
 
+/// LLVM's atomics take whole bytes, and its bit is the lowest of one.
+static Type getAtomicType(Type element) {
+  return IntegerType::get(element.getContext(), 8 * getElementBytes(element));
+}
+
+static void lowerAtomicLoad(AtomicLoadOp op) {
+  Emitter emit(op);
+  Type type = op.getType();
+  auto load = LLVM::LoadOp::create(
+      emit, getAtomicType(type),
+      getAddress(emit, op.getMemref(), op.getIndices()), getElementBytes(type));
+  load.setOrdering(LLVM::AtomicOrdering::monotonic);
+  IRRewriter(op).replaceOp(
+      op,
+      fromBits(emit, type,
+               emit.convert(load, emit.getIntegerType(*getPackedBits(type)))));
+}
+
+static void lowerAtomicStore(AtomicStoreOp op) {
+  Emitter emit(op);
+  Type type = op.getValue().getType();
+  Value bits = emit.convert(toBits(emit, op.getValue()), getAtomicType(type),
+                            /*isSigned=*/false);
+  LLVM::StoreOp::create(emit, bits,
+                        getAddress(emit, op.getMemref(), op.getIndices()),
+                        getElementBytes(type))
+      .setOrdering(LLVM::AtomicOrdering::monotonic);
+  op.erase();
+}
+
 constexpr int64_t alignedBytes = 16;
 
 /// The bits that the layout leaves clear in each stride but the last.
@@ -126,6 +156,10 @@ void offload::lowerDeviceOps(Operation *deviceModule) {
       return lowerAssumeLayout(assumption);
     if (auto recycled = dyn_cast<RecycleOp>(op))
       return lowerRecycle(recycled);
+    if (auto load = dyn_cast<AtomicLoadOp>(op))
+      return lowerAtomicLoad(load);
+    if (auto store = dyn_cast<AtomicStoreOp>(op))
+      return lowerAtomicStore(store);
     if (auto print = dyn_cast<gpu::PrintfOp>(op))
       lowerPrintf(print, constants, !isGpu);
   });
@@ -197,7 +231,8 @@ static void lowerCheck(Operation *op, Block *fault, Constants &constants) {
     message = require.getMessage();
     values = require.getValues();
   }
-  constexpr size_t half = sizeof(State::text) / 2 - 1;
+  constexpr size_t half =
+      (offloadrt::abi::groupTickets - offsetof(State, text)) / 2 - 1;
   std::string text =
       StringRef(describeLocation(op->getLoc())).take_back(half).str() + '\0' +
       message.substr(0, half);

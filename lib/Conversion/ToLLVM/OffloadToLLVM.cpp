@@ -13,6 +13,7 @@
 #include "Schedule/Geometry.h"
 #include "Schedule/Schedule.h"
 #include "Target/Codegen.h"
+#include "Target/Target.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -62,7 +63,10 @@ private:
   uint32_t getFlags(KernelOp kernel) const;
   LogicalResult lowerLaunch(LaunchOp op);
   LogicalResult emitLaunch(LaunchOp op, Operation *before,
-                           const Mapping &mapping);
+                           const ImageGroup &group);
+  /// Whether the device runs one of these images.
+  Value emitRuns(Operation *op, Value device, ArrayRef<int64_t> chosen);
+  void lowerOnGpu(OnGpuOp op);
   LogicalResult lowerExternal(LaunchExternalOp op);
   void lowerTransfer(Operation *op, StringRef function, ValueRange buffers,
                      Value device, uint32_t flags);
@@ -112,7 +116,7 @@ LogicalResult HostLowering::lowerLaunch(LaunchOp op) {
   if (failed(groups))
     return failure();
   if (groups->size() == 1)
-    return emitLaunch(op, op, groups->front().mapping);
+    return emitLaunch(op, op, groups->front());
   if (!queues)
     return emitError(kernel.getLoc())
            << "the schedules of kernel '" << getSourceName(kernel)
@@ -120,32 +124,52 @@ LogicalResult HostLowering::lowerLaunch(LaunchOp op) {
               "say which target runs; write one list for 'any' target, since "
               "the compiler chooses for those left out [schedule]";
 
-  RuntimeCall query(op, op.getDevice());
-  calls.emit("offloadRtFindImage", query);
-  Emitter &emit = query.emit;
-  Value chosen = query.getResult(0, emit.getIndexType());
   for (const ImageGroup &group : *groups) {
-    Value matches = emit.boolean(false);
-    for (int64_t image : group.images)
-      matches = emit.either(matches, emit.eq(chosen, image));
-    auto branch = scf::IfOp::create(emit, matches, /*withElseRegion=*/false);
-    if (failed(emitLaunch(op, branch.thenYield(), group.mapping)))
+    Emitter emit(op);
+    auto branch =
+        scf::IfOp::create(emit, emitRuns(op, op.getDevice(), group.images),
+                          /*withElseRegion=*/false);
+    if (failed(emitLaunch(op, branch.thenYield(), group)))
       return failure();
   }
   return success();
 }
 
+Value HostLowering::emitRuns(Operation *op, Value device,
+                             ArrayRef<int64_t> chosen) {
+  RuntimeCall query(op, device);
+  calls.emit("offloadRtFindImage", query);
+  Emitter &emit = query.emit;
+  Value found = query.getResult(0, emit.getIndexType()),
+        matches = emit.boolean(false);
+  for (int64_t image : chosen)
+    matches = emit.either(matches, emit.eq(found, image));
+  return matches;
+}
+
+void HostLowering::lowerOnGpu(OnGpuOp op) {
+  SmallVector<int64_t> gpus;
+  for (auto [index, image] : llvm::enumerate(images))
+    if (const Target *target = Target::find(ImageOp(image).getArch());
+        target && target->getHardware().isGpu)
+      gpus.push_back(int64_t(index));
+  bool isKnown = !queues || gpus.empty() || gpus.size() == images.size();
+  op.replaceAllUsesWith(isKnown ? Emitter(op).boolean(!gpus.empty())
+                                : emitRuns(op, op.getDevice(), gpus));
+}
+
 LogicalResult HostLowering::emitLaunch(LaunchOp op, Operation *before,
-                                       const Mapping &mapping) {
+                                       const ImageGroup &group) {
   auto [kernel, index, flags] = byName.lookup(op.getKernel());
   RuntimeCall call(op, op.getDevice());
   call.emit.setInsertionPoint(before);
   call.text = getSourceName(kernel);
   call.kernel = index;
-  call.flags =
-      flags | getCacheFlag(op) | (mapping.startsEarly ? Call::StartsEarly : 0);
+  call.flags = flags | getCacheFlag(op) |
+               (group.mapping.startsEarly ? Call::StartsEarly : 0);
   Operation *previous = before->getPrevNode();
-  SmallVector<Value> geometry = emitGeometry(call.emit, kernel, op, mapping);
+  SmallVector<Value> geometry =
+      emitGeometry(call.emit, kernel, op, group.mapping, group.loops);
   for (Operation *added = before->getPrevNode(); added != previous;) {
     auto require =
         dyn_cast<RequireOp>(std::exchange(added, added->getPrevNode()));
@@ -313,6 +337,7 @@ LogicalResult HostLowering::lower(Operation *op) {
       .Case([&](RequireOp op) { lowerRequire(op); })
       .Case([&](ScanListOp op) { lowerScan(op); })
       .Case([&](DisjointOp op) { lowerDisjoint(op); })
+      .Case([&](OnGpuOp op) { lowerOnGpu(op); })
       .Case([&](LocateOp) { lowerQuery(op, "offloadRtLocate"); })
       .Case([&](HasFailedOp) { lowerQuery(op, "offloadRtHasFailed"); })
       .Default([&](Operation *) {

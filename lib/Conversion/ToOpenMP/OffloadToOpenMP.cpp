@@ -217,7 +217,7 @@ static LogicalResult adopt(ModuleOp device, ModuleOp host) {
 }
 
 static LogicalResult checkSupported(Operation *op) {
-  if (isa<gpu::BarrierOp, gpu::ShuffleOp>(op))
+  if (isa<gpu::BarrierOp>(op) || isSubgroupOp(op))
     return emitError(op->getLoc())
            << "a work-shared loop has no barriers or shuffles";
   if (isa<LaunchExternalOp, DeviceCountOp, ReclaimOp, BatchOp>(op))
@@ -285,6 +285,9 @@ struct ConvertOffloadToOmp
       module->erase();
     }
 
+    host.walk([](OnGpuOp op) {
+      IRRewriter(op).replaceOp(op, Emitter(op).boolean(false));
+    });
     host.walk([](Operation *op) {
       if (auto to = dyn_cast<ToOp>(op))
         convertTransfer<omp::TargetEnterDataOp>(

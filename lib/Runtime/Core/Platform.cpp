@@ -198,7 +198,7 @@ void Platform::finish() {
 }
 
 void Platform::add(const abi::Module &module) {
-  if (module.version != abi::version)
+  if (module.version < abi::oldestVersion || module.version > abi::version)
     fail(OffloadErrorDevice, "this program needs version ", module.version,
          " of the runtime's interface, but the runtime has version ",
          abi::version);

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
 using namespace offloadrt;
 using abi::Event;
@@ -125,6 +126,9 @@ private:
   Runs own, ownUndefined;
   /// Where each thread of the block waits in this round.
   std::vector<Touch> waiting;
+  /// A shuffle takes two rounds, through which a barrier holds its threads.
+  bool isShuffling = false;
+  bool followsEarlierBlocks = false;
 };
 
 } // namespace
@@ -144,8 +148,9 @@ std::string Watcher::describeThread(const Touch &touch) const {
 
 void Watcher::checkRace(History &history, const char *rule) {
   auto check = [&](const Touch &other) {
-    bool ordered = other.block == now.block &&
-                   (other.thread == now.thread || other.epoch != now.epoch);
+    bool ordered = other.block != now.block
+                       ? followsEarlierBlocks
+                       : other.thread == now.thread || other.epoch != now.epoch;
     if (other.site && !ordered &&
         (other.event != now.event || now.event == Event::Write))
       report(now, verb(now), " an element of ", subject(now), " that thread ",
@@ -247,17 +252,11 @@ void Watcher::endRound() {
   if (undefinedRead.site)
     report(undefinedRead, "reads an element of ", subject(undefinedRead),
            " that no thread has written [undefined]");
-  auto first =
-      std::find_if(waiting.begin(), waiting.end(), [](const Touch &touch) {
-        return touch.site && touch.event == Event::Barrier;
-      });
-  for (size_t i = 0; first != waiting.end() && i < waiting.size(); ++i)
-    if (waiting[i].site != first->site)
-      report(*first, "waits at this barrier, but thread ",
-             describeThread({nullptr, now.block, int64_t(i)}),
-             waiting[i].site ? concat(" waits at ", waiting[i].site)
-                             : " has ended",
-             " [workgroup]");
+  auto find = [&](Event event) {
+    return std::find_if(
+        waiting.begin(), waiting.end(),
+        [&](const Touch &touch) { return touch.site && touch.event == event; });
+  };
   for (const Touch &reader : waiting) {
     int64_t source = reader.number - 1;
     if (reader.site && reader.event == Event::Shuffle &&
@@ -266,6 +265,22 @@ void Watcher::endRound() {
              describeThread({nullptr, now.block, source}),
              ", which does not reach this shuffle [workgroup]");
   }
+  bool wasShuffling =
+      std::exchange(isShuffling, find(Event::Shuffle) != waiting.end());
+  if (wasShuffling || isShuffling) {
+    for (Touch &touch : waiting)
+      if (touch.event == Event::Shuffle)
+        touch = {};
+    return;
+  }
+  auto first = find(Event::Barrier);
+  for (size_t i = 0; first != waiting.end() && i < waiting.size(); ++i)
+    if (waiting[i].site != first->site)
+      report(*first, "waits at this barrier, but thread ",
+             describeThread({nullptr, now.block, int64_t(i)}),
+             waiting[i].site ? concat(" waits at ", waiting[i].site)
+                             : " has ended",
+             " [workgroup]");
   now.epoch += first != waiting.end();
   waiting.assign(geometry.block[0] * geometry.block[1] * geometry.block[2], {});
 }
@@ -278,6 +293,7 @@ void Watcher::handle(Event event, int64_t address, int64_t bytes,
   switch (event) {
   case Event::BeginBlock:
     waiting.clear();
+    isShuffling = followsEarlierBlocks = false;
     endRound();
     now.block = number;
     sharedBegin = address;
@@ -287,6 +303,9 @@ void Watcher::handle(Event event, int64_t address, int64_t bytes,
     return;
   case Event::Switch:
     now.thread = number;
+    return;
+  case Event::Acquire:
+    followsEarlierBlocks = true;
     return;
   case Event::EndRound:
     return endRound();

@@ -81,7 +81,7 @@ public:
 
   void clearState(char *state) override {
     useSideStream([&](Handle side) {
-      return driver().fill(state, 0, offsetof(abi::State, text), side);
+      return driver().fill(state, 0, sizeof(abi::State), side);
     });
   }
 

@@ -115,7 +115,7 @@ public:
   }
 
   void clearState(char *state) override {
-    std::memset(state, 0, offsetof(abi::State, text));
+    std::memset(state, 0, sizeof(abi::State));
   }
   void readState(abi::State &into, const char *state) override {
     bool faulted = reinterpret_cast<const abi::State *>(state)->faulted;

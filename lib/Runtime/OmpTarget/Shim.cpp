@@ -184,8 +184,7 @@ void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
       die(call->location,
           "out of memory on omptarget:%d: cannot allocate scratch memory",
           device);
-    checkedCopy(*call, state, &record, offsetof(abi::State, values), device,
-                getHostDevice());
+    checkedCopy(*call, state, &record, sizeof record, device, getHostDevice());
   }
   geometry.state = uint64_t(state);
   runKernel(*call, device, words, footprints.data);

@@ -73,7 +73,7 @@ class AMDGPUTarget : public GpuTarget {
 public:
   explicit AMDGPUTarget(StringRef arch)
       : GpuTarget(arch), version(llvm::AMDGPU::getIsaVersion(arch)) {
-    hardware.lanes = version.Major < 10 ? 64 : 32;
+
     // It needs HIP's runtime.
     hardware.hasPrintf = false;
   }
@@ -175,7 +175,7 @@ void AMDGPUTarget::configureLibrary(llvm::Module &module) const {
       {"__oclc_unsafe_math_opt", 0},
       {"__oclc_daz_opt", 0},
       {"__oclc_correctly_rounded_sqrt32", 1},
-      {"__oclc_wavefrontsize64", hardware.lanes == 64},
+      {"__oclc_wavefrontsize64", version.Major < 10},
       {"__oclc_ISA_version",
        1000 * version.Major + 100 * version.Minor + version.Stepping},
       {"__oclc_ABI_version", 600}};

@@ -33,6 +33,14 @@ public:
 
   Value emitAwaitPrevious(Emitter &emit, Value zero) const override;
 
+  Value emitBallot(Emitter &emit, Value predicate) const override {
+    Type i32 = emit.getI32Type();
+    return LLVM::CallIntrinsicOp::create(
+               emit, i32, emit.getStringAttr("llvm.nvvm.vote.ballot.sync"),
+               ValueRange{emit.constant(i32, -1), predicate})
+        .getResult(0);
+  }
+
   void finishFunction(gpu::GPUFuncOp function, int64_t maxThreads,
                       int64_t occupancy, ValueRange,
                       ValueRange) const override {

@@ -13,6 +13,7 @@ ORDER = [
     "Safety",
     "Target",
     "Import",
+    "Arrays",
     "Host",
     "Schedule",
     "Conversion",

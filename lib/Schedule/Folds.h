@@ -1,0 +1,29 @@
+//===- Folds.h - Combining many partial results in order --------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_LIB_SCHEDULE_FOLDS_H
+#define OFFLOAD_LIB_SCHEDULE_FOLDS_H
+
+#include "Analysis/Combiners.h"
+
+namespace mlir::offload {
+
+/// Combines `load(i)` for the `part`th of `parts` equal runs of the numbers
+/// below `count`.
+Values emitFold(Emitter &emit, const Reduction &reduction, Value count,
+                Value part, Value parts, function_ref<Values(Value)> load);
+
+/// What the lane `own ^ offset` holds, and whether that lane exists.
+std::pair<Value, Value> emitSwap(Emitter &emit, Value value, Value offset);
+
+/// Combines what the lanes of a subgroup hold, into the first.
+Values foldSubgroup(Emitter &emit, const Reduction &reduction, Values values,
+                    bool isWhole);
+
+/// What `yes` gives if the condition holds, and else `otherwise`.
+Values emitIf(Emitter &emit, Value condition, function_ref<Values()> yes,
+              ValueRange otherwise);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_LIB_SCHEDULE_FOLDS_H
