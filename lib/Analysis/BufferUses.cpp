@@ -64,7 +64,8 @@ offload::findBufferUses(KernelOp kernel, ArrayRef<Divergence> divergences) {
     bool unitStride =
         type.isLastDimUnitStride() ||
         llvm::is_contained(unitStrides, int32_t(parameter.getArgNumber()));
-    BufferUse use{parameter.getArgNumber(),
+    BufferUse use{op,
+                  parameter.getArgNumber(),
                   getElementBytes(type.getElementType()),
                   bool(op->getParentOfType<scf::ForOp>()),
 

@@ -13,6 +13,7 @@ enum class Step : uint8_t { None, Next, Far };
 
 /// An access to a parameter, in terms of the whole buffer.
 struct BufferUse {
+  Operation *op;
   unsigned parameter;
   int64_t elementBytes;
   bool inLoop;

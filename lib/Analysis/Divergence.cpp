@@ -66,13 +66,17 @@ Divergence Divergence::withinPlane(KernelOp kernel) {
           }};
 }
 
-Divergence::Divergence(KernelOp kernel,
+Divergence Divergence::alongLoop(LoopLikeOpInterface loop) {
+  return {loop, [&](Operation *op) { return op == loop; }};
+}
+
+Divergence::Divergence(Operation *root,
                        function_ref<bool(Operation *)> isSource,
                        function_ref<bool(Operation *)> isUniform) {
   for (bool changed = true; changed;) {
     changed = false;
-    kernel.getBody().walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (!isUniform || !isUniform(op))
+    root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (!isa<KernelOp>(op) && (!isUniform || !isUniform(op)))
         changed |= update(op, isSource);
     });
   }

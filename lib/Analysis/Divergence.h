@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_LIB_ANALYSIS_DIVERGENCE_H
 #define OFFLOAD_LIB_ANALYSIS_DIVERGENCE_H
 
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "offload/Dialect/Offload.h"
 
 namespace mlir::offload {
@@ -24,6 +25,9 @@ public:
   /// Or only in those along x and y.
   static Divergence withinPlane(KernelOp kernel);
 
+  /// The group is the iterations of one run of the loop.
+  static Divergence alongLoop(LoopLikeOpInterface loop);
+
   bool varies(Value value) const { return varying.contains(value); }
 
   /// Whether the threads that reach `op` may take different paths through it.
@@ -33,7 +37,7 @@ public:
   Operation *findSplitAround(Operation *op) const;
 
 private:
-  Divergence(KernelOp kernel, function_ref<bool(Operation *)> isSource,
+  Divergence(Operation *root, function_ref<bool(Operation *)> isSource,
              function_ref<bool(Operation *)> isUniform = {});
   bool update(Operation *op, function_ref<bool(Operation *)> isSource);
 

@@ -58,14 +58,16 @@ KernelOp offload::addVersion(KernelOp kernel, StringRef suffix,
   return version;
 }
 
-void offload::choose(LaunchOp launch, Value condition, KernelOp version) {
+LaunchOp offload::choose(LaunchOp launch, Value condition, KernelOp version) {
   if (isFalse(condition))
-    return;
+    return launch;
+  LaunchOp other;
   if (!isTrue(condition)) {
     Emitter emit(launch);
     auto branch = scf::IfOp::create(emit, condition, /*withElseRegion=*/true);
-    branch.getElseBodyBuilder().clone(*launch);
+    other = cast<LaunchOp>(branch.getElseBodyBuilder().clone(*launch));
     launch->moveBefore(branch.thenYield());
   }
   launch.setKernel(version.getName());
+  return other;
 }

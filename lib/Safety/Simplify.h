@@ -26,7 +26,8 @@ KernelOp addVersion(KernelOp kernel, StringRef suffix, SymbolTable &symbols,
                     IRMapping &mapping);
 
 /// Launches `version` instead where `condition` holds.
-void choose(LaunchOp launch, Value condition, KernelOp version);
+/// Gives the launch of the former kernel, if one is left.
+LaunchOp choose(LaunchOp launch, Value condition, KernelOp version);
 
 } // namespace mlir::offload
 

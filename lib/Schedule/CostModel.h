@@ -15,6 +15,8 @@ struct Choice {
   /// If not empty, other steps for launches that are large enough to fill the
   /// device with tiles.
   SmallVector<Attribute> tiled;
+  /// If not empty, other steps for launches with too few threads to fill it.
+  SmallVector<Attribute> thin;
 
   struct Remark {
     /// The optimisation's name, as for `--disable`.

@@ -17,6 +17,9 @@ public:
   /// `ids` has three for each thread, and `divergence` says how they differ.
   Jammer(OldBody &body, ArrayRef<SmallVector<Value>> ids,
          const Divergence &divergence);
+  Jammer(Emitter &emit, std::vector<IRMapping> threads,
+         const Divergence &divergence)
+      : emit(emit), divergence(divergence), threads(std::move(threads)) {}
   virtual ~Jammer() = default;
 
   void jam(Block &block);

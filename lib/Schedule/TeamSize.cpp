@@ -9,6 +9,8 @@
 #include "Dialect/Threads.h"
 #include "Schedule/Geometry.h"
 
+#include "Schedule/Step.h"
+#include "Schedule/TeamTotals.h"
 #include "mlir/Dialect/Affine/Utils.h"
 
 using namespace mlir;
@@ -28,12 +30,16 @@ static unsigned findSymbol(KernelOp kernel, unsigned parameter) {
   return symbol;
 }
 
-unsigned offload::countSymbols(KernelOp kernel) {
+static unsigned countSymbols(KernelOp kernel) {
   return findSymbol(kernel, kernel.getParameters().size()) + 3;
 }
 
-AffineExpr offload::estimateSize(KernelOp kernel, Value buffer,
-                                 unsigned dimension) {
+/// Estimates a value of the kernel from what the host knows, in the terms of
+/// `TeamsAttr`. Null if it depends on a thread or on memory.
+static AffineExpr estimate(KernelOp kernel, Value value, unsigned depth = 0);
+
+static AffineExpr estimateSize(KernelOp kernel, Value buffer,
+                               unsigned dimension) {
   auto type = dyn_cast<MemRefType>(buffer.getType());
   if (type && !type.isDynamicDim(dimension))
     return getAffineConstantExpr(type.getDimSize(dimension),
@@ -51,7 +57,7 @@ AffineExpr offload::estimateSize(KernelOp kernel, Value buffer,
              : nullptr;
 }
 
-static AffineExpr estimateAt(KernelOp kernel, Value value, unsigned depth) {
+static AffineExpr estimate(KernelOp kernel, Value value, unsigned depth) {
   MLIRContext *context = kernel.getContext();
   if (std::optional<int64_t> number = getSignedConstant(value))
     return getAffineConstantExpr(
@@ -73,12 +79,11 @@ static AffineExpr estimateAt(KernelOp kernel, Value value, unsigned depth) {
     return estimateSize(kernel, dim.getSource(), *dim.getConstantIndex());
   if (isa<arith::IndexCastOp, arith::IndexCastUIOp, arith::ExtSIOp,
           arith::ExtUIOp, arith::TruncIOp>(op))
-    return estimateAt(kernel, op->getOperand(0), depth + 1);
+    return estimate(kernel, op->getOperand(0), depth + 1);
   if (op->getNumOperands() < 2 || !isa<arith::ArithDialect>(op->getDialect()))
     return nullptr;
-  AffineExpr a = estimateAt(kernel, op->getOperands().take_back(2)[0],
-                            depth + 1),
-             b = estimateAt(kernel, op->getOperands().back(), depth + 1);
+  AffineExpr a = estimate(kernel, op->getOperands().take_back(2)[0], depth + 1),
+             b = estimate(kernel, op->getOperands().back(), depth + 1);
   auto isNumber = llvm::IsaAndPresentPred<AffineConstantExpr>;
   // A number that bounds a length from above says more than one from below.
   if (isa<arith::MinSIOp, arith::MinUIOp>(op))
@@ -99,8 +104,79 @@ static AffineExpr estimateAt(KernelOp kernel, Value value, unsigned depth) {
              : nullptr;
 }
 
-AffineExpr offload::estimate(KernelOp kernel, Value value) {
-  return estimateAt(kernel, value, 0);
+/// The size of a dimension that the loop runs along.
+static AffineExpr estimateSweep(KernelOp kernel, const SharedLoop &shared,
+                                bool &isFlat) {
+  for (const Access &access : shared.accesses)
+    for (size_t dim = 0; dim < access.indices.size(); ++dim)
+      if (shared.sweeps(access, dim)) {
+        Value buffer = access.memref;
+        // A segment may be a view, of a size that was loaded.
+        if (!estimateSize(kernel, buffer, dim) &&
+            getBufferType(getUnderlyingBuffer(buffer).getType()).getRank() == 1)
+          buffer = getUnderlyingBuffer(buffer);
+        isFlat =
+            getBufferType(getUnderlyingBuffer(buffer).getType()).getRank() == 1;
+        if (AffineExpr size = estimateSize(kernel, buffer, dim))
+          return size;
+      }
+  return nullptr;
+}
+
+/// Whether the value may come from memory.
+static bool isLoaded(Value value, unsigned depth = 0) {
+  Operation *op = value.getDefiningOp();
+  return op && depth < 8 &&
+         (getAccess(op) ||
+          llvm::any_of(
+              op->getOperands(),
+              [&](Value operand) { return isLoaded(operand, depth + 1); }));
+}
+
+TeamsAttr offload::describeTeams(KernelOp kernel, const TeamPlan &plan,
+                                 TeamAttr step) {
+  MLIRContext *context = kernel.getContext();
+  // The loops whose bounds say how long they are, and the segments of a buffer.
+  SmallVector<AffineExpr> lengths, segments;
+  for (const SharedLoop &shared : plan.getLoops()) {
+    scf::ForOp loop = shared.loop;
+    AffineExpr length = getAffineConstantExpr(0, context);
+    Linear span =
+        Linear::of(loop.getUpperBound()) - Linear::of(loop.getLowerBound());
+    for (auto [atom, factor] : span.terms) {
+      AffineExpr term = estimate(kernel, atom);
+      length = length && term ? length + term * factor : nullptr;
+    }
+    int64_t by = getConstantIntValue(loop.getStep()).value_or(1);
+    bool isFlat = false;
+    if (length)
+      lengths.push_back(
+          (length + std::clamp<int64_t>(span.constant, INT32_MIN, INT32_MAX))
+              .floorDiv(std::max<int64_t>(by, 1)));
+    else if (AffineExpr size = estimateSweep(kernel, shared, isFlat))
+      (isFlat && isLoaded(loop.getUpperBound()) ? segments : lengths)
+          .push_back(size);
+  }
+  bool inAll = lengths.empty() && !segments.empty();
+  if (lengths.empty())
+    lengths =
+        inAll ? segments
+              : SmallVector<AffineExpr>{getAffineConstantExpr(256, context)};
+  return TeamsAttr::get(
+      context, step,
+      AffineMapAttr::get(
+          AffineMap::get(0, countSymbols(kernel), lengths, context)),
+      inAll, plan.canRestart() ? countSplitBytes(plan.getLoops().front()) : 0,
+      int64_t(plan.getLoops().size()));
+}
+
+int64_t offload::countTeamOps(KernelOp kernel, const TeamPlan &plan,
+                              TeamAttr step) {
+  int64_t ops = countOps(kernel);
+  for (const SharedLoop &shared : plan.getLoops())
+    ops += countOps(shared.loop) * step.getItems() * step.getWidth() +
+           40 * int64_t(shared.totals.size());
+  return plan.isUneven() ? 3 * ops : ops;
 }
 
 /// The trips of the longest loop of one thread.

@@ -6,14 +6,14 @@
 
 #include "Dialect/Emitter.h"
 #include "Dialect/Marks.h"
+#include "Schedule/TeamPlan.h"
 
 namespace mlir::offload {
 
-/// Estimates a value of the kernel from what the host knows, in the terms of
-/// `TeamsAttr`. Null if it depends on a thread or on memory.
-AffineExpr estimate(KernelOp kernel, Value value);
-AffineExpr estimateSize(KernelOp kernel, Value buffer, unsigned dimension);
-unsigned countSymbols(KernelOp kernel);
+/// What a launch needs to know of a kernel that takes the step.
+TeamsAttr describeTeams(KernelOp kernel, const TeamPlan &plan, TeamAttr step);
+/// About as many ops as the step makes of the kernel.
+int64_t countTeamOps(KernelOp kernel, const TeamPlan &plan, TeamAttr step);
 
 /// On the host, sets the grid and the block for this many teams. With `rows`,
 /// a block has lanes along x and teams along y; with `columns`, the reverse.

@@ -21,6 +21,8 @@ using namespace mlir::offload;
 
 /// With fewer threads than this, tiles would leave multiprocessors idle.
 constexpr int64_t minTiledThreads = 1 << 19;
+/// With this many, the device is busy without teams.
+constexpr int64_t minBusyThreads = 1 << 19;
 
 namespace {
 
@@ -30,7 +32,7 @@ struct Slot {
   const Target *target;
   bool asGpu;
 };
-using Choices = SmallVector<std::pair<StringRef, Choice>>;
+using Choices = std::vector<std::pair<StringRef, Choice>>;
 
 struct TuneKernels : offload::impl::TuneKernelsPassBase<TuneKernels> {
   using TuneKernelsPassBase::TuneKernelsPassBase;
@@ -40,7 +42,8 @@ struct TuneKernels : offload::impl::TuneKernelsPassBase<TuneKernels> {
   Choices choose(KernelOp kernel, ArrayRef<Slot> slots);
   void report(KernelOp kernel, const Choices &choices);
   void addTiledVersion(KernelOp kernel, const Choices &choices,
-                       ArrayRef<LaunchOp> launches, SymbolTable &symbols);
+                       SmallVectorImpl<LaunchOp> &launches,
+                       SymbolTable &symbols);
 };
 
 } // namespace
@@ -82,14 +85,15 @@ Choices TuneKernels::choose(KernelOp kernel, ArrayRef<Slot> slots) {
   return choices;
 }
 
-static void addToSchedule(KernelOp kernel, const Choices &choices, bool tiled) {
+static void addToSchedule(KernelOp kernel, const Choices &choices,
+                          SmallVector<Attribute> Choice::*version) {
   Builder builder(kernel);
   auto schedule = getMark<ScheduleAttr>(kernel);
   NamedAttrList entries(schedule ? schedule.getTargets() : nullptr);
   for (const auto &[name, choice] : choices)
-    entries.set(name, builder.getArrayAttr(tiled && !choice.tiled.empty()
-                                               ? choice.tiled
-                                               : choice.steps));
+    entries.set(name, builder.getArrayAttr((choice.*version).empty()
+                                               ? choice.steps
+                                               : choice.*version));
   setMark(kernel, builder.getAttr<ScheduleAttr>(
                       entries.getDictionary(kernel.getContext())));
   LDBG() << "kernel " << kernel.getName() << " takes "
@@ -114,7 +118,7 @@ void TuneKernels::report(KernelOp kernel, const Choices &choices) {
 }
 
 void TuneKernels::addTiledVersion(KernelOp kernel, const Choices &choices,
-                                  ArrayRef<LaunchOp> launches,
+                                  SmallVectorImpl<LaunchOp> &launches,
                                   SymbolTable &symbols) {
   BlockTileAttr tile;
   for (const Choice &choice : llvm::make_second_range(choices))
@@ -139,14 +143,38 @@ void TuneKernels::addTiledVersion(KernelOp kernel, const Choices &choices,
                             "' are too small for tiles");
   IRMapping mapping;
   KernelOp tiled = addVersion(kernel, "_tiled", symbols, mapping);
-  addToSchedule(tiled, choices, /*tiled=*/true);
+  addToSchedule(tiled, choices, &Choice::tiled);
   for (auto [launch, condition] : llvm::zip(launches, conditions))
-    offload::choose(launch, condition, tiled);
+    launch = offload::choose(launch, condition, tiled);
+  llvm::erase(launches, nullptr);
   ++numTiled;
   remarkDone(kernel.getLoc(), "tiling",
              "kernel '" + getSourceName(kernel) + "' runs a tile of " +
                  Twine(tile.getRows()) + " by " + Twine(tile.getColumns()) +
                  " a thread, in large launches");
+}
+
+static void addThinVersion(KernelOp kernel, const Choices &choices,
+                           SmallVectorImpl<LaunchOp> &launches,
+                           SymbolTable &symbols) {
+  if (llvm::all_of(choices,
+                   [](const auto &entry) { return entry.second.thin.empty(); }))
+    return;
+  KernelOp thin;
+  for (LaunchOp launch : launches) {
+    Emitter emit(launch);
+    ValueRange size = launch.getThreads();
+    Value isThin =
+        emit.lt(emit.mul(emit.mul(size[0], size[1]), size[2]), minBusyThreads);
+    if (isFalse(isThin))
+      continue;
+    if (!thin) {
+      IRMapping mapping;
+      thin = addVersion(kernel, "_thin", symbols, mapping);
+      addToSchedule(thin, choices, &Choice::thin);
+    }
+    choose(launch, isThin, thin);
+  }
 }
 
 void TuneKernels::runOnOperation() {
@@ -167,6 +195,7 @@ void TuneKernels::runOnOperation() {
     if (choices.empty())
       continue;
     addTiledVersion(entry.first, choices, entry.second, symbols);
-    addToSchedule(entry.first, choices, /*tiled=*/false);
+    addThinVersion(entry.first, choices, entry.second, symbols);
+    addToSchedule(entry.first, choices, &Choice::steps);
   }
 }

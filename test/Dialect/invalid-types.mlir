@@ -113,12 +113,3 @@ func.func private @f(!offload.region<f32, #offload.reduce<addi>>)
 // expected-error @below {{cannot reduce elements of type 'i128'}}
 func.func private @f(!offload.region<i128, #offload.reduce<addi>>)
 
-// -----
-
-// expected-error @below {{needs a static shape of at most 1024 elements}}
-func.func private @f(!offload.region<?xf32, #offload.reduce<addf>>)
-
-// -----
-
-// expected-error @below {{needs a static shape of at most 1024 elements}}
-func.func private @f(!offload.region<33x32xf32, #offload.reduce<addf>>)

@@ -132,7 +132,7 @@ offload.kernel @k(%y: !out) attributes {
 offload.kernel @k(%y: !total) attributes {
     offload.reached = #offload.reached<stage = scheduled, sees_block = true>} {
   %own = memref.alloca() : memref<i32>
-  offload.contribute %own, %y : memref<i32>, !total
+  offload.contribute %own to %y : memref<i32> to !total
   offload.return
 }
 

@@ -53,7 +53,7 @@ offload.kernel @clipped(%f: f32, %k: index, %y: !tiles) {
 // CHECK-DAG: %[[ONE:.*]] = arith.constant 1.0
 // CHECK-DAG: %[[MINE:.*]] = memref.alloca
 // CHECK: memref.store %[[ONE]], %[[MINE]][]
-// CHECK: offload.contribute %[[MINE]], %arg1
+// CHECK: offload.contribute %[[MINE]] to %arg1
 offload.kernel @product(%f: f32, %y: !sum) {
   offload.view %mine = %y[] : !sum as memref<f32> {
     memref.store %f, %mine[] : memref<f32>

@@ -108,10 +108,10 @@ offload.kernel @nested_in_callee(%y: !out) {
   offload.return
 }
 
-offload.kernel @plain_load_of_atomic(%y: !bins) {
+offload.kernel @wide_load_of_atomic(%y: !bins) {
   offload.view %v = %y[%i] : !bins as memref<?xi32> {
-    // expected-error @below {{only atomic ops may touch it [no-escape]}}
-    %0 = memref.load %v[%i] : memref<?xi32>
+    // expected-error @below {{only atomic ops may touch it, and loads and stores of one number}}
+    %0 = vector.load %v[%i] : memref<?xi32>, vector<2xi32>
   }
   offload.return
 }

@@ -31,7 +31,7 @@ offload.kernel @sees_block(%x: !in, %y: !out) block(64) {
   offload.return
 }
 
-// REMARK-DAG: kernel 'prints' keeps one element a thread: it has checks or prints
+// REMARK-DAG: kernel 'prints' keeps one element a thread: it prints
 offload.kernel @prints(%y: !out) {
   offload.view %mine = %y[%i] : !out as memref<f32> {
     gpu.printf "%ld", %i : index

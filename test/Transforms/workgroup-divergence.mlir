@@ -138,7 +138,7 @@ offload.kernel @shuffle(%n: index, %w: i32) block(64) {
   %c = arith.cmpi slt, %t, %n : index
   // expected-note @below {{threads may take different paths here}}
   scf.if %c {
-    // expected-error @below {{'gpu.shuffle' must be reached by every thread of a block [workgroup]}}
+    // expected-error @below {{'gpu.shuffle' must be reached by every thread of a subgroup [workgroup]}}
     %0:2 = gpu.shuffle xor %w, %w, %w : i32
     gpu.printf "%d", %0#0 : i32
   }

@@ -1,0 +1,67 @@
+//===- SharedLoops.h - Loops whose iterations may run at once ---*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_ANALYSIS_SHAREDLOOPS_H
+#define OFFLOAD_ANALYSIS_SHAREDLOOPS_H
+
+#include "Analysis/Accesses.h"
+#include "Analysis/Divergence.h"
+#include "Analysis/Linear.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::offload {
+
+/// A loop of a lowered kernel whose iterations may run in any order, or at
+/// once: they write different elements, and carry only reductions.
+class SharedLoop {
+public:
+  static std::optional<SharedLoop> match(scf::ForOp loop);
+
+  /// How a carried value is reduced: by `combine` if there is one.
+  struct Total {
+    arith::AtomicRMWKind kind = arith::AtomicRMWKind::addi;
+    CombineOp combine = {};
+  };
+
+  /// An index that no two iterations share: `factor` times the counter, plus
+  /// `rest`, in one dimension of one view.
+  struct Key {
+    Value view;
+    size_t dimension;
+    int64_t factor;
+    Linear rest;
+    bool operator==(const Key &other) const {
+      return view == other.view && dimension == other.dimension &&
+             factor == other.factor && rest == other.rest;
+    }
+  };
+
+  /// The key that all its accesses to the buffer have, if there is one.
+  std::optional<Key> findKey(Value buffer) const;
+  /// Whether the access moves to the next index of this dimension from one
+  /// iteration to the next, and in no other way.
+  bool sweeps(const Access &access, size_t dimension) const;
+  bool sweepsRow(const Access &access) const {
+    return !access.indices.empty() && sweeps(access, access.indices.size() - 1);
+  }
+
+  mutable scf::ForOp loop;
+  SmallVector<Total> totals;
+  /// Which values differ between iterations.
+  Divergence divergence;
+  std::vector<Access> accesses;
+
+private:
+  explicit SharedLoop(scf::ForOp loop)
+      : loop(loop), divergence(Divergence::alongLoop(loop)) {}
+  /// An index as a multiple of the counter, and the rest.
+  std::pair<int64_t, Linear> split(Value index) const;
+};
+
+/// Whether the op, or one within it, writes more than a thread's own memory.
+bool writesShared(Operation *op);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_ANALYSIS_SHAREDLOOPS_H
