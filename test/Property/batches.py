@@ -162,9 +162,12 @@ def make_driver(
     return "\n".join(lines)
 
 
-def make_module(cases: Sequence[Case]) -> str:
+def make_module(cases: Sequence[Case], flags: str = "") -> str:
     calls = "".join(f"  func.call @{case.name}() : () -> ()\n" for case in cases)
-    return "".join(case.text for case in cases) + PRELUDE + calls + "  return\n}\n"
+    prelude = PRELUDE
+    if "omptarget" in flags:  # That runtime has no error handler.
+        prelude = re.sub(r".*@offload(SetErrorHandler|ClearError).*\n", "", prelude)
+    return "".join(case.text for case in cases) + prelude + calls + "  return\n}\n"
 
 
 # Running
@@ -198,7 +201,7 @@ def execute(
         found.problems.setdefault(case.name, (flags, problem))
 
     command = ["offload-run", *flags.split(), "--remarks", "-"]
-    outcome = run(command, make_module(cases), options.timeout)
+    outcome = run(command, make_module(cases, flags), options.timeout)
     said = " ".join(line for line in outcome.err.splitlines() if ": remark: " not in line)
     ending = f"status {outcome.status}: {said[:300]}"
     records = outcome.out.split("end\n")[:-1]
@@ -317,7 +320,7 @@ def search(
                 if next(failures) < options.reduce:
                     case, problem = reduce(plan, case, problem, check, options)
                 text = ": ".join(problem)
-                path = save(options.failures, name, f"{make_module([case])}// {text}\n")
+                path = save(options.failures, name, f"{make_module([case], problem[0])}// {text}\n")
                 print(f"{path}: {text}", flush=True)
                 found.tally["failures"] += 1
         return found.tally

@@ -19,6 +19,10 @@ class OutOfBounds(Exception):
     """The run breaks [in-bounds]."""
 
 
+class Fault(Exception):
+    """A block breaks [workgroup]."""
+
+
 def wrap(number: int, bits: int) -> int:
     half = 1 << bits - 1
     return (number + half) % (2 * half) - half

@@ -29,7 +29,7 @@ from batches import (
 )
 from fragments import SUM, TYPES, arguments, mix, weighted
 from harness import run
-from machine import Buffer, Memory, OutOfBounds, Unspecified
+from machine import Buffer, Fault, Memory, OutOfBounds, Unspecified
 from model import (
     Assign,
     AtomicAdd,
@@ -54,6 +54,7 @@ from model import (
     walk,
 )
 from near_misses import SIZE, edge, mutate, scatter
+from textbook import Textbook
 
 SPACE = "#gpu.address_space<workgroup>"
 TILE = Var("tile", f"memref<{SIZE}xi32, {SPACE}>")
@@ -64,10 +65,7 @@ X, Y, Z = (Var(f"thread_{axis}") for axis in "xyz")
 FLAT, BLOCK = Var("flat"), Var("block")
 BLOCKS = [(2, 1, 1), (3, 1, 1), (4, 1, 1), (5, 1, 1), (8, 1, 1), (2, 2, 1), (3, 2, 1), (1, 4, 1)]
 BLOCKS += [(2, 2, 2), (2, 1, 3), (1, 1, 2)]
-
-
-class Fault(Exception):
-    """The block breaks [workgroup]."""
+POWERS = [(2, 1, 1), (4, 1, 1), (8, 1, 1), (8, 1, 1), (16, 1, 1), (4, 2, 1), (2, 2, 2), (32, 1, 1)]
 
 
 def find_race(memory: Memory) -> None:
@@ -322,7 +320,7 @@ class Phases:
 
 
 def make_kernel(rng: Random) -> Kernel:
-    kind = weighted(rng, {"safe": 1, "changed": 6, "edge": 4, "scatter": 1})
+    kind = weighted(rng, {"safe": 1, "changed": 6, "edge": 4, "scatter": 1, "textbook": 4})
     # The proof knows little of a narrowed id, and would refuse nearly every such kernel.
     type = weighted(rng, TYPES | {"index": 20 if kind in ("edge", "scatter") else 60})
     type, block = "index" if kind == "safe" else type, rng.choice(BLOCKS)
@@ -334,10 +332,16 @@ def make_kernel(rng: Random) -> Kernel:
     if kind == "scatter":
         body = scatter(rng, type, FLAT, parameters, lambda at: (Store(TILE, (at,), SUM),))
         return replace(kernel, body=body)
-    phases = Phases(rng, type, block, parameters[0])
-    body = phases.make()
-    if rng.random() < 0.2:
-        body += (Barrier(), *phases.make())
+    if kind == "textbook":
+        block, type = rng.choice(POWERS), rng.choice(["index", "i32", "i64"])
+        body = Textbook(rng, TILE, cast(FLAT, type), math.prod(block)).make()
+        kind = "changed" if rng.random() < 0.8 else kind
+        kernel = replace(kernel, kind=kind, block=block, stated=True, rows=rows[:3])
+    else:
+        phases = Phases(rng, type, block, parameters[0])
+        body = phases.make()
+        if rng.random() < 0.2:
+            body += (Barrier(), *phases.make())
     kernel = replace(kernel, body=body)
     for _ in range(6 if kind == "changed" else 0):
         changed = mutate(rng, body, [FLAT, FLAT, X, Y, BLOCK, *parameters])
@@ -360,12 +364,14 @@ def check(cases: list[Case], options: argparse.Namespace) -> Findings:
         return Findings(one.problems | other.problems, one.tally + other.tally)
     for case in cases:
         message = refused.get(case.name)
-        if message and "[workgroup]" not in message:
+        if message and (case.kind == "textbook" or "[workgroup]" not in message):
             found.problems[case.name] = "-O0", f"it is refused: {message}"
         elif case.fault and not message:
             found.problems[case.name] = "-O0", f"it is accepted, but {case.fault}"
         elif case.fault:
             found.tally["rightly refused"] += 1
+        elif case.kind == "textbook":
+            found.tally["textbook"] += 1
         else:
             verdict = "refused" if message else "accepted"
             found.tally[f"{'usual' if case.kind == 'safe' else 'other'} {verdict}"] += 1

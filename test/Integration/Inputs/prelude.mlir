@@ -33,6 +33,17 @@ func.func private @iota8() -> !ints {
   return %x : !ints
 }
 
+// A new buffer whose element i is (37 i + 11) mod 101.
+func.func private @noise(%n: index) -> !ints {
+  %x = call @iota(%n) : (index) -> !ints
+  affine.for %i = 0 to %n {
+    %mixed = affine.apply affine_map<(i) -> ((37 * i + 11) mod 101)>(%i)
+    %value = arith.index_cast %mixed : index to i32
+    memref.store %value, %x[%i] : !ints
+  }
+  return %x : !ints
+}
+
 // A new 3 x 5 matrix that holds 10 * row + column.
 func.func private @grid3x5() -> !grid {
   %c3 = arith.constant 3 : index
@@ -86,6 +97,22 @@ func.func private @show_sum(%x: !ints) {
     affine.yield %next : i64
   }
   vector.print %sum : i64
+  return
+}
+
+// Prints d, which starts at 0 and becomes 31 d + x for each element x.
+func.func private @show_digest(%x: !ints) {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0 : i32
+  %factor = arith.constant 31 : i32
+  %n = memref.dim %x, %c0 : !ints
+  %digest = affine.for %i = 0 to %n iter_args(%so_far = %zero) -> i32 {
+    %value = memref.load %x[%i] : !ints
+    %scaled = arith.muli %so_far, %factor : i32
+    %next = arith.addi %scaled, %value : i32
+    affine.yield %next : i32
+  }
+  vector.print %digest : i32
   return
 }
 
