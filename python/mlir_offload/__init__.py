@@ -1,5 +1,6 @@
 """Safe GPU kernels, from MLIR or from Python functions, on the arrays that you already have."""
 
+from ._algorithms import compact, scan, sort
 from ._compile import Module, compile, emit, stages
 from ._decorators import Compiled, host, kernel
 from ._errors import (
@@ -17,6 +18,7 @@ from ._ir import IR, parse
 from ._language import (
     Affine,
     Atomic,
+    Combine,
     In,
     Indexed,
     Out,
@@ -33,10 +35,13 @@ from ._language import (
     each,
     global_id,
     grid_size,
+    lane_id,
     launch_grid,
     padded,
     shared,
     shuffle,
+    subgroup,
+    subgroup_id,
     thread_id,
     wrapped,
 )
@@ -70,6 +75,7 @@ __all__ = [
 __all__ += [
     "Affine",
     "Atomic",
+    "Combine",
     "Compiled",
     "In",
     "Indexed",
@@ -85,15 +91,21 @@ __all__ += [
     "block_id",
     "block_size",
     "clamped",
+    "compact",
     "each",
     "global_id",
     "grid_size",
     "host",
     "kernel",
+    "lane_id",
     "launch_grid",
     "padded",
+    "scan",
     "shared",
     "shuffle",
+    "sort",
+    "subgroup",
+    "subgroup_id",
     "thread_id",
     "wrapped",
 ]

@@ -55,10 +55,10 @@ class Out(In[T_co], Protocol[T_co]):
 
 
 Reduce: TypeAlias = Annotated[Out[T_co], "offload.reduce"]
-"""A small array into which threads accumulate, with one of `+= *= &= |= ^=`, `min` or `max`."""
+"""An array into which threads accumulate, with one of `+= *= &= |= ^=`, `min` or `max`."""
 
 Atomic: TypeAlias = Annotated[Out[T_co], "offload.atomic"]
-"""An array of which any thread may update any element, atomically."""
+"""An array of which any thread may read, write or update any element, atomically."""
 
 Unsafe: TypeAlias = Annotated[Out[T_co], "offload.unsafe"]
 """An array that any thread may read and write. Only `sanitize=True` finds its races."""
@@ -130,6 +130,20 @@ class Indexed:
     """
 
     places: str
+
+
+@dataclass(frozen=True)
+class Combine:
+    """Like `Reduce`, with any associative function: `total[k] = function(total[k], value)`.
+
+    `identity` is the value that leaves any other as it is. If it is a tuple, the function takes
+    two tuples and gives one, and each item has an output of its own. Values are combined in the
+    order of the loop, unless `commutative`, which is faster.
+    """
+
+    function: Callable[[Any, Any], Any]
+    identity: Any
+    commutative: bool = False
 
 
 class _Running(threading.local):
@@ -214,8 +228,56 @@ def barrier() -> None:
 
 
 def shuffle(value: T, lane: int, mode: Literal["index", "xor", "up", "down"] = "index") -> T:
-    """The `value` of another thread among the same 32. The whole block must call it."""
+    """The `value` of another thread of the subgroup, all of whose threads must call it."""
     return cast(T, _thread("shuffle").shuffle(value, lane, mode))
+
+
+def lane_id() -> int:
+    """This thread's position in its subgroup, which is 32 neighbouring threads of a block."""
+    return _thread("lane_id").in_subgroup("lane_id")[1]
+
+
+def subgroup_id() -> int:
+    """The position of this thread's subgroup in its block."""
+    return _thread("subgroup_id").in_subgroup("subgroup_id")[0]
+
+
+class subgroup:
+    """Gives every thread of a subgroup one result. All of them must make the call.
+
+    A `width` below 32, a power of two, divides the subgroup into parts with a result each.
+    """
+
+    @staticmethod
+    def sum(value: T, width: int = 32) -> T:
+        """The sum of the values, in their own type."""
+        return cast(T, _thread("subgroup.sum").reduce("sum", np.add, value, width))
+
+    @staticmethod
+    def min(value: T, width: int = 32) -> T:
+        """The least value, ignoring a NaN."""
+        return cast(T, _thread("subgroup.min").reduce("min", np.fmin, value, width))
+
+    @staticmethod
+    def max(value: T, width: int = 32) -> T:
+        """The greatest value, ignoring a NaN."""
+        return cast(T, _thread("subgroup.max").reduce("max", np.fmax, value, width))
+
+    @staticmethod
+    def any(test: Any) -> bool:
+        """Whether the test is true in some thread."""
+        return any(_thread("subgroup.any").vote("any", test))
+
+    @staticmethod
+    def all(test: Any) -> bool:
+        """Whether the test is true in every thread."""
+        return all(_thread("subgroup.all").vote("all", test))
+
+    @staticmethod
+    def ballot(test: Any) -> np.uint32:
+        """A number whose bit k is the test of lane k."""
+        votes = _thread("subgroup.ballot").vote("ballot", test)
+        return np.uint32(sum(vote << lane for lane, vote in enumerate(votes)))
 
 
 class atomic:

@@ -1,7 +1,7 @@
 """The sizes, elements and slices of arrays."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -36,12 +36,20 @@ from .values import (
 
 
 def size_of(b: Builder, array: Array, dim: int) -> Value:
+    if array.is_guessed:
+        b.plan.revise({array.name: None})
     if (known := array.type.shape[dim]) is not None:
         return known
     if array.sizes is not None:
         return bounded(array.sizes[dim], *SIZES)
-    name = b.opaque("memref.dim", (array.name, index_name(b, dim)), (array.type.mlir,))
+    name = b.optional("memref.dim", (array.name, index_name(b, dim)), (array.type.mlir,))
+    b.sizes[name] = array.name, dim
     return Scalar(name, INT, bounds=SIZES)
+
+
+def identity(b: Builder, value: Value) -> Hashable:
+    """Ints with the same identity are equal."""
+    return b.identity(value.name) if isinstance(value, Scalar) else repr(value)
 
 
 def shape_of(b: Builder, array: Array) -> tuple[Value, ...]:
@@ -67,13 +75,10 @@ def is_slice(index: Value) -> bool:
     return any(isinstance(part, slice) or part is Ellipsis for part in as_tuple(index))
 
 
-def check_rank(array: Array, given: int, hint: str = "") -> None:
-    if given != array.type.rank:
-        raise Mismatch(
-            f"'{array.label}' has rank {array.type.rank}, but is given {given} "
-            + ("index" if given == 1 else "indices")
-            + hint
-        )
+def check_rank(label: str, rank: int, given: int) -> None:
+    if given != rank:
+        indices = "index" if given == 1 else "indices"
+        raise Mismatch(f"'{label}' has rank {rank}, but is given {given} {indices}")
 
 
 def _position(b: Builder, array: Array, dim: int, index: Value) -> Value:
@@ -84,7 +89,7 @@ def _position(b: Builder, array: Array, dim: int, index: Value) -> Value:
 
 def positions(b: Builder, array: Array, index: Value) -> list[Value]:
     """The indices of one element."""
-    check_rank(array, len(as_tuple(index)))
+    check_rank(array.label, array.type.rank, len(as_tuple(index)))
     return [_position(b, array, dim, part) for dim, part in enumerate(as_tuple(index))]
 
 
@@ -105,18 +110,18 @@ def store(b: Builder, array: Array, at: Sequence[Value], value: Value) -> None:
 
 def neighbor(b: Builder, source: Bordered, index: Value) -> Scalar:
     array, to = source.array, source.array.type
-    check_rank(array, len(as_tuple(index)))
+    check_rank(array.label, to.rank, len(as_tuple(index)))
     padding = [] if source.padding is None else [convert(b, source.padding, to.element).name]
     operands = element(b, array, as_tuple(index)) + padding
     return Scalar(b.impure("offload.neighbor", operands, (to.mlir,), source.rule), to.element)
 
 
 @contextmanager
-def along(b: Builder, array: Array, dim: int) -> Iterator[Scalar]:
+def along(b: Builder, size: Value) -> Iterator[Scalar]:
     """Builds a loop over one dimension, and gives its counter."""
-    limits = [index_name(b, x) for x in (0, size_of(b, array, dim), 1)]
-    counter = Scalar(b.fresh(), INT)
-    with b.inside(Block([Argument(counter.name, INT.mlir)])) as body:
+    limits = [index_name(b, x) for x in (0, size, 1)]
+    counter = Scalar(b.fresh(), INT, bounds=SIZES)
+    with b.inside(Block([Argument(counter.name, INT.mlir)])) as body, b.repeating():
         yield counter
     b.nest("scf.for", limits, (), body)
 
@@ -139,27 +144,53 @@ def _clip(b: Builder, bound: Value, size: Value) -> Value:
     return select(b, compare(b, "lt", bound, 0), from_end, minimum(b, size, bound))
 
 
-def subview(b: Builder, array: Array, index: Value) -> Array:
-    """Slices as NumPy does. An index out of bounds is reported, and leaves nothing to access."""
+def span(b: Builder, part: slice, size: Value) -> tuple[Value, Value, int]:
+    """The start, the length and the step of a slice of one dimension."""
+    step = 1 if part.step is None else to_index(b, part.step, "the step of a slice")
+    if not is_constant(step) or not 0 < step < 2**31:
+        raise Refusal("the step of a slice must be a positive constant")
+    if is_whole(part):
+        return 0, size, 1
+    start = 0 if part.start is None else _clip(b, part.start, size)
+    stop = size if part.stop is None else _clip(b, part.stop, size)
+    return start, count(b, start, stop, step), step
+
+
+def is_whole(part: Value) -> bool:
+    return isinstance(part, slice) and part == slice(None)
+
+
+def spelled_out(index: Value, rank: int, label: str) -> list[Value]:
+    """An index with a part for each dimension, and without `...`. A None takes no dimension."""
     parts = list(as_tuple(index))
     dots = next((at for at, part in enumerate(parts) if part is Ellipsis), len(parts))
     del parts[dots : dots + 1]
-    parts[dots:dots] = [slice(None)] * (array.type.rank - len(parts))
-    check_rank(array, len(parts))
-    if all(isinstance(part, slice) and part == slice(None) for part in parts):
+    if (given := sum(part is not None for part in parts)) > rank:
+        check_rank(label, rank, given)
+    parts[dots:dots] = [slice(None)] * (rank - given)
+    return parts
+
+
+def subview(b: Builder, array: Array, index: Value) -> Array:
+    """Slices as NumPy does. An index out of bounds is reported, and leaves nothing to access."""
+    parts = spelled_out(index, array.type.rank, array.label)
+    if all(map(is_whole, parts)):
         return array
+    if b.in_kernel:
+        return _subview(b, array, parts)
+    # One name for one slice shows that `x[1:] = 2 * x[1:]` works in place.
+    ends = [(x.start, x.stop, x.step) if isinstance(x, slice) else (x,) for x in parts]
+    key = array.name, *(tuple(identity(b, end) for end in each) for each in ends)
+    return replace(b.once(key, lambda: _subview(b, array, parts)), writable=array.writable)
+
+
+def _subview(b: Builder, array: Array, parts: Sequence[Value]) -> Array:
     offsets, steps, strides, inside = [], [], [], True
     sizes: dict[int, Value] = {}
     for dim, (part, stride) in enumerate(zip(parts, array.type.known_strides, strict=True)):
         step = 1
         if isinstance(part, slice):
-            step = 1 if part.step is None else to_index(b, part.step, "the step of a slice")
-            if not is_constant(step) or not 0 < step < 2**31:
-                raise Refusal("the step of a slice must be a positive constant")
-            size = size_of(b, array, dim)
-            start = 0 if part.start is None else _clip(b, part.start, size)
-            stop = size if part.stop is None else _clip(b, part.stop, size)
-            sizes[dim] = count(b, start, stop, step)
+            start, sizes[dim], step = span(b, part, size_of(b, array, dim))
             strides.append(stride and stride * step)
         else:
             start = _position(b, array, dim, part)
@@ -168,13 +199,14 @@ def subview(b: Builder, array: Array, index: Value) -> Array:
         steps.append(step)
     if not sizes:
         raise Refusal("a slice must keep a dimension; use `k : k + 1` for one element")
-    sizes = {dim: select(b, inside, size, 0) for dim, size in sizes.items()}
+    if not b.in_kernel:  # A thread ends at its error, but the host goes on.
+        sizes = {dim: select(b, inside, size, 0) for dim, size in sizes.items()}
     operands = array.name, *offsets, *(index_name(b, size) for size in sizes.values())
     slicing = Slicing([None if dim in sizes else 1 for dim in range(len(parts))], steps)
     to = replace(array.type, shape=(None,) * len(sizes), strides=tuple(strides))
     name = b.impure("memref.subview", operands, (array.type.mlir, to.mlir), slicing)
-    label = array.label + "[...]"
-    return replace(array, name=name, type=to, label=label, sizes=tuple(sizes.values()))
+    part = replace(array, name=name, type=to, sizes=tuple(sizes.values()), base=array.whole)
+    return replace(part, label=array.label + "[...]")
 
 
 def around(b: Builder, array: Array, at: Sequence[Value]) -> Array:
@@ -188,6 +220,14 @@ def around(b: Builder, array: Array, at: Sequence[Value]) -> Array:
     return replace(array, name=name, type=to)
 
 
+def head(b: Builder, array: Array, shape: Sequence[int]) -> Array:
+    """The first elements, which must exist."""
+    to = replace(array.type, shape=tuple(shape), strides=array.type.known_strides)
+    operands, slicing = element(b, array, [0] * to.rank), Slicing(shape, (1,) * to.rank)
+    name = b.opaque("memref.subview", operands, (array.type.mlir, to.mlir), slicing)
+    return replace(array, name=name, type=to, sizes=None)
+
+
 def transpose(b: Builder, array: Array) -> Array:
     if array.type.rank < 2:
         return array
@@ -195,19 +235,29 @@ def transpose(b: Builder, array: Array) -> Array:
     to = replace(array.type, shape=array.type.shape[::-1], strides=array.type.known_strides[::-1])
     order = range(to.rank)[::-1]
     name = b.opaque("memref.transpose", (source.name,), (source.type.mlir, to.mlir), order)
-    return replace(array, name=name, type=to, sizes=shape_of(b, array)[::-1])
+    return replace(array, name=name, type=to, sizes=shape_of(b, array)[::-1], base=array.whole)
+
+
+def flattened(b: Builder, array: Array) -> Array:
+    """An array in C order, of rank 2 or more, as one of rank 1."""
+    source = retype(b, array, replace(array.type, shape=(None,) * array.type.rank))
+    to = replace(array.type, shape=(None,))
+    types = source.type.mlir, to.mlir
+    name = b.opaque("memref.collapse_shape", (source.name,), types, array.type.rank)
+    sizes = (elements(b, shape_of(b, array)),)
+    return replace(array, name=name, type=to, sizes=sizes, base=array.whole)
 
 
 def retype(b: Builder, array: Array, to: ArrayType) -> Array:
     if array.type.mlir == to.mlir:
         return array
     name = b.opaque("memref.cast", (array.name,), (array.type.mlir, to.mlir))
-    return replace(array, name=name, type=to)
+    return replace(array, name=name, type=to, base=array.whole)
 
 
 def elements(b: Builder, shape: Sequence[Value]) -> Value:
-    total: Value = 1
-    for size in shape:
+    total: Value = shape[0] if shape else 1
+    for size in shape[1:]:
         total = binary(b, ast.Mult, total, size)
     return bounded(total, *SIZES)
 
@@ -216,7 +266,7 @@ def require_same_shape(
     b: Builder, names: tuple[str, str], first: Sequence[Value], second: Sequence[Value]
 ) -> None:
     for dim, (x, y) in enumerate(zip(first, second, strict=True)):
-        if is_constant(x) != is_constant(y) or x != y:
+        if identity(b, x) != identity(b, y):
             where = f" in dimension {dim}" * (len(first) > 1)
             message = f"{names[0]} has size {{}}{where}, but {names[1]} has size {{}}"
             require(b, compare(b, "eq", x, y), message, x, y)

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from .assumptions import Assumptions
 from .ir import Block, Location, Op
 from .plan import Plan
 
 Names = Sequence[str]
+T = TypeVar("T")
 
 
 class Refusal(Exception):
@@ -30,6 +31,11 @@ class Check:
     message: str
     values: Names
     location: Location
+
+
+@dataclass(frozen=True)
+class Demand(Check):
+    """A kernel's note of a check that the launch makes in its place, unless no thread runs."""
 
 
 @dataclass(frozen=True)
@@ -58,11 +64,18 @@ class Builder:
         self.assumptions = Assumptions()
         self.assigning = ""
         """The variable that the current statement assigns. It names a new array in messages."""
-        self.loop_depth = 0
+        self.loops: list[dict[Hashable, str]] = []
+        """For each loop that is being built, the memory that it must not write, and why."""
         self.parameters: set[str] = set()
         self.definitions: dict[str, Op] = {}
         """For each value that a pure op gives, that op."""
+        self.sizes: dict[str, Hashable] = {}
+        """For each size that an op reads, the array and the dimension."""
         self._count = 0
+
+    @property
+    def loop_depth(self) -> int:
+        return len(self.loops)
 
     def fresh(self) -> str:
         self._count += 1
@@ -70,21 +83,23 @@ class Builder:
 
     def parameter(self, name: str, position: int) -> str:
         """Names the value of one of the function's parameters."""
-        value = f"%{name}" if name.isascii() else f"%parameter.{position}"
+        is_plain = name.isascii() and name.isidentifier() and f"%{name}" not in self.parameters
+        value = f"%{name}" if is_plain else f"%parameter.{position}"
         self.parameters.add(value)
         return value
 
     @contextmanager
     def repeating(self) -> Iterator[None]:
         """For code that is built once, and may run many times."""
-        self.loop_depth += 1
+        self.loops.append({})
         yield
-        self.loop_depth -= 1
+        self.loops.pop()
 
     def pure(self, op: str, operands: Names, types: Names, attribute: Any = None) -> str:
         """Adds an op that depends on its operands alone and cannot fail, and names its result."""
         name = self.fresh()
-        made = self.definitions[name] = Op(op, operands, types, attribute, self.location, (name,))
+        made = Op(op, operands, types, attribute, self.location, (name,), serves=name)
+        self.definitions[name] = made
         self.block.ops.append(made)
         return name
 
@@ -92,6 +107,12 @@ class Builder:
         """Adds a harmless op that another function could not repeat."""
         name = self.fresh()
         self.block.ops.append(Op(op, operands, types, attribute, self.location, (name,)))
+        return name
+
+    def optional(self, op: str, operands: Names, types: Names, attribute: Any = None) -> str:
+        """As `opaque`, but the op is left out if its result is unused."""
+        name = self.opaque(op, operands, types, attribute)
+        self.block.ops[-1].serves = name
         return name
 
     def impure(self, op: str, operands: Names, types: Names, attribute: Any = None) -> str:
@@ -113,6 +134,7 @@ class Builder:
     @contextmanager
     def inside(self, block: Block) -> Iterator[Block]:
         outer, self.block = self.block, block
+        block.parent = block.parent or outer
         yield block
         self.block = outer
 
@@ -141,16 +163,41 @@ class Builder:
         block.ops += [*block.cleanup, Op(op, operands, types, None, self.location)]
         block.cleanup = []
 
+    def identity(self, name: str, depth: int = 6) -> Hashable:
+        """Values with the same identity are equal."""
+        if not (depth and (op := self.definitions.get(name))):
+            return self.sizes.get(name, name)
+        operands = (self.identity(operand, depth - 1) for operand in op.operands)
+        return op.name, repr(op.attribute), *op.types, *operands
+
+    @contextmanager
+    def serving(self) -> Iterator[list[Op]]:
+        """Gives a list that receives the ops that are added, and that serve nothing yet."""
+        first, added = len(self.block.ops), list[Op]()
+        yield added
+        added += (op for op in self.block.ops[first:] if not op.serves)
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Calls `make`, unless code that has certainly run by now called it for the same key."""
+        block = next((x for x in self.block.outwards() if key in x.known), self.block)
+        if key not in block.known:
+            block.known[key] = make()
+        known: T = block.known[key]
+        return known
+
     def follows_from(self, name: str, given: set[str]) -> bool:
         """Whether pure ops alone compute a value from the given ones."""
-        pending, seen = [name], set(given)
-        while pending:
-            if (value := pending.pop()) not in seen:
-                if value not in self.definitions:
-                    return False
-                seen.add(value)
-                pending += self.definitions[value].operands
-        return True
+        return all(value in given or value in self.definitions for value in self.sources(name))
+
+    def sources(self, name: str) -> list[str]:
+        """A value, and all from which pure ops compute it."""
+        found = {name: None}
+        for value in (pending := [name]):
+            for operand in self.definitions[value].operands if value in self.definitions else ():
+                if operand not in found:
+                    found[operand] = None
+                    pending.append(operand)
+        return pending
 
     def replay(self, name: str, into: Builder, leaf: Callable[[str], str]) -> str:
         """Computes a value again in another function. `leaf` gives what no pure op defines."""

@@ -1,6 +1,6 @@
-"""What only threads have, and a plain loop has not: ids, shared arrays, barriers and shuffles."""
+"""What only threads have, and a plain loop has not: ids, shared arrays, barriers and subgroups."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,7 +12,17 @@ from .builder import Builder, Refusal
 from .ir import Argument, Location
 from .prototype import Prototype
 from .scalars import INT32, convert
-from .values import INT, SIZES, Array, Scalar, ScalarType, Value, type_of
+from .target import Target
+from .values import BOOL, INT, SIZES, Array, Scalar, ScalarType, Value, type_of
+
+
+_VOTES = "any", "all", "ballot"
+# The operation for floats, for signed integers and for unsigned ones.
+_REDUCTIONS = {
+    "sum": ("add", "add", "add"),
+    "min": ("minnumf", "minsi", "minui"),
+    "max": ("maxnumf", "maxsi", "maxui"),
+}
 
 
 @dataclass(frozen=True)
@@ -27,10 +37,13 @@ def read_id(b: Builder, op: str, axis: str) -> Scalar:
 
 
 class Cooperation:
-    def __init__(self, b: Builder, prototype: Prototype, in_each: Callable[[], bool]) -> None:
-        self._b, self._prototype, self._in_each = b, prototype, in_each
+    def __init__(self, t: Target, prototype: Prototype, in_each: Callable[[], bool]) -> None:
+        self._b, self._writes, self._prototype, self._in_each = t.b, t.writes, prototype, in_each
         self.is_used = self.places_outside_each = False
         self.grid: Grid | None = None
+        common = (x for x in prototype.regions if not x.partition.is_exclusive)
+        self._roots: set[Hashable] = {region.name for region in common}
+        """What other threads may write."""
 
     def intrinsics(self) -> dict[Value, Callable[..., Value]]:
         ids = "thread_id", "block_id", "global_id", "block_size", "grid_size"
@@ -40,6 +53,10 @@ class Cooperation:
             language.shared: self._shared,
             language.barrier: self._barrier,
             language.shuffle: self._shuffle,
+            language.lane_id: partial(self._place, "lane_id"),
+            language.subgroup_id: partial(self._place, "subgroup_id"),
+            **{getattr(language.subgroup, x): partial(self._reduce, x) for x in _REDUCTIONS},
+            **{getattr(language.subgroup, x): partial(self._vote, x) for x in _VOTES},
         }
 
     def _cooperate(self, name: str) -> None:
@@ -69,11 +86,13 @@ class Cooperation:
         b, to = self._b, arrays.static_type(self._b, shape, dtype, shared=True)
         name = b.fresh()
         b.block.notes.append(Argument(name, to.mlir, b.assigning or "shared", b.location))
-        return Array(name, to, "a shared array")
+        self._roots.add(b.location)
+        return Array(name, to, "a shared array", roots=frozenset([b.location]))
 
     def _barrier(self) -> None:
         self._cooperate("barrier")
         self._b.effect("gpu.barrier", (), ())
+        self._writes.note(self._roots)
 
     def _shuffle(self, value: Value, lane: Value, mode: Value = "index") -> Value:
         self._cooperate("shuffle")
@@ -95,3 +114,35 @@ class Cooperation:
         operands, mode = (given.name, offset.name, width.name), "idx" if mode == "index" else mode
         b.effect("gpu.shuffle", operands, (via.mlir,), mode, results=(moved.name, b.fresh()))
         return convert(b, moved, to)
+
+    def _place(self, name: str) -> Value:
+        self._cooperate(name)
+        self.places_outside_each |= not self._in_each()
+        return Scalar(self._b.opaque(f"gpu.{name}", (), ()), INT, bounds=(0, 31))
+
+    def _reduce(self, name: str, value: Value, width: Value = 32) -> Value:
+        self._cooperate(f"subgroup.{name}")
+        b, to = self._b, type_of(value)
+        if type(width) is not int or width not in (1, 2, 4, 8, 16, 32):
+            raise Refusal("the width must be a constant power of two, up to 32")
+        if to.kind == "b" or (to.kind == "c" and name != "sum"):
+            raise Refusal(f"subgroup.{name} does not take {to}; convert it, or use subgroup.any")
+        if to.kind == "c":
+            parts = scalars.parts(b, convert(b, value, to))
+            real, imaginary = (self._reduce(name, part, width) for part in parts)
+            return scalars.make_complex(b, real, imaginary, to)
+        via = ScalarType(np.dtype(f"{to.kind}{max(to.dtype.itemsize, 4)}"))
+        given = convert(b, convert(b, value, to), via)
+        attribute = _REDUCTIONS[name]["fiu".index(to.kind)], width % 32
+        result = b.impure("gpu.subgroup_reduce", (given.name,), (via.mlir,), attribute)
+        return convert(b, Scalar(result, via), to)
+
+    def _vote(self, name: str, test: Value) -> Value:
+        self._cooperate(f"subgroup.{name}")
+        b, test = self._b, scalars.truth(self._b, test)
+        # A lane that the block lacks gives 0, so `all` asks for the exceptions.
+        test = convert(b, scalars.negate(b, test) if name == "all" else test, BOOL)
+        bits = Scalar(b.impure("offload.ballot", (test.name,), ()), ScalarType(np.dtype("u4")))
+        if name == "ballot":
+            return bits
+        return scalars.truth(b, scalars.compare(b, "eq" if name == "all" else "ne", bits, 0))

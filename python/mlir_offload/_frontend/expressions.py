@@ -11,9 +11,25 @@ from contextlib import contextmanager
 from functools import partial, reduce
 from types import FunctionType
 
+import numpy as np
+
 from .. import _language
-from . import arrays, dispatch, flow, functions, limits, mixed, operators, primitives, scalars
+from . import (
+    array_functions,
+    comprehensions,
+    dispatch,
+    flow,
+    functions,
+    lazy,
+    limits,
+    mixed,
+    primitives,
+    reductions,
+    scalars,
+    subscripts,
+)
 from .builder import Refusal
+from .comprehensions import Comprehension
 from .flow import Path, Variables
 from .functions import items
 from .ir import Block, Location
@@ -22,13 +38,14 @@ from .signature import Decorated, Parameter
 from .source import Source
 from .target import Target
 from .values import (
-    INT,
     Array,
     Bordered,
     Case,
     List,
     Method,
     Mixed,
+    OneShot,
+    Pending,
     Range,
     Scalar,
     ScalarType,
@@ -37,16 +54,16 @@ from .values import (
     check_sequence,
     checked_dtype,
     describe,
+    is_array,
     is_number,
     type_of,
     types_of,
 )
 
 _CONSTRUCTS = {
-    "ListComp": "a comprehension",
     "SetComp": "a comprehension",
     "DictComp": "a comprehension",
-    "GeneratorExp": "a generator expression",
+    "GeneratorExp": "a generator that is not a call's first argument",
     "JoinedStr": "an f-string",
     "NamedExpr": "the operator :=",
     "Dict": "a dict",
@@ -82,6 +99,10 @@ class Expressions(ABC):
     def inline(self, source: Source, arguments: Variables) -> Value:
         """Translates a call of a helper function."""
 
+    @abstractmethod
+    def assign(self, place: ast.expr, value: Value) -> None:
+        """Translates an assignment."""
+
     @contextmanager
     def at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
         """An exception leaves the location as it is, at the innermost node."""
@@ -91,10 +112,19 @@ class Expressions(ABC):
         yield
         self.b.location = outer
 
-    def evaluate(self, node: ast.expr) -> Value:
+    def evaluate(self, node: ast.expr, may_wait: bool = False) -> Value:
+        """With `may_wait`, the result may be `Pending`."""
         with self.at(node):
             check_sequence(value := self._evaluate(node))
-            return value
+            return value.run(None) if isinstance(value, Pending) and not may_wait else value
+
+    @contextmanager
+    def binding(self, place: ast.expr, value: Value) -> Iterator[None]:
+        """Gives the variables of a comprehension their values."""
+        outer, self.variables = self.variables, dict(self.variables)
+        self.assign(place, value)
+        yield
+        self.variables = outer
 
     def _evaluate(self, node: ast.expr) -> Value:
         match node:
@@ -103,17 +133,20 @@ class Expressions(ABC):
             case ast.Name(name):
                 return self._read(name)
             case ast.Tuple(elements):
-                return limits.measured(self.b, tuple(self._evaluate_all(elements)))
+                return limits.measured(self.b, tuple(self._keep_all(elements)))
             case ast.List(elements):
-                return limits.measured(self.b, List(self._evaluate_all(elements)))
+                return limits.measured(self.b, List(self._keep_all(elements)))
+            case ast.ListComp():
+                return limits.measured(self.b, List(Comprehension(self, node).unrolled()))
             case ast.Slice(lower, upper, step):
                 return slice(*(part and self.evaluate(part) for part in (lower, upper, step)))
             case ast.BinOp(left, op, right):
-                return operators.binary(self.b, type(op), self.evaluate(left), self.evaluate(right))
+                x, y = self.evaluate(left), self.evaluate(right)
+                return reductions.binary(self.target, type(op), x, y)
             case ast.UnaryOp(ast.Not(), operand):
                 return negate(self.b, self.condition(operand))
             case ast.UnaryOp(op, operand):
-                return operators.unary(self.b, type(op), self.evaluate(operand))
+                return array_functions.unary(self.target, type(op), self.evaluate(operand))
             case ast.BoolOp(op, operands):
                 return self._short_circuit(isinstance(op, ast.And), operands, self.evaluate)
             case ast.Compare(left, ops, operands):
@@ -127,12 +160,32 @@ class Expressions(ABC):
             case ast.Subscript(owner, index):
                 return self.subscript(self.evaluate(owner), self.index(index))
             case ast.Call(function, args, keywords):
-                callee, given = self.evaluate(function), self._evaluate_all(args)
-                if any(keyword.arg is None for keyword in keywords):
-                    raise Refusal("`**` in a call is not supported in compiled code")
-                named = {str(each.arg): self.evaluate(each.value) for each in keywords}
-                return self._call(ast.unparse(function), callee, given, named)
+                return self._evaluate_call(function, args, keywords)
         raise unsupported(node)
+
+    def _evaluate_call(
+        self, function: ast.expr, args: Sequence[ast.expr], keywords: Sequence[ast.keyword]
+    ) -> Value:
+        callee = self.evaluate(function)
+        if args and isinstance(args[0], ast.GeneratorExp):
+            given = [Comprehension(self, args[0]), *self._evaluate_all(args[1:])]
+        else:
+            given = self._evaluate_all(args)
+        if any(keyword.arg is None for keyword in keywords):
+            raise Refusal("`**` in a call is not supported in compiled code")
+        named = {str(each.arg): self.evaluate(each.value) for each in keywords}
+        if given and comprehensions.is_fold(callee):
+            is_alone = len(given) == 1 or callee is sum
+            if is_alone and (is_array(given[0]) or isinstance(given[0], Range)):
+                given[0] = Comprehension(self, comprehensions.over(args[0]), given[0])
+            if isinstance(given[0], Comprehension):
+                return given[0].call(callee, *given[1:], **named)
+        if given and isinstance(given[0], Comprehension):
+            given[0] = OneShot(self.b, "generator", tuple(given[0].unrolled()))
+        return self._call(ast.unparse(function), callee, given, named)
+
+    def _keep_all(self, nodes: Sequence[ast.expr]) -> list[Value]:
+        return [self.target.kept(value) for node in nodes for value in self._evaluate_all([node])]
 
     def _evaluate_all(self, nodes: Sequence[ast.expr]) -> list[Value]:
         values: list[Value] = []
@@ -149,7 +202,7 @@ class Expressions(ABC):
         return index
 
     def _read(self, name: str) -> Value:
-        if name not in self.source.locals:
+        if name not in self.source.locals and name not in self.variables:
             return self.source.lookup(name, self.b.assumptions)
         value = self.variables.get(name, Unusable("is read before it is assigned"))
         if isinstance(value, Unusable):
@@ -162,7 +215,10 @@ class Expressions(ABC):
             if isinstance(node, ast.BoolOp):
                 is_and = isinstance(node.op, ast.And)
                 return self._short_circuit(is_and, node.values, self.condition)
-            return truth(self.b, self._evaluate(node))
+            value = self.target.kept(self._evaluate(node))
+            if is_array(value) and not lazy.rank_of(value):
+                value = lazy.only_element(self.target, value, "a condition")
+            return truth(self.b, value)
 
     def choose(
         self, condition: Value, first: Callable[[], Value], second: Callable[[], Value]
@@ -172,7 +228,7 @@ class Expressions(ABC):
             return first() if condition else second()
         paths = []
         for operand in (first, second):
-            with self.b.inside(Block()) as block:
+            with self.b.inside(Block(guard=condition.name)) as block:
                 paths.append(Path(block, {"value": operand()}))
         value = flow.branch(self.b, condition, *paths)["value"]
         if isinstance(value, Unusable):
@@ -187,7 +243,7 @@ class Expressions(ABC):
         order = 1 if is_and else -1
         if not _is_bool(first):
             return self.choose(decides, *(rest, lambda: first)[::order])
-        with b.inside(Block()) as block:
+        with b.inside(Block(guard=decides.name)) as block:
             second = rest()
         primitives.make_conditional(b, block)
         types = types_of(second) if _is_bool(second) else []
@@ -236,6 +292,8 @@ class Expressions(ABC):
             found = reduce(partial(scalars.either, b), tests, False)
             return found if isinstance(op, ast.In) else negate(b, found)
         predicate = scalars.predicate_of(op)
+        if is_array(x) or is_array(y):
+            return array_functions.compare(self.target, predicate, x, y)
         if predicate not in ("eq", "ne") or is_number(x) or is_number(y):
             return compare(b, predicate, x, y)
         if isinstance(x, tuple | list) and isinstance(y, tuple | list):
@@ -246,31 +304,23 @@ class Expressions(ABC):
             tests = (truth(b, self._compare(ast.Eq(), p, q)) for p, q in zip(x, y, strict=False))
             equal = scalars.both(b, alike, *tests)
             return equal if predicate == "eq" else negate(b, equal)
-        if isinstance(x, Array | Bordered | Range) or isinstance(y, Array | Bordered | Range):
+        if isinstance(x, Bordered | Range) or isinstance(y, Bordered | Range):
             raise Refusal(f"cannot compare {describe(x)} with {describe(y)}")
         return truth(b, fold(getattr(operator, predicate), x, y))
 
     def _attribute(self, owner: Value, name: str) -> Value:
         b = self.b
-        if isinstance(owner, Array | Bordered):
-            array = owner.array if isinstance(owner, Bordered) else owner
-            match name:
-                case "shape":
-                    return arrays.shape_of(b, array)
-                case "size":
-                    return arrays.elements(b, arrays.shape_of(b, array))
-                case "ndim":
-                    return array.type.rank
-                case "dtype":
-                    return array.type.element.dtype
-                case "T" if type(owner) is Array:
-                    return arrays.transpose(b, owner)
-                case "fill" | "copy" if owner is array:
-                    return Method(array, name)
+        if is_array(owner):
+            return array_functions.attribute(self.target, owner, name)
+        if isinstance(owner, Bordered):
+            if name in ("shape", "size", "ndim", "dtype"):
+                return array_functions.attribute(self.target, owner.array, name)
+        elif isinstance(owner, np.ufunc) and name in ("accumulate", "reduce"):
+            return Method(owner, name)
         elif isinstance(owner, Scalar):
             match name:
                 case "real" | "imag":
-                    return dispatch.apply(b, partial(self._part, name), owner)
+                    return functions.part(b, name, owner)
                 case "dtype":
                     return functions.dtype_of(owner)
                 case "conjugate" | "astype":
@@ -284,24 +334,12 @@ class Expressions(ABC):
             return b.assumptions.read(owner, name)
         raise Refusal(f"{describe(owner)} has no attribute '{name}' in compiled code")
 
-    def _part(self, name: str, x: Value) -> Value:
-        """The real part, the imaginary part or the conjugate. Those of a Python bool are ints."""
-        (x,) = primitives.as_python(self.b, x)
-        to = type_of(x)
-        x = scalars.convert(self.b, x, INT) if to.weak and to.kind == "b" else x
-        if name == "conjugate":
-            return x.conjugate() if is_constant(x) else operators.signs(self.b, name, x)
-        if is_constant(x):
-            return getattr(x, name)
-        if to.kind == "c":
-            return scalars.parts(self.b, x)[name == "imag"]
-        zero = x.type.dtype.type(0)
-        return x if name == "real" else zero.item() if to.weak else zero
-
     def subscript(self, owner: Value, index: Value) -> Value:
         b = self.b
-        if isinstance(owner, Array | Bordered):
+        if isinstance(owner, Bordered):
             return self.target.load(owner, index)
+        if is_array(owner):
+            return subscripts.load(self.target, owner, index)
         if not isinstance(owner, tuple | list):
             raise Refusal(f"cannot index {describe(owner)}")
         if isinstance(index, slice) or is_constant(index):
@@ -322,22 +360,16 @@ class Expressions(ABC):
 
     def _method(self, method: Method) -> Callable[..., Value]:
         b, receiver = self.b, method.receiver
-
-        def copy() -> Value:
-            made = self.target.allocate(arrays.shape_of(b, receiver), receiver.type.element, None)
-            self.target.store(made, ..., receiver)
-            return made
-
+        if not is_number(receiver):
+            return array_functions.method(self.target, receiver, method.name)
         methods: dict[str, Callable[..., Value]] = {
-            "copy": copy,
-            "fill": lambda value: self.target.store(receiver, ..., value),
-            "conjugate": lambda: dispatch.apply(b, partial(self._part, "conjugate"), receiver),
+            "conjugate": lambda: functions.part(b, "conjugate", receiver),
             "astype": lambda dtype: scalars.convert(b, receiver, ScalarType(checked_dtype(dtype))),
         }
         return methods[method.name]
 
     def _fit(self, parameter: Parameter, value: Value) -> Value:
-        return dispatch.apply(self.b, partial(parameter.fit, self.b), value)
+        return dispatch.apply(self.b, partial(parameter.fit, self.b), self.target.in_memory(value))
 
     def _for_each_type(self, values: list[Value], act: Callable[[list[Value]], object]) -> None:
         """Does something whose code depends on the types of some numbers, for those they have."""
@@ -401,10 +433,14 @@ class Expressions(ABC):
         elif found := self.target.intrinsic(function):
             _bind(name, found, args, keywords)
             return self._call_intrinsic(function, found, *args, **keywords)
-        elif found := functions.find(function):
+        elif found := (
+            array_functions.find(function, [*args, *keywords.values()]) or functions.find(function)
+        ):
             translation = partial(found, self.target)
         elif getattr(function, "__module__", None) == _language.__name__:
             raise Refusal(f"{name}() can only be called in a kernel")
+        elif any(function is known for known in array_functions.HOST_FUNCTIONS):
+            translation = array_functions.on_host(self.target, function)
         elif isinstance(function, FunctionType) and not _is_library(function):
             self.b.assumptions.read_function(function)
             bound = _bind(name, function, args, keywords)
@@ -412,7 +448,8 @@ class Expressions(ABC):
             sources, key = self.b.plan.sources, (function, self.source)
             if key not in sources:
                 sources[key] = Source(function, self.source)
-            return self.inline(sources[key], dict(bound.arguments))
+            arguments = {name: self.target.kept(value) for name, value in bound.arguments.items()}
+            return self.inline(sources[key], arguments)
         else:
             raise Refusal(f"{name}() cannot be called in compiled code")
         _bind(name, translation, args, keywords)

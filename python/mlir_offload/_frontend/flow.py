@@ -12,7 +12,7 @@ from .arrays import retype
 from .builder import Builder, Names
 from .ir import Block
 from .primitives import make_conditional
-from .values import Array, Bordered, List, Range, Scalar, Unusable, Value, describe, is_number
+from .values import Array, Bordered, Lazy, List, Range, Scalar, Unusable, Value, describe, is_number
 
 Variables = dict[str, Value]
 
@@ -26,6 +26,10 @@ UNASSIGNED = Unusable("is not assigned on every path to here")
 _FREED = Unusable(
     "may be an array that was made inside a loop or a branch, and ended with it; "
     "make the array before that statement"
+)
+_NO_MEMORY = Unusable(
+    "is an array that depends on the path taken, and has no memory of its own; choose with "
+    "np.where, or store each path's elements in one array, as in `out[i, :] = ...`"
 )
 
 
@@ -73,7 +77,8 @@ def _unify_arrays(x: Array, y: Array) -> Value:
     to = replace(x.type, shape=common(x.type.shape, y.type.shape))
     if x.type.strides is not None or y.type.strides is not None:
         to = replace(to, strides=common(x.type.known_strides, y.type.known_strides))
-    return Array("", to, x.label, x.writable and y.writable, None, x.owners | y.owners)
+    memory = x.owners | y.owners, x.roots | y.roots
+    return Array("", to, x.label, x.writable and y.writable, None, *memory)
 
 
 def unify(x: Value, y: Value) -> Value:
@@ -86,6 +91,8 @@ def unify(x: Value, y: Value) -> Value:
         return mixed.form_of(mixed.cases_of(x) + mixed.cases_of(y))
     if isinstance(x, Array) and isinstance(y, Array):
         return _unify_arrays(x, y)
+    if isinstance(x, Lazy) or isinstance(y, Lazy):
+        return _NO_MEMORY
     first, second = children(x), children(y)
     alike = type(x) is type(y) or (isinstance(x, tuple) and isinstance(y, tuple))
     if first is None or second is None or not alike or len(first) != len(second):
@@ -97,7 +104,7 @@ def unify(x: Value, y: Value) -> Value:
 
 def loosen(value: Value) -> Value:
     """The form of a variable that only one path has, and that the other will never read."""
-    if isinstance(value, Array) and type(value) is Array:
+    if type(value) is Array or isinstance(value, Lazy):
         return UNASSIGNED
     if (parts := children(value)) is not None:
         forms = [loosen(part) for part in parts]

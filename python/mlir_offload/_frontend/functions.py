@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from . import arrays, dispatch, limits, mixed, operators, ranges, scalars
+from . import arrays, dispatch, lazy, limits, mixed, operators, ranges, scalars
 from .builder import Builder, Refusal
 from .operators import binary, resolve
 from .plan import MAX_SIZE
+from .primitives import as_python
 from .scalars import compare, convert, emit, fold, is_constant, select, to_index, truth
 from .target import Target
 from .values import (
@@ -24,9 +25,9 @@ from .values import (
     COMPLEX,
     FLOAT,
     INT,
-    Array,
     Bordered,
     Each,
+    Lazy,
     OneShot,
     Range,
     ScalarType,
@@ -35,6 +36,7 @@ from .values import (
     check_sequence,
     checked_dtype,
     describe,
+    is_array,
     is_number,
     limits_of,
     type_of,
@@ -49,6 +51,8 @@ _FLOAT_FUNCTIONS = (
 )
 _ROUNDINGS = {"floor": "floor", "ceil": "ceil", "trunc": "trunc", "rint": "roundeven"}
 _MLIR_NAMES = {"fabs": "math.absf", "fmod": "arith.remf"}
+_LOGICAL = {f"logical_{name}": f"arith.{name}i" for name in ("and", "or", "xor")}
+_LOGICAL["logical_not"] = "arith.xori"
 _COMPENSATES = sys.version_info >= (3, 12)
 """Whether `sum` makes up for the rounding of Python floats."""
 _PREDICATES = {
@@ -135,6 +139,9 @@ def _plain_ufunc(ufunc: np.ufunc, b: Builder, *operands: Value) -> Value:
         return _extreme(b, name, to, *operands)
     if name in ("isnan", "isinf", "isfinite"):
         return convert(b, _classify(b, name, x), scalars.NUMPY_BOOL)
+    if name in _LOGICAL:
+        x, y = (convert(b, each, scalars.NUMPY_BOOL) for each in (*operands, True)[:2])
+        return emit(b, _LOGICAL[name], x.type, x, y)
     if name == "square":
         return operators.arithmetic(b, "multiply", to, x, x)
     if name == "sign" and to.kind != "c":
@@ -228,14 +235,32 @@ def _range(t: Target, first: Value, stop: Value = None, step: Value = 1, /) -> R
     return result
 
 
+def part(b: Builder, name: str, x: Value) -> Value:
+    """The real part, the imaginary part or the conjugate. Those of a Python bool are ints."""
+
+    def operation(x: Value) -> Value:
+        (x,) = as_python(b, x)
+        to = type_of(x)
+        x = convert(b, x, INT) if to.weak and to.kind == "b" else x
+        if name == "conjugate":
+            return x.conjugate() if is_constant(x) else operators.signs(b, name, x)
+        if is_constant(x):
+            return getattr(x, name)
+        if to.kind == "c":
+            return scalars.parts(b, x)[name == "imag"]
+        zero = x.type.dtype.type(0)
+        return x if name == "real" else zero.item() if to.weak else zero
+
+    return dispatch.apply(b, operation, x)
+
+
 def length_of(t: Target, value: Value, /) -> Value:
     if isinstance(value, Range):
         return ranges.length(t.b, value)
-    if isinstance(value, Array | Bordered):
-        array = value.array if isinstance(value, Bordered) else value
-        if not array.type.rank:
+    if is_array(array := value.array if isinstance(value, Bordered) else value):
+        if not lazy.rank_of(array):
             raise Refusal(f"'{array.label}' has rank 0, so it has no length")
-        return arrays.size_of(t.b, array, 0)
+        return array.shape[0] if isinstance(array, Lazy) else arrays.size_of(t.b, array, 0)
     if isinstance(value, OneShot):
         raise Refusal(f"{value} is an iterator, so it has no length")
     return len(items(value))
@@ -257,10 +282,10 @@ def _full(t: Target, shape: Value, fill_value: Value, dtype: Value = None) -> Va
 
 
 def _full_like(t: Target, a: Value, fill_value: Value, dtype: Value = None) -> Value:
-    if not isinstance(a, Array):
+    if not is_array(a):
         raise Refusal(f"expected an array, not {describe(a)}")
-    dtype = a.type.element.dtype if dtype is None else dtype
-    return _full(t, arrays.shape_of(t.b, a), fill_value, dtype)
+    dtype = lazy.element_of(a).dtype if dtype is None else dtype
+    return _full(t, lazy.shape_of(t.b, a), fill_value, dtype)
 
 
 def _filled(fill: Value, t: Target, shape: Value, dtype: Value = float) -> Value:
@@ -342,6 +367,11 @@ def _sum(t: Target, terms: Value, /, start: Value = 0) -> Value:
     return total
 
 
+def _quantify(join: Callable[..., Value], start: bool, t: Target, tests: Value, /) -> Value:
+    limits.spend(t.b, len(tests := items(tests)))
+    return reduce(partial(join, t.b), (truth(t.b, test) for test in tests), start)
+
+
 def _static(function: Callable[..., Any], t: Target, /, dtype: Value) -> Value:
     return fold(function, checked_dtype(dtype))
 
@@ -353,6 +383,12 @@ _TABLE: dict[Any, Callable[..., Value]] = {
     complex: _complex,
     range: _range,
     len: length_of,
+    any: partial(_quantify, scalars.either, False),
+    all: partial(_quantify, scalars.both, True),
+    math.prod: lambda t, factors, /, *, start=1: reduce(
+        partial(binary, t.b, ast.Mult), items(factors), start
+    ),
+    tuple: lambda t, iterable=(), /: items(iterable),
     sum: _sum,
     min: partial(_fold_all, scalars.minimum),
     max: partial(_fold_all, scalars.maximum),
@@ -395,3 +431,10 @@ def find(function: Value) -> Callable[..., Value] | None:
     if isinstance(function, type) and issubclass(function, np.generic):
         return partial(_cast, ScalarType(checked_dtype(function)), function)
     return _TABLE.get(function) if callable(function) and isinstance(function, Hashable) else None
+
+
+def translation(function: Value) -> Callable[..., Value]:
+    """Of a function that has one."""
+    found = find(function)
+    assert found, function
+    return found

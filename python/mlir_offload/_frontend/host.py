@@ -3,54 +3,53 @@
 import ast
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
-from types import FunctionType
-from typing import Any, cast
 
-from .._language import In, Out, each
-from . import arrays, flow, operators, scalars
-from .builder import Builder, Mismatch, Refusal
+from . import algorithms, arrays, flow, folds, lazy, operators, scalars, whole_arrays
+from .builder import Builder, Refusal
 from .flow import Path, Variables
-from .ir import Block, Location, Op
+from .ir import Block, Op
 from .kernels import Kernel
-from .launches import Launch
-from .plan import Plan, settle
-from .prototype import Prototype
+from .launcher import Launcher, Template
 from .scalars import compare, convert, index_name, is_constant
-from .signature import REDUCE, Definition, KernelOptions, Parameter
+from .signature import Definition
+from .source import Source
+from .statements import Function
 from .target import Target
-from .values import BOOL, INT, Array, ArrayType, Bordered, Range, Scalar, ScalarType, Value, type_of
+from .values import (
+    BOOL,
+    INT,
+    Array,
+    ArrayType,
+    Bordered,
+    Lazy,
+    Pending,
+    Range,
+    Scalar,
+    ScalarType,
+    Value,
+    is_array,
+)
+from .writes import EVERYTHING
 
 _SHORT_LOOP = 1024
 _MAX_BYTES = 2.0**47
 _TOO_LARGE = "this array is too large for the host's memory"
 
 
-def fill(out: Out, value: Any) -> None:
-    for index in each(out):
-        out[index] = value
-
-
-def copy(source: In, destination: Out) -> None:
-    for index in each(destination):
-        destination[index] = source[index]
-
-
-@cache
-def _built_in(function: Callable[..., None]) -> Definition:
-    """Whole arrays are assigned by kernels, so that they stay on the device."""
-    b = Builder(Location(__file__, 1, 1))
-    return Definition(b, cast(FunctionType, function), KernelOptions())
+def _check_writable(array: Array) -> None:
+    if not array.writable:
+        raise Refusal(f"'{array.label}' is an input; to write it, annotate it as Out")
 
 
 class Host(Target):
     def __init__(self, b: Builder) -> None:
         super().__init__(b)
-        self._kernels: dict[tuple[Any, ...], Kernel] = {}
+        self._launcher = Launcher(b)
         self._deallocs: dict[str, Op] = {}
+        self._algorithms = algorithms.Algorithms(self, self._launcher.symbol, self._fetch).table()
 
-    def intrinsic(self, function: Value) -> None:
-        return None
+    def intrinsic(self, function: Value) -> Callable[..., Value] | None:
+        return next((found for known, found in self._algorithms.items() if known is function), None)
 
     def each(self, space: Value, before: Variables, body: Callable[[Value], Path]) -> Variables:
         raise Refusal("each() can only be used in a kernel")
@@ -73,45 +72,20 @@ class Host(Target):
             return scalars.select(self.b, self.is_running(), space.stop, space.start)
         return None
 
-    def _fit(self, parameter: Parameter, value: Value) -> Value:
-        value = parameter.fit(self.b, value)
-        if parameter.strategy != REDUCE:
-            return value
-        # Each thread has a copy, whose size the compiler must know.
-        sizes = arrays.shape_of(self.b, value)
-        shape = tuple(size if is_constant(size) else 1 for size in sizes)
-        hint = "; give a larger Reduce its sizes with Shape(...)"
-        return parameter.with_shape(self.b, value, shape, hint)
-
     def launch(self, kernel: Definition, arguments: list[Value]) -> None:
-        b = self.b
-        fitted = [self._fit(*pair) for pair in zip(kernel.parameters, arguments, strict=True)]
-        types = tuple(x.type if isinstance(x, Array) else type_of(x) for x in fitted)
-        if (kernel, types) not in self._kernels:
-            self._kernels[kernel, types] = self._translate(kernel, types)
-        b.block.notes.append(self._kernels[kernel, types])
-        Launch(b, self._kernels[kernel, types], fitted).emit()
+        def body(target: Kernel, given: list[Value]) -> Source:
+            names = (parameter.name for parameter in kernel.parameters)
+            variables = dict(zip(names, given, strict=True))
+            if Function(target, kernel.source).run(variables) is not None:
+                raise Refusal("a kernel cannot return a value; write it to an output")
+            return kernel.source
 
-    def _translate(self, kernel: Definition, types: tuple[ArrayType | ScalarType, ...]) -> Kernel:
-        letters = (c for c in kernel.name if c.isascii() and (c.isalnum() or c == "_"))
-        stem = "".join(letters).lstrip("0123456789") + "_kernel"
-        taken = sum(known.prototype.symbol.startswith(stem) for known in self._kernels.values())
-        symbol = f"{stem}{taken + 1 if taken else ''}"
-
-        def attempt(plan: Plan) -> Kernel:
-            assert kernel.kernel
-            b = Builder(kernel.location, kernel.fma, in_kernel=True, plan=plan)
-            b.assumptions = self.b.assumptions
-            try:
-                return Kernel(b, kernel, Prototype(b, symbol, kernel, kernel.kernel, types))
-            except Refusal:
-                if self.b.location == kernel.location:
-                    self.b.location = b.location
-                elif kernel.location.file != __file__:
-                    self.b.location = b.location.under(self.b.location)
-                raise
-
-        return settle(attempt)
+        assert kernel.kernel
+        pairs = zip(kernel.parameters, map(self.in_memory, arguments), strict=True)
+        fitted = [parameter.fit(self.b, value) for parameter, value in pairs]
+        parts = kernel.name, kernel.location, kernel.parameters, body, kernel.kernel, kernel.fma
+        self._launcher.launch(Template(*parts, key=kernel), fitted)
+        self.writes.note([EVERYTHING])
 
     def _guarded(self, array: Array, at: list[Value], act: Callable[[], Value]) -> Value:
         """Runs `act` only if the element exists, which an earlier error would put in doubt."""
@@ -143,13 +117,20 @@ class Host(Target):
 
     def store(self, array: Array, index: Value, value: Value) -> None:
         b = self.b
-        if not array.writable:
-            raise Refusal(f"'{array.label}' is an input; to write it, annotate it as Out")
+        _check_writable(array)
         if arrays.is_slice(index) or len(arrays.as_tuple(index)) < array.type.rank:
-            return self._assign(arrays.subview(b, array, index), value)
+            return self.assign(arrays.subview(b, array, index), value)
         at = arrays.positions(b, array, index)
+        if is_array(value := self.kept(value)):
+            value = lazy.only_element(self, value, f"an element of '{array.label}'")
         # A value that does not fit is an error, which must leave the element as it was.
         value = scalars.narrow(b, value, array.type.element)
+        self.writes.note([EVERYTHING])
+        if self._launcher.is_on_device(value):
+            ones = tuple(slice(k, operators.add(b, k, 1)) for k in at)
+            for dim, k in enumerate(at):
+                arrays.require_inside(b, array, dim, k)
+            return self.assign(arrays.subview(b, array, ones), value)
 
         def store() -> None:
             arrays.store(b, array, at, value)
@@ -157,26 +138,49 @@ class Host(Target):
 
         self._guarded(array, at, store)
 
-    def _assign(self, array: Array, value: Value) -> None:
+    def assign(self, destination: Value, value: Value) -> None:
         b = self.b
-        if not isinstance(value, Array):
-            value = scalars.narrow(b, value, array.type.element)
-        elif value.type.rank != array.type.rank:
-            raise Mismatch(
-                f"'{array.label}' has rank {array.type.rank} here, but '{value.label}' has rank "
-                f"{value.type.rank}; arrays do not broadcast"
-            )
-        else:
-            shapes = arrays.shape_of(b, array), arrays.shape_of(b, value)
-            arrays.require_same_shape(b, (f"'{array.label}'", f"'{value.label}'"), *shapes)
-        if array.type.rank > 3:
-            with arrays.along(b, array, 0) as counter:
-                part = self.load(value, counter) if isinstance(value, Array) else value
-                self._assign(self.load(array, counter), part)
-        elif isinstance(value, Array):
-            self.launch(_built_in(copy), [value, array])
-        else:
-            self.launch(_built_in(fill), [array, value])
+        if not isinstance(destination, Array):
+            raise Refusal(f"host code cannot assign to '{destination.label}'; use plain slices")
+        _check_writable(destination)
+        if isinstance(value, Pending):
+            value = value.run(destination)
+        if not (isinstance(value, Array) and value.name == destination.name):
+            window = lazy.window(self, destination)
+            value, _ = lazy.fitted(self, window, value)
+            if not is_array(value):
+                value = scalars.narrow(b, value, destination.type.element)
+            elif value.recipe and lazy.overlaps(b, window, value):
+                value = lazy.of(self, self.in_memory(value))
+            whole_arrays.assign(self, self._launcher, destination, value)
+        self.writes.note([EVERYTHING])
+
+    def kept(self, value: Value) -> Value:
+        return value if lazy.is_view(value) else self.in_memory(value)
+
+    def in_memory(self, value: Value) -> Value:
+        if isinstance(value, Pending):
+            return value.run(None)
+        if not isinstance(value, Lazy):
+            return value
+        if isinstance(value, lazy.Window) and isinstance(value.base, Array) and not value.recipe:
+            return value.base
+        # A write to the copy of a view would be lost.
+        made = self.allocate(value.shape, value.element, value)
+        return replace(made, writable=not lazy.is_view(value))
+
+    def fold(self, how: str, terms: Lazy) -> Value:
+        if isinstance(terms, lazy.Computed) and not terms.recipe:
+            return folds.fold(self, how, terms)
+        return self._fetch(whole_arrays.fold(self, self._launcher, how, terms))
+
+    def _fetch(self, array: Array) -> Value:
+        with self.b.serving() as ops:
+            value = self.load(array, ())
+        for op in ops:
+            op.serves = value.name
+        self._launcher.fetched[value.name] = replace(array, label="a reduction's result")
+        return value
 
     def allocate(self, shape: Value, element: ScalarType, fill: Value) -> Array:
         b, sizes = self.b, arrays.as_shape(self.b, shape)
@@ -201,7 +205,8 @@ class Host(Target):
         b.block.cleanup.append(self._deallocs[name])
         array = Array(name, to, "a new array", True, sizes, frozenset([b.block]))
         if fill is not None:
-            self._assign(array, fill)
+            with self.writes.unnoticed():
+                self.assign(array, fill)
         return array
 
     def hand_over(self, array: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -39,6 +39,8 @@ class Op:
     location: Location
     results: Sequence[str] = ()
     regions: Sequence[Block] = ()
+    serves: str = ""
+    """A value without whose use the op is left out."""
 
 
 @dataclass(eq=False, slots=True)
@@ -55,6 +57,18 @@ class Block:
     """What the enclosing function must declare, if this block is kept."""
     pure: bool = True
     """Whether the block could run where the source would skip it."""
+    parent: Block | None = None
+    guard: str = ""
+    """The condition of the branch of which it is one path."""
+    known: dict[Hashable, Any] = field(default_factory=dict)
+    """What its ops have computed or checked, which the blocks inside it need not repeat."""
+
+    def outwards(self) -> Iterator[Block]:
+        """This block, and then those around it."""
+        block: Block | None = self
+        while block:
+            yield block
+            block = block.parent
 
     def walk(self) -> Iterator[Op]:
         """Its ops and all that they hold, in no particular order."""
@@ -63,6 +77,18 @@ class Block:
             for op in pending.pop().ops:
                 yield op
                 pending += op.regions
+
+
+def prune(block: Block, used: set[str]) -> None:
+    """Drops the ops that serve only unused values, and adds to `used` what the others use."""
+    kept = []
+    for op in reversed(block.ops):
+        if not op.serves or op.serves in used:
+            kept.append(op)
+            used.update(op.operands)
+            for region in op.regions:
+                prune(region, used)
+    block.ops = kept[::-1]
 
 
 class KernelAttributes(NamedTuple):
@@ -103,3 +129,10 @@ class Slicing(NamedTuple):
 
     sizes: Sequence[int | None]
     steps: Sequence[int]
+
+
+class Clause(NamedTuple):
+    """A host op on whole arrays has a list of these, which take its operands in order."""
+
+    keyword: str
+    operands: int = 0

@@ -1,33 +1,38 @@
 """Translates a kernel for one set of argument types."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 
 from .. import _language as language
-from . import arrays, flow, printing, scalars, surprises, updates
-from .builder import Builder, Check, Mismatch, Nest, Refusal
+from . import arrays, flow, folds, lazy, printing, scalars, surprises, updates
+from .accumulators import Accumulators
+from .builder import Builder, Check, Demand, Mismatch, Nest, Refusal
 from .cooperation import Cooperation, read_id
 from .flow import Path, Variables
-from .ir import Block, Cover, Location
+from .ir import Block, Cover, Location, Op
 from .own_arrays import OwnArrays, writes_of_each
 from .prototype import Prototype
 from .regions import Region
 from .scalars import index_name, is_constant
 from .signature import ATOMIC, REDUCE, UNSAFE, Definition
-from .statements import Function
+from .source import Source
 from .surprises import COMPARE, LOAD, STORE, Gathering, Outside, Touch
 from .target import Target
 from .values import (
+    INT,
     Array,
     Bordered,
     Each,
+    Lazy,
     Narrowing,
     Scalar,
     ScalarType,
     Unusable,
     Value,
     describe,
+    is_array,
 )
 from .views import View
 
@@ -46,37 +51,43 @@ class Sweep:
 class Kernel(Target):
     """A translated kernel: its op, and what its launches need to know."""
 
-    def __init__(self, b: Builder, definition: Definition, prototype: Prototype) -> None:
+    def __init__(
+        self, b: Builder, prototype: Prototype, body: Callable[["Kernel"], Source | None]
+    ) -> None:
+        """`body` builds the code, and returns its source if it has one."""
         super().__init__(b)
         self.prototype = prototype
         self._updates_outside_each = False
         self._loops: set[Location] = set()
-        self._own = OwnArrays(b)
+        self._own, self._accumulators = OwnArrays(b), Accumulators(b, prototype)
         self._view: View | None = None
-        threads = self._threads = Cooperation(b, prototype, lambda: self._view is not None)
-        if Function(self, definition.source).run(prototype.arguments) is not None:
-            raise Refusal("a kernel cannot return a value; write it to an output")
+        self._slices: dict[str, tuple[Array, Value, list[Op]]] = {}
+        self._ordered: dict[Region, Location] = {}
+        threads = self._threads = Cooperation(self, prototype, lambda: self._view is not None)
+        source = body(self)
+        self._accumulators.finish()
         notes, has_block = b.block.notes, bool(prototype.block)
         acts = any(isinstance(note, Outside | Gathering) for note in notes)
         if has_block and (acts or self._updates_outside_each or threads.places_outside_each):
             # Threads past an output's edge run the code outside its loop.
             self._cover((0, 0, 0), "")
         b.terminate("offload.return")
-        self.op, self.grid = prototype.finish(), threads.grid
+        self.ops, self.grid = [*self._accumulators.functions, prototype.finish()], threads.grid
+        self.demands = [note for note in notes if isinstance(note, Demand)]
         self.sweeps = [note for note in notes if isinstance(note, Sweep)]
         self.narrowings = [note for note in notes if isinstance(note, Narrowing)]
         self.checks = [
             note
             for note in notes
-            if isinstance(note, Check) and prototype.is_given(note.condition, *note.values)
+            if type(note) is Check and prototype.is_given(note.condition, *note.values)
         ]
         """Those that the host could make too."""
         self.surprises = [
             *surprises.outside_loops(b, has_block, threads.is_used),
             *surprises.clashes(b, prototype.is_given, threads.is_used),
         ]
-        if not threads.is_used:
-            self.surprises += surprises.carried(b, definition.source, self._loops, has_block)
+        if source and not threads.is_used:
+            self.surprises += surprises.carried(b, source, self._loops, has_block)
 
     def launch(self, kernel: Definition, arguments: list[Value]) -> None:
         raise Refusal("a kernel cannot launch another; call a plain function, or use @host")
@@ -92,18 +103,25 @@ class Kernel(Target):
         self._loops.add(b.location)
         leads = isinstance(space, Region) and space.partition.is_exclusive
         if not leads:
-            is_array = isinstance(space, Array)
-            extents = arrays.shape_of(b, space) if is_array else arrays.as_shape(b, space)
-            subject = f"'{space.label}'" if is_array else "the each loop"
-            if len(extents) > 3:
-                raise Mismatch(f"{subject} has {len(extents)} dimensions; threads span at most 3")
+            is_shaped = is_array(space)
+            extents = lazy.shape_of(b, space) if is_shaped else arrays.as_shape(b, space)
+            subject = f"'{space.label}'" if is_shaped else "the each loop"
+            outer, extents = extents[:-3], extents[-3:]
+        else:
+            outer = arrays.shape_of(b, space)[:-3] if space.partition.is_plain else ()
+        if outer and self.prototype.block:
+            raise Mismatch("with a block, threads span at most 3 dimensions; reshape the array")
+        view.is_repeated = bool(outer)
         with b.inside(Block()) as start:
             if leads:
-                items = view.describe_part(space, view.lead(space))
+                items = view.describe_part(space, view.lead(space))[len(outer) :]
             else:
                 items = [read_id(b, "global_id", axis) for axis in "xyz"[: len(extents)]][::-1]
                 view.origin = items
-        path = body(items[0] if len(items) == 1 else tuple(items))
+        if outer:
+            path = self._repeat(outer, items, before, body)
+        else:
+            path = body(items[0] if len(items) == 1 else tuple(items))
         path.block.ops[:0] = start.ops
         self._note_loop(path, before)
         self._view = None
@@ -126,6 +144,44 @@ class Kernel(Target):
                 path = Path(block, close())
         inside = self._cover(extents, subject)
         return flow.join(b, "scf.if", (inside,), path, Path(Block(), before))
+
+    def _repeat(
+        self,
+        outer: Sequence[Value],
+        items: Sequence[Value],
+        before: Variables,
+        body: Callable[[Value], Path],
+    ) -> Path:
+        """Threads span three dimensions, and each of them loops over any before those."""
+        b = self.b
+        with b.inside(Block()) as block, ExitStack() as loops:
+            counters = [loops.enter_context(arrays.along(b, size)) for size in outer]
+            path = body((*counters, *items))
+            b.inline(path.block)
+            b.block.trace += path.block.trace
+        return Path(block, dict.fromkeys(path.variables, flow.UNASSIGNED) | before)
+
+    def _require(
+        self, condition: Value, message: str, values: Sequence[Value], loose: bool, /
+    ) -> None:
+        """The launch makes the check if it can, since one in a kernel makes the host wait."""
+        b, is_given = self.b, self.prototype.is_given
+        shown = [scalars.convert(b, value, INT).name for value in values]
+        blocks = list(b.block.outwards())[:-1]
+        if loose:  # A test of arguments or shapes may be what rules a mismatch out.
+            tests = (name for x in blocks if x.guard for name in b.sources(x.guard))
+            is_reached = not any(is_given(name) for name in tests if self._is_test(name))
+        else:
+            is_reached = len(blocks) <= bool(self._view) and not any(x.guard for x in blocks)
+        if is_reached and is_given(condition.name, *shown):
+            b.block.notes.append(Demand(condition.name, message, shown, b.location))
+        else:
+            scalars.require(b, condition, message, *values)
+
+    def _is_test(self, name: str) -> bool:
+        if op := self.b.definitions.get(name):
+            return op.name in ("arith.cmpi", "arith.cmpf")
+        return any(x.name == name and x.type.mlir == "i1" for x in self.prototype.parameters)
 
     def _cover(self, extents: Sequence[Value], subject: str) -> str:
         """Asks for a thread for each index of a shape. The result says if this is one of them."""
@@ -160,67 +216,95 @@ class Kernel(Target):
                     f"`for i in each({array.label})`, or give it another strategy [one-owner]"
                 )
             return act(*self._view.locate(array, at))
+        return self._in_view(lambda view: act(view.bind(array), at))
+
+    def _in_view(self, act: Callable[[View], Value]) -> Value:
+        """Calls `act` with a view in which any thread may bind the outputs that have no owners."""
         if self._view:
-            return act(self._view.bind(array), at)
+            return act(self._view)
         self._updates_outside_each = True
-        view = View(b)
-        with b.inside(Block()) as block:
-            value = act(view.bind(array), at)
+        view = View(self.b)
+        with self.b.inside(Block()) as block:
+            value = act(view)
         other = Path(Block(), {"value": value and value.type.dtype.type(0)})
         return view.close(Path(block, {"value": value}), other)["value"]
 
-    def _refuse_plain_access(self, array: Array) -> None:
-        if self.accumulator(array):
+    def _check_plain_access(self, array: Array) -> None:
+        if not isinstance(array, Region):
+            return
+        if array.partition.is_reduction:
+            name, strategy = array.label, array.partition.strategy
+            is_custom = isinstance(strategy, language.Combine)
             raise Refusal(
-                f"other threads update '{array.label}' too, so it can only be updated: "
-                f"{updates.SPELLINGS} [no-escape]"
+                f"other threads update '{name}' too, so it can only be updated: "
+                + (updates.spelling(name, strategy) if is_custom else updates.SPELLINGS)
+                + " [no-escape]"
             )
+        if array.partition.strategy == ATOMIC and array.type.element.kind == "c":
+            updates.check_atomic(array)
+
+    def slice_of(self, array: Array) -> tuple[Array, Value] | None:
+        if array.name not in self._slices:
+            return None
+        base, index, ops = self._slices[array.name]
+        for op in ops:  # The reads of `base` are checked instead.
+            op.serves = array.name
+        return base, index
 
     def load(self, array: Array | Bordered, index: Value) -> Value:
+        b = self.b
         if isinstance(array, Bordered):
-            return arrays.neighbor(self.b, array, index)
+            return arrays.neighbor(b, array, index)
         if arrays.is_slice(index):
-            if isinstance(array, Region):
-                raise Refusal(f"a kernel cannot slice the output '{array.label}'")
-            return self._own.sliced(array, arrays.subview(self.b, array, index))
-        self._refuse_plain_access(array)
-        if not isinstance(array, Region) and 0 < len(arrays.as_tuple(index)) < array.type.rank:
-            arrays.check_rank(array, len(arrays.as_tuple(index)), "; for a slice, add `, :`")
+            with b.serving() as ops:
+                part = self._own.sliced(array, arrays.subview(b, array, index))
+            if part is not array:
+                self._slices[part.name] = array, index, ops
+            return part
+        self._check_plain_access(array)
         self._note_access(array, index, LOAD)
-        return self._access(array, index, partial(arrays.load, self.b))
+        return self._access(array, index, partial(arrays.load, b))
 
-    def store(self, array: Array, index: Value, value: Value) -> None:
+    def _check_writable(self, array: Array) -> None:
         if not array.writable:
             raise Refusal(
                 f"'{array.label}' is an input, which all threads share; "
                 "to write it, annotate it as Out [no-escape]"
             )
-        self._refuse_plain_access(array)
-        self._note_access(array, index, STORE)
-        if isinstance(array, Region) and array.partition.strategy == UNSAFE:
-            self._note_effect(f"this assignment to '{array.label}'", (), is_statement=False)
-        if not arrays.is_slice(index):
-            self._access(array, index, partial(arrays.store, self.b, value=value))
-        elif isinstance(array, Region) or isinstance(value, Array):
-            raise Refusal("a kernel can only do this an element at a time; write the loop")
-        else:
-            self._fill(arrays.subview(self.b, array, index), [], value)
 
-    def _fill(self, array: Array, at: list[Value], value: Value) -> None:
-        b = self.b
-        if len(at) == array.type.rank:
-            return arrays.store(b, array, at, value)
-        with arrays.along(b, array, len(at)) as counter:
-            self._fill(array, [*at, counter], value)
+    def store(self, array: Array, index: Value, value: Value) -> None:
+        self._check_writable(array)
+        if arrays.is_slice(index):
+            return self.assign(lazy.sliced(self, array, index), value)
+        if is_array(value):
+            value = lazy.only_element(self, value, f"an element of '{array.label}'")
+        self._check_plain_access(array)
+        self._note_access(array, index, STORE)
+        if isinstance(array, Region) and array.partition.strategy in (UNSAFE, ATOMIC):
+            self._note_effect(f"this assignment to '{array.label}'", (), is_statement=False)
+        self._access(array, index, partial(arrays.store, self.b, value=value))
+        self.writes.note(array.roots)
+
+    def assign(self, destination: Value, value: Value) -> None:
+        window = lazy.stored(self, destination)
+        assert isinstance(base := window.base, Array)
+        self._check_writable(replace(base, label=window.label))
+        lazy.store(self, window, value, lambda at, item: self.store(base, tuple(at), item))
+
+    def fold(self, how: str, terms: Lazy) -> Value:
+        return folds.fold(self, how, terms)
 
     def allocate(self, shape: Value, element: ScalarType, fill: Value) -> Array:
         b, to = self.b, arrays.static_type(self.b, shape, element.dtype)
         name = b.impure("memref.alloca", (), (to.mlir,))
-        array = Array(name, to, "a new array", owners=frozenset([b.block]))
+        memory = frozenset([b.block]), frozenset([b.location])
+        array = Array(name, to, "a new array", True, None, *memory)
         if not self._view:
             self._own.add(array)
         if fill is not None:
-            self._fill(array, [], fill)
+            with self.writes.unnoticed():
+                put = partial(arrays.store, b, array)
+                lazy.store(self, lazy.window(self, array), fill, put)
         return array
 
     def accumulator(self, array: Value) -> Callable[[Value, str, Value], None] | None:
@@ -256,11 +340,46 @@ class Kernel(Target):
 
     def _reduce(self, region: Region, index: Value, ufunc: str, value: Value) -> None:
         b, (kind, operand) = self.b, updates.prepare(self.b, region, ufunc, value)
-        if region.partition.combiner not in ("", kind):
-            raise Refusal(f"every update of the reduction '{region.label}' must use one operation")
-        region.partition.combiner = kind
+        self._accumulators.reach([region], index)
+        combine = self._accumulators.use(region, kind)
         self._note_update(region, index, kind, value, is_statement=True)
-        self._access(region, index, partial(updates.reduce, b, kind, operand))
+        if combine:
+            self._combine([region], combine, index, [operand])
+        else:
+            self._access(region, index, partial(updates.reduce, b, kind, operand))
+
+    def combine(self, outputs: Sequence[Value], index: Value, values: Sequence[Value]) -> None:
+        regions: list[Region] = list(outputs)
+        combine = regions[0].partition.strategy
+        assert isinstance(combine, language.Combine)
+        self._accumulators.reach(regions, index)
+        for region in regions[1:]:
+            if region.type.rank != regions[0].type.rank:
+                raise Mismatch(f"'{region.label}' and '{regions[0].label}' must have one rank")
+        view = self._view
+        if not combine.commutative and not self.prototype.block:
+            first = view and self._ordered.setdefault(regions[0], view.location)
+            if not view or view.is_repeated or first != view.location:
+                raise Refusal(
+                    f"threads would not update '{regions[0].label}' in the order of the source; "
+                    "use one each loop of up to 3 dimensions, or give Combine commutative=True"
+                )
+        self._note_update(regions[0], index, "combine", values[0], is_statement=True)
+        self._combine(regions, combine, index, values)
+
+    def _combine(
+        self,
+        regions: list[Region],
+        combine: language.Combine,
+        index: Value,
+        values: Sequence[Value],
+    ) -> None:
+        def act(view: View) -> None:
+            parts = [view.bind(region) for region in regions]
+            self._accumulators.combine(regions, combine, parts, at, values)
+
+        at = arrays.positions(self.b, regions[0], index)
+        self._in_view(act)
 
     def _atomic(
         self, array: Value, index: Value, ufunc: str, value: Value, is_statement: bool = True
@@ -268,11 +387,13 @@ class Kernel(Target):
         updates.check_atomic(array)
         kind, operand = updates.prepare(self.b, array, ufunc, value)
         self._note_update(array, index, kind, value, is_statement)
+        self.writes.note(array.roots)
         return self._access(array, index, partial(updates.atomic, self.b, kind, operand))
 
     def _compare_exchange(self, array: Value, index: Value, expected: Value, value: Value) -> Value:
         updates.check_atomic(array)
         self._note_update(array, index, COMPARE, value, is_statement=False)
+        self.writes.note(array.roots)
         return self._access(array, index, updates.compare_exchange(self.b, array, expected, value))
 
     def _border(self, rule: str, array: Value, value: Value = None) -> Bordered:

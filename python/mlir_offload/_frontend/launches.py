@@ -1,11 +1,12 @@
 """Launches a kernel, after the checks that the language needs. The compiler gives the size."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial, reduce
 
 from .._language import Indexed
 from . import arrays, scalars
-from .builder import Builder, Refusal
+from .builder import Builder, Check, Refusal
 from .ir import LaunchAttributes, Location
 from .kernels import Kernel
 from .regions import Region
@@ -38,15 +39,16 @@ class Launch:
         else:
             blocks = []
             self._check_if_idle()
+        self._check_demands()
         self._check_narrowings()
         b.location = self._site
-        names = [argument.name for argument in self._arguments]
-        types = [argument.type.mlir for argument in self._arguments]
+        given = list(map(self._passed, self._prototype.parameters, self._arguments))
+        names, types = [x.name for x in given], [x.type.mlir for x in given]
         attributes = LaunchAttributes(self._prototype.symbol, bool(grid and grid.partial))
         b.effect("offload.launch", names + blocks, types, attributes)
 
     def _blame(self, location: Location) -> None:
-        self._b.location = location.under(self._site)
+        self._b.location = self._site if location == self._site else location.under(self._site)
 
     def _on_host(self, values: Sequence[Value]) -> list[Value]:
         """Computes a kernel's values again, from the launch's arguments."""
@@ -77,20 +79,42 @@ class Launch:
                 names = f"'{region.label}'", sweep.subject
                 arrays.require_same_shape(self._b, names, self._sizes(region), extents)
 
+    def _passed(self, parameter: Value, argument: Value) -> Value:
+        """Of a reduction that only constant indices reach, the kernel takes the first elements."""
+        if not isinstance(parameter, Region) or not parameter.is_guessed:
+            return argument
+        shape = [size or 1 for size in parameter.type.shape]
+        for dim, size in enumerate(shape):
+            arrays.require_inside(self._b, replace(argument, label=parameter.label), dim, size - 1)
+        return arrays.head(self._b, argument, shape)
+
+    def _runs(self) -> Value:
+        """Whether the launch has any thread."""
+        b, kernel = self._b, self._kernel
+        if kernel.grid:
+            loops = [self._on_host(kernel.grid.blocks)]
+        else:
+            loops = [self._on_host(sweep.extents) for sweep in kernel.sweeps if not sweep.outputs]
+            loops += map(self._sizes, self._exclusive)
+        filled = [scalars.both(b, *(compare(b, "gt", n, 0) for n in sizes)) for sizes in loops]
+        return reduce(partial(scalars.either, b), filled)
+
+    def _check(self, check: Check, excused: Value) -> None:
+        self._blame(check.location)
+        given = [Scalar(check.condition, BOOL), *(Scalar(name, INT) for name in check.values)]
+        passes, *values = self._on_host(given)
+        scalars.require(self._b, scalars.either(self._b, excused, passes), check.message, *values)
+
     def _check_if_idle(self) -> None:
         """An `assert` before the loops must hold even if they are empty, so that no thread runs."""
-        b, kernel = self._b, self._kernel
-        if not kernel.checks:
-            return
-        loops = [self._on_host(sweep.extents) for sweep in kernel.sweeps if not sweep.outputs]
-        loops += map(self._sizes, self._exclusive)
-        filled = [scalars.both(b, *(compare(b, "gt", n, 0) for n in sizes)) for sizes in loops]
-        runs = reduce(partial(scalars.either, b), filled)
-        for check in kernel.checks:
-            self._blame(check.location)
-            given = [Scalar(check.condition, BOOL), *(Scalar(name, INT) for name in check.values)]
-            passes, *values = self._on_host(given)
-            scalars.require(b, scalars.either(b, runs, passes), check.message, *values)
+        runs = self._kernel.checks and self._runs()
+        for check in self._kernel.checks:
+            self._check(check, runs)
+
+    def _check_demands(self) -> None:
+        is_idle = self._kernel.demands and scalars.negate(self._b, self._runs())
+        for demand in self._kernel.demands:
+            self._check(demand, is_idle)
 
     def _check_narrowings(self) -> None:
         for note in self._kernel.narrowings:

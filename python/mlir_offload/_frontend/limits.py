@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from .builder import Builder, Refusal
 from .plan import MAX_SIZE
-from .values import Array, Value, is_number, type_of
+from .values import Array, Lazy, Value, is_number, type_of
 
 MAX_CONSTANT_BITS = 65_536
 
@@ -38,6 +38,8 @@ def _outline(value: Value) -> Hashable:
         return len(value)
     if isinstance(value, Array):
         return value.type
+    if isinstance(value, Lazy):
+        return value.element, len(value.shape)
     if is_number(value):
         return type_of(value)
     return id(value if callable(value) else type(value))

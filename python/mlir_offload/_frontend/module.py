@@ -12,7 +12,7 @@ from .._types import ArgumentType
 from .assumptions import Assumption
 from .builder import Builder, Mismatch, Refusal
 from .host import Host
-from .ir import Argument, Location, Op
+from .ir import Argument, Location, Op, prune
 from .kernels import Kernel
 from .plan import Plan, settle
 from .scalars import convert
@@ -59,12 +59,13 @@ def _argument(name: str, label: str, given: ArgumentType) -> Array | Scalar:
     unknown = (None,) * given.rank
     # A known last stride spares the compiler a second version of each kernel.
     strides = (*unknown[1:], 1) if given.unit_stride else unknown
-    return Array(name, ArrayType(element, unknown, None if given.contiguous else strides), label)
+    to = ArrayType(element, unknown, None if given.contiguous else strides)
+    return Array(name, to, label)
 
 
 def _result(host: Host, value: Value) -> tuple[str, str]:
     """A result's name and type. The type says if it is unsigned, for the caller's sake."""
-    b = host.b
+    b, value = host.b, host.in_memory(value)
     if isinstance(value, Array):
         value, element = host.hand_over(value), value.type.element
     elif is_number(value):
@@ -123,12 +124,15 @@ def _attempt(definition: Definition, types: Sequence[ArgumentType], plan: Plan) 
         results = [] if result is None else [_result(host, value) for value in values]
     result_types = [to for _, to in results]
     b.terminate("return", [name for name, _ in results], result_types)
+    prune(b.top, set())
     b.top.arguments = [
         Argument(value.name, value.type.mlir, parameter.name, parameter.location)
         for parameter, value in zip(parameters, given, strict=False)
     ]
-    function = Op("func.func", (), result_types, definition.symbol, b.location, regions=[b.top])
+    symbol = definition.symbol, True
+    function = Op("func.func", (), result_types, symbol, b.location, regions=[b.top])
     kernels = dict.fromkeys(note for note in b.block.notes if isinstance(note, Kernel))
-    text = print_module([*(kernel.op for kernel in kernels), function])
+    callees = [note for note in b.block.notes if isinstance(note, Op)]
+    text = print_module([*callees, *(op for kernel in kernels for op in kernel.ops), function])
     surprises = dict.fromkeys(each for kernel in kernels for each in kernel.surprises)
     return Translation(text, b.assumptions.to_list(), list(surprises))

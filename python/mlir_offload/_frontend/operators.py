@@ -106,7 +106,7 @@ def _done_in(ufunc: np.ufunc, *operands: Value) -> Sequence[ScalarType]:
 
 def binary(b: Builder, op: type[ast.operator], x: Value, y: Value) -> Value:
     if op not in BINARY:
-        raise Refusal("the operator @ is not supported; write the loop")
+        raise Refusal("the operator @ takes arrays; to multiply numbers, use *")
     operation = partial(_binary, b, op)
     if op in (ast.Mult, ast.Div) and (isinstance(x, Mixed) or isinstance(y, Mixed)):
         operation = partial(_multiply_case if op is ast.Mult else _divide_case, b)

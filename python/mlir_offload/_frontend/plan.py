@@ -1,17 +1,18 @@
 """What one attempt at translating a function tells the next.
 
-Most functions take one attempt. Two things call for another:
+Most functions take one attempt. Three things call for another:
 
 - A number whose type depends on the path is kept in one register, and only later code shows
   whether it also needs a *tag* that says which type it has.
 - A long function is first only *surveyed*: work that repeats is counted and not done, so that one
   that is far too long is refused at once.
+- An output's type is a *guess* that suits most kernels, until an access shows that it needs another.
 """
 
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 T = TypeVar("T")
 
@@ -45,6 +46,8 @@ class Plan:
         self._may_survey = True
         self.sources: dict[Hashable, Any] = {}
         """For a helper and its caller's source, the helper's, which is slow to find."""
+        self.revised: dict[str, Any] = {}
+        """For the name of an output, what has replaced the guess."""
         self._begin()
 
     def _begin(self) -> None:
@@ -82,6 +85,12 @@ class Plan:
     def code(self, key: Hashable) -> int:
         """A small positive number that stands for `key` throughout the function."""
         return self._codes.setdefault(key, len(self._codes) + 1)
+
+    def revise(self, guesses: dict[str, Any]) -> NoReturn:
+        self.revised |= guesses
+        self._tagged.clear()
+        self._begin()
+        raise Again
 
     def finish(self) -> None:
         """Ends an attempt, and raises `Again` unless its code is complete."""

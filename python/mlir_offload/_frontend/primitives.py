@@ -59,11 +59,18 @@ def constant(b: Builder, value: Value, to: ScalarType) -> Scalar:
     number = fold(to.dtype.type, value)
     if to.kind == "c":
         return make_complex(b, number.real, number.imag, to)
-    if to.kind == "b":
-        number = bool(number)
-    elif to.kind != "f":
-        number = int(number.view(f"i{to.dtype.itemsize}"))
-    return Scalar(b.pure("arith.constant", (), (to.mlir,), number), to)
+    return Scalar(b.pure("arith.constant", (), (to.mlir,), signless(number)), to)
+
+
+def signless(number: Any) -> Any:
+    """One of NumPy's scalars, as MLIR spells it."""
+    if number.dtype.kind in "iu":
+        return int(number.view(f"i{number.itemsize}"))
+    return bool(number) if number.dtype.kind == "b" else number
+
+
+def bitcast(b: Builder, value: Scalar, to: ScalarType) -> Scalar:
+    return Scalar(value.name, to) if value.type.mlir == to.mlir else cast(b, "bitcast", value, to)
 
 
 def emit(b: Builder, op: str, to: ScalarType, *operands: Value) -> Scalar:

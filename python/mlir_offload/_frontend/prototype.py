@@ -1,12 +1,14 @@
 """A kernel's parameters and block, and the op that declares them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from .. import _language as language
+from .._language import Combine
 from .builder import Builder, Mismatch, Refusal
-from .ir import Argument, KernelAttributes, Op
+from .ir import Argument, KernelAttributes, Op, prune
 from .regions import Partition, Region
-from .signature import Definition, KernelOptions
+from .signature import REDUCE, KernelOptions, Parameter
 from .values import INT, INT32, INT64, Array, ArrayType, Scalar, ScalarType, Value
 
 
@@ -15,26 +17,31 @@ class Prototype:
         self,
         b: Builder,
         symbol: str,
-        definition: Definition,
+        declared: Sequence[Parameter],
         options: KernelOptions,
         types: Sequence[ArrayType | ScalarType],
     ) -> None:
-        self._b, self._definition, self._unsafe = b, definition, options.unsafe
-        self._names = [parameter.name for parameter in definition.parameters]
+        self._b, self._declared, self._unsafe = b, declared, options.unsafe
+        self._names, location = [parameter.name for parameter in declared], b.location
         self.symbol, self.block = symbol, options.block
         self.sizes: dict[str, tuple[int, int]] = {}
         """For the name of a parameter's size, the parameter's position and the dimension."""
         self.parameters = [self._declare(position, to) for position, to in enumerate(types)]
         self.arguments = dict(zip(self._names, self.parameters, strict=True))
         self.regions = [each for each in self.parameters if isinstance(each, Region)]
-        b.location = definition.location
+        b.location = location
         self._check_strategies()
 
     def _declare(self, position: int, to: ArrayType | ScalarType) -> Value:
-        b, parameter = self._b, self._definition.parameters[position]
+        b, parameter = self._b, self._declared[position]
         b.location, name = parameter.location, b.parameter(parameter.name, position)
         if isinstance(to, ScalarType):
             return Scalar(name, to)
+        is_reduction = parameter.strategy == REDUCE or isinstance(parameter.strategy, Combine)
+        # Each thread can have a copy of the few elements that constant indices reach.
+        guess = is_reduction and None in to.shape and b.plan.revised.get(name, (1,) * to.rank)
+        if guess:
+            to = replace(to, shape=guess, strides=to.known_strides)
         sizes = list[Value](to.shape)
         for dim in range(to.rank):
             if sizes[dim] is None:
@@ -42,9 +49,15 @@ class Prototype:
                 self.sizes[sizes[dim].name] = position, dim
         if parameter.role != "output":
             return Array(name, to, parameter.name, False, tuple(sizes))
-        alias, partition = f"!{self.symbol}_{position}", Partition(b, parameter, to, self._names)
         return Region(
-            name, to, parameter.name, sizes=tuple(sizes), alias=alias, partition=partition
+            name,
+            to,
+            parameter.name,
+            sizes=tuple(sizes),
+            roots=frozenset([name]),
+            is_guessed=bool(guess),
+            alias=f"!{self.symbol}_{position}",
+            partition=Partition(b, parameter, to, self._names),
         )
 
     def _check_strategies(self) -> None:
@@ -80,14 +93,14 @@ class Prototype:
     def _read_sizes(self) -> list[Op]:
         """Only those that the body uses: any other would keep fusion from dropping a temporary."""
         b = self._b
-        used = {name for op in b.top.walk() for name in op.operands}
+        prune(b.top, used := set[str]())
         read = {name: place for name, place in self.sizes.items() if name in used}
         ops = [
             Op("arith.constant", (), (INT.mlir,), dim, b.location, (f"%dim.{dim}",))
             for dim in sorted({dim for _, dim in read.values()})
         ]
         for name, (position, dim) in read.items():
-            array, at = self.parameters[position], self._definition.parameters[position].location
+            array, at = self.parameters[position], self._declared[position].location
             if isinstance(array, Region):
                 ops.append(Op("offload.dim", (array.name,), (array.alias,), dim, at, (name,)))
             else:
@@ -100,7 +113,7 @@ class Prototype:
         b, body = self._b, self._b.top
         parameters = [
             Argument(x.name, x.alias if isinstance(x, Region) else x.type.mlir, p.name, p.location)
-            for p, x in zip(self._definition.parameters, self.parameters, strict=True)
+            for p, x in zip(self._declared, self.parameters, strict=True)
         ]
         buffers = [note for note in body.notes if isinstance(note, Argument)]
         body.arguments = parameters + buffers

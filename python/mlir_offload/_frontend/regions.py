@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from .._language import Affine, Indexed, Stride, Tile
+from .._language import Affine, Combine, Indexed, Stride, Tile
 from .affine import affine_map
 from .builder import Builder, Mismatch, Refusal
 from .signature import ATOMIC, LINEAR, REDUCE, UNSAFE, Parameter
@@ -25,11 +25,15 @@ class Partition:
     ) -> None:
         strategy, self.name, rank = parameter.strategy, parameter.name, array.rank
         self.strategy, self.array = strategy, array
-        self.is_exclusive = strategy not in (REDUCE, ATOMIC, UNSAFE)
+        self.is_reduction = strategy == REDUCE or isinstance(strategy, Combine)
+        self.is_exclusive = not self.is_reduction and strategy not in (ATOMIC, UNSAFE)
         self.extents: tuple[int | None, ...] = (1,) * rank
         """Of a thread's part. None is a whole dimension."""
         self.combiner = ""
-        """The operation of a reduction, once an update has shown it."""
+        """The attribute of a reduction, once an update has shown it."""
+        self.is_plain = strategy == LINEAR
+        if self.is_plain and rank > 3:
+            strategy = self.strategy = Tile(*[None] * (rank - 3), 1, 1, 1)
         match strategy:
             case Tile():
                 self.extents, rank = strategy.extents, len(strategy.extents)
@@ -47,14 +51,9 @@ class Partition:
                 rank = 1
                 self._attribute = f"offload.indexed<list = {names.index(places)}>"
             case _:
-                self._attribute = strategy
+                self._attribute = str(strategy)
         if rank != array.rank:
             raise Mismatch(f"argument '{self.name}' must have rank {rank}, not {array.rank}")
-        if strategy == LINEAR and rank > 3:
-            raise Mismatch(
-                f"argument '{self.name}' has rank {rank}, but threads span at most 3 dimensions; "
-                "give each thread the whole of the others with Tile, or reshape the array"
-            )
         self.divided = [dim for dim, extent in enumerate(self.extents) if extent]
 
     @property
@@ -66,11 +65,7 @@ class Partition:
 
     @property
     def mlir(self) -> str:
-        attribute = self._attribute
-        if self.strategy == REDUCE:
-            attribute += (
-                f"<{self.combiner or ('addf' if self.array.element.kind == 'f' else 'addi')}>"
-            )
+        attribute = self.combiner if self.is_reduction else self._attribute
         return f"!offload.region<{self.array.contents(self.array.element.mlir)}, #{attribute}>"
 
     @property
@@ -81,7 +76,7 @@ class Partition:
             return replace(self.array, shape=shape, strides=self.array.known_strides)
         if self.is_exclusive:
             return ArrayType(self.array.element, ())
-        return replace(self.array, strides=None) if self.strategy == REDUCE else self.array
+        return replace(self.array, strides=None) if self.is_reduction else self.array
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ from .values import (
     bounded,
     bounds_of,
     describe,
+    is_array,
     is_number,
     limits_of,
     type_of,
@@ -130,7 +131,8 @@ def truth(b: Builder, value: Value) -> Value:
         return convert(b, value, BOOL)
     if is_number(value) or value is None or isinstance(value, str | tuple | list | range):
         return bool(value)
-    raise Refusal(f"{describe(value)} is neither true nor false")
+    hint = "; use .any() or .all(), or choose with np.where" * is_array(value)
+    raise Refusal(f"{describe(value)} is neither true nor false{hint}")
 
 
 def predicate_of(node: ast.cmpop) -> str:

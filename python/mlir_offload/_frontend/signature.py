@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from .._language import Affine, In, Indexed, Out, Shape, Stride, Tile
+from .._language import Affine, Combine, In, Indexed, Out, Shape, Stride, Tile
 from .arrays import retype, size_of
 from .builder import Builder, Mismatch, Refusal
 from .ir import Location
@@ -19,7 +19,7 @@ from .source import Source
 from .syntax import listed
 from .values import Array, ScalarType, Value, checked_dtype, describe, is_number, type_of
 
-Strategy = Tile | Stride | Affine | Indexed | str
+Strategy = Tile | Stride | Affine | Indexed | Combine | str
 LINEAR, REDUCE, ATOMIC, UNSAFE = (
     f"offload.{name}" for name in ("linear", "reduce", "atomic", "unsafe")
 )
@@ -69,18 +69,13 @@ class Parameter:
             raise Mismatch(
                 f"argument '{self.name}' must have rank {len(self.shape)}, not {array.type.rank}"
             )
-        return self.with_shape(b, array, self.shape)
-
-    def with_shape(
-        self, b: Builder, array: Array, shape: tuple[int | None, ...], hint: str = ""
-    ) -> Array:
-        static = list(array.type.shape)
+        shape, static = self.shape, list(array.type.shape)
         for dim, wanted in enumerate(shape):
             if wanted is None:
                 continue
             size = size_of(b, array, dim)
             where = f" in dimension {dim}" * (len(shape) > 1)
-            message = f"argument '{self.name}' must have size {wanted}{where}, not {{}}{hint}"
+            message = f"argument '{self.name}' must have size {wanted}{where}, not {{}}"
             if is_constant(size) and size != wanted:
                 raise Refusal(message.replace("{}", str(size)))
             require(b, compare(b, "eq", size, wanted), message, size)
@@ -109,14 +104,14 @@ def _read(parameter: Parameter, annotation: Any) -> Parameter:
     elif base in np.sctypeDict.values():
         parameter = replace(parameter, role="scalar", type=_element(base))
     for extra in extras:
-        if any(extra is kind for kind in (Shape, Tile, Stride, Affine, Indexed)):
+        if any(extra is kind for kind in (Shape, Tile, Stride, Affine, Indexed, Combine)):
             raise Refusal(f"{extra.__name__} needs its arguments, as in {extra.__name__}(...)")
         if isinstance(extra, Shape):
             parameter = replace(parameter, shape=extra.sizes)
-        elif isinstance(extra, Tile | Stride | Affine | Indexed) or extra in (
-            REDUCE,
-            ATOMIC,
-            UNSAFE,
+        elif isinstance(extra, Combine) and parameter.strategy == REDUCE:
+            parameter = replace(parameter, strategy=extra)
+        elif isinstance(extra, Strategy) and (
+            not isinstance(extra, str) or extra in (REDUCE, ATOMIC, UNSAFE)
         ):
             if parameter.role != "output" or parameter.strategy != LINEAR:
                 raise Refusal(f"'{parameter.name}' can have one strategy, and only if it is Out")

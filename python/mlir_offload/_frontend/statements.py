@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,7 +11,19 @@ from types import CodeType
 
 import numpy as np
 
-from . import dispatch, flow, limits, operators, ranges, scalars
+from .._language import Combine
+from . import (
+    dispatch,
+    flow,
+    lazy,
+    limits,
+    operators,
+    ranges,
+    reductions,
+    scalars,
+    subscripts,
+    updates,
+)
 from .builder import Refusal
 from .expressions import Expressions, unsupported
 from .flow import FLAGS, LEAVING, RESULT, RETURNED, SKIPPING, Path, Variables
@@ -25,7 +38,6 @@ from .values import (
     BOOL,
     INT,
     SIZES,
-    Array,
     Each,
     OneShot,
     Range,
@@ -34,6 +46,7 @@ from .values import (
     Value,
     bounded,
     describe,
+    is_array,
     is_number,
 )
 
@@ -122,6 +135,16 @@ class Function(Expressions):
         plan.finish()
         return result
 
+    def call(self, *arguments: Value) -> Value:
+        """As `run`, for arguments by position."""
+        function = self.source.function
+        try:
+            bound = inspect.signature(function, follow_wrapped=False).bind(*arguments)
+        except TypeError as error:
+            raise Refusal(f"{function.__name__}(): {error}") from None
+        bound.apply_defaults()
+        return self.run(dict(bound.arguments))
+
     def _run(self, arguments: Variables) -> Value:
         tree = self.source.tree
         self._outputs = {name for name, value in arguments.items() if isinstance(value, Region)}
@@ -144,9 +167,9 @@ class Function(Expressions):
             self.b, source.function, list(arguments.values()), lambda: callee.run(arguments)
         )
 
-    def _path(self, variables: Variables, build: Callable[[], None]) -> Path:
+    def _path(self, variables: Variables, build: Callable[[], None], guard: str = "") -> Path:
         outer, self.variables = self.variables, dict(variables)
-        with self.b.inside(Block()) as block:
+        with self.b.inside(Block(guard=guard)) as block:
             build()
         path, self.variables = Path(block, self.variables), outer
         return path
@@ -154,8 +177,8 @@ class Function(Expressions):
     def _branch(self, condition: Value, first: Body, second: Body) -> None:
         if is_constant(condition):
             return self._body(first if condition else second)
-        taken = self._path(self.variables, lambda: self._body(first))
-        other = self._path(self.variables, lambda: self._body(second))
+        taken = self._path(self.variables, lambda: self._body(first), condition.name)
+        other = self._path(self.variables, lambda: self._body(second), condition.name)
         self._join(condition, taken, other)
 
     def _join(self, condition: Scalar, first: Path, second: Path) -> None:
@@ -180,7 +203,8 @@ class Function(Expressions):
                 self._statement(node)
 
     def _unless_skipping(self, skipping: Scalar, rest: Body) -> None:
-        live = self._path(self.variables | dict.fromkeys(FLAGS, False), lambda: self._body(rest))
+        variables = self.variables | dict.fromkeys(FLAGS, False)
+        live = self._path(variables, lambda: self._body(rest), skipping.name)
         known = dict.fromkeys([SKIPPING] if self._loops else FLAGS, True)
         self._join(skipping, Path(Block(), self.variables | known), live)
 
@@ -190,16 +214,21 @@ class Function(Expressions):
                 pass
             case ast.Expr(value):
                 self.evaluate(value)
-            case ast.Assign([ast.Subscript() as place], value) if self._accumulate(place, value):
+            case ast.Assign([place], value) if self._combine(place, value):
                 pass
+            case ast.Assign([ast.Subscript() as place], value):
+                if not self._accumulate(place, value):
+                    # A call in the target could change what the operation is yet to read.
+                    may_wait = not any(isinstance(each, ast.Call) for each in ast.walk(place))
+                    self.assign(place, self.evaluate(value, may_wait))
             case ast.Assign(places, value):
                 self.b.assigning = places[0].id if isinstance(places[0], ast.Name) else ""
-                result = self.evaluate(value)
+                result = self.target.kept(self.evaluate(value))
                 self.b.assigning = ""
                 for each in places:
-                    self._assign(each, result)
+                    self.assign(each, result)
             case ast.AnnAssign(place, _, ast.expr() as value):
-                self._assign(place, self.evaluate(value))
+                self.assign(place, self.target.kept(self.evaluate(value)))
             case ast.AugAssign(place, op, value):
                 self._update(place, type(op), value)
             case ast.If(test, body, orelse):
@@ -230,10 +259,10 @@ class Function(Expressions):
                 "one iteration of an each loop cannot stop the others; `continue` ends this one"
             )
         if isinstance(node, ast.Return):
-            self.variables[RESULT] = node.value and self.evaluate(node.value)
+            self.variables[RESULT] = node.value and self.target.kept(self.evaluate(node.value))
         self.variables |= {SKIPPING: True, LEAVING: True, RETURNED: returns}
 
-    def _assign(self, place: ast.expr, value: Value) -> None:
+    def assign(self, place: ast.expr, value: Value) -> None:
         with self.at(place):
             match place:
                 case ast.Name(name):
@@ -242,17 +271,18 @@ class Function(Expressions):
                             f"this replaces the name '{name}', and leaves the output as it was; "
                             f"assign to an element, as in {name}[i] = ..."
                         )
-                    if isinstance(value, Array) and not value.label.isidentifier():
+                    if is_array(value) and not value.label.isidentifier():
                         value = replace(value, label=name)
                     self.variables[name] = value
                 case ast.Tuple(places) | ast.List(places):
+                    value = self._rows(value, len(places)) if is_array(value) else value
                     has_items = isinstance(value, tuple | list | OneShot)
                     values = items(value) if has_items else ()
                     if len(values) != len(places) or not has_items:
                         given = f"{len(values)} values" if has_items else describe(value)
                         raise Refusal(f"cannot unpack {given} into {len(places)} variables")
                     for inner, item in zip(places, values, strict=True):
-                        self._assign(inner, item)
+                        self.assign(inner, item)
                 case ast.Subscript(owner, index):
                     self._store(self.evaluate(owner), self.index(index), value)
                 case ast.Attribute():
@@ -260,44 +290,95 @@ class Function(Expressions):
                 case _:
                     raise unsupported(place)
 
+    def _rows(self, array: Value, count: int) -> tuple[Value, ...]:
+        t, length = self.target, length_of(self.target, array)
+        message = f"cannot unpack '{array.label}', which has size {{}}, into {{}} variables"
+        lazy.same_size(t, length, count, message)
+        array = lazy.of(t, array) if self.b.in_kernel else t.in_memory(array)
+        return tuple(self.subscript(array, k) for k in range(count))
+
     def _store(self, array: Value, index: Value, value: Value) -> None:
-        if not isinstance(array, Array):
+        if not is_array(array):
             what = "a list or a tuple" if isinstance(array, tuple | list) else "this"
             raise Refusal(f"cannot assign to an item of {what}; only arrays can change")
-        self.target.store(array, index, value)
+        subscripts.store(self.target, array, index, value)
 
     def _update(self, place: ast.expr, op: type[ast.operator], operand: ast.expr) -> None:
-        if not isinstance(place, ast.Subscript):
-            old = self.evaluate(place)
-            return self._assign(place, operators.binary(self.b, op, old, self.evaluate(operand)))
-        array, index = self.evaluate(place.value), self.index(place.slice)
-        if (update := self.target.accumulator(array)) and op in operators.BINARY:
+        t, is_item = self.target, isinstance(place, ast.Subscript)
+        if isinstance(place, ast.Subscript):
+            array, index = self.evaluate(place.value), self.index(place.slice)
+        else:
+            array, index = self.evaluate(place), ...
+            if not is_array(array):
+                return self.assign(
+                    place, t.kept(reductions.binary(t, op, array, self.evaluate(operand)))
+                )
+        if (update := subscripts.updater(t, array)) and op in operators.BINARY:
             value = self.operand_for(array, self.evaluate(operand))
             return update(index, operators.BINARY[op][0].__name__, value)
-        old = self.subscript(array, index)
-        self._store(array, index, operators.binary(self.b, op, old, self.evaluate(operand)))
+        is_masked = subscripts.is_mask(index)
+        old = self.subscript(array, index) if is_item and not is_masked else array
+        new = reductions.binary(t, op, old, value := self.evaluate(operand))
+        if is_array(old):
+            reductions.check_in_place(old, new)
+        if is_masked:
+            subscripts.update_masked(t, array, index, new, value)
+        elif is_item:
+            self._store(array, index, new)
+        else:
+            t.assign(array, new)
+
+    def _combine(self, place: ast.expr, value: ast.expr) -> bool:
+        """Translates `a[k], b[k] = f((a[k], b[k]), x)`, if `f` is the outputs' combiner."""
+        targets = place.elts if isinstance(place, ast.Tuple) else [place]
+        places = [x for x in targets if isinstance(x, ast.Subscript) and type(x.value) is ast.Name]
+        owners = [self.variables.get(ast.unparse(x.value)) for x in places]
+        found = [x.partition.strategy for x in owners if isinstance(x, Region)]
+        if len(found) < len(targets) or not found or not isinstance(combine := found[0], Combine):
+            return False
+        if not isinstance(value, ast.Call) or len(value.args) != 2 or value.keywords:
+            return False
+        old, new = value.args
+        if combine.commutative and ast.unparse(new) == ast.unparse(place):
+            old, new = new, old
+        is_alike = ast.unparse(old) == ast.unparse(place) and all(x == combine for x in found)
+        if not is_alike or self.evaluate(value.func) is not combine.function:
+            return False
+        if len({ast.unparse(x.slice) for x in places}) > 1:
+            raise Refusal("these outputs must be given one index, written alike")
+        index, given = self.index(places[0].slice), self.evaluate(new)
+        values = items(given) if isinstance(place, ast.Tuple) else [given]
+        if len(values) != len(places):
+            raise Refusal(f"expected {len(places)} values to combine, not {len(values)}")
+        self.target.combine(owners, index, values)
+        return True
 
     def _accumulate(self, place: ast.Subscript, value: ast.expr) -> bool:
-        """Translates `a[k] = max(a[k], x)` and `a[k] = a[k] + x`, if `a` can only be updated."""
-        owner = place.value
-        update = isinstance(owner, ast.Name) and self.target.accumulator(self.evaluate(owner))
-        if not update:
+        """Translates `a[k] = max(a[k], x)` and `a[k] = a[k] + x`, if other threads update `a`."""
+        owner, text = place.value, ast.unparse(place)
+        array = self.evaluate(owner) if isinstance(owner, ast.Name) else None
+        if not (update := subscripts.updater(self.target, array)):
             return False
+        name, operands = "", list[ast.expr]()
         match value:
             case ast.BinOp(first, op, second) if type(op) in operators.BINARY:
-                name = operators.BINARY[type(op)][0].__name__
+                name, operands = operators.BINARY[type(op)][0].__name__, [first, second]
             case ast.Call(function, [first, second], []):
-                callee = self.evaluate(function)
+                callee, operands = self.evaluate(function), [first, second]
                 name = next((name for known, name in _EXTREMES.items() if known is callee), "")
-            case _:
-                return False
-        if ast.unparse(second) == ast.unparse(place) and name != "subtract":
-            first, second = second, first
-        if not name or ast.unparse(first) != ast.unparse(place):
-            return False
-        operand = self.operand_for(self.evaluate(owner), self.evaluate(second))
-        update(self.index(place.slice), name, operand)
-        return True
+        if name and ast.unparse(operands[1]) == text and name != "subtract":
+            operands.reverse()
+        is_update = bool(name) and ast.unparse(operands[0]) == text
+        rest = ast.walk(operands[1] if is_update else value)
+        if any(isinstance(x, ast.Subscript) and ast.unparse(x) == text for x in rest):
+            raise Refusal(
+                f"another thread may change {text} between this read and the write, so it can "
+                f"only be updated: {updates.SPELLINGS}; or use atomic.compare_exchange [no-escape]"
+            )
+        if is_update:
+            operand = self.operand_for(array, self.evaluate(operands[1]))
+            update(self.index(place.slice), name, operand)
+        return is_update
 
     def _iteration(self, kind: str, body: Body) -> None:
         self._loops.append(kind)
@@ -314,9 +395,9 @@ class Function(Expressions):
             return self._each(node, space.take())
         if isinstance(space, tuple | list | OneShot):
             return self._unroll(node, items(space))
-        if isinstance(space, Array):
-            array, length = space, length_of(self.target, space)
-            rest = (...,) * (array.type.rank > 1)
+        if is_array(space):
+            array, length = self.target.in_memory(space), length_of(self.target, space)
+            rest = (...,) * (lazy.rank_of(array) > 1)
             return self._count(node, Range(0, length), lambda k: self.subscript(array, (k, *rest)))
         if isinstance(space, range):
             space = Range(space.start, space.stop, space.step)
@@ -332,7 +413,7 @@ class Function(Expressions):
         b, assigned = self.b, _assigned(node)
 
         def iterate(counter: Value) -> None:
-            self._assign(node.target, item(ranges.inside(space, counter)))
+            self.assign(node.target, item(ranges.inside(space, counter)))
             self._iteration("for", node.body)
 
         leaves = _leaves(node.body, (ast.Break, ast.Return))
@@ -392,7 +473,7 @@ class Function(Expressions):
 
             def iterate(value: Value = value) -> None:
                 self.variables |= dict.fromkeys(FLAGS, False)
-                self._assign(node.target, value)
+                self.assign(node.target, value)
                 known, outer, self._partial = set(self.variables), self._partial, set()
                 self._iteration("for", node.body)
                 if may_skip:
@@ -408,7 +489,7 @@ class Function(Expressions):
                 break
             else:
                 left = Path(Block(), self.variables | {LEAVING: True})
-                self._join(leaving, left, self._path(self.variables, iterate))
+                self._join(leaving, left, self._path(self.variables, iterate, leaving.name))
         self._after_loop(self.variables)
 
     def _each(self, node: ast.For, space: Value) -> None:
@@ -417,7 +498,7 @@ class Function(Expressions):
         outer = before | {name: _CARRIED for name in private & before.keys()}
 
         def iterate(index: Value) -> None:
-            self._assign(node.target, _position(index))
+            self.assign(node.target, _position(index))
             with self.b.repeating():
                 self._iteration("each", node.body)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -31,15 +32,17 @@ def _cast(op: Op) -> str:
     return f" {op.operands[0]} : {op.types[0]} to {op.types[1]}"
 
 
-def _constant(op: Op) -> str:
-    number = op.attribute
+def literal(number: Any, to: str) -> str:
+    """The attribute for a Python bool or int, or for one of NumPy's floats or complex numbers."""
     if isinstance(number, bool):
-        return " true" if number else " false"
+        return "true" if number else "false"
     if isinstance(number, int):
-        return f" {number} : {op.types[0]}"
+        return f"{number} : {to}"
+    if to.startswith("complex"):
+        return f"[{listed(literal(part, to[8:-1]) for part in (number.real, number.imag))}]"
     if np.isfinite(number):
-        return f" {np.format_float_scientific(np.float64(number), trim='0')} : {op.types[0]}"
-    return f" 0x{number.view(f'u{number.itemsize}'):X} : {op.types[0]}"
+        return f"{np.format_float_scientific(np.float64(number), trim='0')} : {to}"
+    return f"0x{number.view(f'u{number.itemsize}'):X} : {to}"
 
 
 def _element(operands: Sequence[str]) -> str:
@@ -91,6 +94,25 @@ def _keyword(op: Op) -> str:
     return f" {op.attribute}{_typed(op.operands, op.types)}"
 
 
+def _clauses(op: Op) -> str:
+    text, first = "", 0
+    for keyword, count in op.attribute:
+        taken = slice(first, first := first + count)
+        text += f" {keyword}" + f"({_typed(op.operands[taken], op.types[taken])[1:]})" * bool(count)
+    return text
+
+
+def _call(op: Op) -> str:
+    """Of a combiner, whose results have the types of half of its operands."""
+    results = listed(op.types[: len(op.results)])
+    return f" @{op.attribute}({listed(op.operands)}) : ({listed(op.types)}) -> ({results})"
+
+
+def _subgroup_reduce(op: Op) -> str:
+    (kind, width), to = op.attribute, op.types[0]
+    return f" {kind} {op.operands[0]}{f' cluster(size = {width})' * bool(width)} : ({to}) -> {to}"
+
+
 _CASTS = "extf extsi extui fptosi fptoui index_cast index_castui sitofp truncf trunci uitofp"
 _IDS = "thread_id", "block_id", "global_id", "grid_dim"
 
@@ -104,13 +126,25 @@ _FORMATS: dict[str, Callable[[Op], str]] = {
     **dict.fromkeys(
         ["memref.alloc", "memref.alloca"], lambda op: f"({listed(op.operands)}) : {op.types[0]}"
     ),
-    "arith.constant": _constant,
+    "arith.bitcast": _cast,
+    "arith.constant": lambda op: f" {literal(op.attribute, op.types[0])}",
+    **dict.fromkeys(
+        [f"offload.{name}" for name in ("scan", "sort", "compact", "bincount", "search_sorted")],
+        _clauses,
+    ),
+    "func.call": _call,
+    "gpu.subgroup_id": lambda op: " : index",
+    "gpu.subgroup_reduce": _subgroup_reduce,
+    "offload.ballot": lambda op: f" {op.operands[0]}",
     "builtin.unrealized_conversion_cast": _cast,
     "gpu.printf": lambda op: (
         f" {_quote(op.attribute)}{',' * bool(op.operands)}{_typed(op.operands, op.types)}"
     ),
     "memref.atomic_rmw": _atomic,
     "memref.cast": _cast,
+    "memref.collapse_shape": lambda op: (
+        f" {op.operands[0]} [[{listed(range(op.attribute))}]] : {op.types[0]} into {op.types[1]}"
+    ),
     "memref.extract_aligned_pointer_as_index": lambda op: f"{_plain(op)} -> index",
     "memref.load": lambda op: f" {_element(op.operands)} : {op.types[0]}",
     "memref.store": lambda op: f" {op.operands[0]}, {_element(op.operands[1:])} : {op.types[0]}",
@@ -188,6 +222,12 @@ class _Printer:
                 return f" {op.operands[0]}{_results(op)}"
             case "scf.for":
                 return _for(op)
+            case "scf.parallel":
+                first, end, step, initial = op.operands
+                text = f" ({arguments[0].name}) = ({first}) to ({end}) step ({step})"
+                return f"{text} init ({initial}){_results(op)}"
+            case "scf.reduce":
+                return f"({op.operands[0]} : {arguments[0].type})"
             case "scf.while":
                 types = listed(op.types)
                 return f" ({_initial(arguments, op.operands)}) : ({types}) -> ({types})"
@@ -198,10 +238,13 @@ class _Printer:
             case "offload.kernel":
                 return self._kernel(op)
         assert op.name == "func.func", op.name
-        return f" @{_quote(op.attribute)}({self._declared(arguments)}) -> ({listed(op.types)})"
+        symbol, is_public = op.attribute
+        text = f" @{_quote(symbol)}({self._declared(arguments)}) -> ({listed(op.types)})"
+        return text if is_public else " private" + text
 
     def _region(self, op: Op, block: Block, indent: str) -> None:
-        if op.name in ("scf.while", "memref.generic_atomic_rmw") and block is op.regions[-1]:
+        labelled = "scf.while", "scf.reduce", "memref.generic_atomic_rmw"
+        if op.name in labelled and block is op.regions[-1]:
             self.lines.append(f"{indent}^body({self._declared(block.arguments)}):")
         self.ops(block.ops, indent)
 

@@ -1,17 +1,19 @@
 """What differs between kernels and host functions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from .builder import Builder
+from . import scalars
+from .builder import Builder, Refusal
 from .flow import Path, Variables
 from .signature import Definition
-from .values import Array, Bordered, Range, ScalarType, Value
+from .values import Array, Bordered, Lazy, Range, ScalarType, Value
+from .writes import Writes
 
 
 class Target(ABC):
     def __init__(self, b: Builder) -> None:
-        self.b = b
+        self.b, self.writes = b, Writes(b)
 
     @abstractmethod
     def load(self, array: Array | Bordered, index: Value) -> Value:
@@ -37,9 +39,50 @@ class Target(ABC):
     def each(self, space: Value, before: Variables, body: Callable[[Value], Path]) -> Variables:
         """Builds an `each` loop, whose `body` takes the index."""
 
+    @abstractmethod
+    def assign(self, destination: Value, value: Value) -> None:
+        """Assigns to every element of an array or of a slice."""
+
+    @abstractmethod
+    def fold(self, how: str, terms: Lazy) -> Value:
+        """Combines all the elements by a ufunc, or finds one if `how` is argmin or argmax."""
+
+    def kept(self, value: Value) -> Value:
+        """A value as a variable or a tuple may hold it."""
+        return value
+
+    def in_memory(self, value: Value) -> Value:
+        """The same elements in an `Array`, if this kind of code can make one of any size."""
+        return value
+
+    def slice_of(self, array: Array) -> tuple[Array, Value] | None:
+        """The array and the index that gave a slice, if it is better to read through those."""
+        return None
+
+    def demand(self, condition: Value, message: str, *values: Value, loose: bool = False) -> None:
+        """Checks the operands of an operation on arrays.
+
+        With `loose`, the error may come even if no thread reaches the operation.
+        """
+        b = self.b
+        if not scalars.is_constant(condition):
+            key = "demand", b.identity(condition.name)
+            b.once(key, lambda: self._require(condition, message, values, loose))
+        elif not condition:
+            if scalars.is_constant(*values):
+                raise Refusal(message.format(*values))
+            scalars.require(b, condition, message, *values)
+
+    def _require(self, condition: Value, message: str, values: Sequence[Value], _: bool, /) -> None:
+        scalars.require(self.b, condition, message, *values)
+
     def accumulator(self, array: Value) -> Callable[[Value, str, Value], None] | None:
         """If the array's elements can only be updated, what takes an index, ufunc and operand."""
         return None
+
+    def combine(self, outputs: Sequence[Value], index: Value, values: Sequence[Value]) -> None:
+        """Combines values into elements of the outputs that share a `Combine`."""
+        raise Refusal("only a kernel can combine values into an output")
 
     def may_carry_through_each(self) -> bool:
         """Whether the body of an `each` loop may assign the variables around it."""

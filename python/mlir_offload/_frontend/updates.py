@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
+from .._language import Combine
 from . import arrays, operators, scalars
 from .builder import Builder, Mismatch, Refusal
 from .ir import Argument, Block
 from .regions import Region
 from .scalars import compare, convert, is_constant, select
 from .signature import ATOMIC, UNSAFE
-from .values import Array, Scalar, Value, describe, limits_of, type_of, types_of
+from .values import Array, Scalar, ScalarType, Value, describe, limits_of, type_of, types_of
 
 SPELLINGS = "+= -= *= &= |= ^=, or `a[k] = max(a[k], x)` with min or max"
 
@@ -27,6 +28,22 @@ _KINDS = {
     "bitwise_xor": ("", "xori", "xori"),
     "exchange": ("assign",) * 3,
 }
+
+
+def spelling(name: str, combine: Combine) -> str:
+    function = getattr(combine.function, "__name__", "f").replace("<lambda>", "f")
+    if not isinstance(combine.identity, tuple):
+        return f"`{name}[k] = {function}({name}[k], x)`"
+    return f"`a[k], b[k] = {function}((a[k], b[k]), (x, y))`, with all the outputs of its Combine"
+
+
+def kind_of(ufunc: str, to: ScalarType) -> str:
+    """The atomic kind that does a ufunc, if there is one. Complex numbers keep the ufunc's name."""
+    if to.kind == "c":
+        return ufunc if ufunc in ("add", "multiply") else ""
+    if to.kind == "b":
+        ufunc = {"add": "bitwise_or", "multiply": "bitwise_and"}.get(ufunc, ufunc)
+    return _KINDS.get(ufunc, ("",) * 3)[{"f": 0, "i": 1}.get(to.kind, 2)]
 
 
 def _contender(b: Builder, array: Array, which: str, value: Value) -> Scalar:
@@ -49,17 +66,13 @@ def _contender(b: Builder, array: Array, which: str, value: Value) -> Scalar:
 def prepare(b: Builder, array: Array, ufunc: str, value: Value) -> tuple[str, Scalar]:
     """The atomic kind that does a ufunc, and its operand."""
     to, given = array.type.element, type_of(value)
-    if to.kind == "c":
-        raise Refusal("complex numbers cannot be combined; use an array for each part")
-    if given.kind not in {"f": "biuf", "b": "b"}.get(to.kind, "biu"):
+    if given.kind not in {"c": "biufc", "f": "biuf", "b": "b"}.get(to.kind, "biu"):
         raise Mismatch(
             f"'{array.label}' has dtype {to}, so it cannot accumulate {given}; "
             f"give it another dtype, or convert the operand with np.{to.dtype.name}(...)"
         )
     negates = ufunc == "subtract" and to.kind != "b"
-    if to.kind == "b":
-        ufunc = {"add": "bitwise_or", "multiply": "bitwise_and"}.get(ufunc, ufunc)
-    kind = _KINDS.get("add" if negates else ufunc, ("",) * 3)[{"f": 0, "i": 1}.get(to.kind, 2)]
+    kind = kind_of("add" if negates else ufunc, to)
     if not kind:
         raise Refusal(
             f"threads cannot combine {to} by {ufunc} in any order; the updates are {SPELLINGS}"
@@ -86,6 +99,8 @@ def check_atomic(array: Value) -> None:
         raise Refusal(f"{describe(array)} is not an Atomic, Unsafe or shared array")
     if array.type.element.kind == "b":
         raise Mismatch(f"'{array.label}' has dtype bool, which has no atomics; use an integer")
+    if array.type.element.kind == "c":
+        raise Mismatch(f"'{array.label}' is complex, which has no atomics; annotate it as Reduce")
 
 
 def atomic(b: Builder, kind: str, operand: Scalar, part: Array, at: list[Value]) -> Scalar:

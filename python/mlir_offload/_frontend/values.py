@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MethodDescriptorType, WrapperDescriptorType
@@ -161,6 +161,36 @@ class Array:
     """Its sizes, if they have been computed."""
     owners: frozenset[Block] = frozenset()
     """The blocks at whose end it may be freed."""
+    roots: frozenset[Hashable] = frozenset()
+    """In a kernel, the memory that it may lie in and that may change: the name of an output, or the
+    location that makes an array."""
+    base: str = field(default="", compare=False)
+    """The name of the array of which it is certainly a view, if there is one."""
+    is_guessed: bool = field(default=False, compare=False)
+    """Whether its type has just the elements that constant indices reach."""
+
+    @property
+    def whole(self) -> str:
+        return self.base or self.name
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Lazy:
+    """An array that has no memory of its own. The code for an element is made where it is used."""
+
+    shape: tuple[Value, ...]
+    element: ScalarType
+    label: str
+    recipe: tuple[Callable[..., Value], tuple[Value, ...]] | None = None
+    """A function and its operands, which make it again in a kernel for host code."""
+
+
+@dataclass(frozen=True)
+class Pending:
+    """The result of an operation of host code that can write straight into its destination."""
+
+    run: Callable[[Array | None], Value]
+    """Takes the array that the result is assigned to, and returns that if it has been filled."""
 
 
 @dataclass(frozen=True)
@@ -240,6 +270,10 @@ def is_number(value: Value) -> bool:
     return isinstance(value, (Scalar, *NUMBERS))
 
 
+def is_array(value: Value) -> bool:
+    return isinstance(value, Array | Lazy)
+
+
 def _refuse_overrides(value: Value, methods: Iterable[str]) -> None:
     """Compiled code does what the builtin type does."""
     bases = type(value).__mro__
@@ -309,7 +343,7 @@ def bounded(value: Value, low: int, high: int) -> Value:
 def describe(value: Value) -> str:
     if is_number(value):
         return f"a value of type {' or '.join(map(str, types_of(value)))}"
-    if isinstance(value, Array):
+    if isinstance(value, Array | Lazy):
         return f"the array '{value.label}'"
     if isinstance(value, Bordered):
         return describe(value.array)
@@ -317,6 +351,8 @@ def describe(value: Value) -> str:
         return "each(...), which only a for statement can use"
     if isinstance(value, OneShot):
         return f"the iterator {value}"
+    if isinstance(value, Method):
+        return f"the method '{value.name}'; call it, as in .{value.name}()"
     if isinstance(value, np.ndarray):
         return "a global array; pass it as an argument"
     if value is None:

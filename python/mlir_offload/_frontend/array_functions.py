@@ -1,0 +1,181 @@
+"""NumPy's functions, attributes and methods where an operand is an array."""
+
+import ast
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from .. import _algorithms
+from . import arrays, functions, lazy, operators, ranges, reductions, scalars
+from .builder import Refusal
+from .scalars import is_constant
+from .target import Target
+from .values import (
+    Array,
+    Lazy,
+    Method,
+    ScalarType,
+    Value,
+    checked_dtype,
+    describe,
+    is_array,
+    is_number,
+)
+
+_ELEMENTWISE = np.where, np.clip, abs, pow
+_ON_HOST = "cumsum", "cumprod", "sort", "argsort", "nonzero", "searchsorted"
+HOST_FUNCTIONS = [
+    *(getattr(np, name) for name in (*_ON_HOST, "flatnonzero", "extract", "bincount")),
+    *(_algorithms.scan, _algorithms.sort, _algorithms.compact),
+]
+_UFUNC_REDUCTIONS = {
+    np.add: "sum",
+    np.multiply: "prod",
+    np.minimum: "min",
+    np.maximum: "max",
+    np.logical_or: "any",
+    np.logical_and: "all",
+}
+
+
+def unary(t: Target, op: type[ast.AST], x: Value) -> Value:
+    if is_array(x):
+        return lazy.elementwise(t, lambda t, x: operators.unary(t.b, op, x), x)
+    return operators.unary(t.b, op, x)
+
+
+def compare(t: Target, predicate: str, x: Value, y: Value) -> Value:
+    return lazy.elementwise(t, lambda t, x, y: scalars.compare(t.b, predicate, x, y), x, y)
+
+
+def _part(name: str, t: Target, x: Value) -> Value:
+    return functions.part(t.b, name, x)
+
+
+def _mapped(scalar: Callable[..., Value], t: Target, *operands: Value, out: Value = None) -> Value:
+    if not any(map(is_array, operands)):
+        return reductions.into(t, out, scalar(t, *operands))
+    return reductions.into(t, out, lazy.elementwise(t, scalar, *operands))
+
+
+def _copy(t: Target, a: Value) -> Value:
+    shape, to = lazy.shape_of(t.b, a), lazy.element_of(a)
+    if t.b.in_kernel and not (is_constant(*shape) and all(shape)):
+        return lazy.astype(t, a, to)
+    return t.allocate(shape, to, a)
+
+
+def _astype(t: Target, a: Value, dtype: Value) -> Value:
+    return lazy.astype(t, a, ScalarType(checked_dtype(dtype)))
+
+
+def _arange(t: Target, *bounds: Value, dtype: Value = None) -> Value:
+    if not 0 < len(bounds) < 4:
+        raise Refusal("np.arange takes one to three ints")
+    space = functions.translation(range)(t, *bounds)
+    result = lazy.counted(t, space.start, ranges.length(t.b, space), space.step)
+    return result if dtype is None else _astype(t, result, dtype)
+
+
+def _where(t: Target, condition: Value, /, *choices: Value) -> Value:
+    if not choices:
+        return on_host(t, np.nonzero)(condition)
+    if len(choices) != 2:
+        raise Refusal("np.where takes a condition and two choices")
+    return _mapped(functions.translation(np.where), t, condition, *choices)
+
+
+def on_host(t: Target, function: Value) -> Callable[..., Value]:
+    if not (found := t.intrinsic(function)):
+        raise Refusal(
+            f"only host code can call {function.__name__}(), for which threads work together; "
+            "call it in a @host function, between kernels"
+        )
+    return found
+
+
+def _sort_in_place(t: Target, a: Value, *args: Value, **keywords: Value) -> None:
+    t.assign(a, on_host(t, np.sort)(a, *args, **keywords))
+
+
+def _reduce(t: Target, ufunc: np.ufunc, array: Value, axis: Value = 0, **keywords: Value) -> Value:
+    if ufunc not in _UFUNC_REDUCTIONS:
+        raise Refusal(f"np.{ufunc.__name__}.reduce is not supported; write a kernel with Reduce")
+    return reductions.METHODS[_UFUNC_REDUCTIONS[ufunc]](t, array, axis, **keywords)
+
+
+_METHODS: dict[str, Callable[..., Value]] = {
+    **reductions.METHODS,
+    "copy": _copy,
+    "fill": lambda t, a, value: t.assign(a, _number(value)),
+    "astype": _astype,
+    "clip": partial(_mapped, functions.translation(np.clip)),
+    **dict.fromkeys(["conj", "conjugate"], partial(_mapped, partial(_part, "conjugate"))),
+    "sort": _sort_in_place,
+}
+_FUNCTIONS: dict[Value, Callable[..., Value]] = {
+    **reductions.FUNCTIONS,
+    np.copy: _copy,
+    np.arange: _arange,
+    np.where: _where,
+    np.real: partial(_mapped, partial(_part, "real")),
+    np.imag: partial(_mapped, partial(_part, "imag")),
+    np.transpose: lambda t, a: attribute(t, a, "T"),
+}
+
+
+def _number(value: Value) -> Value:
+    if not is_number(value):
+        raise Refusal(f"expected a number, not {describe(value)}")
+    return value
+
+
+def attribute(t: Target, owner: Array | Lazy, name: str) -> Value:
+    b, to = t.b, lazy.element_of(owner)
+    match name:
+        case "shape":
+            return lazy.shape_of(b, owner)
+        case "size":
+            return arrays.elements(b, lazy.shape_of(b, owner))
+        case "ndim":
+            return lazy.rank_of(owner)
+        case "dtype":
+            return to.dtype
+        case "T":
+            return arrays.transpose(b, owner) if type(owner) is Array else lazy.transposed(t, owner)
+        case "real" if to.kind != "c":
+            return owner
+        case "real" | "imag":
+            part = lazy.elementwise(t, partial(_part, name), owner)
+            return replace(part, is_view=True) if isinstance(part, lazy.Computed) else part
+    if name in _METHODS or name in _ON_HOST:
+        return Method(owner, name)
+    raise Refusal(f"{describe(owner)} has no attribute '{name}' in compiled code")
+
+
+def method(t: Target, receiver: Value, name: str) -> Callable[..., Value]:
+    """Of an array, or of a ufunc."""
+    if name == "accumulate":
+        return partial(on_host(t, np.ufunc.accumulate), receiver)
+    if name == "reduce":
+        return partial(_reduce, t, receiver)
+    if name in _METHODS:
+        return partial(_METHODS[name], t, receiver)
+    return partial(on_host(t, getattr(np, name)), receiver)
+
+
+def find(function: Value, operands: Sequence[Value]) -> Callable[..., Value] | None:
+    """As `functions.find`, for the calls that it cannot translate."""
+    if not (callable(function) and isinstance(function, Hashable)):
+        return None
+    if function in _FUNCTIONS:
+        return _FUNCTIONS[function]
+    if not any(map(is_array, operands)):
+        return None
+    if isinstance(function, type) and issubclass(function, np.generic):
+        return lambda t, a, /: _astype(t, a, function)
+    scalar = functions.find(function)
+    is_elementwise = isinstance(function, np.ufunc) or function in _ELEMENTWISE
+    return partial(_mapped, scalar) if scalar and is_elementwise else None

@@ -1,0 +1,146 @@
+"""Indexes arrays as NumPy does: by ints, slices, None, ranges and arrays of integers."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from . import arrays, lazy, ranges, scalars
+from .array_functions import on_host
+from .builder import Refusal
+from .lazy import Window
+from .target import Target
+from .values import Array, Range, Value, is_array, is_number
+
+
+def _parts(index: Value) -> list[Value]:
+    return [
+        Range(part.start, part.stop, part.step) if isinstance(part, range) else part
+        for part in arrays.as_tuple(index)
+    ]
+
+
+def _is_many(part: Value) -> bool:
+    return isinstance(part, Range | range) or is_array(part)
+
+
+def is_plain(t: Target, owner: Value, index: Value) -> bool:
+    """Whether the target itself can index an array in memory so."""
+    parts = arrays.as_tuple(index)
+    if not isinstance(owner, Array) or any(x is None or _is_many(x) for x in parts):
+        return False
+    if arrays.is_slice(index):
+        return type(owner) is Array
+    return len(parts) >= owner.type.rank or not t.b.in_kernel
+
+
+def is_mask(part: Value) -> bool:
+    return is_array(part) and lazy.element_of(part).kind == "b"
+
+
+def _check(parts: list[Value]) -> None:
+    if any(map(is_mask, parts)):
+        raise Refusal(
+            "only host code can select by a mask, and only as in x[mask]; "
+            "write np.where(mask, x, 0), or a generator with an `if`"
+        )
+    taken = [
+        at for at, x in enumerate(parts) if not (isinstance(x, slice) or x is None or x is ...)
+    ]
+    if any(map(_is_many, parts)) and taken[-1] - taken[0] >= len(taken):
+        raise Refusal(
+            "with a slice between these indices, NumPy would reorder the dimensions; "
+            "index in two steps, as in x[i][:, columns]"
+        )
+
+
+def view(t: Target, owner: Value, index: Value) -> Window:
+    """The elements that an assignment writes."""
+    _check(parts := _parts(index))
+    if any(map(is_array, parts)) or sum(map(_is_many, parts)) > 1:
+        raise Refusal(
+            "an array of indices cannot be assigned through, and nor can two ranges; use slices, "
+            "as in out[rows.start : rows.stop, :], or write the loop in a kernel"
+        )
+    return _basic(t, owner, parts)
+
+
+def _basic(t: Target, owner: Value, parts: list[Value]) -> Window:
+    if t.b.in_kernel:
+        return lazy.sliced(t, owner, tuple(parts))
+    # Host code slices memory, so that a kernel's arguments hold all that it reads.
+    owner = t.in_memory(owner)
+    parts = arrays.spelled_out(tuple(parts), owner.type.rank, owner.label)
+    if any(isinstance(part, Range) for part in parts):
+        raise Refusal("host code cannot assign through a range; use a slice")
+    owner = arrays.subview(t.b, owner, tuple(part for part in parts if part is not None))
+    kept = (part and slice(None) for part in parts if part is None or isinstance(part, slice))
+    return lazy.sliced(t, owner, tuple(kept))
+
+
+def load(t: Target, owner: Value, index: Value) -> Value:
+    owner = t.in_memory(owner)
+    if is_plain(t, owner, index):
+        return t.load(owner, index)
+    if is_mask(index) and not t.b.in_kernel:
+        if lazy.rank_of(index) == owner.type.rank:
+            return on_host(t, np.extract)(index, owner)
+        shape, names = lazy.shape_of(t.b, index), ("the mask", f"'{owner.label}'")
+        arrays.check_rank(owner.label, owner.type.rank, max(len(shape), owner.type.rank))
+        arrays.require_same_shape(t.b, names, shape, lazy.shape_of(t.b, owner)[: len(shape)])
+        index = on_host(t, np.nonzero)(index)
+    _check(parts := _parts(index))
+    parts = arrays.spelled_out(tuple(parts), lazy.rank_of(owner), owner.label)
+    many = [part for part in parts if _is_many(part)]
+    is_slice = t.b.in_kernel and len(many) == 1 and isinstance(many[0], Range)
+    if not many or (is_slice and ranges.is_direct(many[0])):
+        x = _basic(t, owner, parts)
+        if many:
+            return lazy.astype(t, x, x.element)
+        return x if x.shape else lazy.read(t, x, ())
+    first = next(at for at, part in enumerate(parts) if _is_many(part))
+    first = sum(part is None or isinstance(part, slice) for part in parts[:first])
+    x = _basic(t, owner, [slice(None) if _is_many(part) else part for part in parts])
+    return lazy.gathered(t, x, first, *(as_array(t, part) for part in many))
+
+
+def store(t: Target, owner: Value, index: Value, value: Value) -> None:
+    if is_mask(index):
+        update_masked(t, owner, index, value, value)
+    elif is_plain(t, owner, index):
+        t.store(owner, index, value)
+    else:
+        t.assign(view(t, owner, index), value)
+
+
+def update_masked(t: Target, owner: Value, index: Value, new: Value, operand: Value) -> None:
+    """Takes the elements that a mask selects from `new`, which follows from `operand`."""
+    if not is_number(operand) or lazy.rank_of(index) != lazy.rank_of(owner):
+        raise Refusal(
+            "only a number can be assigned through a mask of the array's own rank; "
+            "write x[...] = np.where(mask, y, x)"
+        )
+    to = lazy.element_of(owner)
+
+    def pick(t: Target, taken: Value, new: Value, old: Value) -> Value:
+        return scalars.select(t.b, taken, scalars.narrow(t.b, new, to), old)
+
+    t.assign(owner, lazy.elementwise(t, pick, index, new, owner))
+
+
+def updater(t: Target, owner: Value) -> Callable[[Value, str, Value], None] | None:
+    """As `Target.accumulator`, but it takes slices and arrays too."""
+    if not (combine := t.accumulator(owner.base if isinstance(owner, Window) else owner)):
+        return None
+
+    def run(index: Value, ufunc: str, value: Value) -> None:
+        if is_plain(t, owner, index) and not is_array(value):
+            return combine(index, ufunc, value)
+        lazy.store(t, view(t, owner, index), value, lambda at, x: combine(tuple(at), ufunc, x))
+
+    return run
+
+
+def as_array(t: Target, value: Value) -> Value:
+    if not isinstance(value, Range):
+        return value
+    return lazy.counted(t, value.start, ranges.length(t.b, value), value.step)
