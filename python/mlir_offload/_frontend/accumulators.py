@@ -35,7 +35,7 @@ class Accumulators:
         arrays.check_rank(guessed[0].label, len(old), len(at))
         shape = None
         if len(guessed) == len(regions) and all(type(k) is int and k >= 0 for k in at):
-            shape = tuple(max(k + 1, size) for k, size in zip(at, old, strict=True))
+            shape = tuple(max(k + 1, size or 1) for k, size in zip(at, old, strict=True))
             shape = shape if math.prod(shape) <= _MAX_GUESS else None
         if any(region.type.shape != shape for region in guessed):
             self._b.plan.revise({region.name: shape for region in guessed})

@@ -15,7 +15,6 @@ from .scalars import INT32, convert
 from .target import Target
 from .values import BOOL, INT, SIZES, Array, Scalar, ScalarType, Value, type_of
 
-
 _VOTES = "any", "all", "ballot"
 # The operation for floats, for signed integers and for unsigned ones.
 _REDUCTIONS = {

@@ -206,7 +206,7 @@ class Kernel(Target):
         self, array: Array, index: Value, act: Callable[[Array, list[Value]], Value]
     ) -> Value:
         """Calls `act` with the memref that holds an element, and the element's place in it."""
-        b, at = self.b, arrays.positions(self.b, array, index)
+        at = arrays.positions(self.b, array, index)
         if not isinstance(array, Region):
             return act(array, at)
         if array.partition.is_exclusive:
@@ -234,11 +234,9 @@ class Kernel(Target):
             return
         if array.partition.is_reduction:
             name, strategy = array.label, array.partition.strategy
-            is_custom = isinstance(strategy, language.Combine)
             raise Refusal(
                 f"other threads update '{name}' too, so it can only be updated: "
-                + (updates.spelling(name, strategy) if is_custom else updates.SPELLINGS)
-                + " [no-escape]"
+                f"{updates.spelling(name, strategy)} [no-escape]"
             )
         if array.partition.strategy == ATOMIC and array.type.element.kind == "c":
             updates.check_atomic(array)

@@ -7,13 +7,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from . import arrays, dispatch, mixed, operators, ranges, scalars
+from . import arrays, mixed, operators, ranges, scalars
 from .builder import Builder, Mismatch, Refusal
 from .ir import Block
 from .scalars import both, compare, convert, is_constant, to_index
 from .target import Target
 from .values import (
-    INT,
     SIZES,
     Array,
     Lazy,
@@ -254,9 +253,9 @@ def _beside(t: Target, number: Value, others: Sequence[ScalarType]) -> Value:
         return number
     if len(types := types_of(number)) == 1:
         return convert(t.b, number, types[0])
-    if len(met := {scalars.promote(*others, to) for to in types}) == 1:
-        if (to := met.pop()).kind in "fc":
-            return convert(t.b, number, to)
+    to, *more = {scalars.promote(*others, to) for to in types}
+    if not more and to.kind in "fc":
+        return convert(t.b, number, to)
     if not t.b.in_kernel:
         raise Refusal(f"an array cannot meet {describe(number)}; convert it, as in float(...)")
     return number

@@ -6,7 +6,7 @@ Most functions take one attempt. Three things call for another:
   whether it also needs a *tag* that says which type it has.
 - A long function is first only *surveyed*: work that repeats is counted and not done, so that one
   that is far too long is refused at once.
-- An output's type is a *guess* that suits most kernels, until an access shows that it needs another.
+- An output's type is a *guess* that suits most kernels, until an access needs another.
 """
 
 from collections import Counter

@@ -10,7 +10,7 @@ from .builder import Builder, Mismatch, Refusal
 from .ir import Argument, Block
 from .regions import Region
 from .scalars import compare, convert, is_constant, select
-from .signature import ATOMIC, UNSAFE
+from .signature import ATOMIC, UNSAFE, Strategy
 from .values import Array, Scalar, ScalarType, Value, describe, limits_of, type_of, types_of
 
 SPELLINGS = "+= -= *= &= |= ^=, or `a[k] = max(a[k], x)` with min or max"
@@ -30,7 +30,9 @@ _KINDS = {
 }
 
 
-def spelling(name: str, combine: Combine) -> str:
+def spelling(name: str, combine: Strategy) -> str:
+    if not isinstance(combine, Combine):
+        return SPELLINGS
     function = getattr(combine.function, "__name__", "f").replace("<lambda>", "f")
     if not isinstance(combine.identity, tuple):
         return f"`{name}[k] = {function}({name}[k], x)`"

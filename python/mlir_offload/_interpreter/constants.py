@@ -13,6 +13,7 @@ from types import FrameType
 from .places import Place, user_frames
 
 _VARYING = {"each", "thread_id", "block_id", "global_id", "grid_size", "shuffle"}
+_VARYING |= {"lane_id", "subgroup_id"}
 _Function = ast.FunctionDef | ast.Lambda
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
@@ -26,34 +27,54 @@ def _thread() -> Thread:
     return thread
 
 
-class Owned(Array):
+class Output(Array):
+    def __init__(self, data: NDArray[Any], label: str) -> None:
+        super().__init__(data, label)
+        # A view's elements have the numbers that they have in the whole array.
+        self.numbers = np.arange(data.size).reshape(data.shape)
+
+    def _view(self, cut: Any) -> Self:
+        view = super()._view(cut)
+        view.numbers = cut(self.numbers)
+        return view
+
+    def elements(self, at: tuple[Any, ...]) -> Iterator[list[int]]:
+        """The index in the whole array of each element that `at` selects."""
+        for number in np.ravel(self.numbers[at]).tolist():
+            index: list[int] = []
+            for size in reversed(self.whole.shape):
+                number, k = divmod(number, size)
+                index.insert(0, k)
+            yield index
+
+
+class Owned(Output):
     """An output of which each thread has a part."""
+
+    whole: Owned
 
     def __init__(self, data: NDArray[Any], label: str, partition: Partition) -> None:
         super().__init__(data, label)
         self.partition = partition
 
-    def _view(self, cut: Any) -> Self:
-        message = f"a kernel cannot slice or transpose the output {self.label}"
-        raise here().error(KernelFault, message)
-
     def check(self, at: tuple[Any, ...], access: Access) -> None:
-        if len(at) < self.ndim or not all(isinstance(k, int) for k in at):
-            self._view(at)
-        part = _thread().part_of(self)
-        if not part or not all(k in mine for k, mine in zip(at, part.ranges, strict=True)):
-            raise here().error(
-                KernelFault,
-                f"this thread {access}s element {list(at)} of {self.label}, but it owns "
-                f"{part or 'nothing'} [one-owner]",
-            )
+        part = _thread().part_of(self.whole)
+        for index in self.elements(at):
+            if not part or not all(k in mine for k, mine in zip(index, part.ranges, strict=True)):
+                raise here().error(
+                    KernelFault,
+                    f"this thread {access}s element {index} of {self.label}, but it owns "
+                    f"{part or 'nothing'} [one-owner]",
+                )
 
 
-class Updatable(Array):
+class Updatable(Output):
     """An array of which any thread may update any element."""
 
     def operand(self, value: Any) -> Any:
-        return value.astype(self.dtype) if isinstance(value, np.generic) else self.dtype.type(value)
+        if isinstance(value, np.generic | np.ndarray | Array):
+            return value.astype(self.dtype)
+        return self.dtype.type(value)
 
 
 class Accumulated(Updatable):
@@ -95,14 +116,7 @@ class Watched(Updatable):
     def __init__(self, data: NDArray[Any], label: str, rule: str, defined: bool = True) -> None:
         super().__init__(data, label)
         self.rule, self.defined = rule, defined
-        # A view's elements have the numbers that they have in the whole array.
-        self.numbers = np.arange(data.size).reshape(data.shape)
-        self.touches: dict[tuple[int, Access], list[_Touch]] = {}
-
-    def _view(self, cut: Any) -> Self:
-        view = super()._view(cut)
-        view.numbers = cut(self.numbers)
-        return view
+        self.touches: dict[tuple[tuple[int, ...], Access], list[_Touch]] = {}
 
     def reset(self, data: NDArray[Any]) -> None:
         super().reset(data)
@@ -111,15 +125,15 @@ class Watched(Updatable):
     def check(self, at: tuple[Any, ...], access: Access) -> None:
         if self.rule:
             touch = _Touch(*_thread().identity(), here())
-            for number in np.ravel(self.numbers[at]).tolist():
-                self._record(number, at, access, touch)
+            for index in self.elements(at):
+                self._record(tuple(index), access, touch)
 
-    def _record(self, number: int, at: tuple[Any, ...], access: Access, touch: _Touch) -> None:
+    def _record(self, at: tuple[int, ...], access: Access, touch: _Touch) -> None:
         kinds: tuple[Access, ...] = ("write", "update", "read")
         for kind in kinds:
             if kind == access != "write":
                 continue
-            for other in self.touches.get((number, kind), ()):
+            for other in self.touches.get((at, kind), ()):
                 if touch.is_unordered_with(other):
                     raise touch.place.error(
                         KernelFault,
@@ -127,11 +141,11 @@ class Watched(Updatable):
                         f"which thread {other.thread} {kind}s at {other.place}, with no barrier "
                         f"between them [{self.rule}]",
                     )
-        if not self.defined and access != "write" and (number, "write") not in self.touches:
+        if not self.defined and access != "write" and (at, "write") not in self.touches:
             message = f"nothing has written element {list(at)} of {self.label} [undefined]"
             raise touch.place.error(KernelFault, message)
         # Threads run in order, so the first touch and the last two threads' stand for them all.
-        kept = self.touches.setdefault((number, access), [])
+        kept = self.touches.setdefault((at, access), [])
         if kept and (kept[-1].thread, kept[-1].block) == (touch.thread, touch.block):
             kept.pop()
         kept.append(touch)

@@ -9,7 +9,19 @@ from typing import Annotated, Any
 import numpy as np
 
 from .._errors import ArgumentError, ArgumentTypeError
-from .._language import Affine, Atomic, In, Indexed, Out, Reduce, Shape, Stride, Tile, Unsafe
+from .._language import (
+    Affine,
+    Atomic,
+    Combine,
+    In,
+    Indexed,
+    Out,
+    Reduce,
+    Shape,
+    Stride,
+    Tile,
+    Unsafe,
+)
 
 REDUCE, ATOMIC, UNSAFE = (typing.get_args(alias)[1] for alias in (Reduce, Atomic, Unsafe))
 NUMBERS = bool, int, float, complex, np.bool_, np.number
@@ -90,6 +102,8 @@ def read_parameter(function: FunctionType, name: str) -> Parameter:
     for extra in extras:
         if isinstance(extra, Shape):
             sizes = extra.sizes
+        elif isinstance(extra, Combine):
+            strategy = REDUCE
         elif isinstance(extra, Tile | Stride | Affine | Indexed) or (
             isinstance(extra, str) and extra in (REDUCE, ATOMIC, UNSAFE)
         ):

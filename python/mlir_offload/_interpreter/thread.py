@@ -61,26 +61,28 @@ class Thread:
         """The thread, its block, and the number of barriers that they have passed."""
         if self.block:
             return *self.ids, self.block.phase
-        return triple(self.loop.position[::-1] if self.loop else (), 0), self.ids.block, 0
+        position = self.loop.position[::-1] if self.loop else ()
+        return position + (0,) * (3 - len(position)), self.ids.block, 0
 
     def each(self, space: Any) -> Iterator[Any]:
         if self.loop:
             message = "each loops cannot nest; write `for i, j in each(...)`, or use range"
             raise here().error(KernelFault, message)
         subject = space.label if isinstance(space, Array) else "the each loop"
-        if isinstance(space, Owned):
+        leads = isinstance(space, Owned) and space.whole is space
+        if leads:
             counts = space.partition.counts
         else:
             counts = space.shape if isinstance(space, Array | np.ndarray) else _shape(space)
-        if counts is not None and len(counts) > 3:
-            message = f"{subject} has {len(counts)} dimensions; threads span at most 3"
+        if self.block and counts is not None and len(counts) > 3:
+            message = f"{subject} has {len(counts)} dimensions; a block's threads span at most 3"
             raise here().error(ArgumentError, message)
         if self.block and counts is not None:
             self.launch.reach(blocks_for(counts, self.launch.shape), subject)
         try:
             for position in self._positions(counts):
                 self.loop = Iteration(subject, counts, position)
-                part = self.part_of(space) if isinstance(space, Owned) else element(position)
+                part = self.part_of(space) if leads else element(position)
                 if part:
                     yield part.items[0] if len(part.items) == 1 else part.items
         finally:
@@ -185,6 +187,25 @@ class Thread:
                 "[workgroup]",
             )
         return value
+
+    def in_subgroup(self, name: str) -> tuple[int, int]:
+        """The thread's subgroup, and its lane."""
+        self._need_block(name)
+        return divmod(self.number, WARP)
+
+    def _neighbours(self, name: str, value: Any, width: int = WARP) -> list[Any]:
+        first = self.number - self.number % width
+        return self._meet(f"subgroup.{name}", value)[first : first + width]
+
+    def reduce(self, name: str, ufunc: np.ufunc, value: Any, width: int) -> Any:
+        if width not in (1, 2, 4, 8, 16, WARP):
+            raise here().error(KernelFault, "the width must be a power of two, up to 32")
+        values = np.array(self._neighbours(name, value, width))
+        result = ufunc.reduce(values, dtype=values.dtype)
+        return result if isinstance(value, np.generic) else result.item()
+
+    def vote(self, name: str, test: Any) -> list[bool]:
+        return self._neighbours(name, bool(test))
 
     def update(self, array: Any, index: Any, combine: Callable[[Any, Any], Any], value: Any) -> Any:
         """Stores `combine(old, value)` atomically, and returns the old element."""
