@@ -47,14 +47,14 @@ SHARED = ramp(8)
             mo.ArgumentTypeError,
             "'x' must have dtype float32, not float64",
         ),
-        ((2, ramp(3, 1), ramp(3)), mo.ArgumentTypeError, "'x' has rank 2, but is given 1 index"),
+        ((2, ramp(3, 1), ramp(3)), mo.ArgumentTypeError, r"'y' must be a number, but .* rank 1"),
         ((2, ramp(3)), mo.ArgumentTypeError, "missing the argument 'y'"),
         ((2, ramp(3), ramp(3), 1), mo.ArgumentTypeError, r"takes 3 argument\(s\), not 4"),
         ((2j, ramp(3), ramp(3)), mo.ArgumentTypeError, "'a' must be float, not complex"),
         ((ramp(3), ramp(3), ramp(3)), mo.ArgumentTypeError, "'a' must be a number"),
         ((2, ramp(3), 1.0), mo.ArgumentTypeError, "'y' must be an array"),
         ((2, [1.0], ramp(1)), mo.ArgumentTypeError, "'x'"),
-        ((2, ramp(1), ramp(1, 1, 1, 1)), mo.ArgumentTypeError, "'y' has rank 4"),
+        ((2, ramp(1), ramp(1, 1, 1, 1)), mo.ArgumentTypeError, "'x' has rank 1, but is given 4"),
         ((2, ramp(3), frozen(ramp(3))), mo.ArgumentError, "'y'.*read-only"),
         ((2, SHARED[1:], SHARED[:-1]), mo.ArgumentError, "'y' shares elements with input 'x'"),
         ((2, ramp(2), ramp(3)), mo.ArgumentError, "index 2 is out of bounds for 'x'"),
@@ -180,7 +180,10 @@ for i in each(x):
     total[()] = x[i]  #! can only be updated
 --
 for i in each(x):
-    out[i] = bins[i]  #! can only be updated
+    out[i] = total[()]  #! can only be updated
+--
+for i in each(x):
+    bins[0] = 2 * bins[0] + 1  #! another thread may change bins[0]
 --
 for i in each(x):
     total[()] += 1
@@ -229,7 +232,7 @@ for i in each(out):
     out[i] = x[i / 2]  #! an index must be an integer
 --
 for i in each(out):
-    out[i] = x + 1  #! expected a number, not the array 'x'
+    out[i] = x + 1  #! must be a number, but 'x + 1' has rank 1
 --
 for i in each(out):
     out[i] = GLOBAL[i]  #! pass it as an argument
@@ -241,10 +244,10 @@ for i in each(out):
     out[i] = np.median(x)  #! np.median() cannot be called
 --
 for i in each(out):
-    out[i] = np.sin(x[i], out=out)  #! unexpected keyword argument 'out'
+    out[i] = np.sin(x[i], where=True)  #! unexpected keyword argument 'where'
 --
 for i in each(out):
-    out[i] = x.sum()  #! has no attribute 'sum'
+    out[i] = x.ptp()  #! has no attribute 'ptp'
 --
 for i in each(out):
     out[i] = np.zeros(i)[0]  #! must be positive constants
@@ -281,7 +284,7 @@ saxpy(1, np.zeros(3), out)  #! must have dtype float32
 --
 x[0] = 1  #! 'x' is an input
 --
-out[:] = np.zeros((3, 3))  #! arrays do not broadcast
+out[:] = np.zeros((3, 3))  #! 'out' has rank 1 here, but 'a new array' has rank 2
 --
 out[:] = x[1:]  #! 'out' has size 3, but 'x[...]' has size 2
 --
@@ -391,7 +394,7 @@ def test_a_function_without_source():
     "annotation, statement, message",
     [
         ("Out", "y = x[i, 0]", r":4:9: .*replaces the name 'y'.* y\[i\] = "),
-        ("Out", "y[i] = x[i][0]", ":4: 'x' has rank 2, but is given 1 index; for a slice, add"),
+        ("Out", "y[i] = x[i]", r":4: .*'x\[...\]' has rank 1; index it"),
         ("Annotated[Out, Tile]", "y[i] = 1", r":2:10: .*Tile needs its arguments"),
     ],
 )

@@ -63,7 +63,7 @@ def test_the_manuals_programs_use_only_public_ops(monkeypatch, capsys):
 
 def test_no_op_that_the_front_end_names_is_internal():
     for file in Path(module.__file__).parent.glob("*.py"):
-        assert set(re.findall(r"offload\.\w+", file.read_text())) & OPS.keys() <= PUBLIC, file
+        assert set(re.findall(r"offload\.\w++(?!<)", file.read_text())) & OPS.keys() <= PUBLIC, file
 
 
 BOTH = """

@@ -13,9 +13,9 @@ def work(monkeypatch):
     """The expressions that have been translated, counting those that were thrown away."""
     nodes, evaluate = [], Expressions.evaluate
 
-    def counting(self, node):
+    def counting(self, node, *more):
         nodes.append(node)
-        return evaluate(self, node)
+        return evaluate(self, node, *more)
 
     monkeypatch.setattr(Expressions, "evaluate", counting)
     return nodes
@@ -43,7 +43,7 @@ TOO_LONG = {
     "tuple loops": lambda: nested([["for k{} in (1, 2, 3, 4):"]] * 15, "x += k0"),
     "tuples": lambda: nested([], "pass", "t = x, x" + "; t = *t, *t" * 30),
     "nested tuples": lambda: nested([], "t = t if x else (t, t)", "t = x" + "; t = t, t" * 30),
-    "sum": lambda: nested([], "x += sum(range(2**30))"),
+    "sum": lambda: nested([], "x += sum(tuple(range(2**30)))"),
 }
 
 

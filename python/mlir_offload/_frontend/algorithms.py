@@ -312,7 +312,7 @@ class Algorithms:
                 size = scalars.maximum(b, least, needed)
             elif destination and not terms and destination.type.element == INT32:
                 to = INT32
-            return self._results([keys, *terms], [size], [to], write, None).run(destination)
+            return self._results([keys, *terms], (size,), [to], write, None).run(destination)
 
         return Pending(run)
 

@@ -8,6 +8,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial, reduce
 from types import FunctionType
 
@@ -116,6 +117,9 @@ class Expressions(ABC):
         """With `may_wait`, the result may be `Pending`."""
         with self.at(node):
             check_sequence(value := self._evaluate(node))
+            if isinstance(value, lazy.Computed) and value.label == lazy.UNNAMED:
+                text = ast.unparse(node)
+                value = replace(value, label=text) if len(text) < 40 and "{" not in text else value
             return value.run(None) if isinstance(value, Pending) and not may_wait else value
 
     @contextmanager

@@ -194,7 +194,7 @@ class Host(Target):
         fits = compare(b, "lt", total, _MAX_BYTES)
         scalars.require(b, fits, _TOO_LARGE)
         valid = scalars.both(b, valid, fits)
-        sizes = tuple(scalars.select(b, valid, size, 0) for size in sizes)
+        sizes = tuple(n if lazy.is_one(n) else scalars.select(b, valid, n, 0) for n in sizes)
         to = ArrayType(element, (None,) * len(sizes))
         name = b.impure("memref.alloc", [index_name(b, x) for x in sizes], (to.mlir,))
         address = b.opaque("memref.extract_aligned_pointer_as_index", (name,), (to.mlir,))

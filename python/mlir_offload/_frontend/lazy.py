@@ -30,7 +30,7 @@ from .values import (
 from .writes import Moment
 
 MAX_UNROLLED = 16
-_UNNAMED = "(...)"
+UNNAMED = "(...)"
 
 At = Sequence[Value]
 Use = tuple[Hashable, Hashable]
@@ -200,7 +200,7 @@ def computed(
     return Computed(
         shape=tuple(shape),
         element=element,
-        label=_UNNAMED,
+        label=UNNAMED,
         recipe=recipe,
         read=read,
         uses=frozenset(used).union(*(uses(b, operand) for operand in aligned)),

@@ -180,7 +180,12 @@ def _call(function: Any, args: Any, keywords: dict[str, Any]) -> Any:
     out = keywords.get("out")
     out = out[0] if isinstance(out, tuple) else out
     keywords = {name: _plain(value) for name, value in keywords.items()}
-    result = function(*_plain(args), **keywords)
+    try:
+        result = function(*_plain(args), **keywords)
+    except Error:
+        raise
+    except ValueError as error:
+        raise here().error(KernelFault, str(error)) from None
     if not isinstance(out, Array):
         return result
     out[...] = result

@@ -9,7 +9,7 @@ from .search import FAMILIES, KINDS, generate, search
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m generators", description=__doc__)
-    parser.add_argument("kind", choices=[*KINDS, *FAMILIES], help="'kernels' mixes all but 'hosts'")
+    parser.add_argument("kind", choices=[*KINDS, *FAMILIES], help="'kernels' mixes the kernels")
     parser.add_argument("--seed", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100, help="the number of programs")
     parser.add_argument("--jobs", type=int, default=1, help="the number of processes")

@@ -30,6 +30,9 @@ _STEPS = [
     "for by in (4, 2, 1):\n    v += shuffle(v, by, '{mode}')",
     "if {uniform}:\n    v += np.int64(shuffle(np.float32(t), {c}, '{mode}'))",
     "v += {s}[t + m + B - 1]",
+    "v += subgroup.sum(v) - subgroup.max(v, 4) + lane_id() * subgroup_id()",
+    "v += np.int64(subgroup.ballot(v % 3)) + subgroup.all(v > {c})",
+    "{s}[{own}] = v\n{wait}\nv += {s}[1:].sum() + {s}.argmax()",
 ]
 _OWN = ["t", "t", "B - 1 - t", "2 * t", "2 * t + 1", "t + 1", "t + B"]
 _OTHER = [*_OWN, "(t + 1) % B", "t // 2", "t ^ 1", "0", "max(t - 1, 0)", "abs(int(v) % 1000) % B"]

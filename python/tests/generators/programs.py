@@ -132,7 +132,7 @@ def run(function, call, errors=mo.Error, resident=False):
 def expect(oracle, call):
     """The oracle's outcome, or None where the manual lets compiled code differ from Python."""
     try:
-        outcome = run(oracle, call, (mo.Error, IndexError, AssertionError))
+        outcome = run(oracle, call, (mo.Error, IndexError, ValueError, AssertionError))
     except (Excluded, ZeroDivisionError):
         return None
     return None if isinstance(getattr(outcome.error, "__cause__", 0), OverflowError) else outcome

@@ -11,7 +11,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 
-from . import arithmetic, blocks, dense, hosts, indices
+from . import arithmetic, blocks, dense, expressions, hosts, indices
 from .programs import Verdict, check
 
 FAMILIES = {
@@ -19,9 +19,13 @@ FAMILIES = {
     "arithmetic": arithmetic.generate,
     "blocks": blocks.generate,
     "dense": dense.generate,
+    "rows": expressions.rows,
     "hosts": hosts.generate,
+    "wholes": expressions.wholes,
 }
-KINDS = {"kernels": ["indices", "arithmetic", "indices", "blocks", "indices"] * 2 + ["dense"]}
+KINDS = {
+    "kernels": ["indices", "arithmetic", "indices", "blocks", "indices"] * 2 + ["dense", "rows"]
+}
 PATIENCE = 300
 """The seconds after which a program is taken to hang."""
 

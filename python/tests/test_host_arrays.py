@@ -1,0 +1,143 @@
+"""Expressions, reductions, scans, sorts and selections of arrays in host code, against NumPy."""
+
+import numpy as np
+import pytest
+from kernel_support import from_source
+
+from mlir_offload import Error, host
+
+rng = np.random.default_rng(0)
+
+
+def check(lines, *calls, interpret=False):
+    """Runs the lines as a host function of `x`, `y` and `out`, and as plain Python.
+
+    Those that start with `>` are results. Returns the function.
+    """
+    body = "".join(
+        f"    {line.replace('>', f'r{k} =', line[0] == '>')}\n" for k, line in enumerate(lines)
+    )
+    shown = {f"r{k}": line for k, line in enumerate(lines) if line[0] == ">"}
+    plain = from_source(f"def f(x: In, y: In, out: Out):\n{body}    return 0, {', '.join(shown)}\n")
+    compiled = host(opt_level=1, interpret=interpret)(plain)
+    for call in calls:
+        ours, theirs = ([each.copy() for each in call] for _ in range(2))
+        got = *compiled(*ours)[1:], ours[2]
+        with np.errstate(all="ignore"):
+            wanted = *plain(*theirs)[1:], theirs[2]
+        for text, a, b in zip([*shown.values(), "out"], got, wanted, strict=True):
+            assert np.shape(a) == np.shape(b) and getattr(a, "dtype", b.dtype) == b.dtype, text
+            np.testing.assert_allclose(a, b, 1e-6 * (b.dtype.kind in "fc"), err_msg=text)
+    return compiled
+
+
+def small(shape, dtype, least=-4):
+    """Sums of these are exact in any order."""
+    return rng.integers(least, 9, shape).astype(dtype)
+
+
+def vectors(dtype, *sizes, least=-4):
+    return [[small(size, dtype, least) for _ in range(3)] for size in sizes]
+
+
+@pytest.mark.parametrize("interpret", [False, True])
+def test_expressions(interpret):
+    lines = [
+        "out += np.dot(x, y) * x",
+        "out[1:] = out[:-1] - np.where(x[1:] > 0, y[1:], 2)",
+        "out[x < 0] = 7",
+        "> out.sum()",
+        "> x.argmin()",
+        "> (x - x.mean()).max()",
+        "> x[:5, None] * y[None, :3]",
+        "> y[abs(x).astype(np.int32) % len(y)]",
+    ]
+    check(lines, *vectors("f4", 1, 700), interpret=interpret)
+
+
+def test_reductions_along_an_axis():
+    lines = ["out[...] = x - x.max(axis=1, keepdims=True)", "> x.sum(axis=0)", "> x.argmax(axis=1)"]
+    lines += ["> x.argmax()", "> x @ y", "> x.T.var(0)", "> (x > y).all()"]
+    shapes = (1, 1), (3, 70), (70, 3)
+    check(lines, *([small(s, "i4"), small(s[1], "i4"), small(s, "i4")] for s in shapes))
+
+
+def test_a_number_stays_on_the_device_unless_the_host_needs_it():
+    text = "def f(r: In, x: Out):\n    a = 1 / np.dot(r, r)\n    {}\n"
+    x = np.ones(3)
+    for line, waits in ("x += a * r", False), ("return a", True):
+        module = host(from_source(text.format(line))).mlir(x, x)
+        assert ("memref.load" in module.rpartition("func.func")[2]) == waits
+
+
+@pytest.mark.parametrize("dtype", ["f4", "u1"])
+def test_scans_sorts_and_selections(dtype):
+    lines = [
+        "out[:] = np.sort(x)",
+        "> np.cumsum(x)",
+        "> np.maximum.accumulate(x * y)",
+        "> np.argsort(x, kind='stable')",
+        "> x[y > 3]",
+        "> np.nonzero(x)[0]",
+        "> np.searchsorted(out, y, side='right')",
+        "> np.bincount(x.astype(np.int32), minlength=3)",
+        "> np.bincount(y.astype(np.int32), x)",
+    ]
+    check(lines, *vectors(dtype, 1, 5000, least=0))
+
+
+def test_the_same_in_two_dimensions_and_when_empty():
+    lines = [
+        "np.cumsum(x, axis=0, out=out)",
+        "> x.cumsum()",
+        "> np.sort(x, axis=0)",
+        "> x[x > y]",
+        "> x[y[:, 0] > 2]",
+        "> np.nonzero(x)[1]",
+    ]
+    check(lines, *vectors("i8", (0, 3), (7, 40)))
+
+
+SEGMENTS = """
+    def then(f, g):
+        return f[0] * g[0], f[1] * g[0] + g[1]
+    MAPS = Combine(then, (1, 0))
+    def f(x: In, y: In, ends: In, kept: Out):
+        sums = scan(x, exclusive=True, segments=ends)
+        keys, values = sort(x, y, descending=True, segments=ends)
+        return sums, keys, values, scan((x, y), MAPS)[1], compact(y > 0, x, out=kept)
+"""
+
+
+@pytest.mark.parametrize("interpret", [False, True])
+def test_segments_and_combiners(interpret):
+    f = host(opt_level=1, interpret=interpret)(from_source(SEGMENTS))
+    x, y, kept = np.array([2, 3, 1, 3, 1]), np.array([1, 0, 3, 4, 0]), np.zeros(4, int)
+    *results, count = f(x, y, np.array([0, 1, 1, 5]), kept)
+    wanted = [[0, 0, 3, 4, 7], [2, 3, 3, 1, 1], [1, 0, 4, 3, 0], [1, 3, 6, 22, 22]]
+    assert [each.tolist() for each in results] == wanted
+    assert (count, kept.tolist()) == (3, [2, 1, 3, 0])
+    with pytest.raises(Error, match=r">:\d+:.*(segment|offset)"):
+        f(x, y, np.array([0, 3, 2, 5]), kept)
+    with pytest.raises(Error, match=r">:\d+:.*\b3\b"):
+        f(x, y, np.array([0, 5]), kept[:2])
+
+
+@pytest.mark.parametrize(
+    "line, message",
+    [
+        ("out += x[1:]", "'out' has size 4, but 'x[...]' has size 3"),
+        ("out += x / 2", "cannot take float64 in place"),
+        ("return x[:0].max()", "is empty, so it has no max"),
+        ("return x[x]", "index -1 is out of bounds for 'x'"),
+        ("return np.bincount(x)", "-1"),
+        ("return np.subtract.accumulate(x)", "if it is associative, use scan("),
+        ("out[x] = 1", "write the loop in a kernel"),
+        ("x.sort()", "'x' is an input"),
+    ],
+)
+def test_mistakes(line, message):
+    f = host(opt_level=0)(from_source(f"def f(x: In, out: Out):\n    {line}\n"))
+    with pytest.raises(Error, match=r">:2:") as caught:
+        f(np.arange(-1, 3), np.arange(4))
+    assert message in str(caught.value)
