@@ -37,6 +37,8 @@ public:
     }
   };
 
+  /// An index as a multiple of the counter, and the rest.
+  std::pair<int64_t, Linear> split(Value index) const;
   /// The key that all its accesses to the buffer have, if there is one.
   std::optional<Key> findKey(Value buffer) const;
   /// Whether the access moves to the next index of this dimension from one
@@ -55,8 +57,6 @@ public:
 private:
   explicit SharedLoop(scf::ForOp loop)
       : loop(loop), divergence(Divergence::alongLoop(loop)) {}
-  /// An index as a multiple of the counter, and the rest.
-  std::pair<int64_t, Linear> split(Value index) const;
 };
 
 /// Whether the op, or one within it, writes more than a thread's own memory.

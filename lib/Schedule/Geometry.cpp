@@ -128,8 +128,10 @@ static void shapeLaunch(Emitter &emit, KernelOp kernel, LaunchOp launch,
   SmallVector<Value> work =
       emitThreadCounts(emit, mapping, launch.getThreads());
   Value one = emit.index(1);
-  if (mapping.teams)
-    return sizeTeams(emit, launch, mapping, multiply(emit, work), grid, block);
+  if (mapping.teams) {
+    sizeTeams(emit, launch, mapping, multiply(emit, work), grid, block);
+    return foldGrid(emit, launch, 1, grid);
+  }
   if (mapping.flat)
     work = {multiply(emit, work), one, one};
   block = blocks ? emitBlock(emit, blocks, getNumAxes(kernel), work)

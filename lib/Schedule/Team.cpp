@@ -125,20 +125,25 @@ void Teams::run() {
   }
   Values counts = emitThreadCounts(emit, kernel);
   Value count = emit.mul(emit.mul(counts[0], counts[1]), counts[2]);
-  scf::ForOp groups =
-      emit.loop(emit.mul(emit.id<gpu::BlockIdOp>(0), teams), count,
-                emit.mul(emit.id<gpu::GridDimOp>(0), teams), [&](Value first) {
-                  Value number = emit.add(first, own),
-                        exists = emit.lt(number, count);
-                  if (across && plan.isUneven())
-                    emitUneven(team, first, number, exists);
-                  else
-                    emitThread(team, number, exists);
-                  // The next group uses the same workgroup memory.
-                  if (splits)
-                    gpu::BarrierOp::create(emit);
-                });
-  setUnrolling(groups, 1);
+  auto emitGroup = [&](Value first) {
+    Value number = emit.add(first, own), exists = emit.lt(number, count);
+    if (across && plan.isUneven())
+      emitUneven(team, first, number, exists);
+    else
+      emitThread(team, number, exists);
+  };
+  Value first = emit.mul(emit.id<gpu::BlockIdOp>(0), teams);
+  if (!Mapping::get(kernel).blocks.getMaxBlocks())
+    return emitGroup(first);
+  setUnrolling(emit.loop(first, count,
+                         emit.mul(emit.id<gpu::GridDimOp>(0), teams),
+                         [&](Value next) {
+                           emitGroup(next);
+                           // The next group uses the same workgroup memory.
+                           if (splits)
+                             gpu::BarrierOp::create(emit);
+                         }),
+               1);
 }
 
 static LogicalResult formTeams(KernelOp kernel, TeamAttr step) {
@@ -160,7 +165,7 @@ static LogicalResult formTeams(KernelOp kernel, TeamAttr step) {
   Mapping mapping = Mapping::get(kernel);
   mapping.blocks = emit.getAttr<DistributeAttr>(
       DenseI64ArrayAttr(), step.getThreads(), 0,
-      contains<ContributeOp>(old.get()) ? Hardware().summingBlocks : 1 << 30);
+      contains<ContributeOp>(old.get()) ? Hardware().summingBlocks : 0);
   mapping.teams = describeTeams(old.get(), plan, step);
   mapping.set(kernel);
   Teams(kernel, old, plan, step).run();

@@ -65,6 +65,63 @@ Values LoopTotals::emitCombine(Emitter &emit, ValueRange a,
   return results;
 }
 
+/// Whether a run's elements can be one vector, and the code before the loop can
+/// tell where they start.
+static bool canWiden(const SharedLoop &shared, const Access &access) {
+  Type element = access.memref.getType().getElementType();
+  auto isOutside = [&](Value value) {
+    return shared.loop.isDefinedOutsideOfLoop(value);
+  };
+  return isa<memref::LoadOp, memref::StoreOp>(access.op) &&
+         element.isSignlessIntOrIndexOrFloat() &&
+         llvm::is_contained({8U, 16U, 32U, 64U}, getLaneWidth(element)) &&
+         isa<BlockArgument>(getUnderlyingBuffer(access.memref)) &&
+         shared.sweepsRow(access) && isOutside(access.memref) &&
+         llvm::all_of(access.indices, [&](Value index) {
+           return llvm::all_of(shared.split(index).second.terms,
+                               [&](auto t) { return isOutside(t.first); });
+         });
+}
+
+/// A view of neighbouring elements.
+static Value emitRun(Emitter &emit, Value memref, ValueRange origin,
+                     int64_t width) {
+  auto source = cast<MemRefType>(memref.getType());
+  return SliceOp::create(emit,
+                         MemRefType::get(width, source.getElementType(),
+                                         MemRefLayoutAttrInterface(),
+                                         source.getMemorySpace()),
+                         memref, origin, emit.index(width),
+                         ArrayRef<int32_t>{int32_t(origin.size() - 1)});
+}
+
+/// Whether each such access starts at an aligned address. Null if there is
+/// none.
+static Value emitIsAligned(Emitter &emit, const SharedLoop &shared,
+                           const IRMapping &mapping) {
+  Value all;
+  for (const Access &access : shared.accesses) {
+    if (!canWiden(shared, access))
+      continue;
+    Values origin;
+    for (Value index : access.indices) {
+      auto [factor, rest] = shared.split(index);
+      Value sum = emit.index(rest.constant);
+      rest.terms.emplace_back(shared.loop.getLowerBound(), factor);
+      for (auto [atom, multiple] : rest.terms)
+        sum = emit.add(sum,
+                       emit.mul(emit.toIndex(mapping.lookup(atom)), multiple));
+      origin.push_back(sum);
+    }
+    Value memref = mapping.lookup(Value(access.memref)),
+          isDense = HasLayoutOp::create(emit, BufferLayout::UnitStride, memref),
+          starts = HasLayoutOp::create(emit, BufferLayout::Aligned,
+                                       emitRun(emit, memref, origin, 1));
+    all = emit.both(all ? emit.both(all, isDense) : isDense, starts);
+  }
+  return all;
+}
+
 namespace {
 /// Some runs of neighbouring iterations, op by op, so that all their loads are
 /// in flight at once. A run that does not exist repeats the first, but does not
@@ -72,7 +129,7 @@ namespace {
 class Round : Jammer {
 public:
   Round(Emitter &emit, const SharedLoop &shared, const IRMapping &mapping,
-        ValueRange starts, ValueRange exist, int64_t width);
+        ValueRange starts, ValueRange exist, int64_t width, bool isAligned);
   Values run(const LoopTotals &totals);
 
 private:
@@ -81,21 +138,20 @@ private:
   /// Copies the op for each iteration of a run, and gives all their results.
   Values copy(Operation *op, size_t run);
   void bind(Operation *op, size_t run, ValueRange results);
-  bool isWide(const Access &access) const;
-  Value emitSlice(const Access &access, size_t run, Value back);
-  void widen(const Access &access);
+  Values emitWide(const Access &access, size_t run);
 
   const SharedLoop &shared;
-  Values starts, exist;
+  Values exist;
   size_t width;
+  bool isAligned;
 };
 } // namespace
 
 Round::Round(Emitter &emit, const SharedLoop &shared, const IRMapping &mapping,
-             ValueRange starts, ValueRange exist, int64_t width)
+             ValueRange starts, ValueRange exist, int64_t width, bool isAligned)
     : Jammer(emit, std::vector<IRMapping>(starts.size() * width, mapping),
              shared.divergence),
-      shared(shared), starts(starts), exist(exist), width(width) {
+      shared(shared), exist(exist), width(width), isAligned(isAligned) {
   Value counter = shared.loop.getInductionVar(),
         first = mapping.lookup(shared.loop.getLowerBound()),
         step = mapping.lookup(shared.loop.getStep());
@@ -120,81 +176,31 @@ void Round::bind(Operation *op, size_t run, ValueRange results) {
     at(run, item).map(op->getResults(), results.slice(item * count, count));
 }
 
-bool Round::isWide(const Access &access) const {
-  Type element = access.memref.getType().getElementType();
-  return width > 1 && isa<memref::LoadOp, memref::StoreOp>(access.op) &&
-         element.isSignlessIntOrIndexOrFloat() &&
-         llvm::is_contained({8, 16, 32, 64}, getLaneWidth(element)) &&
-         isa<BlockArgument>(getUnderlyingBuffer(access.memref)) &&
-         shared.sweepsRow(access);
-}
-
-/// The elements of one run, or those that lie `back` before them.
-Value Round::emitSlice(const Access &access, size_t run, Value back) {
-  Values origin = llvm::map_to_vector(
-      access.indices, [&](Value index) { return at(run, 0).lookup(index); });
-  origin.back() = emit.sub(origin.back(), back);
-  MemRefType source = access.memref.getType();
-  return SliceOp::create(
-      emit,
-      MemRefType::get(int64_t(width), source.getElementType(),
-                      MemRefLayoutAttrInterface(), source.getMemorySpace()),
-      at(run, 0).lookup(Value(access.memref)), origin,
-      emit.index(int64_t(width)),
-      ArrayRef<int32_t>{int32_t(origin.size() - 1)});
-}
-
-/// One access for each run, if the loop's first run is aligned.
-void Round::widen(const Access &access) {
-  Operation *op = access.op;
-  emit.setLoc(op->getLoc());
+Values Round::emitWide(const Access &access, size_t run) {
   Type element = access.memref.getType().getElementType();
   auto type = VectorType::get(int64_t(width), element);
   uint64_t alignment = std::min<uint64_t>(width * getElementBytes(element), 16);
-  Value isAligned =
-      emit.both(HasLayoutOp::create(emit, BufferLayout::UnitStride,
-                                    threads[0].lookup(Value(access.memref))),
-                HasLayoutOp::create(emit, BufferLayout::Aligned,
-                                    emitSlice(access, 0, starts[0]))
-                    .getResult());
-  auto emitWide = [&](size_t run) {
-    Value slice = emitSlice(access, run, emit.index(0));
-    Values elements;
-    if (access.reads) {
-      auto load = vector::LoadOp::create(emit, type, slice, emit.index(0));
-      load.setAlignment(alignment);
-      for (size_t item = 0; item < width; ++item)
-        elements.push_back(
-            vector::ExtractOp::create(emit, load, int64_t(item)));
-      return elements;
-    }
+  emit.setLoc(access.op->getLoc());
+  Value slice = emitRun(
+      emit, at(run, 0).lookup(Value(access.memref)),
+      llvm::map_to_vector(access.indices,
+                          [&](Value i) { return at(run, 0).lookup(i); }),
+      int64_t(width));
+  Values elements;
+  if (access.reads) {
+    auto load = vector::LoadOp::create(emit, type, slice, emit.index(0));
+    load.setAlignment(alignment);
     for (size_t item = 0; item < width; ++item)
-      elements.push_back(at(run, item).lookup(op->getOperand(0)));
-    vector::StoreOp::create(
-        emit, vector::FromElementsOp::create(emit, type, elements), slice,
-        emit.index(0))
-        .setAlignment(alignment);
-    return Values();
-  };
-  size_t each = access.reads ? width : 0;
-  auto branch = scf::IfOp::create(
-      emit, SmallVector<Type>(starts.size() * each, element), isAligned,
-      /*addThenBlock=*/true, /*addElseBlock=*/true);
-  for (Block *block : {branch.thenBlock(), branch.elseBlock()}) {
-    OpBuilder::InsertionGuard guard(emit);
-    emit.setInsertionPointToEnd(block);
-    Values results;
-    for (size_t run = 0; run < starts.size(); ++run)
-      results.append(emitIf(
-          emit, access.reads ? emit.boolean(true) : exist[run],
-          [&] {
-            return block == branch.thenBlock() ? emitWide(run) : copy(op, run);
-          },
-          ValueRange()));
-    scf::YieldOp::create(emit, results);
+      elements.push_back(vector::ExtractOp::create(emit, load, int64_t(item)));
+    return elements;
   }
-  for (size_t run = 0; run < starts.size(); ++run)
-    bind(op, run, ValueRange(branch.getResults()).slice(run * each, each));
+  for (size_t item = 0; item < width; ++item)
+    elements.push_back(at(run, item).lookup(access.op->getOperand(0)));
+  vector::StoreOp::create(emit,
+                          vector::FromElementsOp::create(emit, type, elements),
+                          slice, emit.index(0))
+      .setAlignment(alignment);
+  return {};
 }
 
 bool Round::intercept(Operation *op) {
@@ -205,17 +211,20 @@ bool Round::intercept(Operation *op) {
       thread.map(op->getResult(0), thread.lookup(op->getOperand(1)));
     return true;
   }
-  if (std::optional<Access> access = getAccess(op); access && isWide(*access)) {
-    widen(*access);
-    return true;
-  }
-  if (!writesShared(op) ||
-      (isa<scf::ForOp, scf::IfOp>(op) && !divergence.splits(op)))
+  std::optional<Access> access = getAccess(op);
+  bool wide = isAligned && access && canWiden(shared, *access),
+       writes = writesShared(op);
+  if (!wide &&
+      (!writes || (isa<scf::ForOp, scf::IfOp>(op) && !divergence.splits(op))))
     return false;
-  Values first = copy(op, 0);
-  for (size_t run = 1; run < starts.size(); ++run)
-    bind(op, run,
-         emitIf(emit, exist[run], [&] { return copy(op, run); }, first));
+  Values first;
+  for (size_t run = 0; run < exist.size(); ++run) {
+    Values results = emitIf(
+        emit, writes ? exist[run] : emit.boolean(true),
+        [&] { return wide ? emitWide(*access, run) : copy(op, run); }, first);
+    bind(op, run, results);
+    first = run ? first : results;
+  }
   return true;
 }
 
@@ -225,7 +234,7 @@ Values Round::run(const LoopTotals &totals) {
   for (IRMapping &thread : threads)
     thread.map(shared.loop.getRegionIterArgs(), empty);
   jam(*shared.loop.getBody());
-  for (size_t run = 0; run < starts.size(); ++run) {
+  for (size_t run = 0; run < exist.size(); ++run) {
     Values own;
     for (size_t item = 0; item < width; ++item) {
       Values terms = totals.wrap(
@@ -251,7 +260,8 @@ Values offload::emitShare(Emitter &emit, const SharedLoop &shared,
   LoopTotals totals(shared, mapping);
   Values partials = totals.emitEmpty(emit);
   // Counts in runs.
-  auto emitRounds = [&](Value from, Value end, int64_t items, int64_t width) {
+  auto emitRounds = [&](Value from, Value end, int64_t items, int64_t width,
+                        bool isAligned) {
     auto loop =
         scf::ForOp::create(emit, from, end, emit.mul(lanes, items), partials);
     setUnrolling(loop, 1);
@@ -265,16 +275,35 @@ Values offload::emitShare(Emitter &emit, const SharedLoop &shared,
       starts.push_back(emit.mul(
           emit.select(exist.back(), run, loop.getInductionVar()), width));
     }
-    Values round =
-        Round(emit, shared, mapping, starts, exist, width).run(totals);
+    Values round = Round(emit, shared, mapping, starts, exist, width, isAligned)
+                       .run(totals);
     scf::YieldOp::create(
         emit, totals.emitCombine(emit, loop.getRegionIterArgs(), round));
-    partials = loop.getResults();
+    return Values(loop.getResults());
   };
   int64_t width = step.getWidth();
   Value runs = emit.div(trips, width);
-  emitRounds(lane, runs, step.getItems(), width);
+  auto emitMain = [&](bool isAligned) {
+    return emitRounds(lane, runs, step.getItems(), width, isAligned);
+  };
+  Value isAligned = width > 1 ? emitIsAligned(emit, shared, mapping) : nullptr;
+  if (isAligned) {
+    // A lane without work may have no addresses to test.
+    auto branch =
+        scf::IfOp::create(emit, ValueRange(partials).getTypes(),
+                          emit.select(emit.gt(runs, 0), isAligned, 0),
+                          /*addThenBlock=*/true, /*addElseBlock=*/true);
+    OpBuilder::InsertionGuard guard(emit);
+    for (Block *block : {branch.thenBlock(), branch.elseBlock()}) {
+      emit.setInsertionPointToEnd(block);
+      scf::YieldOp::create(emit, emitMain(block == branch.thenBlock()));
+    }
+    partials = branch.getResults();
+  } else {
+    partials = emitMain(false);
+  }
   if (width > 1)
-    emitRounds(emit.add(emit.mul(runs, width), lane), trips, 1, 1);
+    partials =
+        emitRounds(emit.add(emit.mul(runs, width), lane), trips, 1, 1, false);
   return partials;
 }

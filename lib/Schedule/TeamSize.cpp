@@ -174,7 +174,8 @@ int64_t offload::countTeamOps(KernelOp kernel, const TeamPlan &plan,
                               TeamAttr step) {
   int64_t ops = countOps(kernel);
   for (const SharedLoop &shared : plan.getLoops())
-    ops += countOps(shared.loop) * step.getItems() * step.getWidth() +
+    ops += countOps(shared.loop) * step.getItems() * step.getWidth() *
+               (step.getWidth() > 1 ? 2 : 1) +
            40 * int64_t(shared.totals.size());
   return plan.isUneven() ? 3 * ops : ops;
 }
@@ -231,8 +232,9 @@ void offload::sizeTeams(Emitter &emit, LaunchOp launch, const Mapping &mapping,
       emit.max(emit.min(fewest, emit.div(most, lanes)), emit.div(usual, lanes));
   block[!byRows] = lanes;
   block[byRows] = count;
-  grid[0] =
-      emit.min(emit.ceilDiv(owners, count), mapping.blocks.getMaxBlocks());
+  grid[0] = emit.ceilDiv(owners, count);
+  if (int64_t most = mapping.blocks.getMaxBlocks())
+    grid[0] = emit.min(grid[0], most);
   if (!teams.getSplitBytes())
     return;
   Value parts =
