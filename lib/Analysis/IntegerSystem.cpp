@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/IntegerSystem.h"
+#include "mlir/Analysis/Presburger/Simplex.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -63,6 +64,12 @@ Expr IntegerSystem::evaluate(AffineExpr expr, ArrayRef<Expr> dims) {
   default:
     return floorDiv(lhs, rhs);
   }
+}
+
+bool IntegerSystem::isEmpty() const {
+  // The polyhedron's own test eliminates variables, which can take minutes.
+  presburger::IntegerPolyhedron set = build();
+  return presburger::Simplex(set).isEmpty() || set.isIntegerEmpty();
 }
 
 presburger::IntegerPolyhedron IntegerSystem::build(unsigned numSymbols) const {

@@ -41,6 +41,7 @@ public:
 
   /// The last `numSymbols` variables become symbols.
   presburger::IntegerPolyhedron build(unsigned numSymbols = 0) const;
+  bool isEmpty() const;
 
 private:
   unsigned numVariables = 0;

@@ -4,7 +4,10 @@
 #ifndef OFFLOAD_LIB_ANALYSIS_LOOPS_H
 #define OFFLOAD_LIB_ANALYSIS_LOOPS_H
 
+#include "Analysis/Linear.h"
+#include "Dialect/Emitter.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
 
 namespace mlir::offload {
 
@@ -14,6 +17,14 @@ inline scf::ForOp getCountedLoop(Value value) {
   scf::ForOp loop = scf::getForInductionVarOwner(value);
   return loop && loop.getInductionVar() == value ? loop : nullptr;
 }
+
+/// An index as a multiple of the loop's counter, and the rest.
+std::pair<int64_t, Linear> splitIndex(scf::ForOp loop, Value index);
+/// Whether all that the sum needs is defined outside the loop.
+bool isKnownBefore(scf::ForOp loop, const Linear &sum);
+/// The index in the first iteration, if its rest is known before the loop.
+Value emitFirstIndex(Emitter &emit, scf::ForOp loop, Value index,
+                     const IRMapping &mapping = {});
 
 } // namespace mlir::offload
 

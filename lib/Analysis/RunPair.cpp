@@ -63,7 +63,7 @@ Expr RunPair::evaluateIndex(Value index, unsigned run) {
 bool RunPair::isAtLeast(const Expr &expr, const Expr &least) const {
   IntegerSystem below = system;
   below.requireLT(expr, least);
-  return below.build().isEmpty();
+  return below.isEmpty();
 }
 
 void RunPair::assume(const Fact &fact, unsigned run) {

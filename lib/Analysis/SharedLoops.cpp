@@ -5,6 +5,7 @@
 #include "Analysis/Combiners.h"
 #include "Analysis/Kernels.h"
 
+#include "Analysis/Loops.h"
 #include "Dialect/Values.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -105,30 +106,12 @@ static bool isFixed(scf::ForOp loop, Value value, unsigned depth = 0) {
               }));
 }
 
-std::pair<int64_t, Linear> SharedLoop::split(Value index) const {
-  Linear rest = Linear::of(index);
-  int64_t factor = 0;
-  Value counter = loop.getInductionVar();
-  for (auto [atom, multiple] : Linear(rest).terms) {
-    Operation *cast = atom.getDefiningOp();
-    bool widens = !loop.getUnsignedCmp() &&
-                  isa_and_nonnull<arith::IndexCastOp, arith::ExtSIOp>(cast) &&
-                  cast->getOperand(0) == counter &&
-                  getIntegerWidth(counter) <= 64;
-    if (atom != counter && !widens)
-      continue;
-    factor += multiple;
-    rest = rest - Linear::atom(atom) * multiple;
-  }
-  return {factor, rest};
-}
-
 bool SharedLoop::sweeps(const Access &access, size_t dimension) const {
   if (getConstantIntValue(loop.getStep()) != 1 ||
       divergence.varies(access.memref))
     return false;
   for (auto [dim, index] : llvm::enumerate(access.indices)) {
-    auto [factor, rest] = split(index);
+    auto [factor, rest] = splitIndex(loop, index);
     if (factor != (dim == dimension) ||
         llvm::any_of(rest.terms,
                      [&](auto term) { return divergence.varies(term.first); }))
@@ -147,7 +130,7 @@ std::optional<SharedLoop::Key> SharedLoop::findKey(Value buffer) const {
       continue;
     SmallVector<Key, 1> keys;
     for (auto [dim, index] : llvm::enumerate(access.indices)) {
-      auto [factor, rest] = split(index);
+      auto [factor, rest] = splitIndex(loop, index);
       Key key = {access.memref, dim, factor, rest};
       bool isOneToOne =
           factor % 2 || (factor && std::abs(factor) <= most && step <= most);

@@ -37,8 +37,6 @@ public:
     }
   };
 
-  /// An index as a multiple of the counter, and the rest.
-  std::pair<int64_t, Linear> split(Value index) const;
   /// The key that all its accesses to the buffer have, if there is one.
   std::optional<Key> findKey(Value buffer) const;
   /// Whether the access moves to the next index of this dimension from one

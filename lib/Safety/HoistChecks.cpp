@@ -28,10 +28,9 @@ namespace {
 
 /// What the proofs say of a kernel's checks.
 struct Verdicts {
-  SmallVector<InBoundsOp> needless, exact, guarded;
+  SmallVector<InBoundsOp> needless, exact, guarded, staying;
   /// For each exact check, its `Extremes`; then whether the guarded ones pass.
   SmallVector<Value> results;
-  bool anyStays = false;
 };
 
 /// A fused launch, and the kernels of its parts but the first.
@@ -94,6 +93,35 @@ static SmallVector<unsigned> findOpenStrides(KernelOp kernel) {
   return open;
 }
 
+/// If each iteration of its loop makes the check, at the next index, makes one
+/// before the loop that fails in the same way.
+static bool checkBeforeLoop(InBoundsOp check) {
+  auto loop = dyn_cast<scf::ForOp>(check->getParentOp());
+  if (!loop || getConstantIntValue(loop.getStep()) != 1 ||
+      getIntegerWidth(loop.getInductionVar()) > 64 ||
+      !loop.isDefinedOutsideOfLoop(check.getSize()) ||
+      contains<gpu::PrintfOp>(loop))
+    return false;
+  auto [factor, rest] = splitIndex(loop, check.getIndex());
+  if (factor != 1 || !isKnownBefore(loop, rest))
+    return false;
+  Emitter emit(check.getLoc(), loop);
+  Value trips =
+      emit.convert(emit.countTrips(loop.getLowerBound(), loop.getUpperBound(),
+                                   loop.getStep(), loop.getUnsignedCmp()),
+                   emit.getIndexType(), /*isSigned=*/false);
+  Value first = emitFirstIndex(emit, loop, check.getIndex()),
+        size = check.getSize();
+  Value isInside = emit.both(emit.ge(first, 0), emit.lt(first, size)),
+        further = arith::MinUIOp::create(emit, emit.sub(trips, 1),
+                                         emit.sub(size, first));
+  Value last = emit.select(isInside, emit.add(first, further), first);
+  emit.ifThen(emit.negate(emit.eq(trips, 0)), [&] {
+    InBoundsOp::create(emit, last, size, check.getSubjectAttr());
+  });
+  return true;
+}
+
 Verdicts HoistChecks::judge(KernelOp kernel, ArrayRef<LaunchOp> launches,
                             LaunchBounds &bounds) {
   bool listsAreWhole = llvm::none_of(
@@ -125,7 +153,7 @@ Verdicts HoistChecks::judge(KernelOp kernel, ArrayRef<LaunchOp> launches,
     } else {
       ++numLeft;
       say(remarkMissed, "stays in the kernel: the host cannot bound the index");
-      verdicts.anyStays = true;
+      verdicts.staying.push_back(check);
     }
   });
   verdicts.results.push_back(guard);
@@ -187,7 +215,7 @@ void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
   defineConversions(kernel);
   LaunchBounds bounds(kernel);
   Verdicts verdicts = judge(kernel, launches, bounds);
-  if (verdicts.anyStays || contains<RequireOp>(kernel))
+  if (!verdicts.staying.empty() || contains<RequireOp>(kernel))
     failing.insert(kernel.getNameAttr());
   SmallVector<unsigned> open = findOpenStrides(kernel);
   // A stride that is plainly not 1 must not cost the faster version.
@@ -227,6 +255,9 @@ void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
   for (InBoundsOp check :
        llvm::concat<InBoundsOp>(verdicts.needless, verdicts.exact))
     remove(check);
+  for (InBoundsOp check : verdicts.staying)
+    if (checkBeforeLoop(check))
+      remove(check);
   preventWrapping(kernel);
 
   advanceTo(kernel, Stage::Hoisted);

@@ -294,11 +294,10 @@ TeamAttr Chooser::findTeams() {
     }
   }
   bool byRows = along > across || (plan.isUneven() && !across);
-  int64_t items = byRows ? 4 : 8,
-          width = byRows && along && !plan.isUneven()
-                      ? int64_t(llvm::bit_floor(uint64_t(std::clamp<int64_t>(
-                            hardware.vectorBytes / widest, 1, 8))))
-                      : 1;
+  int64_t items = byRows ? 4 : 1, width = byRows ? 1 : 8;
+  if (byRows && along && !plan.isUneven())
+    width = int64_t(llvm::bit_floor(
+        uint64_t(std::clamp<int64_t>(hardware.vectorBytes / widest, 1, 8))));
   while (items * width > 1 && items * width * ops > maxJammedOps / 2)
     (items > 1 ? items : width) /= 2;
   // A large block leaves a thread few registers.
@@ -322,6 +321,9 @@ Choice Chooser::forBlocks() {
   if (TeamAttr teams = allowed.teams && isOpen ? findTeams() : nullptr) {
     choice.thin = choice.steps;
     choice.thin.push_back(teams);
+    // Left alone, ptxas saves registers by starting fewer loads at once.
+    choice.thin.push_back(OccupancyAttr::get(
+        kernel.getContext(), std::max<int64_t>(512 / teams.getThreads(), 1)));
     if (allowed.earlyStart && hardware.startsEarly)
       choice.thin.push_back(EarlyStartAttr::get(kernel.getContext()));
     if (teams.getLayout() == TeamLayout::Rows) {

@@ -68,6 +68,21 @@ void Jammer::jamBranch(scf::IfOp branch) {
   scatter(branch.getResults(), copy.getResults());
 }
 
+/// One branch for all the threads keeps their accesses together.
+void Jammer::jamCheck(InBoundsOp check) {
+  emit.setLoc(check.getLoc());
+  Value passes = emit.boolean(true);
+  for (IRMapping &thread : threads)
+    passes = emit.both(
+        passes, emit.createOrFold<arith::CmpIOp>(
+                    arith::CmpIPredicate::ult, thread.lookup(check.getIndex()),
+                    emit.max(thread.lookup(check.getSize()), 0)));
+  emit.ifThen(emit.negate(passes), [&] {
+    for (IRMapping &thread : threads)
+      emit.clone(*check, thread);
+  });
+}
+
 void Jammer::jam(Block &block) {
   for (Operation &op : block.without_terminator()) {
     if (intercept(&op))
@@ -80,6 +95,9 @@ void Jammer::jam(Block &block) {
               gather(loop.getInitArgs()));
     } else if (auto branch = dyn_cast<scf::IfOp>(op); branch && together) {
       jamBranch(branch);
+    } else if (auto check = dyn_cast<InBoundsOp>(op);
+               check && threads.size() > 1) {
+      jamCheck(check);
     } else if (!op.getNumRegions() && op.getNumResults() &&
                !divergence.varies(op.getResult(0))) {
       emitUnlessBound(emit, op, threads[0]);

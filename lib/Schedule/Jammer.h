@@ -43,6 +43,7 @@ protected:
 private:
   void jamBlock(Block &from, Block &to);
   void jamBranch(scf::IfOp branch);
+  void jamCheck(InBoundsOp check);
 };
 
 } // namespace mlir::offload

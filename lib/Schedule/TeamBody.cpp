@@ -124,9 +124,11 @@ void TeamBody::emitShared(const SharedLoop &shared, Value mask) {
   bool toAll = llvm::any_of(loop.getResults(),
                             [&](Value total) { return plan.isForAll(total); });
   LoopTotals totals(shared, mapping);
-  Values values = exchange.combineLanes(
-      team, totals, emitShare(emit, shared, mapping, step, trips, lane, lanes),
-      toAll);
+  Values values =
+      exchange.combineLanes(team, totals,
+                            emitShare(emit, shared, mapping, step, trips, lane,
+                                      lanes, plan.keepsPlaces()),
+                            toAll);
   if (team.parts) {
     values = exchange.combineParts(team, totals, values, toAll);
     goesOn = emit.both(goesOn, values.pop_back_val());

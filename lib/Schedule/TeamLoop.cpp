@@ -6,6 +6,7 @@
 #include "Schedule/Folds.h"
 #include "Schedule/Jammer.h"
 
+#include "Analysis/Loops.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -69,17 +70,15 @@ Values LoopTotals::emitCombine(Emitter &emit, ValueRange a,
 /// tell where they start.
 static bool canWiden(const SharedLoop &shared, const Access &access) {
   Type element = access.memref.getType().getElementType();
-  auto isOutside = [&](Value value) {
-    return shared.loop.isDefinedOutsideOfLoop(value);
-  };
   return isa<memref::LoadOp, memref::StoreOp>(access.op) &&
          element.isSignlessIntOrIndexOrFloat() &&
          llvm::is_contained({8U, 16U, 32U, 64U}, getLaneWidth(element)) &&
          isa<BlockArgument>(getUnderlyingBuffer(access.memref)) &&
-         shared.sweepsRow(access) && isOutside(access.memref) &&
+         shared.sweepsRow(access) &&
+         shared.loop.isDefinedOutsideOfLoop(access.memref) &&
          llvm::all_of(access.indices, [&](Value index) {
-           return llvm::all_of(shared.split(index).second.terms,
-                               [&](auto t) { return isOutside(t.first); });
+           return isKnownBefore(shared.loop,
+                                splitIndex(shared.loop, index).second);
          });
 }
 
@@ -103,16 +102,9 @@ static Value emitIsAligned(Emitter &emit, const SharedLoop &shared,
   for (const Access &access : shared.accesses) {
     if (!canWiden(shared, access))
       continue;
-    Values origin;
-    for (Value index : access.indices) {
-      auto [factor, rest] = shared.split(index);
-      Value sum = emit.index(rest.constant);
-      rest.terms.emplace_back(shared.loop.getLowerBound(), factor);
-      for (auto [atom, multiple] : rest.terms)
-        sum = emit.add(sum,
-                       emit.mul(emit.toIndex(mapping.lookup(atom)), multiple));
-      origin.push_back(sum);
-    }
+    Values origin = llvm::map_to_vector(access.indices, [&](Value index) {
+      return emitFirstIndex(emit, shared.loop, index, mapping);
+    });
     Value memref = mapping.lookup(Value(access.memref)),
           isDense = HasLayoutOp::create(emit, BufferLayout::UnitStride, memref),
           starts = HasLayoutOp::create(emit, BufferLayout::Aligned,
@@ -256,7 +248,7 @@ Values Round::run(const LoopTotals &totals) {
 
 Values offload::emitShare(Emitter &emit, const SharedLoop &shared,
                           const IRMapping &mapping, TeamAttr step, Value trips,
-                          Value lane, Value lanes) {
+                          Value lane, Value lanes, bool keepsPlaces) {
   LoopTotals totals(shared, mapping);
   Values partials = totals.emitEmpty(emit);
   // Counts in runs.
@@ -264,6 +256,7 @@ Values offload::emitShare(Emitter &emit, const SharedLoop &shared,
                         bool isAligned) {
     auto loop =
         scf::ForOp::create(emit, from, end, emit.mul(lanes, items), partials);
+    loop.setUnsignedCmp(true);
     setUnrolling(loop, 1);
     OpBuilder::InsertionGuard guard(emit);
     loop.getBody()->clear();
@@ -282,9 +275,17 @@ Values offload::emitShare(Emitter &emit, const SharedLoop &shared,
     return Values(loop.getResults());
   };
   int64_t width = step.getWidth();
-  Value runs = emit.div(trips, width);
-  auto emitMain = [&](bool isAligned) {
-    return emitRounds(lane, runs, step.getItems(), width, isAligned);
+  // These iterations can be counted in 32 bits.
+  Value runs = emit.div(emit.min(trips, int64_t(1) << 31), width);
+  // The order of a rounded sum must not depend on where its terms lie.
+  keepsPlaces |= llvm::any_of(shared.totals, [](SharedLoop::Total total) {
+    return total.combine || rounds(total.kind);
+  });
+  auto emitMain = [&](bool isAligned, bool sideBySide) {
+    return sideBySide
+               ? emitRounds(lane, emit.mul(runs, width),
+                            step.getItems() * width, 1, false)
+               : emitRounds(lane, runs, step.getItems(), width, isAligned);
   };
   Value isAligned = width > 1 ? emitIsAligned(emit, shared, mapping) : nullptr;
   if (isAligned) {
@@ -296,14 +297,15 @@ Values offload::emitShare(Emitter &emit, const SharedLoop &shared,
     OpBuilder::InsertionGuard guard(emit);
     for (Block *block : {branch.thenBlock(), branch.elseBlock()}) {
       emit.setInsertionPointToEnd(block);
-      scf::YieldOp::create(emit, emitMain(block == branch.thenBlock()));
+      scf::YieldOp::create(emit, block == branch.thenBlock()
+                                     ? emitMain(true, false)
+                                     : emitMain(false, !keepsPlaces));
     }
     partials = branch.getResults();
   } else {
-    partials = emitMain(false);
+    partials = emitMain(false, false);
   }
-  if (width > 1)
-    partials =
-        emitRounds(emit.add(emit.mul(runs, width), lane), trips, 1, 1, false);
+  partials =
+      emitRounds(emit.add(emit.mul(runs, width), lane), trips, 1, 1, false);
   return partials;
 }

@@ -32,10 +32,11 @@ private:
 Value emitFiller(Emitter &emit, Type type);
 
 /// Runs the iterations below `trips` that fall to one of `lanes`, and gives its
-/// partial results. Equal loops give a lane the same iterations.
+/// partial results. With `keepsPlaces`, equal loops give a lane the same
+/// iterations.
 Values emitShare(Emitter &emit, const SharedLoop &shared,
                  const IRMapping &mapping, TeamAttr step, Value trips,
-                 Value lane, Value lanes);
+                 Value lane, Value lanes, bool keepsPlaces);
 
 } // namespace mlir::offload
 

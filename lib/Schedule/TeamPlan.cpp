@@ -149,15 +149,16 @@ struct Touch {
   scf::ForOp loop;
   std::optional<SharedLoop::Key> key;
 
-  bool conflicts(Touch &other) {
-    if (region != other.region || !(writes || other.writes) ||
-        (byLeader && other.byLeader))
-      return false;
-    // Equal loops give each lane the same iterations.
-    return !key || !(key == other.key) ||
-           loop.getUnsignedCmp() != other.loop.getUnsignedCmp() ||
-           !llvm::equal(loop->getOperands().take_front(3),
-                        other.loop->getOperands().take_front(3));
+  bool meets(const Touch &other) const {
+    return region == other.region && (writes || other.writes) &&
+           !(byLeader && other.byLeader);
+  }
+  /// Equal loops can give each lane the same iterations.
+  bool matches(Touch &other) {
+    return key && key == other.key &&
+           loop.getUnsignedCmp() == other.loop.getUnsignedCmp() &&
+           llvm::equal(loop->getOperands().take_front(3),
+                       other.loop->getOperands().take_front(3));
   }
 };
 } // namespace
@@ -192,8 +193,14 @@ void TeamPlan::findBarriers() {
                      shared ? shared->loop : nullptr,
                      shared ? shared->findKey(region) : std::nullopt});
     for (Touch &touch : own)
-      if (llvm::any_of(recent, [&](Touch &t) { return t.conflicts(touch); }))
-        barriers.insert(unit);
+      for (Touch &earlier : recent) {
+        if (!earlier.meets(touch))
+          continue;
+        if (earlier.matches(touch))
+          keepsKeys = true;
+        else
+          barriers.insert(unit);
+      }
     // A loop that encloses may not run at all, and nor may its barriers.
     if (waitsAt(unit) && !unit->getParentOfType<scf::ForOp>())
       recent.clear();

@@ -31,6 +31,9 @@ public:
   bool isForAll(Value value) const { return needed.contains(value); }
   /// Whether the lanes must meet before this unit or terminator.
   bool waitsAt(Operation *op) const { return barriers.contains(op); }
+  /// Whether they need not meet only because a lane finds its own elements
+  /// again.
+  bool keepsPlaces() const { return keepsKeys; }
   /// Whether there is one shared loop, which runs once and after no effect, and
   /// the lanes never meet. Several teams may then start the same thread.
   bool canRestart() const { return restarts; }
@@ -51,7 +54,7 @@ private:
   std::vector<Operation *> units;
   DenseSet<Operation *> enclosing, forAll, barriers;
   DenseSet<Value> needed;
-  bool onlyShort = false, restarts = false, uneven = false;
+  bool onlyShort = false, restarts = false, uneven = false, keepsKeys = false;
 };
 
 } // namespace mlir::offload

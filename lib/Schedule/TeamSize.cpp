@@ -214,8 +214,9 @@ void offload::sizeTeams(Emitter &emit, LaunchOp launch, const Mapping &mapping,
   Value most = emit.index(step.getThreads()),
         usual = emit.min(most, usualThreads);
   // The lanes that have a round of work each, and those that fill the device.
-  Value busy = emit.ceilDiv(emitLength(emit, launch, teams, owners),
-                            step.getItems() * step.getWidth()),
+  Value busy = emit.ceilDiv(
+            emit.div(emitLength(emit, launch, teams, owners), step.getWidth()),
+            step.getItems()),
         wanted = emit.ceilDiv(emit.index(residentThreads * 3 / 4), owners);
   // Neighbouring columns fill a subgroup's access.
   Value fewest = byRows ? emit.index(1) : fit(owners, emit.index(shuffleLanes));

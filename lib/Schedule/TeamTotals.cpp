@@ -7,6 +7,7 @@
 #include "Schedule/Folds.h"
 #include "Schedule/Step.h"
 #include "Schedule/Totals.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -84,24 +85,32 @@ Values Exchange::combineLanes(const Team &team, const LoopTotals &totals,
                               Values values, bool toAll) {
   if (values.empty())
     return values;
-  for (int64_t bit = 1; bit < shuffleLanes; bit *= 2) {
-    auto swap = [&] {
-      Values own = values, others;
-      for (Value value : values)
-        others.push_back(emitSwap(emit, value, emit.index(bit)).first);
-      // Both lanes then round alike, whatever the combiner.
-      if (totals.isFlagged()) {
-        Value isFirst = emit.eq(emit.both(place, bit), 0);
-        for (auto [a, b] : llvm::zip(own, others))
-          std::tie(a, b) =
-              std::pair(emit.select(isFirst, a, b), emit.select(isFirst, b, a));
-      }
-      return totals.emitCombine(emit, own, others);
-    };
-    values =
-        emitIf(emit, emit.both(emit.le(team.low, bit), emit.gt(team.high, bit)),
-               swap, values);
+  auto log = [&](Value power) -> Value {
+    return math::CountTrailingZerosOp::create(
+        emit, emit.convert(emit.min(power, shuffleLanes), emit.getI32Type()));
+  };
+  Value one = emit.constant(emit.getI32Type(), 1);
+  auto loop =
+      scf::ForOp::create(emit, log(team.low), log(team.high), one, values);
+  if (!getConstantIntValue(team.high))
+    setUnrolling(loop, 1);
+  {
+    OpBuilder::InsertionGuard guard(emit);
+    emit.setInsertionPointToEnd(loop.getBody());
+    Value bit = arith::ShLIOp::create(emit, one, loop.getInductionVar());
+    Values own(loop.getRegionIterArgs()), others;
+    for (Value value : own)
+      others.push_back(emitSwap(emit, value, bit).first);
+    // Both lanes then round alike, whatever the combiner.
+    if (totals.isFlagged()) {
+      Value isFirst = emit.eq(emit.both(place, emit.toIndex(bit)), 0);
+      for (auto [a, b] : llvm::zip(own, others))
+        std::tie(a, b) =
+            std::pair(emit.select(isFirst, a, b), emit.select(isFirst, b, a));
+    }
+    scf::YieldOp::create(emit, totals.emitCombine(emit, own, others));
   }
+  values = loop.getResults();
   return emitIf(
       emit, emit.gt(team.high, emit.max(team.low, shuffleLanes)),
       [&] { return combineSubgroups(team, totals, values, toAll); }, values);

@@ -4,6 +4,7 @@
 #include "Target/Codegen.h"
 
 #include "Target/LargeFunctions.h"
+#include "Target/Narrowing.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/Analysis/CFG.h"
@@ -135,8 +136,12 @@ void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
   runPasses(module, machine, optLevel, [&](llvm::PassBuilder &builder) {
     using Level = llvm::OptimizationLevel;
     const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
-    return builder.buildPerModuleDefaultPipeline(
-        levels[std::min(optLevel, 3u)]);
+    llvm::ModulePassManager passes =
+        builder.buildPerModuleDefaultPipeline(levels[std::min(optLevel, 3u)]);
+    if (optLevel > 1 && machine.getTargetTriple().isGPU())
+      passes.addPass(
+          llvm::createModuleToFunctionPassAdaptor(NarrowArithmetic()));
+    return passes;
   });
 }
 
