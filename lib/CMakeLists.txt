@@ -36,6 +36,16 @@ set_source_files_properties(Target/Toolchain.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
   "OFFLOAD_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";OFFLOAD_LLVM_VERSION=\"${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR}\";OFFLOAD_LLVM_LIBRARIES=\"${LLVM_LIBRARY_DIR}\"")
 
+# The kernels of the array ops are text that the compiler fills in and parses.
+set(kernels "${CMAKE_CURRENT_BINARY_DIR}/ArrayKernels")
+file(GLOB kernel_sources CONFIGURE_DEPENDS Arrays/Kernels/*.mlir)
+add_custom_command(OUTPUT "${kernels}.inc"
+  COMMAND "${CMAKE_COMMAND}" -E cat ${kernel_sources} > "${kernels}.txt"
+  COMMAND "${CMAKE_COMMAND}" "-DINPUT=${kernels}.txt" "-DOUTPUT=${kernels}.inc"
+    -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+  DEPENDS ${kernel_sources} VERBATIM)
+target_sources(MLIROffload PRIVATE "${kernels}.inc")
+
 # The omptarget runtime is bitcode that the compiler links into each module.
 set(shim "${CMAKE_CURRENT_BINARY_DIR}/OmpTargetShim")
 file(GLOB shim_sources ABI/*.h Runtime/Core/*.h Runtime/OmpTarget/*)

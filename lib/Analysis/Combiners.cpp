@@ -55,6 +55,13 @@ Value offload::emitIdentity(Emitter &emit, Kind kind, Type type) {
       type);
 }
 
+Value offload::emitIdentity(Emitter &emit, CombineAttr combine, Type type) {
+  if (auto parts = dyn_cast<ArrayAttr>(combine.getIdentity()))
+    return complex::ConstantOp::create(emit, type, parts);
+  return arith::ConstantOp::create(emit,
+                                   cast<TypedAttr>(combine.getIdentity()));
+}
+
 Value offload::emitCombine(Emitter &emit, Kind kind, Value a, Value b) {
   return arith::getReductionOp(kind, emit, emit.getLoc(), a, b);
 }
@@ -150,11 +157,8 @@ Values Reduction::emitIdentity(Emitter &emit) const {
     else if (!combine)
       values.push_back(
           cast<CombinerAttrInterface>(custom).emitIdentity(emit, type));
-    else if (auto parts = dyn_cast<ArrayAttr>(combine.getIdentity()))
-      values.push_back(complex::ConstantOp::create(emit, type, parts));
     else
-      values.push_back(arith::ConstantOp::create(
-          emit, cast<TypedAttr>(combine.getIdentity())));
+      values.push_back(offload::emitIdentity(emit, combine, type));
   }
   return values;
 }

@@ -26,6 +26,7 @@ Values fromKey(Emitter &emit, Value key, ValueRange sizes);
 
 /// The value that leaves any other unchanged, and the op itself.
 Value emitIdentity(Emitter &emit, arith::AtomicRMWKind kind, Type type);
+Value emitIdentity(Emitter &emit, CombineAttr combine, Type type);
 Value emitCombine(Emitter &emit, arith::AtomicRMWKind kind, Value a, Value b);
 
 /// The kind of an associative op on two scalars, whatever its rounding.

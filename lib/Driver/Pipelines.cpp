@@ -131,13 +131,13 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
                createConvertParallelToOffloadPass({options.autoThreshold}));
            pm.addPass(createLowerAsyncPass());
          }
-         pm.addPass(createExpandArrayOpsPass(
-             {targets, options.emulateGPU, options.runtime, options.sanitize}));
          pm.addPass(createPrepareKernelsPass());
          pm.addPass(createCheckKernelsPass());
        }},
       {"2", "planned",
        [=, &options](OpPassManager &pm) {
+         pm.addPass(createExpandArrayOpsPass(
+             {targets, options.emulateGPU, options.runtime, options.sanitize}));
          if (isOn("fusion", 3))
            pm.addPass(createFuseLaunchesPass());
          pm.addPass(createPlanLaunchesPass());

@@ -49,6 +49,27 @@ static LogicalResult checkSignature(KernelOp kernel, const Reduction &reduction,
   return success();
 }
 
+LogicalResult offload::preparePure(func::FuncOp function, StringRef role,
+                                   Inliner &inliner, SymbolTable &symbols) {
+  if (failed(inliner.run(function)))
+    return failure();
+  defineArithmetic(function);
+  WalkResult result = function.getBody().walk([&](Operation *op) -> WalkResult {
+    if (isa<func::ReturnOp>(op))
+      return success();
+    if (!isMemoryEffectFree(op) ||
+        isa<gpu::GPUDialect, memref::MemRefDialect, OffloadDialect>(
+            op->getDialect()))
+      return emitError(op->getLoc())
+             << "the " << role << " @" << function.getName() << " cannot use '"
+             << op->getName()
+             << "': it runs in any grouping and on any thread, so it may "
+                "only compute with its arguments [no-escape]";
+    return checkAllowed(op, symbols);
+  });
+  return failure(result.wasInterrupted());
+}
+
 LogicalResult offload::prepareCombiners(KernelOp kernel, Inliner &inliner,
                                         SymbolTable &symbols) {
   for (const Reduction &reduction : Reduction::findAll(kernel)) {
@@ -58,24 +79,7 @@ LogicalResult offload::prepareCombiners(KernelOp kernel, Inliner &inliner,
     auto function =
         symbols.lookup<func::FuncOp>(combine.getFunction().getAttr());
     if (failed(checkSignature(kernel, reduction, function)) ||
-        failed(inliner.run(function)))
-      return failure();
-    defineArithmetic(function);
-    WalkResult result =
-        function.getBody().walk([&](Operation *op) -> WalkResult {
-          if (isa<func::ReturnOp>(op))
-            return success();
-          if (!isMemoryEffectFree(op) ||
-              isa<gpu::GPUDialect, memref::MemRefDialect, OffloadDialect>(
-                  op->getDialect()))
-            return emitError(op->getLoc())
-                   << "the combiner " << combine.getFunction()
-                   << " cannot use '" << op->getName()
-                   << "': it runs in any grouping and on any thread, so it may "
-                      "only compute with its arguments [no-escape]";
-          return checkAllowed(op, symbols);
-        });
-    if (result.wasInterrupted())
+        failed(preparePure(function, "combiner", inliner, symbols)))
       return failure();
   }
   return success();

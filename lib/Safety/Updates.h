@@ -10,8 +10,12 @@ namespace mlir::offload {
 
 class Inliner;
 
-/// Makes the function of each `combine` region one block without calls. Refuses
-/// one that has effects, or does not fit its regions.
+/// Makes a function one block without calls. Refuses one that has effects, and
+/// calls it the `role`.
+LogicalResult preparePure(func::FuncOp function, StringRef role,
+                          Inliner &inliner, SymbolTable &symbols);
+
+/// Does so for the function of each `combine` region, which must fit it.
 LogicalResult prepareCombiners(KernelOp kernel, Inliner &inliner,
                                SymbolTable &symbols);
 

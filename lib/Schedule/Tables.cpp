@@ -63,7 +63,7 @@ Tables::Tables(Emitter &emit, KernelOp kernel, const Reduction &reduction,
 
 /// It changes no valid key, but lets the schedule's bounds be proved.
 Value Tables::clampKey(Emitter &emit, Value key) const {
-  return emit.max(emit.min(key, emit.sub(emit.dim(near[0], 0), 1)), 0);
+  return arith::MinUIOp::create(emit, key, emit.sub(emit.dim(near[0], 0), 1));
 }
 
 void Tables::choose(Emitter &emit, function_ref<void()> ifNear,
