@@ -9,18 +9,24 @@ from generators.search import generate, search
 
 @pytest.mark.parametrize(
     "kind, count",
-    [("indices", 110), ("arithmetic", 25), ("blocks", 80), ("dense", 10), ("hosts", 34)],
+    [
+        *[("indices", 110), ("arithmetic", 25), ("blocks", 80), ("dense", 10), ("hosts", 34)],
+        *[("rows", 20), ("wholes", 10)],
+    ],
 )
 def test_compiled_code_agrees_with_the_oracle(kind, count):
     summary = search(kind, range(count))
     assert not summary.failures and not summary.refuses_too_many, summary
     assert summary.counts["results"] >= count * 0.9, summary
-    assert kind == "arithmetic" or summary.counts["faults"] >= count / 4, summary
+    assert kind in ("arithmetic", "rows", "wholes") or summary.counts["faults"] >= count / 4, (
+        summary
+    )
 
 
-def test_the_interpreter_agrees_with_numpy_on_host_functions():
-    for seed in range(5):
-        program = replace(generate("hosts", seed), options=[{"interpret": True}])
+@pytest.mark.parametrize("kind, count", [("hosts", 5), ("rows", 15), ("wholes", 30)])
+def test_the_interpreter_agrees_with_numpy(kind, count):
+    for seed in range(count):
+        program = replace(generate(kind, seed), options=[{"interpret": True}])
         verdict = check(program)
         assert verdict.outcome in ("ran", "faulted"), f"{program}\n{verdict.text}"
 

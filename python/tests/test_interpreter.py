@@ -43,7 +43,7 @@ def _interpret(monkeypatch):
     assert threading.active_count() == threads
 
 
-@pytest.mark.parametrize("name", ["python-debugging.md", "python-kernels.md"])
+@pytest.mark.parametrize("name", ["python-debugging.md", "python-kernels.md", "python-arrays.md"])
 def test_the_manual(name, capsys):
     for printed, output in run_page(name, capsys):
         if ": error: " in output:  # The compiler words its refusals otherwise.

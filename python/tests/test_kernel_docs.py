@@ -12,7 +12,7 @@ from support import HERE, run_page, run_python
 ROOT = HERE.parents[1]
 
 
-@pytest.mark.parametrize("name", ["python-kernels.md", "python-numbers.md"])
+@pytest.mark.parametrize("name", ["python-kernels.md", "python-arrays.md", "python-numbers.md"])
 def test_the_page(name, capsys):
     for printed, output in run_page(name, capsys):
         assert printed == output

@@ -19,23 +19,34 @@ inlined. Each module depends only on those above it:
     operators    arithmetic, by NumPy's rules
     ranges       the lengths and items of ranges
     arrays       sizes, elements and slices
+    writes       finds a use of elements that have changed since Python would have read them
     signature    reads annotations, and fits arguments to parameters
     flow         joins variables where paths meet
     loops        carries variables around loops
     target       what differs between kernels and host functions
-    functions    builtins, `math` and NumPy's functions
+    lazy         slices and expressions of arrays, computed where they are used
+    functions    builtins, `math` and NumPy's functions of numbers
+    folds        the loops that reduce an array
+    reductions, array_functions, subscripts
+                 NumPy's functions, methods and indices of arrays
+    comprehensions
     affine       the map of an `Affine` strategy
     regions      a kernel's outputs and their strategies
     views        the parts of them that a thread owns
     expressions, statements
     updates      reductions and atomics
+    combiners    the user's functions for those, and for scans
     printing     `print` in a kernel
     own_arrays, own_variables, surprises
                  find where threads differ from a plain loop, for the warnings
     prototype    a kernel's parameters and block
-    cooperation  ids, shared arrays, barriers and shuffles
+    accumulators its `Reduce` outputs
+    cooperation  ids, shared arrays, barriers and subgroups
     kernels      the target for kernels
     launches     launches a kernel, after the checks that the language needs
+    launcher     the kernels of one host function, and the numbers that stay on the device
+    whole_arrays the kernels for host code's operations on arrays
+    algorithms   scans, sorts and selections
     host         the target for host functions
     module       puts a module together, and turns refusals into the package's exceptions
 """

@@ -180,12 +180,7 @@ def _call(function: Any, args: Any, keywords: dict[str, Any]) -> Any:
     out = keywords.get("out")
     out = out[0] if isinstance(out, tuple) else out
     keywords = {name: _plain(value) for name, value in keywords.items()}
-    try:
-        result = function(*_plain(args), **keywords)
-    except Error:
-        raise
-    except ValueError as error:
-        raise here().error(KernelFault, str(error)) from None
+    result = function(*_plain(args), **keywords)
     if not isinstance(out, Array):
         return result
     out[...] = result

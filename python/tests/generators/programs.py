@@ -150,7 +150,7 @@ def _differs(got, wanted, signless):
 def _disagreement(program, got, wanted):
     if bool(got.error) != bool(wanted.error) or isinstance(got.error, mo.DeviceError):
         return f"compiled: {got.error or 'no error'}\noracle: {wanted.error or 'no error'}"
-    if got.error and not got.error.line:
+    if isinstance(got.error, mo.Error) and not got.error.line:
         return f"the error has no line: {got.error}"
     # Only a fault inside a kernel leaves a host function's arrays undefined.
     if got.error and not (program.decorator is mo.host and isinstance(got.error, mo.ArgumentError)):
@@ -186,7 +186,8 @@ def check(program):
         function = program.decorator(**{"interpret": False} | options)(load(program.source)["f"])
         for number, (call, wanted) in enumerate(known):
             resident = program.decorator is mo.host and number % 4 == 3
-            got = run(function, call, resident=resident)
+            errors = (mo.Error, ValueError) if options.get("interpret") else mo.Error
+            got = run(function, call, errors, resident)
             if isinstance(got.error, mo.CompileError | mo.ArgumentTypeError):
                 # A refusal is right if some call breaks the rule that it names.
                 rules = {str(x.error).rpartition(" ")[2] for _, x in known if x.error}
