@@ -3,16 +3,17 @@
 A call does not wait for its checks, so that launches can queue; `synchronize` reports a fault.
 """
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from peers import EPSILON
 
 import mlir_offload
-from mlir_offload import Atomic, In, Out, Reduce, each
+from mlir_offload import Atomic, In, Out, Reduce, Tile, each
 
 kernel = mlir_offload.kernel(defer_faults=True)
 host = mlir_offload.host(defer_faults=True)
+Rows = Annotated[Out, Tile(1, None)]
 
 
 @host
@@ -61,7 +62,7 @@ def segment_sums(offsets: In, x: In, out: Out) -> None:
 def csr_product(offsets: In, columns: In, values: In, x: In, y: Out) -> None:
     for i in each(y):
         start, end = offsets[i], offsets[i + 1]
-        y[i] = (values[start:end] * x[columns[start:end]]).sum()
+        y[i] = values[start:end] @ x[columns[start:end]]
 
 
 @kernel
@@ -113,15 +114,15 @@ def weigh_atomic(keys: In, weights: In, sums: Out) -> None:
 
 
 @kernel
-def softmax(x: In, out: Out) -> None:
-    for i in each(len(x)):
+def softmax(x: In, out: Rows) -> None:
+    for i, _ in each(out):
         powers = np.exp(x[i, :] - x[i, :].max())
         out[i, :] = powers / powers.sum()
 
 
 @kernel
-def layer_norm(x: In, scale: np.ndarray, shift: np.ndarray, out: Out) -> None:
-    for i in each(len(x)):
+def layer_norm(x: In, scale: In, shift: In, out: Rows) -> None:
+    for i, _ in each(out):
         row = x[i, :]
         out[i, :] = (row - row.mean()) / np.sqrt(row.var() + EPSILON) * scale + shift
 
