@@ -62,7 +62,7 @@ def segment_sums(offsets: In, x: In, out: Out) -> None:
 def csr_product(offsets: In, columns: In, values: In, x: In, y: Out) -> None:
     for i in each(y):
         start, end = offsets[i], offsets[i + 1]
-        y[i] = (values[start:end] * x[columns[start:end]]).sum()
+        y[i] = values[start:end] @ x[columns[start:end]]
 
 
 @kernel
@@ -121,7 +121,7 @@ def softmax(x: In, out: Rows) -> None:
 
 
 @kernel
-def layer_norm(x: In, scale: np.ndarray, shift: np.ndarray, out: Rows) -> None:
+def layer_norm(x: In, scale: In, shift: In, out: Rows) -> None:
     for i, _ in each(out):
         row = x[i, :]
         out[i, :] = (row - row.mean()) / np.sqrt(row.var() + EPSILON) * scale + shift

@@ -4,6 +4,7 @@
 #include "Analysis/Bounds.h"
 #include "Safety/Arithmetic.h"
 #include "Safety/Simplify.h"
+#include "Analysis/Loops.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_HOISTCHECKSPASS
