@@ -67,9 +67,13 @@ Expr IntegerSystem::evaluate(AffineExpr expr, ArrayRef<Expr> dims) {
 }
 
 bool IntegerSystem::isEmpty() const {
-  // The polyhedron's own test eliminates variables, which can take minutes.
+  // Eliminating variables also rounds bounds, but takes minutes over many rows.
+  constexpr size_t maxRows = 48;
   presburger::IntegerPolyhedron set = build();
-  return presburger::Simplex(set).isEmpty() || set.isIntegerEmpty();
+  if (rows.size() <= maxRows)
+    return set.isEmpty();
+  set.removeTrivialRedundancy();
+  return set.isEmptyByGCDTest() || presburger::Simplex(set).isEmpty();
 }
 
 presburger::IntegerPolyhedron IntegerSystem::build(unsigned numSymbols) const {

@@ -41,6 +41,7 @@ public:
 
   /// The last `numSymbols` variables become symbols.
   presburger::IntegerPolyhedron build(unsigned numSymbols = 0) const;
+  /// False may also mean that it cannot tell.
   bool isEmpty() const;
 
 private:

@@ -61,11 +61,12 @@ def Offload_TeamsAttr : Offload_Mark<"Teams", "teams"> {
   let description = [{
     `lengths` estimates the trips of the shared loops. Its dimensions are each
     scalar parameter and each size of a buffer, in order. With `in_all`, they are
-    the trips of all threads together. `split_bytes` is what a block hands in for
+    the trips of all threads together; with `uneven`, threads differ.
+    `split_bytes` is what a block hands in for
     a team, or 0 if a team stays within its block. `passes` counts the loops.
   }];
   let parameters = (ins "::mlir::offload::TeamAttr":$step,
-      "::mlir::AffineMapAttr":$lengths, Offload_Flag:$in_all,
+      "::mlir::AffineMapAttr":$lengths, Offload_Flag:$in_all, Offload_Flag:$uneven,
       DefaultValuedParameter<"int64_t", "0">:$split_bytes,
       DefaultValuedParameter<"int64_t", "1">:$passes);
 }

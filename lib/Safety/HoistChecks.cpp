@@ -2,9 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Bounds.h"
+#include "Analysis/Loops.h"
 #include "Safety/Arithmetic.h"
 #include "Safety/Simplify.h"
-#include "Analysis/Loops.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_HOISTCHECKSPASS
@@ -114,12 +114,14 @@ static bool checkBeforeLoop(InBoundsOp check) {
   Value first = emitFirstIndex(emit, loop, check.getIndex()),
         size = check.getSize();
   Value isInside = emit.both(emit.ge(first, 0), emit.lt(first, size)),
-        further = arith::MinUIOp::create(emit, emit.sub(trips, 1),
-                                         emit.sub(size, first));
-  Value last = emit.select(isInside, emit.add(first, further), first);
-  emit.ifThen(emit.negate(emit.eq(trips, 0)), [&] {
-    InBoundsOp::create(emit, last, size, check.getSubjectAttr());
-  });
+        fits = arith::CmpIOp::create(emit, arith::CmpIPredicate::ule, trips,
+                                     emit.sub(size, first));
+  emit.ifThen(
+      emit.negate(emit.either(emit.both(isInside, fits), emit.eq(trips, 0))),
+      [&] {
+        InBoundsOp::create(emit, emit.select(isInside, size, first), size,
+                           check.getSubjectAttr());
+      });
   return true;
 }
 

@@ -90,8 +90,8 @@ private:
       for (unsigned lesser : {0, 1}) {
         IntegerSystem differ = known;
         differ.requireLT(ids[lesser][axis], ids[1 - lesser][axis]);
-        presburger::IntegerPolyhedron set = differ.build();
-        auto point = set.isEmpty() ? std::nullopt : set.findIntegerSample();
+        auto point = differ.isEmpty() ? std::nullopt
+                                      : differ.build().findIntegerSample();
         if (!point)
           continue;
         std::array<int64_t, 6> found;

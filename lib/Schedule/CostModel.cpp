@@ -301,7 +301,8 @@ TeamAttr Chooser::findTeams() {
   while (items * width > 1 && items * width * ops > maxJammedOps / 2)
     (items > 1 ? items : width) /= 2;
   // A large block leaves a thread few registers.
-  int64_t threads = ops > 100 || bytes > 24 ? hardware.blockThreads : 1024;
+  int64_t threads =
+      ops > 100 || bytes > 24 || plan.isUneven() ? hardware.blockThreads : 1024;
   auto step = TeamAttr::get(kernel.getContext(),
                             byRows ? TeamLayout::Rows : TeamLayout::Columns,
                             items, width, threads, 0, 0);
@@ -323,7 +324,10 @@ Choice Chooser::forBlocks() {
     choice.thin.push_back(teams);
     // Left alone, ptxas saves registers by starting fewer loads at once.
     choice.thin.push_back(OccupancyAttr::get(
-        kernel.getContext(), std::max<int64_t>(512 / teams.getThreads(), 1)));
+        kernel.getContext(),
+        countOps(kernel) < 100
+            ? 1024 / teams.getThreads()
+            : std::max<int64_t>(512 / teams.getThreads(), 1)));
     if (allowed.earlyStart && hardware.startsEarly)
       choice.thin.push_back(EarlyStartAttr::get(kernel.getContext()));
     if (teams.getLayout() == TeamLayout::Rows) {

@@ -19,7 +19,9 @@ using namespace mlir;
 using namespace mlir::offload;
 
 /// After this many rounds, a larger team would have been sooner done.
-constexpr int64_t roundsInSubgroup = 8, roundsInBlock = 16;
+#define K(n, d) (getenv(n) ? atoi(getenv(n)) : d)
+static const int64_t roundsInSubgroup = K("RS", 8), roundsInBlock = K("RB", 16),
+                     wideItems = K("WI", 1);
 
 namespace {
 /// Gives each block groups of threads, with a team for each.

@@ -66,51 +66,53 @@ Values LoopTotals::emitCombine(Emitter &emit, ValueRange a,
   return results;
 }
 
-/// Whether a run's elements can be one vector, and the code before the loop can
-/// tell where they start.
-static bool canWiden(const SharedLoop &shared, const Access &access) {
-  Type element = access.memref.getType().getElementType();
-  return isa<memref::LoadOp, memref::StoreOp>(access.op) &&
-         element.isSignlessIntOrIndexOrFloat() &&
-         llvm::is_contained({8U, 16U, 32U, 64U}, getLaneWidth(element)) &&
-         isa<BlockArgument>(getUnderlyingBuffer(access.memref)) &&
-         shared.sweepsRow(access) &&
-         shared.loop.isDefinedOutsideOfLoop(access.memref) &&
-         llvm::all_of(access.indices, [&](Value index) {
-           return isKnownBefore(shared.loop,
-                                splitIndex(shared.loop, index).second);
-         });
-}
+/// For each load or store that runs along a row, a view that starts at its
+/// first element. An address is then one step from the number of an iteration.
+using Rows = llvm::MapVector<Operation *, Value>;
 
-/// A view of neighbouring elements.
-static Value emitRun(Emitter &emit, Value memref, ValueRange origin,
-                     int64_t width) {
-  auto source = cast<MemRefType>(memref.getType());
-  return SliceOp::create(emit,
-                         MemRefType::get(width, source.getElementType(),
-                                         MemRefLayoutAttrInterface(),
-                                         source.getMemorySpace()),
-                         memref, origin, emit.index(width),
-                         ArrayRef<int32_t>{int32_t(origin.size() - 1)});
-}
-
-/// Whether each such access starts at an aligned address. Null if there is
-/// none.
-static Value emitIsAligned(Emitter &emit, const SharedLoop &shared,
-                           const IRMapping &mapping) {
-  Value all;
+static Rows emitRows(Emitter &emit, const SharedLoop &shared,
+                     const IRMapping &mapping, Value trips) {
+  Rows rows;
   for (const Access &access : shared.accesses) {
-    if (!canWiden(shared, access))
+    if (!isa<memref::LoadOp, memref::StoreOp>(access.op) ||
+        !isa<BlockArgument>(getUnderlyingBuffer(access.memref)) ||
+        !shared.sweepsRow(access) ||
+        !shared.loop.isDefinedOutsideOfLoop(access.memref) ||
+        !llvm::all_of(access.indices, [&](Value index) {
+          return isKnownBefore(shared.loop,
+                               splitIndex(shared.loop, index).second);
+        }))
       continue;
     Values origin = llvm::map_to_vector(access.indices, [&](Value index) {
       return emitFirstIndex(emit, shared.loop, index, mapping);
     });
-    Value memref = mapping.lookup(Value(access.memref)),
-          isDense = HasLayoutOp::create(emit, BufferLayout::UnitStride, memref),
-          starts = HasLayoutOp::create(emit, BufferLayout::Aligned,
-                                       emitRun(emit, memref, origin, 1));
-    all = emit.both(all ? emit.both(all, isDense) : isDense, starts);
+    MemRefType type = access.memref.getType();
+    rows[access.op] = SliceOp::create(
+        emit,
+        MemRefType::get(ShapedType::kDynamic, type.getElementType(),
+                        emit.getAttr<StridedLayoutAttr>(
+                            0, type.getStridesAndOffset().first.back()),
+                        type.getMemorySpace()),
+        mapping.lookup(Value(access.memref)), origin, trips,
+        ArrayRef<int32_t>{int32_t(origin.size() - 1)});
   }
+  return rows;
+}
+
+static bool canWiden(Value row) {
+  Type element = getElementTypeOrSelf(row);
+  return element.isSignlessIntOrIndexOrFloat() &&
+         llvm::is_contained({8U, 16U, 32U, 64U}, getLaneWidth(element));
+}
+
+/// Whether each row that can take vectors is aligned. Null if there is none.
+static Value emitIsAligned(Emitter &emit, const Rows &rows) {
+  Value all;
+  for (Value row : llvm::make_filter_range(rows.values(), canWiden))
+    for (auto layout : {BufferLayout::UnitStride, BufferLayout::Aligned}) {
+      Value holds = HasLayoutOp::create(emit, layout, row);
+      all = all ? emit.both(all, holds) : holds;
+    }
   return all;
 }
 
@@ -121,29 +123,32 @@ namespace {
 class Round : Jammer {
 public:
   Round(Emitter &emit, const SharedLoop &shared, const IRMapping &mapping,
-        ValueRange starts, ValueRange exist, int64_t width, bool isAligned);
+        const Rows &rows, ValueRange starts, ValueRange exist, int64_t width,
+        bool isAligned);
   Values run(const LoopTotals &totals);
 
 private:
   bool intercept(Operation *op) override;
   IRMapping &at(size_t run, size_t item) { return threads[run * width + item]; }
-  /// Copies the op for each iteration of a run, and gives all their results.
+  /// These do the op for each iteration of a run, and give all their results.
   Values copy(Operation *op, size_t run);
-  void bind(Operation *op, size_t run, ValueRange results);
-  Values emitWide(const Access &access, size_t run);
+  Values emitAccess(Operation *op, Value row, size_t run);
 
   const SharedLoop &shared;
-  Values exist;
+  const Rows &rows;
+  Values starts, exist;
   size_t width;
   bool isAligned;
 };
 } // namespace
 
 Round::Round(Emitter &emit, const SharedLoop &shared, const IRMapping &mapping,
-             ValueRange starts, ValueRange exist, int64_t width, bool isAligned)
+             const Rows &rows, ValueRange starts, ValueRange exist,
+             int64_t width, bool isAligned)
     : Jammer(emit, std::vector<IRMapping>(starts.size() * width, mapping),
              shared.divergence),
-      shared(shared), exist(exist), width(width), isAligned(isAligned) {
+      shared(shared), rows(rows), starts(starts), exist(exist), width(width),
+      isAligned(isAligned) {
   Value counter = shared.loop.getInductionVar(),
         first = mapping.lookup(shared.loop.getLowerBound()),
         step = mapping.lookup(shared.loop.getStep());
@@ -162,37 +167,44 @@ Values Round::copy(Operation *op, size_t run) {
   return results;
 }
 
-void Round::bind(Operation *op, size_t run, ValueRange results) {
-  size_t count = op->getNumResults();
-  for (size_t item = 0; item < width; ++item)
-    at(run, item).map(op->getResults(), results.slice(item * count, count));
-}
-
-Values Round::emitWide(const Access &access, size_t run) {
-  Type element = access.memref.getType().getElementType();
-  auto type = VectorType::get(int64_t(width), element);
-  uint64_t alignment = std::min<uint64_t>(width * getElementBytes(element), 16);
-  emit.setLoc(access.op->getLoc());
-  Value slice = emitRun(
-      emit, at(run, 0).lookup(Value(access.memref)),
-      llvm::map_to_vector(access.indices,
-                          [&](Value i) { return at(run, 0).lookup(i); }),
-      int64_t(width));
-  Values elements;
-  if (access.reads) {
-    auto load = vector::LoadOp::create(emit, type, slice, emit.index(0));
-    load.setAlignment(alignment);
-    for (size_t item = 0; item < width; ++item)
-      elements.push_back(vector::ExtractOp::create(emit, load, int64_t(item)));
-    return elements;
+Values Round::emitAccess(Operation *op, Value row, size_t run) {
+  emit.setLoc(op->getLoc());
+  bool reads = isa<memref::LoadOp>(op);
+  auto count = int64_t(width);
+  Values loaded, stored;
+  for (size_t item = 0; item < width && !reads; ++item)
+    stored.push_back(at(run, item).lookup(op->getOperand(0)));
+  if (!isAligned || !canWiden(row)) {
+    for (int64_t item = 0; item < count; ++item) {
+      Value index = emit.add(starts[run], item);
+      if (reads)
+        loaded.push_back(emit.load(row, index));
+      else
+        emit.store(stored[item], row, index);
+    }
+    return loaded;
   }
-  for (size_t item = 0; item < width; ++item)
-    elements.push_back(at(run, item).lookup(access.op->getOperand(0)));
-  vector::StoreOp::create(emit,
-                          vector::FromElementsOp::create(emit, type, elements),
-                          slice, emit.index(0))
-      .setAlignment(alignment);
-  return {};
+  auto source = cast<MemRefType>(row.getType());
+  auto type = VectorType::get(count, source.getElementType());
+  Value slice = SliceOp::create(
+      emit,
+      MemRefType(MemRefType::Builder(source).setShape(count).setLayout({})),
+      AssumeLayoutOp::create(emit, BufferLayout::UnitStride, row), starts[run],
+      emit.index(count), ArrayRef<int32_t>{0});
+  uint64_t alignment =
+      std::min<int64_t>(count * getElementBytes(source.getElementType()), 16);
+  if (!reads) {
+    vector::StoreOp::create(emit,
+                            vector::FromElementsOp::create(emit, type, stored),
+                            slice, emit.index(0))
+        .setAlignment(alignment);
+    return {};
+  }
+  auto load = vector::LoadOp::create(emit, type, slice, emit.index(0));
+  load.setAlignment(alignment);
+  for (int64_t item = 0; item < count; ++item)
+    loaded.push_back(vector::ExtractOp::create(emit, load, item));
+  return loaded;
 }
 
 bool Round::intercept(Operation *op) {
@@ -203,20 +215,19 @@ bool Round::intercept(Operation *op) {
       thread.map(op->getResult(0), thread.lookup(op->getOperand(1)));
     return true;
   }
-  std::optional<Access> access = getAccess(op);
-  bool wide = isAligned && access && canWiden(shared, *access),
-       writes = writesShared(op);
-  if (!wide &&
+  Value row = rows.lookup(op);
+  bool writes = writesShared(op);
+  if (!row &&
       (!writes || (isa<scf::ForOp, scf::IfOp>(op) && !divergence.splits(op))))
     return false;
-  Values first;
+  Values first, all;
   for (size_t run = 0; run < exist.size(); ++run) {
-    Values results = emitIf(
+    all.append(emitIf(
         emit, writes ? exist[run] : emit.boolean(true),
-        [&] { return wide ? emitWide(*access, run) : copy(op, run); }, first);
-    bind(op, run, results);
-    first = run ? first : results;
+        [&] { return row ? emitAccess(op, row, run) : copy(op, run); }, first));
+    first = run ? first : all;
   }
+  scatter(op->getResults(), all);
   return true;
 }
 
@@ -251,32 +262,41 @@ Values offload::emitShare(Emitter &emit, const SharedLoop &shared,
                           Value lane, Value lanes, bool keepsPlaces) {
   LoopTotals totals(shared, mapping);
   Values partials = totals.emitEmpty(emit);
+  Rows rows = emitRows(emit, shared, mapping, trips);
   // Counts in runs.
   auto emitRounds = [&](Value from, Value end, int64_t items, int64_t width,
                         bool isAligned) {
-    auto loop =
-        scf::ForOp::create(emit, from, end, emit.mul(lanes, items), partials);
+    Value apart = emit.convert(lanes, end.getType());
+    auto loop = scf::ForOp::create(emit, emit.convert(from, end.getType()), end,
+                                   emit.mul(apart, items), partials);
     loop.setUnsignedCmp(true);
     setUnrolling(loop, 1);
     OpBuilder::InsertionGuard guard(emit);
     loop.getBody()->clear();
     emit.setInsertionPointToEnd(loop.getBody());
     Values starts, exist;
+    Value run = loop.getInductionVar();
     for (int64_t item = 0; item < items; ++item) {
-      Value run = emit.add(loop.getInductionVar(), emit.mul(lanes, item));
-      exist.push_back(item ? emit.lt(run, end) : emit.boolean(true));
-      starts.push_back(emit.mul(
-          emit.select(exist.back(), run, loop.getInductionVar()), width));
+      run = item ? emit.add(run, apart) : run;
+      exist.push_back(item ? emit.createOrFold<arith::CmpIOp>(
+                                 arith::CmpIPredicate::ult, run, end)
+                           : emit.boolean(true));
+      Value start = emit.select(exist.back(), run, loop.getInductionVar());
+      starts.push_back(
+          emit.mul(emit.convert(start, emit.getIndexType(), false), width));
     }
-    Values round = Round(emit, shared, mapping, starts, exist, width, isAligned)
-                       .run(totals);
+    Values round =
+        Round(emit, shared, mapping, rows, starts, exist, width, isAligned)
+            .run(totals);
     scf::YieldOp::create(
         emit, totals.emitCombine(emit, loop.getRegionIterArgs(), round));
     return Values(loop.getResults());
   };
   int64_t width = step.getWidth();
   // These iterations can be counted in 32 bits.
-  Value runs = emit.div(emit.min(trips, int64_t(1) << 31), width);
+  Value runs = emit.div(
+      emit.convert(emit.min(trips, int64_t(1) << 31), emit.getI32Type()),
+      width);
   // The order of a rounded sum must not depend on where its terms lie.
   keepsPlaces |= llvm::any_of(shared.totals, [](SharedLoop::Total total) {
     return total.combine || rounds(total.kind);
@@ -284,15 +304,16 @@ Values offload::emitShare(Emitter &emit, const SharedLoop &shared,
   auto emitMain = [&](bool isAligned, bool sideBySide) {
     return sideBySide
                ? emitRounds(lane, emit.mul(runs, width),
-                            step.getItems() * width, 1, false)
+                            std::min<int64_t>(step.getItems() * width, 8), 1,
+                            false)
                : emitRounds(lane, runs, step.getItems(), width, isAligned);
   };
-  Value isAligned = width > 1 ? emitIsAligned(emit, shared, mapping) : nullptr;
+  Value isAligned = width > 1 ? emitIsAligned(emit, rows) : nullptr;
   if (isAligned) {
     // A lane without work may have no addresses to test.
     auto branch =
         scf::IfOp::create(emit, ValueRange(partials).getTypes(),
-                          emit.select(emit.gt(runs, 0), isAligned, 0),
+                          emit.select(emit.gt(trips, 0), isAligned, 0),
                           /*addThenBlock=*/true, /*addElseBlock=*/true);
     OpBuilder::InsertionGuard guard(emit);
     for (Block *block : {branch.thenBlock(), branch.elseBlock()}) {
@@ -305,7 +326,9 @@ Values offload::emitShare(Emitter &emit, const SharedLoop &shared,
   } else {
     partials = emitMain(false, false);
   }
-  partials =
-      emitRounds(emit.add(emit.mul(runs, width), lane), trips, 1, 1, false);
+  partials = emitRounds(
+      emit.add(emit.convert(emit.mul(runs, width), emit.getIndexType(), false),
+               lane),
+      trips, 1, 1, false);
   return partials;
 }

@@ -21,6 +21,8 @@ namespace abi = offloadrt::abi;
 constexpr int64_t residentThreads = 132 * 2048;
 /// Blocks of this size come and go evenly.
 constexpr int64_t usualThreads = 256;
+/// The rounds of a lane, where a typical loop of uneven length is shared.
+constexpr int64_t unevenRounds = 4;
 
 /// The first symbol of a parameter. Those of the launch's threads come last.
 static unsigned findSymbol(KernelOp kernel, unsigned parameter) {
@@ -166,7 +168,8 @@ TeamsAttr offload::describeTeams(KernelOp kernel, const TeamPlan &plan,
       context, step,
       AffineMapAttr::get(
           AffineMap::get(0, countSymbols(kernel), lengths, context)),
-      inAll, plan.canRestart() ? countSplitBytes(plan.getLoops().front()) : 0,
+      inAll, plan.isUneven(),
+      plan.canRestart() ? countSplitBytes(plan.getLoops().front()) : 0,
       int64_t(plan.getLoops().size()));
 }
 
@@ -225,6 +228,10 @@ void offload::sizeTeams(Emitter &emit, LaunchOp launch, const Mapping &mapping,
     lanes = emit.index(step.getLanes());
   else if (!byRows)
     lanes = fit(emit.min(busy, wanted), emit.div(most, fewest));
+  else if (teams.getUneven()) // A lane has much to do before its loop.
+    lanes = fit(emit.min(emit.ceilDiv(busy, unevenRounds),
+                         emit.max(wanted, shuffleLanes)),
+                most);
   else // A row that is read again should meet few others in the cache.
     lanes = fit(teams.getPasses() > 1 ? busy
                                       : emit.min(busy, emit.max(wanted, usual)),

@@ -31,6 +31,7 @@ public:
 private:
   Fit findFit(Value *value, Instruction *at);
   Fit judge(Instruction &op);
+  bool isBoundsCheck(Instruction &op, unsigned index);
   Value *getLow(Value *value, Instruction *at);
   Value *emitLow(Instruction &op, Fit fit);
 
@@ -111,13 +112,40 @@ Value *Narrower::emitLow(Instruction &op, Fit fit) {
                              low(1));
 }
 
+/// An index that was widened from 32 bits meets a size that was not. The size,
+/// cut off at 2^31, gives the same answer and is worked out once.
+bool Narrower::isBoundsCheck(Instruction &op, unsigned index) {
+  auto *compare = dyn_cast<ICmpInst>(&op);
+  if (!compare || !op.getOperand(0)->getType()->isIntegerTy(64))
+    return false;
+  CmpInst::Predicate order =
+      index ? compare->getSwappedPredicate() : compare->getPredicate();
+  return (order == CmpInst::ICMP_ULT || order == CmpInst::ICMP_UGE) &&
+         isa<SExtInst>(op.getOperand(index)) &&
+         findFit(op.getOperand(index), &op).asSigned &&
+         evolution.isKnownNonNegative(
+             evolution.getSCEV(op.getOperand(1 - index)));
+}
+
 bool Narrower::run(Function &function) {
   // All is judged first, since the analyses do not survive a change.
   std::vector<std::pair<Instruction *, Fit>> fitting;
+  std::vector<Use *> sizes;
   for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function))
-    for (Instruction &op : *block)
-      if (Fit fit = judge(op))
+    for (Instruction &op : *block) {
+      if (Fit fit = judge(op)) {
         fitting.emplace_back(&op, fit);
+      } else if (bool isFirst = isBoundsCheck(op, 0);
+                 isFirst || isBoundsCheck(op, 1)) {
+        fitting.emplace_back(&op, Fit());
+        sizes.push_back(&op.getOperandUse(isFirst));
+      }
+    }
+  for (Use *size : sizes) {
+    IRBuilder<> builder(cast<Instruction>(size->getUser()));
+    size->set(builder.CreateBinaryIntrinsic(Intrinsic::umin, *size,
+                                            builder.getInt64(1U << 31)));
+  }
   std::vector<std::pair<PHINode *, PHINode *>> phis;
   for (auto [op, fit] : fitting) {
     Value *low = emitLow(*op, fit);
