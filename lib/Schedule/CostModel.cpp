@@ -294,15 +294,16 @@ TeamAttr Chooser::findTeams() {
     }
   }
   bool byRows = along > across || (plan.isUneven() && !across);
-  int64_t items = byRows ? 4 : 1, width = byRows ? 1 : 8;
+  int64_t items = !byRows ? 1 : plan.isUneven() ? 8 : 4, width = byRows ? 1 : 8;
   if (byRows && along && !plan.isUneven())
     width = int64_t(llvm::bit_floor(
         uint64_t(std::clamp<int64_t>(hardware.vectorBytes / widest, 1, 8))));
   while (items * width > 1 && items * width * ops > maxJammedOps / 2)
     (items > 1 ? items : width) /= 2;
-  // A large block leaves a thread few registers.
-  int64_t threads =
-      ops > 100 || bytes > 24 || plan.isUneven() ? hardware.blockThreads : 1024;
+  // A large block leaves a thread few registers, and waits for its longest loop.
+  int64_t threads = plan.isUneven() && byRows   ? hardware.blockThreads / 2
+                    : ops > 100 || bytes > 24 ? hardware.blockThreads
+                                              : 1024;
   auto step = TeamAttr::get(kernel.getContext(),
                             byRows ? TeamLayout::Rows : TeamLayout::Columns,
                             items, width, threads, 0, 0);

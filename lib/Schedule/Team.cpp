@@ -19,9 +19,7 @@ using namespace mlir;
 using namespace mlir::offload;
 
 /// After this many rounds, a larger team would have been sooner done.
-#define K(n, d) (getenv(n) ? atoi(getenv(n)) : d)
-static const int64_t roundsInSubgroup = K("RS", 8), roundsInBlock = K("RB", 16),
-                     wideItems = K("WI", 1);
+constexpr int64_t roundsInSubgroup = 4, roundsInBlock = 8;
 
 namespace {
 /// Gives each block groups of threads, with a team for each.

@@ -22,7 +22,7 @@ constexpr int64_t residentThreads = 132 * 2048;
 /// Blocks of this size come and go evenly.
 constexpr int64_t usualThreads = 256;
 /// The rounds of a lane, where a typical loop of uneven length is shared.
-constexpr int64_t unevenRounds = 4;
+constexpr int64_t unevenRounds = 2;
 
 /// The first symbol of a parameter. Those of the launch's threads come last.
 static unsigned findSymbol(KernelOp kernel, unsigned parameter) {
