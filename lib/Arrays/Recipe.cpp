@@ -134,6 +134,8 @@ OwningOpRef<ModuleOp> offload::instantiate(const Recipe &recipe, Location loc,
       unrolls ? "{loop_annotation = #llvm.loop_annotation<unroll = <full = "
                 "true>>}"
               : "";
+  variables["rolled"] =
+      "{loop_annotation = #llvm.loop_annotation<unroll = <disable = true>>}";
   variables["unscheduled"] =
       "attributes {offload.schedule = #offload.schedule<{any = []}>}";
   for (const Recipe::Argument &argument : recipe.arguments)

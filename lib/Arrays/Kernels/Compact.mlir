@@ -22,6 +22,13 @@ $if $has_positions
 func.func private @store_position(index, $positions_region_types, index)
 $end
 
+func.func private @load_bit($mask_inputs, %at: index) -> i32 {
+  %flag = func.call @load_mask($mask, %at) : ($mask_types, index) -> !M
+  %is_set = func.call @is_set(%flag) : (!M) -> i1
+  %bit = arith.extui %is_set : i1 to i32
+  return %bit : i32
+}
+
 func.func private @finish_count(%total: index, %room: index, $count_regions) {
   $if $copies
   offload.require %{total <= room},

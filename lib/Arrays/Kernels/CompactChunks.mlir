@@ -8,9 +8,8 @@ offload.kernel @count_chunks($mask_inputs, %n: index, %counts: !counts)
   %c = gpu.global_id x
   %total = scf.for %i = %{c * $chunk} to %{min(c * $chunk + $chunk, n)}
       step %{1} iter_args(%sum = %i32{0}) -> i32 {
-    %flag = func.call @load_mask($mask, %i) : ($mask_types, index) -> !M
-    %is_set = func.call @is_set(%flag) : (!M) -> i1
-    scf.yield %i32{sum + (is_set ? 1 : 0)} : i32
+    %bit = func.call @load_bit($mask, %i) : ($mask_types, index) -> i32
+    scf.yield %i32{sum + bit} : i32
   }
   func.call @store_count(%{index(total)}, %counts, %c)
       : (index, !counts, index) -> ()
@@ -55,9 +54,8 @@ offload.kernel @compact_chunks($mask_inputs, $in_inputs,
     func.call @store_position(%i, $positions, %place)
         : (index, $positions_region_types, index) -> ()
     $end
-    %flag = func.call @load_mask($mask, %i) : ($mask_types, index) -> !M
-    %is_set = func.call @is_set(%flag) : (!M) -> i1
-    scf.yield %{i + 1}, %{place + (is_set ? 1 : 0)} : index, index
+    %bit = func.call @load_bit($mask, %i) : ($mask_types, index) -> i32
+    scf.yield %{i + 1}, %{place + index(bit)} : index, index
   }
   offload.return
 }

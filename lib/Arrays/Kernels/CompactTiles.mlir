@@ -1,7 +1,8 @@
 //===- CompactTiles.mlir - Compaction with a block for each tile ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
-// A tile has 256 words of the mask, of 32 bits each, and a thread for each word.
+// A thread has 32 elements, 32 apart, and keeps a bit of the mask for each in one
+// word. So the mask is read only once.
 
 $include BlockSums
 
@@ -18,30 +19,23 @@ offload.kernel @count_tiles($mask_inputs, %n: index, %words: !words,
   %t = gpu.thread_id x
   %b = gpu.block_id x
   %first = %{b * 8192 + (t >> 5) * 1024 + (t & 31)}
-  %loaded = memref.alloca() : memref<32 x !M>
-  scf.if %{b * 8192 + 8192 <= n} {
-    scf.for %k = %{0} to %{32} step %{1} {
-      %flag = func.call @load_mask($mask, %{first + k * 32})
-          : ($mask_types, index) -> !M
-      memref.store %flag, %loaded[%k] : memref<32 x !M>
+  %word = scf.if %{b * 8192 + 8192 <= n} -> i32 {
+    %all = scf.for %k = %{0} to %{32} step %{1}
+        iter_args(%bits = %i32{0}) -> i32 {
+      %bit = func.call @load_bit($mask, %{first + k * 32})
+          : ($mask_types, index) -> i32
+      scf.yield %i32{bits | bit << i32(k)} : i32
     } $unrolled
+    scf.yield %all : i32
   } else {
-    scf.for %k = %{0} to %{32} step %{1} {
-      %flag = func.call @load_mask($mask, %{min(first + k * 32, n - 1)})
-          : ($mask_types, index) -> !M
-      memref.store %flag, %loaded[%k] : memref<32 x !M>
-    } $unrolled
+    %some = scf.for %k = %{0} to %{ceil(max(min(n - first, 1024), 0), 32)}
+        step %{1} iter_args(%bits = %i32{0}) -> i32 {
+      %bit = func.call @load_bit($mask, %{first + k * 32})
+          : ($mask_types, index) -> i32
+      scf.yield %i32{bits | bit << i32(k)} : i32
+    } $rolled
+    scf.yield %some : i32
   }
-  %all = scf.for %k = %{0} to %{32} step %{1}
-      iter_args(%kept = %i32{0}) -> i32 {
-    %flag = memref.load %loaded[%k] : memref<32 x !M>
-    %is_set = func.call @is_set(%flag) : (!M) -> i1
-    %bits = offload.ballot %is_set
-    %is_mine = %{k == (t & 31)}
-    scf.yield %i32{is_mine ? bits : kept} : i32
-  } $unrolled
-  %left = %i32{i32(min(max(n - (b * 256 + t) * 32, 0), 32))}
-  %word = %i32{left < 32 ? all & ((1 << left) - 1) : all}
   $if $copies
   func.call @store_word(%word, %words, %{b * 256 + t})
       : (i32, !words, index) -> ()
@@ -107,16 +101,15 @@ offload.kernel @compact_tiles($in_inputs, %words: memref<?xi32>,
   %loaded = memref.alloca() : memref<$ahead x !T>
   %blank = ub.poison : !T
   $end
-  %all_bits = memref.alloca() : memref<$ahead x i32>
+  %own_start, %valid = gpu.shuffle idx %i32{i32(before)}, %i32{0}, %i32{32} : i32
   // If the outputs are too short, an error is on its way.
   scf.if %{start + total <= room} {
-    scf.for %group = %{0} to %{32} step %{$ahead} {
+    %last = scf.for %group = %{0} to %{32} step %{$ahead}
+        iter_args(%placed = %own_start) -> i32 {
+      %rest = %i32{word >> i32(group)}
+      $if $has_out
       scf.for %k = %{0} to %{$ahead} step %{1} {
-        %bits, %valid = gpu.shuffle idx %word, %i32{i32((group + k) & 31)},
-            %i32{32} : i32
-        memref.store %bits, %all_bits[%k] : memref<$ahead x i32>
-        $if $has_out
-        %value = scf.if %i32{(bits & 1 << lane) != 0} -> !T {
+        %value = scf.if %i32{(rest & 1 << i32(k)) != 0} -> !T {
           %any = func.call @load_input($in, %{first + (group + k) * 32})
               : ($in_types, index) -> !T
           scf.yield %any : !T
@@ -124,15 +117,14 @@ offload.kernel @compact_tiles($in_inputs, %words: memref<?xi32>,
           scf.yield %blank : !T
         }
         memref.store %value, %loaded[%k] : memref<$ahead x !T>
-        $end
       } $unrolled
-      %ahead, %valid = gpu.shuffle idx %i32{i32(before)},
-          %i32{i32(group & 31)}, %i32{32} : i32
+      $end
       %end = scf.for %k = %{0} to %{$ahead} step %{1}
-          iter_args(%next = %ahead) -> i32 {
-        %bits = memref.load %all_bits[%k] : memref<$ahead x i32>
+          iter_args(%next = %placed) -> i32 {
+        %is_set = %i32{(rest & 1 << i32(k)) != 0}
+        %bits = offload.ballot %is_set
         %place = %{start + index(next + popcount(bits & ((1 << lane) - 1)))}
-        scf.if %i32{(bits & 1 << lane) != 0} {
+        scf.if %is_set {
           $if $has_out
           %value = memref.load %loaded[%k] : memref<$ahead x !T>
           func.call @store_output(%value, $out, %place)
@@ -145,7 +137,8 @@ offload.kernel @compact_tiles($in_inputs, %words: memref<?xi32>,
         }
         scf.yield %i32{next + popcount(bits)} : i32
       } $unrolled
-    }
+      scf.yield %end : i32
+    } $rolled
   }
   offload.return
 }

@@ -9,7 +9,8 @@
 
 $include BlockSums
 
-$let items = min(144 / ($key_bytes + $carries * $carried_bytes), 24)
+$let items = min(144 / ($key_bytes + $carries * $carried_bytes), 32)
+$let occupancy = $carries ? 2 : 3
 $let tile = 256 * $items
 $let carried_tile = $carries ? $tile : 1
 $let table = 256 * 1024
@@ -17,7 +18,7 @@ $let table = 256 * 1024
 !counts = !offload.region<?xi32, #offload.unsafe>
 !starts = !offload.region<?xindex, #offload.unsafe>
 !own_keys = memref<$items x !K>
-!own_slots = memref<$items x i32>
+!own_carried = memref<$items x !V>
 !histogram = memref<256 x i32, #gpu.address_space<workgroup>>
 !warp_counts = memref<8 x 256 x i32, #gpu.address_space<workgroup>>
 !places = memref<256 x index, #gpu.address_space<workgroup>>
@@ -65,7 +66,7 @@ offload.kernel @count_digits(%keys: !keys, %n: index, %span: index, %shift: i32,
         %key = memref.load %keys[%i] : !keys
         func.call @count_key(%key, %shift, %histogram)
             : (!K, i32, !histogram) -> ()
-      }
+      } $rolled
     }
     gpu.barrier
     %now = memref.load %histogram[%t] : !histogram
@@ -110,27 +111,57 @@ offload.kernel @place_digits(%counts: memref<?xi32>, %groups: index,
   offload.return
 }
 
-// The lanes that have the same digit as this one.
-func.func private @find_peers(%digit: i32) -> i32 {
-  %peers0 = %i32{-1}
+// The lanes that have the same digit as this one. Lane k works out which have k
+// in their low five bits, since that takes fewer instructions.
+func.func private @find_peers(%digit: i32, %one: i32) -> i32 {
+  %t = gpu.thread_id x
+  %lane = %i32{i32(t & 31)}
   $for 8
+  %has$j = %i32{(digit & one * (1 << $j)) != 0}
+  %set$j = offload.ballot %has$j
+  $end
+  %like0 = %i32{-1}
+  $for 5
   $let next = $j + 1
-  %is_set$j = %i32{(digit & 1 << $j) != 0}
-  %set$j = offload.ballot %is_set$j
-  %peers$next = %i32{peers$j & (is_set$j ? set$j : ~set$j)}
+  %like$next = %i32{like$j & (set$j ^ (lane >> $j & 1) - 1)}
+  $end
+  %peers5, %valid = gpu.shuffle idx %like5, %i32{digit & 31}, %i32{32} : i32
+  $for 3
+  $let bit = $j + 5
+  $let next = $j + 6
+  %peers$next = %i32{peers$bit & (has$bit ? set$bit : ~set$bit)}
   $end
   return %peers8 : i32
 }
 
+func.func private @write_slot(%tile_keys: !tile_keys,
+    %tile_carried: !tile_carried, %places: !places, %slot: index, %shift: i32,
+    %new_keys: !new_keys, %new_carried: !new_carried) {
+  %key = memref.load %tile_keys[%slot] : !tile_keys
+  %digit = func.call @digit(%key, %shift) : (!K, i32) -> i32
+  %start = memref.load %places[%{index(digit)}] : !places
+  func.call @store_key(%key, %new_keys, %{start + slot})
+      : (!K, !new_keys, index) -> ()
+  $if $carries
+  %value = memref.load %tile_carried[%slot] : !tile_carried
+  func.call @store_carried(%value, %new_carried, %{start + slot})
+      : (!V, !new_carried, index) -> ()
+  $end
+  return
+}
+
 // Sorts a tile in workgroup memory, so that neighbouring threads then store to
 // neighbouring places. It is `unsafe` because the slots there follow from keys.
+// LLVM must not know that `one` is 1. It would keep each key's digit in registers
+// that cannot be spared, and test a bit by two instructions.
 offload.kernel @move_digits(%keys: !keys, %carried: !carried,
     %counts: memref<?xi32>, %starts: memref<?xindex>, %n: index, %span: index,
-    %shift: i32, %new_keys: !new_keys, %new_carried: !new_carried) block(256)
+    %shift: i32, %one: i32, %new_keys: !new_keys, %new_carried: !new_carried)
+    block(256)
     workgroup(%tile_keys: !tile_keys, %tile_carried: !tile_carried,
     %warp_counts: !warp_counts, %places: !places, %sums: !block_sums) unsafe
     attributes {offload.schedule =
-    #offload.schedule<{gpu = [#offload.occupancy<3>]}>} {
+    #offload.schedule<{gpu = [#offload.occupancy<$occupancy>]}>} {
   %t = gpu.thread_id x
   %b = gpu.block_id x
   %warp = %{t >> 5}
@@ -140,7 +171,6 @@ offload.kernel @move_digits(%keys: !keys, %carried: !carried,
   %first = %{b * $tile + offset}
   %left = %i32{size - i32(offset)}
   %own = memref.alloca() : !own_keys
-  %slots = memref.alloca() : !own_slots
   %last_key = func.call @last_key() : () -> !K
   scf.for %k = %{0} to %{$items} step %{1} {
     %key = scf.if %i32{i32(k * 32) < left} -> !K {
@@ -158,23 +188,25 @@ offload.kernel @move_digits(%keys: !keys, %carried: !carried,
   } $unrolled
   gpu.barrier
 
-  // Each key is numbered from 1 among those of its warp that have its digit.
   scf.for %k = %{0} to %{$items} step %{1} {
     %key = memref.load %own[%k] : !own_keys
     %digit = func.call @digit(%key, %shift) : (!K, i32) -> i32
-    %peers = func.call @find_peers(%digit) : (i32) -> i32
-    %upto = %i32{popcount(peers & ((2 << lane) - 1))}
-    %leader = %i32{(width(peers) - 1) & 31}
-    %taken = scf.if %i32{lane == leader} -> i32 {
-      %old = memref.atomic_rmw addi %upto, %warp_counts[%warp, %{index(digit)}]
-          : (i32, !warp_counts) -> i32
-      scf.yield %old : i32
-    } else {
-      scf.yield %upto : i32
-    }
-    %earlier, %valid = gpu.shuffle idx %taken, %leader, %i32{32} : i32
-    memref.store %i32{earlier + upto}, %slots[%k] : !own_slots
+    %old = memref.atomic_rmw addi %i32{1}, %warp_counts[%warp, %{index(digit)}]
+        : (i32, !warp_counts) -> i32
   } $unrolled
+  $if $carries
+  %values = memref.alloca() : !own_carried
+  %blank = ub.poison : !V
+  scf.for %k = %{0} to %{$items} step %{1} {
+    %value = scf.if %i32{i32(k * 32) < left} -> !V {
+      %loaded = memref.load %carried[%{first + k * 32}] : !carried
+      scf.yield %loaded : !V
+    } else {
+      scf.yield %blank : !V
+    }
+    memref.store %value, %values[%k] : !own_carried
+  } $unrolled
+  $end
   gpu.barrier
 
   // The counts become the slot before each warp's first key with each digit.
@@ -194,50 +226,43 @@ offload.kernel @move_digits(%keys: !keys, %carried: !carried,
   } $unrolled
   gpu.barrier
 
+  // The last lane with each digit takes slots for all of them.
   scf.for %k = %{0} to %{$items} step %{1} {
     %key = memref.load %own[%k] : !own_keys
-    %digit = func.call @digit(%key, %shift) : (!K, i32) -> i32
-    %before = memref.load %warp_counts[%warp, %{index(digit)}] : !warp_counts
-    %number = memref.load %slots[%k] : !own_slots
-    %slot = %i32{before + number}
-    memref.store %key, %tile_keys[%{index(slot)}] : !tile_keys
-    memref.store %slot, %slots[%k] : !own_slots
-  } $unrolled
-  $if $carries
-  %values = memref.alloca() : memref<$items x !V>
-  %blank = ub.poison : !V
-  scf.for %k = %{0} to %{$items} step %{1} {
-    %value = scf.if %i32{i32(k * 32) < left} -> !V {
-      %loaded = memref.load %carried[%{first + k * 32}] : !carried
-      scf.yield %loaded : !V
+    %digit = func.call @digit(%key, %i32{shift * one}) : (!K, i32) -> i32
+    %peers = func.call @find_peers(%digit, %one) : (i32, i32) -> i32
+    %upto = %i32{popcount(peers & ((2 << lane) - 1))}
+    %leader = %i32{width(peers | 1) - 1}
+    %taken = scf.if %i32{lane == leader} -> i32 {
+      %old = memref.atomic_rmw addi %upto, %warp_counts[%warp, %{index(digit)}]
+          : (i32, !warp_counts) -> i32
+      scf.yield %old : i32
     } else {
-      scf.yield %blank : !V
+      scf.yield %upto : i32
     }
-    memref.store %value, %values[%k] : memref<$items x !V>
+    %before, %valid = gpu.shuffle idx %taken, %leader, %i32{32} : i32
+    %slot = %{index(before + upto)}
+    memref.store %key, %tile_keys[%slot] : !tile_keys
+    $if $carries
+    %value = memref.load %values[%k] : !own_carried
+    memref.store %value, %tile_carried[%slot] : !tile_carried
+    $end
   } $unrolled
-  scf.for %k = %{0} to %{$items} step %{1} {
-    %value = memref.load %values[%k] : memref<$items x !V>
-    %slot = memref.load %slots[%k] : !own_slots
-    memref.store %value, %tile_carried[%{index(slot)}] : !tile_carried
-  } $unrolled
-  $end
   gpu.barrier
 
-  scf.for %k = %{0} to %{$items} step %{1} {
-    %slot = %{t + k * 256}
-    %key = memref.load %tile_keys[%slot] : !tile_keys
-    %digit = func.call @digit(%key, %shift) : (!K, i32) -> i32
-    %start = memref.load %places[%{index(digit)}] : !places
-    scf.if %i32{i32(k * 256) < size - i32(t)} {
-      func.call @store_key(%key, %new_keys, %{start + slot})
-          : (!K, !new_keys, index) -> ()
-      $if $carries
-      %value = memref.load %tile_carried[%slot] : !tile_carried
-      func.call @store_carried(%value, %new_carried, %{start + slot})
-          : (!V, !new_carried, index) -> ()
-      $end
-    }
-  } $unrolled
+  scf.if %i32{size == $tile} {
+    scf.for %k = %{0} to %{$items} step %{1} {
+      func.call @write_slot(%tile_keys, %tile_carried, %places, %{t + k * 256},
+          %shift, %new_keys, %new_carried) : (!tile_keys, !tile_carried,
+          !places, index, i32, !new_keys, !new_carried) -> ()
+    } $unrolled
+  } else {
+    scf.for %slot = %t to %{index(size)} step %{256} {
+      func.call @write_slot(%tile_keys, %tile_carried, %places, %slot, %shift,
+          %new_keys, %new_carried) : (!tile_keys, !tile_carried, !places, index,
+          i32, !new_keys, !new_carried) -> ()
+    } $rolled
+  }
   offload.return
 }
 
@@ -259,8 +284,8 @@ func.func private @pass(%keys: !keys, %carried: !carried, %new_keys: !keys,
   offload.launch @place_digits(%counts, %groups, %starts)
       grid(%{n > 0 ? 256 : 0}) : memref<?xi32>, index, memref<?xindex>
   offload.launch @move_digits(%keys, %carried, %counts, %starts, %n, %span,
-      %shift, %new_keys, %new_carried) grid(%tiles)
+      %shift, %i32{1}, %new_keys, %new_carried) grid(%tiles)
       : !keys, !carried, memref<?xi32>, memref<?xindex>, index, index, i32,
-      !keys, !carried
+      i32, !keys, !carried
   return
 }

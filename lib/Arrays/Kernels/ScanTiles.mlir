@@ -130,7 +130,7 @@ offload.kernel @scan_tiles($in_inputs, $segments_inputs, %heads: memref<?xi32>,
         scf.yield %identity : !T
       }
       memref.store %value, %staged[%{striped + k * 264}] : !tile
-    }
+    } $rolled
   }
   %bits = func.call @find_heads(%heads, %{base + t * $items}, %n, %length)
       : (memref<?xi32>, index, index, index) -> i32
@@ -174,7 +174,7 @@ offload.kernel @scan_tiles($in_inputs, $segments_inputs, %heads: memref<?xi32>,
         func.call @store_output(%value, $out, %at)
             : (!T, $out_region_types, index) -> ()
       }
-    }
+    } $rolled
   }
   offload.return
 }
