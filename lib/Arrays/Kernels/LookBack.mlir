@@ -16,7 +16,7 @@
 !board = !offload.region<?xi64, #offload.atomic>
 !earlier_sums = memref<4 x !T, #gpu.address_space<workgroup>>
 !earlier_cuts = memref<4 x i1, #gpu.address_space<workgroup>>
-!ticket = memref<1 x i64, #gpu.address_space<workgroup>>
+!ticket = memref<1 x index, #gpu.address_space<workgroup>>
 !words = vector<$words x i32>
 
 func.func private @to_words(!T) -> !words
@@ -39,25 +39,35 @@ func.func private @make_board(%tiles: index) -> memref<?xi64> {
   return %board : memref<?xi64>
 }
 
-func.func private @take_tile(%board: !board, %tiles: index, %ticket: !ticket)
+// The block's first thread gets the number of a tile. A launch of one tile has no
+// board, and gets `otherwise`.
+func.func private @draw_ticket(%board: !board, %tiles: index, %otherwise: index)
     -> index {
   %t = gpu.thread_id x
-  %tile = scf.if %{tiles > 1} -> index {
-    scf.if %{t == 0} {
-      offload.view %all = %board : !board as memref<?xi64> {
-        %one = arith.constant 1 : i64
-        %taken = memref.atomic_rmw addi %one, %all[%{0}]
-            : (i64, memref<?xi64>) -> i64
-        memref.store %taken, %ticket[%{0}] : !ticket
-      }
+  %tile = scf.if %{t == 0 && tiles > 1} -> index {
+    %drawn = offload.view %all = %board : !board as memref<?xi64> -> index {
+      %one = arith.constant 1 : i64
+      %taken = memref.atomic_rmw addi %one, %all[%{0}]
+          : (i64, memref<?xi64>) -> i64
+      %number = arith.index_cast %taken : i64 to index
+      offload.yield %number : index
+    } else {
+      offload.yield %tiles : index
     }
-    gpu.barrier
-    %number = memref.load %ticket[%{0}] : !ticket
-    %own = arith.index_cast %number : i64 to index
-    scf.yield %own : index
+    scf.yield %drawn : index
   } else {
-    scf.yield %{0} : index
+    scf.yield %otherwise : index
   }
+  return %tile : index
+}
+
+func.func private @share_ticket(%drawn: index, %ticket: !ticket) -> index {
+  %t = gpu.thread_id x
+  scf.if %{t == 0} {
+    memref.store %drawn, %ticket[%{0}] : !ticket
+  }
+  gpu.barrier
+  %tile = memref.load %ticket[%{0}] : !ticket
   return %tile : index
 }
 

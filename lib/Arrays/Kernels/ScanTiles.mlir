@@ -7,6 +7,7 @@ $let items = min(1 << width(128 / $bytes) - 1, 32)
 $let tile = 256 * $items
 $let padded = $tile + $tile / 32
 $let has_heads = $has_rows || $has_segments
+$let occupancy = $bytes > 8 ? 1 : $has_heads ? 4 : 6
 
 !tile = memref<$padded x !T, #gpu.address_space<workgroup>>
 !warp_sums = memref<8 x !T, #gpu.address_space<workgroup>>
@@ -96,15 +97,15 @@ func.func private @find_heads(%heads: memref<?xi32>, %at: index, %n: index,
   $end
 }
 
-offload.kernel @scan_tiles($in_inputs, $segments_inputs, %heads: memref<?xi32>,
-    %n: index, %length: index, %board: !board, $out_regions) block(256)
-    workgroup(%staged: !tile, %own_sums: !warp_sums, %own_cuts: !warp_cuts,
-    %earlier_sums: !earlier_sums, %earlier_cuts: !earlier_cuts,
-    %ticket: !ticket) unsafe {
+// Gives the ticket for the block's next tile, which it draws early so as not to
+// wait for it.
+func.func private @scan_tile($in_inputs, $segments_inputs,
+    %heads: memref<?xi32>, %n: index, %length: index, %board: !board,
+    $out_regions, %tile: index, %staged: !tile, %own_sums: !warp_sums,
+    %own_cuts: !warp_cuts, %earlier_sums: !earlier_sums,
+    %earlier_cuts: !earlier_cuts) -> index {
   %t = gpu.thread_id x
   %tiles = %{ceil(n, $tile)}
-  %tile = func.call @take_tile(%board, %tiles, %ticket)
-      : (!board, index, !ticket) -> index
   %base = %{tile * $tile}
   %identity = func.call @identity() : () -> !T
   %from, %to = func.call @covered($segments, %n)
@@ -149,6 +150,8 @@ offload.kernel @scan_tiles($in_inputs, $segments_inputs, %heads: memref<?xi32>,
   %earlier = func.call @look_back(%board, %tile, %tiles, %total, %total_cut,
       %earlier_sums, %earlier_cuts)
       : (!board, index, index, !T, i1, !earlier_sums, !earlier_cuts) -> !T
+  %drawn = func.call @draw_ticket(%board, %tiles, %tiles)
+      : (!board, index, index) -> index
   %start = func.call @extend(%earlier, %before, %before_cut)
       : (!T, !T, i1) -> !T
   %end = scf.for %k = %{0} to %{$items} step %{1}
@@ -176,6 +179,30 @@ offload.kernel @scan_tiles($in_inputs, $segments_inputs, %heads: memref<?xi32>,
       }
     } $rolled
   }
+  return %drawn : index
+}
+
+offload.kernel @scan_tiles($in_inputs, $segments_inputs, %heads: memref<?xi32>,
+    %n: index, %length: index, %board: !board, $out_regions) block(256)
+    workgroup(%staged: !tile, %own_sums: !warp_sums, %own_cuts: !warp_cuts,
+    %earlier_sums: !earlier_sums, %earlier_cuts: !earlier_cuts,
+    %ticket: !ticket) unsafe attributes {offload.schedule =
+    #offload.schedule<{gpu = [#offload.occupancy<$occupancy>]}>} {
+  %tiles = %{ceil(n, $tile)}
+  %first = func.call @draw_ticket(%board, %tiles, %{0})
+      : (!board, index, index) -> index
+  %last = scf.while (%drawn = %first) : (index) -> index {
+    %tile = func.call @share_ticket(%drawn, %ticket) : (index, !ticket) -> index
+    scf.condition(%{tile < tiles}) %tile : index
+  } do {
+  ^next(%tile: index):
+    %drawn = func.call @scan_tile($in, $segments, %heads, %n, %length, %board,
+        $out, %tile, %staged, %own_sums, %own_cuts, %earlier_sums,
+        %earlier_cuts) : ($in_types, $segments_types, memref<?xi32>, index,
+        index, !board, $out_region_types, index, !tile, !warp_sums, !warp_cuts,
+        !earlier_sums, !earlier_cuts) -> index
+    scf.yield %drawn : index
+  }
   offload.return
 }
 
@@ -186,7 +213,7 @@ func.func @main($arguments) {
   %tiles = %{ceil(n, $tile)}
   %board = func.call @make_board(%tiles) : (index) -> memref<?xi64>
   offload.launch @scan_tiles($in, $segments, %heads, %n, %length, %board, $out)
-      grid(%tiles) : $in_types, $segments_types, memref<?xi32>, index, index,
-      memref<?xi64>, $out_types
+      grid(%{min(tiles, 1024)}) : $in_types, $segments_types, memref<?xi32>,
+      index, index, memref<?xi64>, $out_types
   return
 }
