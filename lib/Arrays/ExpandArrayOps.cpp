@@ -2,12 +2,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 //
 // Each op's template is lowered in a module of its own. Its kernels are the
-// compiler's work, as a schedule's steps are, so they need no bounds checks and
-// can say which outputs they overwrite. Input could claim neither.
+// compiler's work, as a schedule's steps are, so they need no proofs or bounds
+// checks, and can say which outputs they overwrite. Input could claim neither.
 
 #include "Analysis/Kernels.h"
 #include "Arrays/Recipe.h"
 #include "Dialect/Marks.h"
+#include "Safety/AllowList.h"
 #include "Safety/Inliner.h"
 #include "Safety/Updates.h"
 #include "Target/Target.h"
@@ -137,10 +138,15 @@ LogicalResult ExpandArrayOps::lower(ModuleOp module, func::FuncOp main,
     pm.addPass(std::move(pass));
     return succeeded(runPipeline(pm, module));
   };
-  if (!run(createPrepareKernelsPass()) || !run(createCheckKernelsPass()))
+  if (!run(createPrepareKernelsPass()))
     return failure();
   if (!recipe.staysInBounds)
-    return success();
+    return success(run(createCheckKernelsPass()));
+  for (KernelOp kernel : module.getOps<KernelOp>()) {
+    if (failed(checkMemoryUse(kernel, kernel.getWorkgroupBuffers())))
+      return failure();
+    advanceTo(kernel, Stage::Checked);
+  }
   if (!run(createPlanLaunchesPass()))
     return failure();
   improvePlans(module, main, recipe);

@@ -198,6 +198,12 @@ static bool isDense(Value buffer) {
          getElementBytes(type.getElementType()) <= 16;
 }
 
+/// Whether a vector of them has the bytes of as many elements of a buffer.
+static bool fillsVectors(Type type) {
+  return type.isSignlessIntOrIndexOrFloat() &&
+         getPackedBits(type) == 8 * getElementBytes(type);
+}
+
 Recipe offload::makeRecipe(SortOp op, func::FuncOp comparator) {
   Emitter emit(op);
   Recipe recipe;
@@ -230,6 +236,8 @@ Recipe offload::makeRecipe(SortOp op, func::FuncOp comparator) {
                      : emit.getIntegerType(isShort ? 32 : 64);
   recipe.alias("V", carried);
   recipe.set("carried_bytes", getElementBytes(carried));
+  recipe.set("key_vectors", fillsVectors(key));
+  recipe.set("carried_vectors", fillsVectors(carried));
   recipe.set("carries", positions || !values.empty());
   recipe.set("radix", radix);
   recipe.set("direct", direct);

@@ -3,16 +3,25 @@
 
 $let most_chunks = 64
 $let least_size = 32768
-// Keys wait in a line for each digit, since 256 streams of single stores would
-// evict each other from the cache.
-$let line = max(128 / max($key_bytes, $carries * $carried_bytes), 4)
-$let waiting = 256 * $line
-$let carried_waiting = $carries ? $waiting : 1
+// Buffers of this many bytes do not stay in the cache.
+$let far = 4 << 20
+
+!digits = memref<256 x index>
+
+$let stream = 0
+$let bytes = $key_bytes
+$let vectors = $key_vectors
+!element0 = !K
+$include Lines
+$let stream = 1
+$let bytes = $carried_bytes
+$let vectors = $carried_vectors
+!element1 = !V
+$if $carries
+$include Lines
+$end
 
 !starts = !offload.region<?xindex, #offload.unsafe>
-!digits = memref<256 x index>
-!key_lines = memref<$waiting x !K>
-!carried_lines = memref<$carried_waiting x !V>
 
 func.func private @store_start(index, !starts, index)
 
@@ -30,6 +39,8 @@ offload.kernel @count_digits(%keys: !keys, %n: index, %size: index, %shift: i32,
   %end = %{min(first + size, n)}
   %rest = %{end - ((end - first) & 3)}
   scf.for %i = %first to %rest step %{4} {
+    memref.prefetch %keys[%{i + 4096 / $key_bytes}], read, locality<2>, data
+        : !keys
     $for 4
     %key$j = memref.load %keys[%{i + $j}] : !keys
     %digit$j = func.call @digit(%key$j, %shift) : (!K, i32) -> i32
@@ -55,20 +66,31 @@ offload.kernel @count_digits(%keys: !keys, %n: index, %size: index, %shift: i32,
   offload.return
 }
 
-// Writes out the first `count` keys of a digit's line.
-func.func private @flush(%keys: !key_lines,
-    %carried: !carried_lines, %places: !digits, %d: index, %count: index,
-    %new_keys: !new_keys, %new_carried: !new_carried) {
-  %place = memref.load %places[%d] : !digits
-  memref.store %{place + count}, %places[%d] : !digits
-  scf.for %k = %{0} to %{min(count, $line)} step %{1} {
-    %key = memref.load %keys[%{d * $line + k}] : !key_lines
-    func.call @store_key(%key, %new_keys, %{place + k})
-        : (!K, !new_keys, index) -> ()
-    $if $carries
-    %value = memref.load %carried[%{d * $line + k}] : !carried_lines
-    func.call @store_carried(%value, %new_carried, %{place + k})
-        : (!V, !new_carried, index) -> ()
+func.func private @scatter(%from0: !keys, %from1: !carried, %to0: !keys,
+    %to1: !carried, %starts: !digits, %places: !digits, %first: index,
+    %end: index, %shift: i32) {
+  $for 1 + $carries
+  %lines$j = memref.alloca() : !lines$j
+  $end
+  scf.for %i = %first to %end step %{1} {
+    $for 1 + $carries
+    memref.prefetch %from$j[%{i + 1024}], read, locality<3>, data : !buffer$j
+    %value$j = memref.load %from$j[%i] : !buffer$j
+    $end
+    %digit = func.call @digit(%value0, %shift) : (!K, i32) -> i32
+    %d = %{index(digit)}
+    %place = memref.load %places[%d] : !digits
+    memref.store %{place + 1}, %places[%d] : !digits
+    $for 1 + $carries
+    func.call @put$j(%lines$j, %starts, %to$j, %d, %place, %value$j)
+        : (!lines$j, !digits, !buffer$j, index, index, !element$j) -> ()
+    $end
+  }
+  scf.for %d = %{0} to %{256} step %{1} {
+    %place = memref.load %places[%d] : !digits
+    $for 1 + $carries
+    func.call @flush$j(%lines$j, %starts, %to$j, %d, %{place - 1})
+        : (!lines$j, !digits, !buffer$j, index, index) -> ()
     $end
   }
   return
@@ -78,10 +100,10 @@ offload.kernel @move_digits(%keys: !keys, %carried: !carried,
     %counts: memref<?xindex>, %n: index, %size: index, %shift: i32,
     %new_keys: !new_keys, %new_carried: !new_carried) $unscheduled {
   %c = gpu.global_id x
+  %first = %{c * size}
+  %end = %{min(first + size, n)}
+  %starts = memref.alloca() : !digits
   %places = memref.alloca() : !digits
-  %filled = memref.alloca() : memref<256 x i32>
-  %key_lines = memref.alloca() : !key_lines
-  %carried_lines = memref.alloca() : !carried_lines
   %total = scf.for %d = %{0} to %{256} step %{1}
       iter_args(%lower = %{0}) -> index {
     %place, %next = scf.for %other = %{0} to %{ceil(n, size)} step %{1}
@@ -91,36 +113,35 @@ offload.kernel @move_digits(%keys: !keys, %carried: !carried,
       scf.yield %{other < c ? before + count : before}, %{all + count}
           : index, index
     }
+    memref.store %place, %starts[%d] : !digits
     memref.store %place, %places[%d] : !digits
-    memref.store %i32{0}, %filled[%d] : memref<256 x i32>
     scf.yield %next : index
   }
-  scf.for %i = %{c * size} to %{min(c * size + size, n)} step %{1} {
-    %key = memref.load %keys[%i] : !keys
-    %digit = func.call @digit(%key, %shift) : (!K, i32) -> i32
-    %d = %{index(digit) & 255}
-    %seen = memref.load %filled[%d] : memref<256 x i32>
-    memref.store %i32{seen + 1}, %filled[%d] : memref<256 x i32>
-    %k = %{index(seen) & $line - 1}
-    memref.store %key, %key_lines[%{d * $line + k}] : !key_lines
-    $if $carries
-    %value = memref.load %carried[%i] : !carried
-    memref.store %value, %carried_lines[%{d * $line + k}]
-        : !carried_lines
-    $end
-    scf.if %{k == $line - 1} {
-      func.call @flush(%key_lines, %carried_lines, %places, %d, %{$line},
-          %new_keys, %new_carried) : (!key_lines,
-          !carried_lines, !digits, index, index, !new_keys,
-          !new_carried) -> ()
+  %first_key = memref.load %keys[%first] : !keys
+  %first_digit = func.call @digit(%first_key, %shift) : (!K, i32) -> i32
+  %alike = memref.load %counts[%{index(first_digit) * $most_chunks + c}]
+      : memref<?xindex>
+  scf.if %{alike == end - first} {
+    // The high bytes of small numbers are all alike.
+    %start = memref.load %starts[%{index(first_digit)}] : !digits
+    scf.for %i = %first to %end step %{1} {
+      %key = memref.load %keys[%i] : !keys
+      func.call @store_key(%key, %new_keys, %{start - first + i})
+          : (!K, !new_keys, index) -> ()
+      $if $carries
+      %value = memref.load %carried[%i] : !carried
+      func.call @store_carried(%value, %new_carried, %{start - first + i})
+          : (!V, !new_carried, index) -> ()
+      $end
     }
-  }
-  scf.for %d = %{0} to %{256} step %{1} {
-    %seen = memref.load %filled[%d] : memref<256 x i32>
-    func.call @flush(%key_lines, %carried_lines, %places, %d,
-        %{index(seen) & $line - 1}, %new_keys, %new_carried)
-        : (!key_lines, !carried_lines, !digits, index, index,
-        !new_keys, !new_carried) -> ()
+  } else {
+    offload.view %to0 = %new_keys : !new_keys as !keys {
+      offload.view %to1 = %new_carried : !new_carried as !carried {
+        func.call @scatter(%keys, %carried, %to0, %to1, %starts, %places,
+            %first, %end, %shift) : (!keys, !carried, !keys, !carried, !digits,
+            !digits, index, index, i32) -> ()
+      }
+    }
   }
   offload.return
 }

@@ -88,3 +88,43 @@ func.func @long_scan() {
   func.call @show_sum(%y) : (!ints) -> ()
   return
 }
+
+// A CPU writes outputs of this size past its cache, in lines that start where the cache's do.
+// CASE: long_sort on=discrete,cpu,gpu
+func.func @long_sort() {
+  %n = arith.constant 2097152 : index
+  %room = arith.constant 2097160 : index
+  %odd = arith.constant 40503 : i32
+  %low = arith.constant 2097151 : i32
+  %zero = arith.constant 0 : i32
+  %values = func.call @iota(%n) : (index) -> !ints
+  %keys = memref.alloc(%n) : !ints
+  affine.for %i = 0 to %n {
+    %value = memref.load %values[%i] : !ints
+    %product = arith.muli %value, %odd : i32
+    %key = arith.andi %product, %low : i32
+    memref.store %key, %keys[%i] : !ints
+  }
+  %first = memref.alloc(%room) : !ints
+  %second = memref.alloc(%room) : !ints
+  %sorted = memref.subview %first[1] [%n] [1] : !ints to memref<?xi32, strided<[1], offset: 1>>
+  %moved = memref.subview %second[6] [%n] [1] : !ints to memref<?xi32, strided<[1], offset: 6>>
+  offload.sort ins(%keys, %values : !ints, !ints) outs(%sorted, %moved
+      : memref<?xi32, strided<[1], offset: 1>>, memref<?xi32, strided<[1], offset: 6>>)
+  // The keys are a permutation, so each must end up at its own place, and its value too.
+  %errors = affine.for %i = 0 to %n iter_args(%so_far = %zero) -> i32 {
+    %key = memref.load %keys[%i] : !ints
+    %value = memref.load %values[%i] : !ints
+    %place = arith.index_cast %key : i32 to index
+    %new_key = memref.load %sorted[%place] : memref<?xi32, strided<[1], offset: 1>>
+    %new_value = memref.load %moved[%place] : memref<?xi32, strided<[1], offset: 6>>
+    %key_error = arith.xori %key, %new_key : i32
+    %value_error = arith.xori %value, %new_value : i32
+    %error = arith.ori %key_error, %value_error : i32
+    %next = arith.ori %so_far, %error : i32
+    affine.yield %next : i32
+  }
+  // CHECK: 0
+  vector.print %errors : i32
+  return
+}
