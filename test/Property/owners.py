@@ -80,7 +80,7 @@ class Owner(Writer):
             value = self.mine.load() if self.mine and self.chance(0.3) else twin.number(1, "i32")
             with ExitStack() as inner:
                 if plan.has_row:
-                    self.open_row(inner, element, () if has_out else self.ids)
+                    self.open_row(inner, element, binds=not has_out)
                 if plan.form != "segments":
                     self.end = self.find_length()
                 value = self.block(plan.body, value)
@@ -102,15 +102,14 @@ class Owner(Writer):
         steps = [f"team<layout = {self.rng.choice(['rows', 'columns'])}{''.join(given)}>"]
         self.schedule(steps + ["early_start"] * self.chance(0.2))
 
-    def open_row(self, stack: ExitStack, element: str, ids: Values) -> None:
+    def open_row(self, stack: ExitStack, element: str, binds: bool) -> None:
         tile = "x".join("*" if size == "m" else "1" for size in self.plan.shape)
         region = self.add("rows", element, self.plan.shape, f"tile<{tile}>")
         is_dense = self.plan.shape[-1] == "m" and self.find(region).layout != "strided"
         layout = "" if is_dense else ", strided<[?], offset: ?>"
         type = f"memref<{self.statics.get('m', '?')}x{element}{layout}>"
-        view = stack.enter_context(self.view(region, type, ids))
-        # A thread whose row is empty owns nothing.
-        stack.enter_context(self.twin.indented("if m:"))
+        origin = [i or self.twin.fresh("index") for i in self.around(None)] if binds else []
+        view = stack.enter_context(self.view(region, type, origin))
         self.row = view.narrow(view.mlir, view.type, self.around(None))
 
     def find_length(self) -> Value:

@@ -134,7 +134,7 @@ class Writer:
                 results.append(Run(sizes, None))
             except Fault as error:
                 fault = f"{error} with {sizes}"
-            except Unspecified:
+            except (Unspecified, ZeroDivisionError):
                 continue
             kept.append(Run(row, None))
         parameters = [f"%{array.name}: {array.type}" for array in self.arrays]
