@@ -156,7 +156,8 @@ class Sharer(Writer):
         self.tags |= {"ordered"} if not combiner.commutative else set()
         if strategy == "combine":
             self.functions += write_function(name, combiner)
-        commutes = ", commutative" * (combiner.commutative and self.chance(0.8))
+            group.combiner = replace(combiner, commutative=combiner.commutative and self.chance(0.8))
+        commutes = ", commutative" * group.combiner.commutative
         for k, (type, identity) in enumerate(zip(combiner.types, combiner.identity, strict=True)):
             spelling = {"reduce": f"reduce<{kind}>", "atomic": "atomic"}.get(strategy) or (
                 f"combine<@own_{name}, identity = {spell_identity(identity, type)}{commutes}>"
