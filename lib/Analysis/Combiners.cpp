@@ -5,6 +5,7 @@
 
 #include "Dialect/Divisions.h"
 
+#include "Analysis/Linear.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -91,6 +92,32 @@ std::optional<Kind> offload::getKind(Operation *op) {
 
 bool offload::rounds(Kind kind) {
   return kind == Kind::addf || kind == Kind::mulf;
+}
+
+void offload::allowReordering(Operation *combiner) {
+  if (!rounds(*getKind(combiner)))
+    return;
+  auto flags = cast<arith::ArithFastMathInterface>(combiner);
+  combiner->setAttr(
+      flags.getFastMathAttrName(),
+      arith::FastMathFlagsAttr::get(combiner->getContext(),
+                                    flags.getFastMathFlagsAttr().getValue() |
+                                        arith::FastMathFlags::reassoc));
+}
+
+std::optional<UpdateInPlace> UpdateInPlace::match(memref::StoreOp store) {
+  Operation *combiner = store.getValue().getDefiningOp();
+  if (!getKind(combiner) || !combiner->hasOneUse())
+    return std::nullopt;
+  for (Value operand : combiner->getOperands())
+    if (auto load = operand.getDefiningOp<memref::LoadOp>();
+        load && load->hasOneUse() && load->getBlock() == store->getBlock() &&
+        load.getMemref() == store.getMemref() &&
+        llvm::all_of_zip(
+            load.getIndices(), store.getIndices(),
+            [](Value a, Value b) { return Linear::of(a) == Linear::of(b); }))
+      return UpdateInPlace{load, combiner};
+  return std::nullopt;
 }
 
 bool offload::hasAtomics(Type type) {

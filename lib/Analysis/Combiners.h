@@ -38,6 +38,17 @@ bool rounds(arith::AtomicRMWKind kind);
 /// Whether every target has atomics on the type.
 bool hasAtomics(Type type);
 
+/// Says that the order of a sum or product of floats is open.
+void allowReordering(Operation *combiner);
+
+/// A load, an associative op on its result alone, and a store to the same
+/// place.
+struct UpdateInPlace {
+  static std::optional<UpdateInPlace> match(memref::StoreOp store);
+  memref::LoadOp load;
+  Operation *combiner;
+};
+
 /// Regions of a kernel that are combined together, and how.
 class Reduction {
 public:

@@ -6,6 +6,7 @@
 #include "Analysis/Kernels.h"
 #include "Analysis/RunPair.h"
 
+#include "Analysis/Combiners.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -18,29 +19,6 @@ using Kind = arith::AtomicRMWKind;
 /// The work limit: pairs of accesses that need the solver, for one loop.
 constexpr int maxPairs = 2000;
 
-std::optional<Kind> offload::getCombinerKind(Operation *op) {
-  if (op->getNumResults() != 1 ||
-      !op->getResult(0).getType().isIntOrIndexOrFloat())
-    return std::nullopt;
-  return llvm::TypeSwitch<Operation *, std::optional<Kind>>(op)
-      .Case([](arith::AddFOp) { return Kind::addf; })
-      .Case([](arith::AddIOp) { return Kind::addi; })
-      .Case([](arith::MulFOp) { return Kind::mulf; })
-      .Case([](arith::MulIOp) { return Kind::muli; })
-      .Case([](arith::AndIOp) { return Kind::andi; })
-      .Case([](arith::OrIOp) { return Kind::ori; })
-      .Case([](arith::XOrIOp) { return Kind::xori; })
-      .Case([](arith::MaximumFOp) { return Kind::maximumf; })
-      .Case([](arith::MinimumFOp) { return Kind::minimumf; })
-      .Case([](arith::MaxNumFOp) { return Kind::maxnumf; })
-      .Case([](arith::MinNumFOp) { return Kind::minnumf; })
-      .Case([](arith::MaxSIOp) { return Kind::maxs; })
-      .Case([](arith::MinSIOp) { return Kind::mins; })
-      .Case([](arith::MaxUIOp) { return Kind::maxu; })
-      .Case([](arith::MinUIOp) { return Kind::minu; })
-      .Default(std::nullopt);
-}
-
 /// Whether `op` may be regrouped across the iterations of `root`.
 static bool mayReorder(Operation *op, Kind kind, scf::ForOp root) {
   auto flags = dyn_cast<arith::ArithFastMathInterface>(op);
@@ -50,27 +28,16 @@ static bool mayReorder(Operation *op, Kind kind, scf::ForOp root) {
                                       arith::FastMathFlags::reassoc));
 }
 
-/// Whether the nest only ever combines a value into one element.
+/// Whether the nest only ever combines a value into an element.
 bool LoopNest::isReduction(Buffer &buffer) const {
-  if (buffer.accesses.size() != 2)
+  auto store = dyn_cast<memref::StoreOp>(buffer.accesses.back().op);
+  std::optional<UpdateInPlace> update = store && buffer.accesses.size() == 2
+                                            ? UpdateInPlace::match(store)
+                                            : std::nullopt;
+  if (!update)
     return false;
-  bool loadsFirst = buffer.accesses[0].reads;
-  auto load = dyn_cast<memref::LoadOp>(buffer.accesses[!loadsFirst].op);
-  auto store = dyn_cast<memref::StoreOp>(buffer.accesses[loadsFirst].op);
-  if (!load || !store || !load->hasOneUse() ||
-      load->getBlock() != store->getBlock())
-    return false;
-  Operation *combiner = *load->user_begin();
-  std::optional<Kind> kind = getCombinerKind(combiner);
-  if (!kind || !combiner->hasOneUse() ||
-      store.getValue() != combiner->getResult(0) ||
-      !mayReorder(combiner, *kind, root))
-    return false;
-  buffer.combiner = *kind;
-  return llvm::all_of_zip(
-      load.getIndices(), store.getIndices(), [&](Value a, Value b) {
-        return isInvariant(a) && Linear::of(a) == Linear::of(b);
-      });
+  buffer.combiner = *getKind(update->combiner);
+  return mayReorder(update->combiner, buffer.combiner, root);
 }
 
 /// Returns whether the accesses to the buffer are all known, or only read.
@@ -101,9 +68,12 @@ bool LoopNest::classify(Value memref, Buffer &buffer) {
   bool declared = hasRole(root, Role::Unordered) &&
                   llvm::all_of(buffer.accesses, std::mem_fn(&Access::isAtomic));
   buffer.showsOrder = declared && !commutes;
-  buffer.use = commutes || declared  ? Buffer::Atomic
-               : isReduction(buffer) ? Buffer::Reduced
-                                     : Buffer::Written;
+  bool isOneElement =
+      llvm::all_of(buffer.accesses[0].indices,
+                   [&](Value index) { return isInvariant(index); });
+  buffer.use = commutes || declared                  ? Buffer::Atomic
+               : isOneElement && isReduction(buffer) ? Buffer::Reduced
+                                                     : Buffer::Written;
   return true;
 }
 
@@ -238,8 +208,22 @@ LoopNest::LoopNest(scf::ForOp root)
   }
   if (!obstacle.empty())
     return;
-  for (scf::ForOp loop = root; loop; loop = findOnlyLoop(loop)) {
+  for (scf::ForOp loop = root; loop; loop = findOnlyLoop(loop))
     band.push_back(loop);
+  findParallel();
+  // Threads that own their elements are faster, so this is a last resort.
+  while (parallel.empty()) {
+    Buffer &carrier = buffers[findCarrier(root)];
+    if (carrier.use != Buffer::Written || !isReduction(carrier))
+      return;
+    carrier.use = Buffer::Keyed;
+    findParallel();
+  }
+}
+
+void LoopNest::findParallel() {
+  obstacle.clear();
+  for (scf::ForOp loop : band) {
     if (Value carrier = findCarrier(loop); !carrier)
       parallel.push_back(loop);
     else if (loop == root)

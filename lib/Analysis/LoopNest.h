@@ -12,9 +12,6 @@
 
 namespace mlir::offload {
 
-/// The kind of reduction that a binary op makes, if any.
-std::optional<arith::AtomicRMWKind> getCombinerKind(Operation *op);
-
 /// The dependences in a nest of `scf.for`, given that a buffer which it writes
 /// overlaps no other that it uses, and that the values in `small` are so.
 class LoopNest {
@@ -24,7 +21,7 @@ public:
 
   /// A memref from outside the nest.
   struct Buffer {
-    enum Use : uint8_t { Read, Written, Atomic, Reduced };
+    enum Use : uint8_t { Read, Written, Atomic, Reduced, Keyed };
     Use use = Read;
     /// Whether the order of its atomics may show in the results.
     bool showsOrder = false;
@@ -55,6 +52,7 @@ private:
   bool isReduction(Buffer &buffer) const;
   bool mayConflict(const Access &a, const Access &b, scf::ForOp loop);
   Value findCarrier(scf::ForOp loop);
+  void findParallel();
 };
 
 } // namespace mlir::offload

@@ -91,12 +91,9 @@ static Value emitReduce(Emitter &emit, Block &combiner, Value total,
       })) {
     Value result = emitCombine(emit, *kind, total, term);
     if (auto flags = dyn_cast<arith::ArithFastMathInterface>(only))
-      result.getDefiningOp()->setAttr(
-          flags.getFastMathAttrName(),
-          emit.getAttr<arith::FastMathFlagsAttr>(
-              flags.getFastMathFlagsAttr().getValue() |
-              (rounds(*kind) ? arith::FastMathFlags::reassoc
-                             : arith::FastMathFlags::none)));
+      result.getDefiningOp()->setAttr(flags.getFastMathAttrName(),
+                                      flags.getFastMathFlagsAttr());
+    allowReordering(result.getDefiningOp());
     return result;
   }
   auto combine = CombineOp::create(emit, total, term);

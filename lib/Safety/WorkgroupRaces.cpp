@@ -216,16 +216,26 @@ LogicalResult RaceChecker::check(const Open &earlier, const Touch &later) {
         return false;
     return true;
   };
+  size_t rank = std::min(pair[0]->first.size(), later.first.size());
+  auto requireOverlap = [&](ThreadPair &threads, size_t dim) {
+    Expr x = threads.locate(pair[0]->first[dim], 0),
+         y = threads.locate(later.first[dim], 1);
+    threads.system.requireLT(x, y + later.extents[dim]);
+    threads.system.requireLT(y, x + pair[0]->extents[dim]);
+  };
+  // One index often parts the threads, and the paths make the system large.
+  for (size_t dim = rank; dim--;) {
+    ThreadPair threads(kernel, block, isShared);
+    requireOverlap(threads, dim);
+    if (!threads.findThreads())
+      return success();
+  }
   ThreadPair threads(kernel, block, isShared);
   for (unsigned thread : {0, 1})
     for (const Fact &fact : describePathTo(pair[thread]->access.op))
       threads.assume(fact, thread);
-  for (auto [first, second, firstExtent, secondExtent] : llvm::zip(
-           pair[0]->first, later.first, pair[0]->extents, later.extents)) {
-    Expr x = threads.locate(first, 0), y = threads.locate(second, 1);
-    threads.system.requireLT(x, y + secondExtent);
-    threads.system.requireLT(y, x + firstExtent);
-  }
+  for (size_t dim = 0; dim < rank; ++dim)
+    requireOverlap(threads, dim);
   std::optional<std::array<int64_t, 6>> ids = threads.findThreads();
   if (!ids || (runBlock() && !mayMeet()))
     return success();

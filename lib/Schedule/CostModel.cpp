@@ -15,7 +15,7 @@
 #include "Schedule/Promote.h"
 #include "Schedule/Stage.h"
 #include "Schedule/Step.h"
-#include "Schedule/TeamSize.h"
+#include "Schedule/TeamChoice.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -69,7 +69,7 @@ private:
   void addItems(std::optional<unsigned> staged, bool &spreads,
                 int64_t &occupancy);
   void addTiles();
-  TeamAttr findTeams();
+  bool addTeams(bool stages);
 
   KernelOp kernel;
   /// If the first steps change the kernel, what they make of it.
@@ -259,85 +259,45 @@ void Chooser::addTiles() {
     choice.tiled.push_back(EarlyStartAttr::get(context));
 }
 
-TeamAttr Chooser::findTeams() {
-  TeamPlan plan(kernel);
-  if (plan.isShort() || hasLargeAllocas(kernel))
-    return {};
-  if (!plan.getObstacle().empty()) {
-    say("teams", false, "runs its loops in one lane: " + plan.getObstacle());
-    return {};
+/// Returns whether teams suit every launch, and not only thin ones.
+bool Chooser::addTeams(bool stages) {
+  if (hasLargeAllocas(kernel) || !contains<scf::ForOp>(kernel))
+    return false;
+  TeamChoice teams = chooseTeams(kernel, hardware);
+  if (!teams.obstacle.empty())
+    say("teams", false, "runs its loops in one lane: " + teams.obstacle);
+  if (!teams.step)
+    return false;
+  choice.thin = choice.steps;
+  // Left alone, ptxas saves registers by starting fewer loads at once.
+  choice.thin.append(
+      {teams.step, OccupancyAttr::get(kernel.getContext(), teams.occupancy)});
+  if (allowed.earlyStart && hardware.startsEarly)
+    choice.thin.push_back(EarlyStartAttr::get(kernel.getContext()));
+  if (teams.step.getLayout() == TeamLayout::Rows && !stages) {
+    say("teams", true, "shares its loops among neighbouring lanes");
+    choice.steps = std::exchange(choice.thin, {});
+    return true;
   }
-  // What moves with the thread is read well either along the loop or across it.
-  int64_t along = 0, across = 0, widest = 1, ops = 1, bytes = 0;
-  for (const SharedLoop &shared : plan.getLoops()) {
-    ops = std::max(ops, countOps(shared.loop));
-    int64_t carried = 1;
-    for (Type type : shared.loop.getResultTypes())
-      carried += getElementBytes(type);
-    bytes += carried;
-    auto movesWithThread = [&](Value value) {
-      return divergences[0].varies(value);
-    };
-    for (const Access &access : shared.accesses) {
-      if (!movesWithThread(access.memref) &&
-          llvm::none_of(access.indices, movesWithThread))
-        continue;
-      if (shared.sweepsRow(access)) {
-        ++along;
-        widest = std::max(
-            widest, getElementBytes(access.memref.getType().getElementType()));
-      } else {
-        across += llvm::any_of(uses, [&](const BufferUse &use) {
-          return use.op == access.op && use.steps[0] == Step::Next;
-        });
-      }
-    }
-  }
-  bool byRows = along > across || (plan.isUneven() && !across);
-  int64_t items = !byRows ? 1 : plan.isUneven() ? 8 : 4, width = byRows ? 1 : 8;
-  if (byRows && along && !plan.isUneven())
-    width = int64_t(llvm::bit_floor(
-        uint64_t(std::clamp<int64_t>(hardware.vectorBytes / widest, 1, 8))));
-  while (items * width > 1 && items * width * ops > maxJammedOps / 2)
-    (items > 1 ? items : width) /= 2;
-  // A large block leaves a thread few registers, and waits for its longest loop.
-  int64_t threads = plan.isUneven() && byRows   ? hardware.blockThreads / 2
-                    : ops > 100 || bytes > 24 ? hardware.blockThreads
-                                              : 1024;
-  auto step = TeamAttr::get(kernel.getContext(),
-                            byRows ? TeamLayout::Rows : TeamLayout::Columns,
-                            items, width, threads, 0, 0);
-  if (countTeamOps(kernel, plan, step) > maxScheduledOps ||
-      bytes * threads > hardware.stagedBytes)
-    return {};
+  // Other steps save the loads that threads have in common, and teams do not.
+  bool reuses = llvm::any_of(uses, [](const BufferUse &use) {
+    return use.inLoop && llvm::is_contained(use.steps, Step::None);
+  });
+  choice.thinBelow = reuses ? 1 << 15 : 1 << 19;
   say("teams", true,
-      byRows ? "shares its loops among neighbouring lanes"
-             : "shares its loops among lanes, in launches of few threads");
-  return step;
+      "shares its loops among lanes, in launches of fewer than " +
+          Twine(choice.thinBelow) + " threads");
+  return false;
 }
 
 Choice Chooser::forBlocks() {
   bool isOpen = !needsFlatBlocks(kernel) && contended.empty();
   if (allowed.tiling && isOpen)
     addTiles();
-  if (TeamAttr teams = allowed.teams && isOpen ? findTeams() : nullptr) {
-    choice.thin = choice.steps;
-    choice.thin.push_back(teams);
-    // Left alone, ptxas saves registers by starting fewer loads at once.
-    choice.thin.push_back(OccupancyAttr::get(
-        kernel.getContext(),
-        countOps(kernel) < 100
-            ? 1024 / teams.getThreads()
-            : std::max<int64_t>(512 / teams.getThreads(), 1)));
-    if (allowed.earlyStart && hardware.startsEarly)
-      choice.thin.push_back(EarlyStartAttr::get(kernel.getContext()));
-    if (teams.getLayout() == TeamLayout::Rows) {
-      choice.steps = std::exchange(choice.thin, {});
-      return choice;
-    }
-  }
   std::optional<unsigned> staged =
       allowed.staging && isOpen ? findInputToStage() : std::nullopt;
+  if (allowed.teams && isOpen && addTeams(staged.has_value()))
+    return choice;
   if (staged)
     say("staging", true,
         "copies '" + kernel.getParameterName(*staged) +

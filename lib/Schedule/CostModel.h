@@ -15,8 +15,9 @@ struct Choice {
   /// If not empty, other steps for launches that are large enough to fill the
   /// device with tiles.
   SmallVector<Attribute> tiled;
-  /// If not empty, other steps for launches with too few threads to fill it.
+  /// If not empty, other steps for launches of fewer threads than `thinBelow`.
   SmallVector<Attribute> thin;
+  int64_t thinBelow = 0;
 
   struct Remark {
     /// The optimisation's name, as for `--disable`.

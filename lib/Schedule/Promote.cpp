@@ -3,6 +3,8 @@
 
 #include "Schedule/Promote.h"
 
+#include "Analysis/Accesses.h"
+#include "Analysis/Combiners.h"
 #include "Schedule/Step.h"
 
 namespace mlir::offload {
@@ -57,6 +59,53 @@ void offload::promoteAccumulators(KernelOp kernel) {
     emit.setInsertionPoint(element->getBlock()->getTerminator());
     emit.store(emit.load(variable), element);
   }
+}
+
+static void carryUpdate(memref::StoreOp store) {
+  auto loop = dyn_cast<scf::ForOp>(store->getParentOp());
+  Value buffer = getUnderlyingBuffer(store.getMemref());
+  auto region = dyn_cast<RegionType>(buffer.getType());
+  // An element without indices exists, even if the loop never runs.
+  if (!loop || !store.getIndices().empty() ||
+      !loop.isDefinedOutsideOfLoop(store.getMemref()) ||
+      (region ? !region.getPartition().isExclusive() ||
+                    !store.getMemref().getDefiningOp<SliceOp>()
+              : getWholeBuffer(store.getMemref()) != buffer ||
+                    !buffer.getDefiningOp<memref::AllocaOp>() ||
+                    cast<MemRefType>(buffer.getType()).getRank()))
+    return;
+  SmallVector<Operation *> accesses;
+  forEachUseOfViews(store.getMemref(), [&](OpOperand &use) {
+    if (loop->isAncestor(use.getOwner()))
+      accesses.push_back(use.getOwner());
+  });
+  bool isAlone = accesses.size() == 2;
+  loop.walk([&](Operation *op) {
+    if (std::optional<Access> access = getAccess(op))
+      isAlone &= getUnderlyingBuffer(access->memref) != buffer ||
+                 access->memref == store.getMemref();
+  });
+  auto load = isAlone ? dyn_cast<memref::LoadOp>(accesses[accesses[0] == store])
+                      : nullptr;
+  if (!load || load->getBlock() != store->getBlock() ||
+      !load->isBeforeInBlock(store))
+    return;
+  load->moveBefore(loop);
+  IRRewriter rewriter(loop);
+  auto carrying = cast<scf::ForOp>(*loop.replaceWithAdditionalYields(
+      rewriter, load.getResult(), /*replaceInitOperandUsesInLoop=*/true,
+      [&](OpBuilder &, Location, ArrayRef<BlockArgument>) {
+        return Values{store.getValue()};
+      }));
+  store.getValueMutable().set(carrying.getResults().back());
+  store->moveAfter(carrying);
+  carryUpdate(store);
+}
+
+void offload::carryUpdates(KernelOp kernel) {
+  SmallVector<memref::StoreOp> stores;
+  kernel.walk([&](memref::StoreOp store) { stores.push_back(store); });
+  llvm::for_each(stores, carryUpdate);
 }
 
 static LogicalResult promote(KernelOp kernel, PromoteAttr) {

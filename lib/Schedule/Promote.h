@@ -15,6 +15,10 @@ SmallVector<SliceOp> findAccumulators(KernelOp kernel);
 /// are in one loop.
 void promoteAccumulators(KernelOp kernel);
 
+/// Has a loop carry an element that it only updates, if the thread has it to
+/// itself. The loop may then be one that lanes can share.
+void carryUpdates(KernelOp kernel);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_LIB_SCHEDULE_PROMOTE_H

@@ -8,6 +8,7 @@
 #include "Schedule/TeamSize.h"
 #include "Target/Target.h"
 
+#include "Schedule/Promote.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 namespace mlir::offload {
@@ -149,6 +150,7 @@ void Teams::run() {
 static LogicalResult formTeams(KernelOp kernel, TeamAttr step) {
   if (failed(requireOpenBlocks(kernel, step)))
     return failure();
+  carryUpdates(kernel);
   OldBody old(kernel);
   TeamPlan plan(old.get());
   if (!plan.getObstacle().empty())

@@ -21,8 +21,6 @@ using namespace mlir::offload;
 
 /// With fewer threads than this, tiles would leave multiprocessors idle.
 constexpr int64_t minTiledThreads = 1 << 19;
-/// With this many, the device is busy without teams.
-constexpr int64_t minBusyThreads = 1 << 19;
 
 namespace {
 
@@ -157,8 +155,10 @@ void TuneKernels::addTiledVersion(KernelOp kernel, const Choices &choices,
 static void addThinVersion(KernelOp kernel, const Choices &choices,
                            SmallVectorImpl<LaunchOp> &launches,
                            SymbolTable &symbols) {
-  if (llvm::all_of(choices,
-                   [](const auto &entry) { return entry.second.thin.empty(); }))
+  int64_t minBusyThreads = 0;
+  for (const Choice &choice : llvm::make_second_range(choices))
+    minBusyThreads = std::max(minBusyThreads, choice.thinBelow);
+  if (!minBusyThreads)
     return;
   KernelOp thin;
   for (LaunchOp launch : launches) {

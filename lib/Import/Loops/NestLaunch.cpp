@@ -242,6 +242,8 @@ NestLaunch::Output NestLaunch::sliceOwned(Value memref, const Buffer &buffer) {
 NestLaunch::Output NestLaunch::partition(Value memref, const Buffer &buffer) {
   if (buffer.use == Buffer::Atomic)
     return {emit.getAttr<AtomicAttr>(), {}};
+  if (buffer.use == Buffer::Keyed)
+    return {emit.getAttr<ReduceAttr>(buffer.combiner), {}};
   if (buffer.use == Buffer::Reduced) {
     Output output{emit.getAttr<ReduceAttr>(buffer.combiner),
                   {},

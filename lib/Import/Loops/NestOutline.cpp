@@ -1,6 +1,7 @@
 //===- NestOutline.cpp - Building the kernel of a parallel nest -----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Analysis/Combiners.h"
 #include "Analysis/Kernels.h"
 #include "Dialect/Tiles.h"
 #include "Import/Loops/NestLaunch.h"
@@ -46,6 +47,25 @@ Value NestLaunch::emitRegion(Emitter &here, Value memref,
   return memref::SubViewOp::create(here, type, memref, offsets, sizes, strides);
 }
 
+/// Marks the reductions of a loop that stays within a thread, if the source
+/// leaves their order open, so that lanes may share it.
+static void openReductions(scf::ForOp loop) {
+  if (!hasRole(loop, Role::Unordered))
+    return;
+  removeRole(loop, Role::Unordered);
+  for (auto store : loop.getOps<memref::StoreOp>())
+    if (std::optional<UpdateInPlace> update = UpdateInPlace::match(store);
+        update && llvm::all_of(store.getIndices(), [&](Value index) {
+          return loop.isDefinedOutsideOfLoop(index);
+        }))
+      allowReordering(update->combiner);
+  for (auto [carried, next] :
+       llvm::zip(loop.getRegionIterArgs(), loop.getYieldedValues()))
+    if (carried.hasOneUse() && *carried.user_begin() == next.getDefiningOp() &&
+        getKind(next.getDefiningOp()))
+      allowReordering(next.getDefiningOp());
+}
+
 /// Copies the nest, with each parallel loop cut down to one thread's iteration.
 void NestLaunch::emitBody(Emitter &inner, IRMapping &mapping) {
   auto get = [&](Value value) { return mapping.lookup(value); };
@@ -64,7 +84,6 @@ void NestLaunch::emitBody(Emitter &inner, IRMapping &mapping) {
                   axis.first ? get(axis.first) : inner.index(0));
   }
   Operation *copy = inner.clone(*nest.root, mapping);
-  copy->walk([](scf::ForOp loop) { removeRole(loop, Role::Unordered); });
   Value zero = inner.index(0);
   zero.getDefiningOp()->moveBefore(copy);
 
@@ -150,6 +169,7 @@ KernelOp NestLaunch::outline(Operation *function, SymbolTable &symbols) {
     derivesSize |= type.getPartition().isExclusive();
   }
   emitBody(inner, mapping);
+  kernel.walk(openReductions);
   YieldOp::create(inner);
 
   // Loops that became threads leave their bounds unused.

@@ -10,6 +10,7 @@
 #include "Dialect/Values.h"
 #include "Safety/Arithmetic.h"
 
+#include "Analysis/Combiners.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
@@ -45,7 +46,7 @@ static scf::LoopNest buildLoops(
 
 static bool isKnownReduction(Region &region) {
   Block &body = region.front();
-  return body.getOperations().size() == 2 && getCombinerKind(&body.front()) &&
+  return body.getOperations().size() == 2 && getKind(&body.front()) &&
          body.back().getOperand(0) == body.front().getResult(0) &&
          llvm::all_of(body.getArguments(), std::mem_fn(&Value::hasOneUse));
 }

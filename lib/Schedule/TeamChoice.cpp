@@ -1,0 +1,76 @@
+//===- TeamChoice.cpp - The teams that suit a kernel ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Schedule/TeamChoice.h"
+#include "Analysis/BufferUses.h"
+#include "Dialect/Values.h"
+#include "Schedule/Promote.h"
+#include "Schedule/Step.h"
+#include "Schedule/TeamSize.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// More copies of a loop's body would cost more in registers than they save.
+constexpr int64_t maxRoundOps = 600;
+/// A kernel of fewer ops does with 64 registers.
+constexpr int64_t fewOps = 100;
+
+TeamChoice offload::chooseTeams(KernelOp source, const Hardware &hardware) {
+  OwningOpRef<KernelOp> copy = source.clone();
+  KernelOp kernel = *copy;
+  carryUpdates(kernel);
+  TeamPlan plan(kernel);
+  if (plan.isShort())
+    return {};
+  if (!plan.getObstacle().empty())
+    return {{}, 0, plan.getObstacle()};
+
+  Divergence divergence = Divergence::alongAxis(kernel, 0);
+  auto movesWithThread = [&](Value value) { return divergence.varies(value); };
+  DenseSet<Operation *> sideBySide;
+  for (const BufferUse &use : findBufferUses(kernel, divergence))
+    if (use.steps[0] == Step::Next)
+      sideBySide.insert(use.op);
+  // What moves with the thread is read well along the loop, or across it.
+  int64_t along = 0, across = 0, widest = 1, ops = 1, bytes = 0;
+  for (const SharedLoop &shared : plan.getLoops()) {
+    ops = std::max(ops, countOps(shared.loop));
+    for (Type type : shared.loop.getResultTypes())
+      bytes += getElementBytes(type) + 1;
+    for (const Access &access : shared.accesses) {
+      if (!shared.sweepsRow(access)) {
+        across += sideBySide.contains(access.op);
+      } else if (movesWithThread(access.memref) ||
+                 llvm::any_of(access.indices, movesWithThread)) {
+        ++along;
+        widest = std::max(
+            widest, getElementBytes(access.memref.getType().getElementType()));
+      }
+    }
+  }
+
+  bool isUneven = plan.isUneven() && (along > across || !across),
+       byRows = along > across || isUneven;
+  int64_t items = 1, width = 8,
+          threads = ops > fewOps || bytes > 24 ? hardware.blockThreads : 1024;
+  if (isUneven) {
+    // Such rows are seldom aligned, and a block waits for its longest.
+    std::swap(items, width);
+    threads = hardware.blockThreads / 2;
+  } else if (byRows) {
+    items = 4;
+    width = int64_t(llvm::bit_floor(
+        uint64_t(std::clamp<int64_t>(hardware.vectorBytes / widest, 1, 8))));
+  }
+  while (items * width > 1 && items * width * ops > maxRoundOps)
+    (items > 1 ? items : width) /= 2;
+  auto step = TeamAttr::get(kernel.getContext(),
+                            byRows ? TeamLayout::Rows : TeamLayout::Columns,
+                            items, width, threads, 0, 0);
+  if (countTeamOps(kernel, plan, step) > maxScheduledOps ||
+      bytes * threads > hardware.stagedBytes)
+    return {{}, 0, "it is too large"};
+  int64_t resident = countOps(kernel) < fewOps ? 1024 : 512;
+  return {step, std::max<int64_t>(resident / threads, 1)};
+}
