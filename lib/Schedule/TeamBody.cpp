@@ -27,22 +27,18 @@ void TeamBody::flush(Value mask) {
   Value runs = emit.both(mask, goesOn);
   if (!plan.isForAll(group.front()))
     runs = emit.both(runs, emit.eq(team.lane, 0));
-  Block *block = group.front()->getBlock();
-  Values escaping, fillers;
+  // A shared loop looks through the values that it uses, so all are kept.
+  Values results, fillers;
   for (Operation *op : group)
-    for (Value result : op->getResults())
-      if (llvm::any_of(result.getUsers(), [&](Operation *user) {
-            return !group.contains(block->findAncestorOpInBlock(*user));
-          })) {
-        escaping.push_back(result);
-        fillers.push_back(emitFiller(emit, result.getType()));
-      }
+    llvm::append_range(results, op->getResults());
+  for (Value result : results)
+    fillers.push_back(emitFiller(emit, result.getType()));
   auto copy = [&] {
     for (Operation *op : group)
       emit.clone(*op, mapping);
-    return lookup(escaping);
+    return lookup(results);
   };
-  mapping.map(escaping, emitIf(emit, runs, copy, fillers));
+  mapping.map(results, emitIf(emit, runs, copy, fillers));
   group.clear();
 }
 

@@ -131,14 +131,13 @@ runPasses(llvm::Module &module, llvm::TargetMachine &machine, unsigned optLevel,
   build(builder).run(module, modules);
 }
 
-void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
-                       unsigned optLevel) {
+void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine, unsigned optLevel, bool narrows) {
   runPasses(module, machine, optLevel, [&](llvm::PassBuilder &builder) {
     using Level = llvm::OptimizationLevel;
     const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
     llvm::ModulePassManager passes =
         builder.buildPerModuleDefaultPipeline(levels[std::min(optLevel, 3u)]);
-    if (optLevel > 1 && machine.getTargetTriple().isGPU())
+    if (optLevel > 1 && narrows)
       passes.addPass(
           llvm::createModuleToFunctionPassAdaptor(NarrowArithmetic()));
     return passes;

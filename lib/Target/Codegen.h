@@ -23,8 +23,8 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 createTargetMachine(llvm::Module &module, StringRef triple, StringRef cpu,
                     StringRef features, unsigned optLevel);
 
-void optimize(llvm::Module &module, llvm::TargetMachine &machine,
-              unsigned optLevel);
+/// With `narrows`, it ends with `NarrowArithmetic`.
+void optimize(llvm::Module &module, llvm::TargetMachine &machine, unsigned optLevel, bool narrows = false);
 
 /// The same for the host's code, on which it spends less.
 void optimizeHost(llvm::Module &module, llvm::TargetMachine &machine,

@@ -174,7 +174,7 @@ LogicalResult GpuTarget::optimize(Operation *source, llvm::Module &module,
     configureLibrary(module);
   }
   // The libraries count on the optimiser to drop what does not apply.
-  offload::optimize(module, machine, std::max(optLevel, 1u));
+  offload::optimize(module, machine, std::max(optLevel, 1u), /*narrows=*/true);
   legalizeOptimized(module);
   return success();
 }

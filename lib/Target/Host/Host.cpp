@@ -110,7 +110,11 @@ LogicalResult HostTarget::optimize(Operation *, llvm::Module &module,
     if (getArch() == "cpu")
       function.addFnAttr("tune-cpu", llvm::sys::getHostCPUName());
   }
-  offload::optimize(module, machine, optLevel);
+  // Blocks that a CPU emulates are slow anyway, and so test what a GPU gets.
+  offload::optimize(module, machine, optLevel,
+                    llvm::any_of(module, [](llvm::Function &function) {
+                      return function.isPresplitCoroutine();
+                    }));
   return success();
 }
 

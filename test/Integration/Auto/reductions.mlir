@@ -266,3 +266,41 @@ func.func @argmax() {
   func.call @show(%where) : (!ints) -> ()
   return
 }
+
+// CASE: by_keys launches=1
+func.func @by_keys() {
+  %c37 = arith.constant 37 : index
+  %c5000 = arith.constant 5000 : index
+  %x = func.call @ints(%c5000) : (index) -> !ints
+  %bins = func.call @ints(%c37) : (index) -> !ints
+  affine.for %i = 0 to 5000 {
+    %value = affine.load %x[%i] : !ints
+    %wide = arith.index_castui %value : i32 to index
+    %key = arith.remui %wide, %c37 : index
+    %old = memref.load %bins[%key] : !ints
+    %new = arith.addi %old, %value : i32
+    memref.store %new, %bins[%key] : !ints
+  }
+  %all = affine.vector_load %bins[0] : !ints, vector<37xi32>
+  vector.print %all : vector<37xi32>
+  return
+}
+
+// CASE: by_keys_in_order launches=0
+func.func @by_keys_in_order() {
+  %c3 = arith.constant 3 : index
+  %c5000 = arith.constant 5000 : index
+  %x = func.call @matrix(%c3, %c5000) : (index, index) -> !matrix
+  %bins = func.call @matrix(%c3, %c3) : (index, index) -> !matrix
+  %c0 = arith.constant 0 : index
+  affine.for %i = 0 to 5000 {
+    %value = affine.load %x[0, %i] : !matrix
+    %key = arith.remui %i, %c3 : index
+    %old = memref.load %bins[%c0, %key] : !matrix
+    %new = arith.addf %old, %value : f32
+    memref.store %new, %bins[%c0, %key] : !matrix
+  }
+  %all = affine.vector_load %bins[0, 0] : !matrix, vector<3xf32>
+  vector.print %all : vector<3xf32>
+  return
+}
