@@ -171,7 +171,10 @@ bool Reduction::commutes() const {
 }
 
 bool Reduction::isAtomic() const {
-  return regions.size() == 1 && commutes() && hasAtomics(getElementTypes()[0]);
+  // Upstream's atomic updates take no `index`.
+  Type element = getElementTypes()[0];
+  return regions.size() == 1 && commutes() && hasAtomics(element) &&
+         !element.isIndex();
 }
 
 Values Reduction::emitIdentity(Emitter &emit) const {

@@ -12,6 +12,8 @@ using namespace mlir::offload;
 
 /// A block keeps at least one element for each thread in workgroup memory.
 constexpr int64_t maxScannedBits = 1024;
+/// A thread holds an element of each input in its registers.
+constexpr int64_t maxMovedBits = 4096;
 
 static MemRefType getType(Value buffer) {
   return cast<MemRefType>(buffer.getType());
@@ -74,6 +76,7 @@ public:
             "cannot convert elements of type ", from, " to ", to);
   }
 
+  void moves(ValueRange inputs);
   void copies(ValueRange inputs, ValueRange outputs);
   void sameSizes(ValueRange buffers, std::optional<int64_t> axis = {});
   void segments(Value offsets, bool hasAxis);
@@ -84,6 +87,15 @@ private:
 };
 
 } // namespace
+
+void Constraints::moves(ValueRange inputs) {
+  int64_t bits = 0;
+  for (Type element : getElementTypes(inputs))
+    bits += getPackedBits(element).value_or(0);
+  require(bits <= maxMovedBits, "moves ", bits,
+          " bits at once, but the limit is ", maxMovedBits,
+          "; ask for 'positions', and gather in a kernel");
+}
 
 void Constraints::copies(ValueRange inputs, ValueRange outputs) {
   require(inputs.size() == outputs.size(), "has ", inputs.size(),
@@ -192,6 +204,7 @@ LogicalResult SortOp::verify() {
                 "needs 'outs' or 'positions'");
   if (!getOutputs().empty() || getInputs().size() > 1)
     check.copies(getInputs(), getOutputs());
+  check.moves(getInputs());
   if (!getComparator())
     check.numbers("ins", getInputs()[0], "; give a comparator with by(@less)");
   check.require(!getComparator() || !getIsUnsigned(),
@@ -219,6 +232,7 @@ LogicalResult CompactOp::verify() {
   check.numbers("mask", getMask());
   check.rank("count", getCount(), 0);
   check.integers("count", getCount());
+  check.moves(getInputs());
   check.copies(getInputs(), getOutputs());
   for (Value output : getOutputs())
     check.rank("outs", output, 1);

@@ -184,3 +184,12 @@ func.func @f(%k: memref<4xf32>, %x: memref<4xi32>) {
   offload.search_sorted sorted(%k : memref<4xf32>) ins(%x : memref<4xi32>) outs(%x : memref<4xi32>)
   return
 }
+
+// -----
+
+!wide = memref<4xvector<65xf64>>
+func.func @f(%m: memref<4xi1>, %n: memref<index>, %x: !wide, %y: !wide) {
+  // expected-error @below {{moves 4160 bits at once, but the limit is 4096; ask for 'positions', and gather in a kernel}}
+  offload.compact mask(%m : memref<4xi1>) count(%n : memref<index>) ins(%x : !wide) outs(%y : !wide)
+  return
+}

@@ -283,7 +283,7 @@ def make_compact(rng: random.Random) -> Case:
 
 def make_bincount(rng: random.Random) -> Case:
     rank, key = rng.choice([1, 1, 2]), rng.choice(INTEGERS)
-    total, unsigned = rng.choice(["i32", "i64", "i64", "f32", "f64"]), rng.random() < 0.3
+    total, unsigned = rng.choice(["i32", "i64", "index", "f32", "f64"]), rng.random() < 0.3
     weights = {"w": (rng.choice([total, "i8"]), rank)} if rng.random() < 0.5 else {}
 
     def draw(size: int) -> tuple[Contents, Contents]:
