@@ -2,7 +2,7 @@
 
 import importlib
 import itertools
-from types import SimpleNamespace
+from argparse import Namespace
 
 import pytest
 from support import HERE
@@ -11,20 +11,20 @@ from support import HERE
 @pytest.fixture
 def measure(monkeypatch):
     monkeypatch.syspath_prepend(HERE.parent.parent / "benchmarks/sharing")
+    monkeypatch.setenv("OFFLOAD_DEVICE", "discrete")
     return importlib.import_module("measure")
 
 
 def test_every_case(measure, capsys):
-    passed = measure.run(measure.CASES, measure.Cpu(), importlib.import_module("natural"), True)
+    passed = measure.run(measure.CASES, Namespace(small=True, timeout=60))
     table = capsys.readouterr().out
     assert passed, table
     assert "| cpu | 3 |" in table
 
 
 def test_a_wrong_result(measure):
-    idle = SimpleNamespace(**{case.ours: lambda *_: None for case in measure.CASES})
     for case in measure.CASES:
-        row = measure.measure(case, measure.Cpu(), idle, True)
+        row = measure.measure(case, measure.Cpu(), lambda *_: None, True)
         assert "offload failed: AssertionError: wrong result" in row.error
         assert row.ratio is None
 
@@ -35,5 +35,5 @@ def test_bits_that_vary(measure):
     def total(x, out):
         out[()] = x.sum() * (1 + 1e-6 * next(calls))
 
-    row = measure.measure(measure.CASES[0], measure.Cpu(), SimpleNamespace(total=total), True)
+    row = measure.measure(measure.CASES[0], measure.Cpu(), total, True)
     assert "bits differ" in row.error

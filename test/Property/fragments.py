@@ -42,7 +42,7 @@ def weighted(rng: Random, weights: dict):
 def extreme(rng: Random, type: str) -> int:
     """A number near a place where this type, or a narrower one, wraps."""
     bits = BITS[type] if rng.random() < 0.7 else rng.choice([8, 16, 32, 64])
-    edge = 1 << bits - rng.choice([1, 1, 1, 1, 0, 2])
+    edge = 1 << max(bits - rng.choice([1, 1, 1, 1, 0, 2]), 0)
     return wrap(edge + rng.randint(-7, 3), BITS[type])
 
 

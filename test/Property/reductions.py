@@ -115,7 +115,7 @@ class Sharer(Writer):
                 mine.narrow(mine.mlir, mine.type, self.ids).store(value)
             self.hand_in_accumulators()
         self.launch = self.write_size if plan.block or not has_out else self.launch
-        if self.chance(0.3):
+        if not plan.block and self.chance(0.3):
             self.draw_schedule()
 
     def compute_ids(self) -> None:
@@ -142,7 +142,6 @@ class Sharer(Writer):
         chosen = [names.index(group.regions[0].data) for group in plain if self.chance(0.8)]
         steps = [f"coarsen<axis = x, items = {rng.choice([2, 4, 8])}>"] * self.chance(0.4)
         steps += [f"distribute<block = [{rng.choice([32, 96, 256, 1024])}]>"] * self.chance(0.2)
-        steps = steps * (not self.plan.block)
         steps += [f"privatize<{', '.join(map(str, chosen))}>"] * bool(chosen)
         self.schedule(steps)
 
@@ -156,7 +155,9 @@ class Sharer(Writer):
         self.tags |= {"ordered"} if not combiner.commutative else set()
         if strategy == "combine":
             self.functions += write_function(name, combiner)
-            group.combiner = replace(combiner, commutative=combiner.commutative and self.chance(0.8))
+            group.combiner = replace(
+                combiner, commutative=combiner.commutative and self.chance(0.8)
+            )
         commutes = ", commutative" * group.combiner.commutative
         for k, (type, identity) in enumerate(zip(combiner.types, combiner.identity, strict=True)):
             spelling = {"reduce": f"reduce<{kind}>", "atomic": "atomic"}.get(strategy) or (

@@ -146,12 +146,12 @@ class Lanes(Writer):
         python = f"({bits} + 2**31) % 2**32 - 2**31"
         return self.twin.define(f"offload.ballot {predicate.mlir}", python, "i32")
 
-    def spread(self, term: Value) -> Value:
+    def spread(self, term: Value, computes_lane: bool = True) -> Value:
         lane, way = "0", "first_active_lane"
         if self.chance(0.7):
             lanes = self.count % LANES or LANES
             source = self.twin.number(self.rng.randrange(lanes), "i32")
-            if self.chance(0.4):
+            if computes_lane and self.chance(0.4):
                 source = ((self.scalar("seed") + self.subgroup()) % lanes).to("i32")
             lane, way = source.python, f"specific_lane {source.mlir}"
         mlir = f"gpu.subgroup_broadcast {term.mlir}, {way} : {term.type}"
@@ -241,7 +241,7 @@ class Lanes(Writer):
         """An index from 0 to 3, which all the lanes of a subgroup may share."""
         safe = [lambda: self.scalar("turns"), lambda: self.number]
         shared = [self.subgroup, self.subgroup, lambda: self.total("addi", value)]
-        shared += [lambda: self.spread(value), lambda: self.vote((value & 4).test("eq", 0))]
+        shared += [lambda: self.spread(value, False), lambda: self.vote((value & 4).test("eq", 0))]
         doubtful = [self.lane, lambda: self.y, lambda: self.z, lambda: value]
         doubtful += [lambda: self.total("addi", value, self.rng.choice([8, 16]))]
         doubtful += [lambda: self.flat // self.rng.choice([16, 31, 32, 32, 48, 64])] * 2

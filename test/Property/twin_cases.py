@@ -1,4 +1,4 @@
-"""Makes a case of a kernel that twins.py wrote: its buffers, its launch, and its model's results."""
+"""Makes a case of a kernel that twins.py wrote: its buffers, its launch, and what it must give."""
 
 import argparse
 import math
