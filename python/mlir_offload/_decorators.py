@@ -5,13 +5,14 @@ import functools
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from types import FunctionType
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, Unpack, overload
+from types import FunctionType, MethodType
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, TypeVar, Unpack, overload
 
-from . import _native
+from . import _native, _structures
 from ._errors import ArgumentTypeError
 from ._frontend import module
 from ._frontend.assumptions import Assumption, still_hold
+from ._frontend.records import Wanted
 from ._frontend.signature import Decorated, Definition, KernelOptions
 from ._interpreter import Program, host_options
 from ._options import Options, to_text
@@ -20,6 +21,9 @@ from ._types import ArgumentType
 
 P = ParamSpec("P")
 R = TypeVar("R")
+T = TypeVar("T")
+
+_MAX_STRUCTURES = 64
 
 
 class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
@@ -40,9 +44,13 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
         self._options = options
         self._prepare()
         self._program = Program(function, kernel.block if kernel else None, options)
-        super().__init__(function.__name__, [each.name for each in self._program.parameters])
+        self._names = [each.name for each in self._program.parameters]
+        self._is_method = self._names[:1] == ["self"]
+        super().__init__(function.__name__, self._names)
         functools.update_wrapper(self, function)
         self._specializations = Specializations()
+        self._wanted: tuple[str, ...] = function.__code__.co_names
+        self._flattened: dict[module.Structure, _structures.Flattened] = {}
 
     def _prepare(self) -> None:
         self._definition = self._define()
@@ -53,8 +61,19 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
 
     def mlir(self, *args: P.args, **kwargs: P.kwargs) -> str:
         """The module that a call with these arguments would compile, as text."""
-        types = [_native.describe(argument) for argument in self._positional(args, kwargs)]
-        return module.translate(self._definition, types)[0]
+
+        def translate(structure: module.Structure, leaves: list[Any]) -> str:
+            types = list(map(_native.describe, leaves))
+            return module.translate(self._definition, types, structure).text
+
+        return self._taken_apart(self._positional(args, kwargs), translate)
+
+    @overload
+    def __get__(self, instance: None, owner: type | None = None, /) -> Self: ...
+    @overload
+    def __get__(self, instance: object, owner: type | None = None, /) -> Callable[..., R]: ...
+    def __get__(self, instance: object, owner: type | None = None, /) -> Any:
+        return MethodType(self, instance) if self._is_method and instance is not None else self
 
     def __repr__(self) -> str:
         return f"<{'host function' if self._program.block is None else 'kernel'} {self.__name__}>"
@@ -76,6 +95,32 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
 
     def _call_with_keywords(self, /, *args: Any, **kwargs: Any) -> Any:
         return super().__call__(*self._positional(args, kwargs))
+
+    def _taken_apart(
+        self, args: Sequence[Any], act: Callable[[module.Structure, list[Any]], T]
+    ) -> T:
+        """Only a translation shows which attributes of an object the function uses."""
+        while True:
+            wanted, leaves = self._wanted, list[Any]()
+            outlines = tuple([_structures.outline(each, wanted, leaves) for each in args])
+            try:
+                return act(module.Structure(outlines, wanted), leaves)
+            except Wanted as error:
+                self._wanted = tuple(dict.fromkeys((*self._wanted, *error.args)))
+
+    def _call_with_structures(self, /, *args: Any) -> Any:
+        return self._taken_apart(args, self._call_flattened)
+
+    def _call_flattened(self, structure: module.Structure, leaves: list[Any]) -> Any:
+        if not (function := self._flattened.get(structure)):
+            # A lambda that is made anew for each call must not keep code loaded for ever.
+            if len(self._flattened) >= _MAX_STRUCTURES:
+                self._flattened.clear()
+            get = functools.partial(Specializations(structure).get, self._definition, self._options)
+            function = self._flattened[structure] = _structures.Flattened(
+                self.__name__, self._names, structure.outlines, get, still_hold
+            )
+        return function(*leaves)
 
     def _specialize(
         self, types: tuple[ArgumentType, ...]

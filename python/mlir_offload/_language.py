@@ -48,7 +48,7 @@ class In(Protocol[T_co]):
 class Out(In[T_co], Protocol[T_co]):
     """An array of which each thread reads and writes its own part.
 
-    The part is one element, unless `Annotated` adds `Tile`, `Stride`, `Affine` or `Indexed`.
+    Its indices show the part, unless `Annotated` adds `Tile`, `Stride`, `Affine` or `Indexed`.
     """
 
     def __setitem__(self, index: Any, value: Any, /) -> None: ...
@@ -160,8 +160,8 @@ def _thread(name: str) -> Thread:
     return running.thread
 
 
-def each(space: In | int | tuple[int, ...], /) -> Iterable[Any]:
-    """Shares the indices of an array, or of a shape, among the threads: `for i, j in each(out)`.
+def each(space: In | int | range | tuple[int | range, ...], /) -> Iterable[Any]:
+    """Shares the indices of an array, a shape or ranges among threads: `for i, j in each(out)`.
 
     A thread runs the loop's body once, or not at all if it has no part. The loop also decides
     how many threads are launched. With one dimension the index is an int, otherwise a tuple.

@@ -12,12 +12,16 @@ class Function:
     def name(self) -> str: ...
     def __call__(self, *args: object, **kwargs: object) -> Any: ...
 
+def is_leaf(argument: object) -> bool:
+    """Whether it is meant as a number or an array."""
+
 class Dispatcher:
     """Calls the Function that suits its arguments' types, making each one as needed.
 
-    `name` and `parameters` serve to report an argument that is neither a scalar nor an array.
-    A subclass defines `_call_with_keywords`; `_specialize`, which returns a Function and a list of
-    assumptions; and `_still_hold`, which is asked if one of those now finds another object.
+    `name` and `parameters` serve to report an array or a number that cannot be passed.
+    A subclass defines `_call_with_keywords`; `_call_with_structures`, for arguments of other kinds;
+    `_specialize`, which returns a Function and a list of assumptions; and `_still_hold`, which is
+    asked if one of those now finds another object.
     """
 
     def __init__(self, name: str = "", parameters: Sequence[str] = ()) -> None: ...

@@ -14,6 +14,8 @@ from ._threads import one_at_a_time
 from ._types import ArgumentType
 
 Version = tuple[Function, list[Assumption]]
+Widths = frozenset[tuple[int, int]]
+"""The position and the width of each argument whose width a version depends on."""
 
 _SPELLINGS = {
     "a gpu.barrier": "a barrier()",
@@ -31,28 +33,37 @@ def _in_python(diagnostic: Diagnostic) -> Diagnostic:
     return replace(diagnostic, message=message)
 
 
-def _make(definition: Definition, options: Options, types: tuple[ArgumentType, ...]) -> Version:
-    text, assumptions, surprises = module.translate(definition, types)
+def _make(translation: module.Translation, definition: Definition, options: Options) -> Version:
     try:
-        loaded = compile(text, name=f"<{definition.name}>", **options)
+        loaded = compile(translation.text, name=f"<{definition.name}>", **options)
     except CompileError as error:
         raise CompileError(map(_in_python, error.diagnostics)) from None
-    for place, message in surprises:
+    for place, message in translation.surprises:
         with one_at_a_time(warnings):  # Another translation may have turned them off.
             warnings.warn_explicit(message, KernelWarning, place.file, place.line)
-    return loaded[definition.symbol], assumptions
+    return loaded[definition.symbol], translation.assumptions
 
 
 class Specializations:
-    def __init__(self) -> None:
-        self._versions: dict[tuple[ArgumentType, ...], Version] = {}
+    """Of a function, for one `structure` of its arguments."""
+
+    def __init__(self, structure: module.Structure | None = None) -> None:
+        self._structure = structure
+        self._versions: dict[tuple[ArgumentType, ...], dict[Widths, Version]] = {}
 
     def get(
         self, definition: Definition, options: Options, types: tuple[ArgumentType, ...]
     ) -> Version:
         """Threads that ask together share one compilation."""
-        with one_at_a_time((self, types)):
-            version = self._versions.get(types)
-            if not version or not still_hold(version[1]):
-                version = self._versions[types] = _make(definition, options, types)
-            return version
+        key = tuple(each._replace(width=0) for each in types)
+        with one_at_a_time((self, key)):
+            versions = self._versions.setdefault(key, {})
+            for widths, version in list(versions.items()):
+                if all(types[at].width == width for at, width in widths):
+                    if still_hold(version[1]):
+                        return version
+                    del versions[widths]
+            translation = module.translate(definition, types, self._structure)
+            widths = frozenset((at, types[at].width) for at in translation.widths)
+            versions[widths] = _make(translation, definition, options)
+            return versions[widths]

@@ -1,6 +1,7 @@
 """Keeps threads from compiling the same thing twice, or too many things at once."""
 
 import os
+import sys
 import threading
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
@@ -8,6 +9,10 @@ from weakref import WeakValueDictionary
 
 # A compilation takes some hundreds of megabytes, and gains nothing from waiting for a core.
 _MOST_COMPILATIONS = min(4, len(os.sched_getaffinity(0)))
+
+
+_limits: list[int] = []
+"""The recursion limit before each translation that is under way."""
 
 
 class _Locks:
@@ -37,3 +42,16 @@ def one_at_a_time(key: Hashable) -> Iterator[None]:
 def compiling() -> threading.BoundedSemaphore:
     """To be held while the compiler runs."""
     return _locks.compilations
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """For generated code: each `elif` and each term of a sum is a level of the syntax tree."""
+    with one_at_a_time(sys):
+        _limits.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_limits[0], 12_000))
+    try:
+        yield
+    finally:
+        with one_at_a_time(sys):
+            sys.setrecursionlimit(_limits.pop())

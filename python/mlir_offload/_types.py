@@ -19,6 +19,8 @@ class ArgumentType(NamedTuple):
     on_device: bool
     unit_stride: bool
     """Whether it is an array whose last dimension has no gaps."""
+    width: int
+    """The size of an array's last dimension if that is at most 16, and otherwise 0."""
 
 
 def export(array: Any) -> object:

@@ -315,6 +315,18 @@ static std::optional<DType> getWeakType(PyObject *object) {
   return std::nullopt;
 }
 
+bool Arguments::isLeaf(nb::handle object) {
+  PyObject *number = object.ptr();
+  if (PyLong_Check(number) || PyFloat_CheckExact(number))
+    return true;
+  try {
+    return getRoute(object).kind != Route::None || PyFloat_Check(number) ||
+           PyComplex_Check(number);
+  } catch (const BadArgument &) {
+    return true; // `inspect` reports it.
+  }
+}
+
 void Arguments::inspect(nb::handle object, Argument &argument) {
   argument.object = object;
   argument.route = &getRoute(object);
@@ -421,16 +433,21 @@ bool Argument::hasUnitStride() const {
                       descriptor->getSizes()[rank - 1] == 1 || isEmpty());
 }
 
+unsigned Argument::getWidth() const {
+  int64_t size = rank > 0 ? descriptor->getSizes()[rank - 1] : 0;
+  return size <= 16 ? unsigned(size) : 0;
+}
+
 uint32_t Argument::getKey() const {
-  return uint32_t(rank + 1) << 24 | dtype.bits << 16 | dtype.kind << 8 |
-         hasUnitStride() << 3 | isContiguous() << 2 | isWeak << 1 |
-         (device >= 0);
+  return uint32_t(rank + 1) << 25 | dtype.bits << 17 | dtype.kind << 9 |
+         getWidth() << 4 | hasUnitStride() << 3 | isContiguous() << 2 |
+         isWeak << 1 | (device >= 0);
 }
 
 nb::object Argument::describe() const {
   return nb::module_::import_("mlir_offload._types")
       .attr("ArgumentType")(dtype.getName(), rank, isContiguous(), isWeak,
-                            device >= 0, hasUnitStride());
+                            device >= 0, hasUnitStride(), getWidth());
 }
 
 void offloadpy::bindArguments(nb::module_ &module) {
@@ -442,6 +459,7 @@ void offloadpy::bindArguments(nb::module_ &module) {
             .describe();
       },
       nb::arg("argument").none(), nb::arg("subject") = "the argument");
+  module.def("is_leaf", &Arguments::isLeaf, nb::arg("argument").none());
   module.def(
       "set_device_kind", [](const std::string &kind) { deviceKind = kind; },
       "For tests: takes CUDA arrays to be on this kind of device.");

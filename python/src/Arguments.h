@@ -37,6 +37,8 @@ struct Argument {
   /// Whether neighbours in the last dimension are adjacent in memory.
   bool hasUnitStride() const;
   bool isEmpty() const;
+  /// The size of the last dimension if it is small, and otherwise 0.
+  unsigned getWidth() const;
   /// Equal for two arguments exactly if `describe` is.
   uint32_t getKey() const;
   /// An `ArgumentType`.
@@ -81,6 +83,9 @@ public:
       }
     }
   }
+
+  /// Whether an object is meant as a number or an array.
+  static bool isLeaf(nb::handle object);
 
   size_t size() const { return all.size(); }
   Argument &operator[](size_t index) { return all[index]; }

@@ -117,9 +117,13 @@ static PyObject *callSlot(PyObject *self, PyObject *args, PyObject *keywords) {
   return guardSlot([&] {
     if (!nb::inst_ready(self))
       throw std::logic_error("Dispatcher.__init__ was not called");
-    if (!keywords || !PyDict_GET_SIZE(keywords))
+    PyObject **items = PySequence_Fast_ITEMS(args);
+    bool hasKeywords = keywords && PyDict_GET_SIZE(keywords);
+    if (!hasKeywords &&
+        std::all_of(items, items + PyTuple_GET_SIZE(args), Arguments::isLeaf))
       return nb::inst_ptr<Dispatcher>(self)->call(self, args);
-    nb::object method = nb::getattr(self, "_call_with_keywords");
+    nb::object method = nb::getattr(
+        self, hasKeywords ? "_call_with_keywords" : "_call_with_structures");
     return checked(sleepIfEnded(
         [&] { return PyObject_Call(method.ptr(), args, keywords); }));
   });

@@ -51,7 +51,7 @@ def test_each_key_is_specialized_once(basics):
     scalars = [1.0, 1, True, np.float64(1), np.float32(1)]
     for a in 2 * scalars:
         recorder(a, ramp(2), y)
-    recorder(1.0, ramp(9), y)
+    recorder(1.0, ramp(2), y)
     assert recorder.seen == [(describe(a), describe(y), describe(y)) for a in scalars]
     assert y.tolist() == [0, 11]
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from .. import _algorithms
-from . import arrays, functions, lazy, operators, ranges, reductions, scalars
+from . import arrays, functions, lazy, operators, ranges, reductions, scalars, vectors
 from .builder import Refusal
 from .scalars import is_constant
 from .target import Target
@@ -57,12 +57,13 @@ def _part(name: str, t: Target, x: Value) -> Value:
 def _mapped(scalar: Callable[..., Value], t: Target, *operands: Value, out: Value = None) -> Value:
     if not any(map(is_array, operands)):
         return reductions.into(t, out, scalar(t, *operands))
-    return reductions.into(t, out, lazy.elementwise(t, scalar, *operands))
+    given = (vectors.as_operand(t, each) for each in operands)
+    return reductions.into(t, out, lazy.elementwise(t, scalar, *given))
 
 
 def _copy(t: Target, a: Value) -> Value:
     shape, to = lazy.shape_of(t.b, a), lazy.element_of(a)
-    if t.b.in_kernel and not (is_constant(*shape) and all(shape)):
+    if t.b.in_kernel and (lazy.is_small(t.b, shape) or not (is_constant(*shape) and all(shape))):
         return lazy.astype(t, a, to)
     return t.allocate(shape, to, a)
 
@@ -118,6 +119,7 @@ _METHODS: dict[str, Callable[..., Value]] = {
 _FUNCTIONS: dict[Value, Callable[..., Value]] = {
     **reductions.FUNCTIONS,
     np.copy: _copy,
+    np.array: vectors.array,
     np.arange: _arange,
     np.where: _where,
     np.real: partial(_mapped, partial(_part, "real")),

@@ -23,13 +23,16 @@ from .scalars import (
 )
 from .values import (
     INT,
+    MAX_UNROLLED,
     SIZES,
     Array,
     ArrayType,
     Bordered,
+    Range,
     Scalar,
     ScalarType,
     Value,
+    Width,
     bounded,
     checked_dtype,
 )
@@ -41,10 +44,32 @@ def size_of(b: Builder, array: Array, dim: int) -> Value:
     if (known := array.type.shape[dim]) is not None:
         return known
     if array.sizes is not None:
-        return bounded(array.sizes[dim], *SIZES)
-    name = b.optional("memref.dim", (array.name, index_name(b, dim)), (array.type.mlir,))
-    b.sizes[name] = array.name, dim
-    return Scalar(name, INT, bounds=SIZES)
+        size = bounded(array.sizes[dim], *SIZES)
+    else:
+        name = b.optional("memref.dim", (array.name, index_name(b, dim)), (array.type.mlir,))
+        b.sizes[name], size = (array.name, dim), Scalar(name, INT, bounds=SIZES)
+    if isinstance(size, Scalar) and dim == array.type.rank - 1 and array.width != Width():
+        b.widths[size.name] = array.width
+    return size
+
+
+def width_of(b: Builder, size: Value) -> Width:
+    if isinstance(size, Scalar):
+        return b.widths.get(size.name, Width())
+    return Width(size if 0 <= size <= MAX_UNROLLED else 0)
+
+
+def prefer_constants(b: Builder, shape: Sequence[Value]) -> None:
+    """Translates a kernel again for its arguments' widths, if that makes a size a constant."""
+    for size in shape:
+        names = b.sources(size.name) if b.in_kernel and isinstance(size, Scalar) else []
+        leaves = [name for name in names if name not in b.definitions]
+        if leaves and all(name in b.widths for name in leaves):
+            widths = [b.widths[name] for name in leaves]
+            b.plan.widths.update(*(width.origins for width in widths))
+            sizes = {("width", at): x.size for x in widths for at in x.origins}
+            if all(sizes.values()) and sizes.keys() - b.plan.revised.keys():
+                b.plan.revise(sizes)
 
 
 def identity(b: Builder, value: Value) -> Hashable:
@@ -65,9 +90,12 @@ def as_shape(b: Builder, value: Value) -> tuple[Value, ...]:
 
 
 def static_type(b: Builder, shape: Value, dtype: Value, shared: bool = False) -> ArrayType:
-    sizes = as_shape(b, shape)
+    prefer_constants(b, sizes := as_shape(b, shape))
     if not is_constant(*sizes) or any(size < 1 for size in sizes):
-        raise Refusal("the sizes of an array that a kernel makes must be positive constants")
+        raise Refusal(
+            "the sizes of an array that a kernel makes must be positive constants, "
+            "such as an argument's last size if that is at most 16, or any size that Shape states"
+        )
     return ArrayType(ScalarType(checked_dtype(dtype)), sizes, shared=shared)
 
 
@@ -100,6 +128,8 @@ def element(b: Builder, array: Array, at: Sequence[Value]) -> list[str]:
 
 def load(b: Builder, array: Array, at: Sequence[Value]) -> Scalar:
     name = b.impure("memref.load", element(b, array, at), (array.type.mlir,))
+    if not array.writable and array.name in b.parameters:
+        b.meanings[name] = "element", array.name, *at
     return Scalar(name, array.type.element)
 
 
@@ -121,6 +151,7 @@ def along(b: Builder, size: Value) -> Iterator[Scalar]:
     """Builds a loop over one dimension, and gives its counter."""
     limits = [index_name(b, x) for x in (0, size, 1)]
     counter = Scalar(b.fresh(), INT, bounds=SIZES)
+    b.meanings[counter.name] = "counter", Range(0, size)
     with b.inside(Block([Argument(counter.name, INT.mlir)])) as body, b.repeating():
         yield counter
     b.nest("scf.for", limits, (), body)
@@ -206,7 +237,9 @@ def _subview(b: Builder, array: Array, parts: Sequence[Value]) -> Array:
     to = replace(array.type, shape=(None,) * len(sizes), strides=tuple(strides))
     name = b.impure("memref.subview", operands, (array.type.mlir, to.mlir), slicing)
     part = replace(array, name=name, type=to, sizes=tuple(sizes.values()), base=array.whole)
-    return replace(part, label=array.label + "[...]")
+    return replace(
+        part, label=array.label + "[...]", width=width_of(b, part.sizes and part.sizes[-1])
+    )
 
 
 def around(b: Builder, array: Array, at: Sequence[Value]) -> Array:
@@ -235,7 +268,8 @@ def transpose(b: Builder, array: Array) -> Array:
     to = replace(array.type, shape=array.type.shape[::-1], strides=array.type.known_strides[::-1])
     order = range(to.rank)[::-1]
     name = b.opaque("memref.transpose", (source.name,), (source.type.mlir, to.mlir), order)
-    return replace(array, name=name, type=to, sizes=shape_of(b, array)[::-1], base=array.whole)
+    sizes = shape_of(b, array)[::-1]
+    return replace(array, name=name, type=to, sizes=sizes, base=array.whole, width=Width())
 
 
 def flattened(b: Builder, array: Array) -> Array:
@@ -245,7 +279,7 @@ def flattened(b: Builder, array: Array) -> Array:
     types = source.type.mlir, to.mlir
     name = b.opaque("memref.collapse_shape", (source.name,), types, array.type.rank)
     sizes = (elements(b, shape_of(b, array)),)
-    return replace(array, name=name, type=to, sizes=sizes, base=array.whole)
+    return replace(array, name=name, type=to, sizes=sizes, base=array.whole, width=Width())
 
 
 def retype(b: Builder, array: Array, to: ArrayType) -> Array:

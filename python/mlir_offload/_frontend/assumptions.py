@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-_PLAIN = (bool, int, float, complex, str, np.generic)
+_PLAIN = (bool, int, float, complex, str, bytes, np.generic)
 
 
 class Assumption(NamedTuple):
@@ -41,6 +41,18 @@ class _Computed:
         return self._compute()
 
 
+class _Contents:
+    """Presents an array's bytes as an attribute, which stays one object while they are the same."""
+
+    def __init__(self, array: Any) -> None:
+        self._array, self._known = array, array.tobytes()
+
+    @property
+    def result(self) -> Any:
+        now = self._array.tobytes()
+        return self._known if now == self._known else now
+
+
 class Assumptions:
     """Collects them during one translation."""
 
@@ -61,6 +73,10 @@ class Assumptions:
     def compute(self, compute: Callable[[], Any]) -> Any:
         """The result of a call, which every call of the compiled function then repeats."""
         return self.read(_Computed(compute), "result")
+
+    def read_contents(self, array: Any) -> None:
+        if (id(array), None) not in self._all:
+            self._all[id(array), None] = Assumption(_Contents(array), "result", None).renewed()
 
     def read_function(self, function: FunctionType) -> None:
         """Notes the parts of a function that a notebook's autoreload replaces in place."""

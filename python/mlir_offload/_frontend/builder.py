@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .assumptions import Assumptions
 from .ir import Block, Location, Op
 from .plan import Plan
+
+if TYPE_CHECKING:
+    from .target import Target
+    from .values import Width
 
 Names = Sequence[str]
 T = TypeVar("T")
@@ -71,6 +75,11 @@ class Builder:
         """For each value that a pure op gives, that op."""
         self.sizes: dict[str, Hashable] = {}
         """For each size that an op reads, the array and the dimension."""
+        self.widths: dict[str, Width] = {}
+        """For each size that is an array's last, what is known of it."""
+        self.meanings: dict[str, tuple[Any, ...]] = {}
+        """What the proof of ownership knows of a value, besides its definition."""
+        self.target: Target
         self._count = 0
 
     @property

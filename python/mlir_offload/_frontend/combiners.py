@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from .._language import Combine
-from . import folds, functions, scalars
+from . import folds, functions, lazy, scalars
 from .builder import Builder, Refusal
 from .ir import Argument, Op, prune
 from .plan import Plan, settle
@@ -30,6 +30,9 @@ class _Pure(Target):
     def intrinsic(self, function: Value) -> None:
         if function is print:
             raise Refusal("a combiner cannot print, since it runs any number of times")
+
+    def elements(self, array: Value) -> list[Value]:
+        return lazy.elements(self, array)
 
     def fold(self, how: str, terms: Lazy) -> Value:
         return folds.fold(self, how, terms)

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from . import folds, functions, lazy, limits, operators, ranges, scalars, subscripts
+from . import arrays, folds, functions, lazy, limits, operators, ranges, scalars, subscripts
 from .builder import Refusal
 from .ir import Block
 from .scalars import compare, convert, is_constant
@@ -17,6 +17,7 @@ from .target import Target
 from .values import (
     BOOL,
     INT,
+    MAX_UNROLLED,
     OneShot,
     Range,
     ScalarType,
@@ -85,6 +86,7 @@ class Comprehension:
             length, item = functions.length_of(t, space), partial(subscripts.load, t, space)
         else:
             return functions.items(space), lambda x: x
+        arrays.prefer_constants(b, [length])
         if is_constant(length) and length <= most:
             return functions.items(range(length)), item
         return length, item
@@ -122,7 +124,7 @@ class Comprehension:
         t, b = self._t, self._b
         if level == len(self._clauses):
             return convert(b, term(), to)
-        clause, (space, item) = self._clauses[level], self._space(level, lazy.MAX_UNROLLED)
+        clause, (space, item) = self._clauses[level], self._space(level, MAX_UNROLLED)
         neutral = folds.identity(how, to)
 
         def filtered(tests: Sequence[ast.expr]) -> Value:
@@ -161,7 +163,7 @@ class Comprehension:
         """One of the functions for which `is_fold`."""
         t, b, how = self._t, self._b, _FOLDS[function]
         with b.inside(Block()) as block:
-            terms = self.items(most=lazy.MAX_UNROLLED)
+            terms = self.items(most=MAX_UNROLLED)
         if terms is not None and not _has_effects(block) and "default" not in keywords:
             return functions.translation(function)(t, tuple(self.unrolled()), *args, **keywords)
         extra = {"add": "start", "multiply": "start"}.get(how, "default" * (how[0] == "f"))

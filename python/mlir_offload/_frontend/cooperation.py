@@ -32,7 +32,9 @@ class Grid:
 
 
 def read_id(b: Builder, op: str, axis: str) -> Scalar:
-    return Scalar(b.opaque(f"gpu.{op}", (), (), axis), INT, bounds=SIZES)
+    name = b.opaque(f"gpu.{op}", (), (), axis)
+    b.meanings[name] = "id", op, axis
+    return Scalar(name, INT, bounds=SIZES)
 
 
 class Cooperation:

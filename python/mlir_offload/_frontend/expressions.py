@@ -10,24 +10,28 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial, reduce
-from types import FunctionType
+from types import FunctionType, MethodType
 
 import numpy as np
 
 from .. import _language
 from . import (
     array_functions,
+    bits,
     comprehensions,
     dispatch,
     flow,
     functions,
     lazy,
+    library,
     limits,
     mixed,
     primitives,
+    records,
     reductions,
     scalars,
     subscripts,
+    tables,
 )
 from .builder import Refusal
 from .comprehensions import Comprehension
@@ -39,15 +43,19 @@ from .signature import Decorated, Parameter
 from .source import Source
 from .target import Target
 from .values import (
+    INT,
+    MAX_UNROLLED,
     Array,
     Bordered,
     Case,
+    Lazy,
     List,
     Method,
     Mixed,
     OneShot,
     Pending,
     Range,
+    Record,
     Scalar,
     ScalarType,
     Unusable,
@@ -56,6 +64,7 @@ from .values import (
     checked_dtype,
     describe,
     is_array,
+    is_named_tuple,
     is_number,
     type_of,
     types_of,
@@ -117,7 +126,9 @@ class Expressions(ABC):
         """With `may_wait`, the result may be `Pending`."""
         with self.at(node):
             check_sequence(value := self._evaluate(node))
-            if isinstance(value, lazy.Computed) and value.label == lazy.UNNAMED:
+            if type(value) is np.ndarray and value.dtype.kind in "biufc":
+                return tables.of(self.target, value, ast.unparse(node))
+            if isinstance(value, Lazy) and value.label == lazy.UNNAMED:
                 text = ast.unparse(node)
                 value = replace(value, label=text) if len(text) < 40 and "{" not in text else value
             return value.run(None) if isinstance(value, Pending) and not may_wait else value
@@ -308,14 +319,18 @@ class Expressions(ABC):
             tests = (truth(b, self._compare(ast.Eq(), p, q)) for p, q in zip(x, y, strict=False))
             equal = scalars.both(b, alike, *tests)
             return equal if predicate == "eq" else negate(b, equal)
-        if isinstance(x, Bordered | Range) or isinstance(y, Bordered | Range):
+        if any(isinstance(each, Bordered | Range | Record) for each in (x, y)):
             raise Refusal(f"cannot compare {describe(x)} with {describe(y)}")
         return truth(b, fold(getattr(operator, predicate), x, y))
 
     def _attribute(self, owner: Value, name: str) -> Value:
         b = self.b
+        if isinstance(owner, tables.Table) and name in tables.PROPERTIES:
+            return b.assumptions.read(owner.data, name)
         if is_array(owner):
             return array_functions.attribute(self.target, owner, name)
+        if isinstance(owner, Record) or is_named_tuple(owner):
+            return records.attribute(b, owner, name, lambda bound: self._call(name, bound, [], {}))
         if isinstance(owner, Bordered):
             if name in ("shape", "size", "ndim", "dtype"):
                 return array_functions.attribute(self.target, owner.array, name)
@@ -327,15 +342,15 @@ class Expressions(ABC):
                     return functions.part(b, name, owner)
                 case "dtype":
                     return functions.dtype_of(owner)
-                case "conjugate" | "astype":
+                case "conjugate" | "astype" | "view" | "bit_count":
                     return Method(owner, name)
         elif isinstance(owner, Range):
             if name in ("start", "stop", "step"):
                 return getattr(owner, name)
-        elif is_number(owner) and name in ("conjugate", "astype"):
+        elif is_number(owner) and name in ("conjugate", "astype", "view", "bit_count"):
             return Method(scalars.convert(b, owner, type_of(owner)), name)
         elif type(owner) is not dict and hasattr(owner, name):
-            return b.assumptions.read(owner, name)
+            return records.method(b, owner, name) or b.assumptions.read(owner, name)
         raise Refusal(f"{describe(owner)} has no attribute '{name}' in compiled code")
 
     def subscript(self, owner: Value, index: Value) -> Value:
@@ -355,7 +370,17 @@ class Expressions(ABC):
         inside = scalars.both(b, compare(b, "ge", index, 0), compare(b, "lt", index, len(owner)))
         message = f"index {{}} is out of bounds for a tuple of {len(owner)} [in-bounds]"
         scalars.require(b, inside, message, index)
-        result = fold(operator.getitem, owner, 0)
+        return self._item(owner, index)
+
+    def _item(self, owner: Sequence[Value], index: Value) -> Value:
+        """The index has been checked."""
+        b, result = self.b, fold(operator.getitem, owner, 0)
+        if (data := tables.from_tuple(owner)) is not None:
+            return scalars.convert(b, tables.element(b, data, [index], "a tuple"), type_of(result))
+        is_alike = all(type(row) is type(result) in (tuple, list, List) for row in owner)
+        if len(owner) > MAX_UNROLLED and is_alike and len(set(map(len, owner))) == 1:
+            columns = [self._item(column, index) for column in zip(*owner, strict=True)]
+            return records.like(type(result), columns)
         for at in range(1, len(owner)):
             result = self.choose(
                 compare(b, "eq", index, at), *(partial(lambda x: x, x) for x in (owner[at], result))
@@ -369,6 +394,8 @@ class Expressions(ABC):
         methods: dict[str, Callable[..., Value]] = {
             "conjugate": lambda: functions.part(b, "conjugate", receiver),
             "astype": lambda dtype: scalars.convert(b, receiver, ScalarType(checked_dtype(dtype))),
+            "view": partial(bits.view, b, receiver),
+            "bit_count": lambda: scalars.convert(b, bits.count(b, receiver), INT),
         }
         return methods[method.name]
 
@@ -430,8 +457,15 @@ class Expressions(ABC):
         return translation(*bound.args, **bound.kwargs)
 
     def _call(self, name: str, function: Value, args: list[Value], keywords: Variables) -> Value:
+        if isinstance(function, MethodType):
+            function, args = function.__func__, [function.__self__, *args]
         if isinstance(function, Decorated):
             return self._call_decorated(function, args, keywords)
+        if records.is_class(function):
+            keywords = {name: self.target.kept(value) for name, value in keywords.items()}
+            args = list(map(self.target.kept, args))
+            return records.construct(function, _bind(name, function, args, keywords))
+        function = next((x for y, x in library.REPLACEMENTS.items() if y is function), function)
         if isinstance(function, Method):
             translation = self._method(function)
         elif found := self.target.intrinsic(function):
@@ -455,7 +489,7 @@ class Expressions(ABC):
             arguments = {name: self.target.kept(value) for name, value in bound.arguments.items()}
             return self.inline(sources[key], arguments)
         else:
-            raise Refusal(f"{name}() cannot be called in compiled code")
+            raise Refusal(f"{name}() cannot be called in compiled code{_advice(function)}")
         _bind(name, translation, args, keywords)
         return translation(*args, **keywords)
 
@@ -466,6 +500,16 @@ def _is_bool(value: Value) -> bool:
 
 def _copies(values: Sequence[Value]) -> int:
     return math.prod(len(types_of(value)) for value in values if isinstance(value, Mixed))
+
+
+def _advice(function: Value) -> str:
+    owner = type(getattr(function, "__self__", None)).__module__
+    if "random" in f"{owner}.{getattr(function, '__module__', '')}".split("."):
+        return (
+            ", since threads would share its state; use uniform(seed, i), normal or integers "
+            "from mlir_offload.random"
+        )
+    return ""
 
 
 def _is_library(function: FunctionType) -> bool:

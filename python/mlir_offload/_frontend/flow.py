@@ -4,6 +4,8 @@ A *form* is a value in which a scalar or an array without a name stands for one 
 path to path. Such a hole becomes a result of the branch, or an argument of the loop.
 """
 
+import math
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -12,7 +14,24 @@ from .arrays import retype
 from .builder import Builder, Names
 from .ir import Block
 from .primitives import make_conditional
-from .values import Array, Bordered, Lazy, List, Range, Scalar, Unusable, Value, describe, is_number
+from .values import (
+    Array,
+    Bordered,
+    Lazy,
+    List,
+    Range,
+    Record,
+    Scalar,
+    Unusable,
+    Value,
+    Vector,
+    Width,
+    describe,
+    is_array,
+    is_named_tuple,
+    is_number,
+    is_small,
+)
 
 Variables = dict[str, Value]
 
@@ -28,8 +47,8 @@ _FREED = Unusable(
     "make the array before that statement"
 )
 _NO_MEMORY = Unusable(
-    "is an array that depends on the path taken, and has no memory of its own; choose with "
-    "np.where, or store each path's elements in one array, as in `out[i, :] = ...`"
+    "is an array that depends on the path taken, so it must have one dtype, and one constant shape "
+    "of at most 16 elements; choose with np.where, or store each path's elements in one array"
 )
 
 
@@ -46,17 +65,44 @@ def children(value: Value) -> tuple[Value, ...] | None:
         return value.start, value.stop, value.step
     if isinstance(value, Bordered):
         return value.array, value.rule, value.padding
-    return value if isinstance(value, tuple) else None
+    if isinstance(value, Vector | Record):
+        return value.items
+    return tuple(value) if isinstance(value, tuple | list) else None
 
 
 def rebuild(like: Value, parts: list[Value]) -> Value:
-    if isinstance(like, tuple):
-        return List(parts) if isinstance(like, List) else tuple(parts)
+    if isinstance(like, Vector | Record):
+        return replace(like, items=tuple(parts))
+    if is_named_tuple(like):
+        return tuple.__new__(type(like), parts)
+    if isinstance(like, tuple | list):
+        return List(parts) if isinstance(like, List | list) else tuple(parts)
     return type(like)(*parts)
 
 
+def _frame(value: Value) -> object:
+    """What a value has besides its children."""
+    if isinstance(value, Vector):
+        return value.shape, value.element, value.roots, value.origin
+    return (value.kind, value.names) if isinstance(value, Record) else None
+
+
+def _vector(x: Value) -> Vector | None:
+    """The form that holds the elements of a small array."""
+    if isinstance(x, Array):
+        shape, to, roots = x.sizes or x.type.shape, x.type.element, x.roots
+    elif isinstance(x, Lazy):
+        shape, to, roots = x.shape, x.element, x.sources()
+    else:
+        return None
+    if None in shape or not is_small(shape) or 0 in shape:
+        return None
+    holes = (Scalar("", to),) * math.prod(shape)  # type: ignore[arg-type]
+    return Vector(shape=shape, element=to, label=x.label, items=holes, roots=roots)
+
+
 def same(x: Value, y: Value) -> bool:
-    if x is y or type(x) is not type(y):
+    if x is y or type(x) is not type(y) or _frame(x) != _frame(y):
         return x is y
     if isinstance(x, Scalar | Array | str):
         return bool(x == y)
@@ -78,7 +124,8 @@ def _unify_arrays(x: Array, y: Array) -> Value:
     if x.type.strides is not None or y.type.strides is not None:
         to = replace(to, strides=common(x.type.known_strides, y.type.known_strides))
     memory = x.owners | y.owners, x.roots | y.roots
-    return Array("", to, x.label, x.writable and y.writable, None, *memory)
+    width = Width(x.width.size * (x.width.size == y.width.size), x.width.origins | y.width.origins)
+    return Array("", to, x.label, x.writable and y.writable, None, *memory, width=width)
 
 
 def unify(x: Value, y: Value) -> Value:
@@ -92,20 +139,26 @@ def unify(x: Value, y: Value) -> Value:
     if isinstance(x, Array) and isinstance(y, Array):
         return _unify_arrays(x, y)
     if isinstance(x, Lazy) or isinstance(y, Lazy):
-        return _NO_MEMORY
+        p, q = _vector(x), _vector(y)
+        if p and q and (p.shape, p.element) == (q.shape, q.element):
+            return replace(p, roots=p.roots | q.roots)
+        if is_array(x) and is_array(y):
+            return _NO_MEMORY
     first, second = children(x), children(y)
-    alike = type(x) is type(y) or (isinstance(x, tuple) and isinstance(y, tuple))
+    are_sequences = isinstance(x, tuple | list) and isinstance(y, tuple | list)
+    alike = are_sequences or (type(x) is type(y) and _frame(x) == _frame(y))
     if first is None or second is None or not alike or len(first) != len(second):
         return Unusable(f"may be {describe(x)} or {describe(y)}")
     forms = list(map(unify, first, second))
-    like = y if isinstance(y, List) else x
+    like = x if type(x) is type(y) or isinstance(x, List | list) else y
+    like = () if is_named_tuple(like) and type(x) is not type(y) else like
     return next((form for form in forms if isinstance(form, Unusable)), rebuild(like, forms))
 
 
 def loosen(value: Value) -> Value:
     """The form of a variable that only one path has, and that the other will never read."""
     if type(value) is Array or isinstance(value, Lazy):
-        return UNASSIGNED
+        return _vector(value) or UNASSIGNED
     if (parts := children(value)) is not None:
         forms = [loosen(part) for part in parts]
         return UNASSIGNED if any(form is UNASSIGNED for form in forms) else rebuild(value, forms)
@@ -114,29 +167,44 @@ def loosen(value: Value) -> Value:
 
 def surviving(value: Value, block: Block) -> Value:
     if isinstance(value, Array):
-        return _FREED if block in value.owners else value
-    freed = any(surviving(child, block) is _FREED for child in children(value) or ())
-    return _FREED if freed else value
+        if block not in value.owners:
+            return value
+        # Only a kernel's arrays have roots. Nothing can write these any more.
+        return (value.roots and _vector(replace(value, roots=frozenset()))) or _FREED
+    parts = children(value) or ()
+    kept = [surviving(part, block) for part in parts]
+    if any(part is _FREED for part in kept):
+        return _FREED
+    return value if all(map(operator.is_, kept, parts)) else rebuild(value, kept)
 
 
 def _is_hole(form: Value) -> bool:
     return isinstance(form, Scalar | Array) and not form.name
 
 
-def _find_holes(form: Value, value: Value = None) -> Iterator[tuple[Value, Value]]:
+def _find_holes(b: Builder, form: Value, value: Value = None) -> Iterator[tuple[Value, Value]]:
     """Each hole, with the part of `value` that fills it, or None."""
     if _is_hole(form):
         yield form, value
+    reads = isinstance(form, Vector) and _is_hole(form.items[0]) and value is not None
+    given = b.target.elements(value) if reads else children(value)
     for at, child in enumerate(children(form) or ()):
-        yield from _find_holes(child, given[at] if (given := children(value)) else None)
+        yield from _find_holes(b, child, given[at] if given else None)
 
 
-def _fill(form: Value, values: Iterator[Value]) -> Value:
+def _fill(b: Builder, form: Value, values: Iterator[Value]) -> Value:
     if _is_hole(form):
         return next(values)
-    if any(_find_holes(form)):
-        return rebuild(form, [_fill(child, values) for child in children(form) or ()])
-    return form
+    if not any(_find_holes(b, form)):
+        return form
+    value = rebuild(form, [_fill(b, child, values) for child in children(form) or ()])
+    return replace(value, moment=b.target.writes.now()) if isinstance(value, Vector) else value
+
+
+def _has_array(form: Value) -> bool:
+    if isinstance(form, Vector):
+        return _is_hole(form.items[0])
+    return _is_hole(form) if isinstance(form, Array) else any(map(_has_array, children(form) or ()))
 
 
 class Holes:
@@ -147,9 +215,9 @@ class Holes:
         self._holes = [
             hole if isinstance(hole, Array) else mixed.placed(b, hole)
             for form in forms.values()
-            for hole, _ in _find_holes(form)
+            for hole, _ in _find_holes(b, form)
         ]
-        self.has_arrays = any(isinstance(hole, Array) for hole in self._holes)
+        self.has_arrays = any(map(_has_array, forms.values()))
         self.types: list[str] = []
         for hole in self._holes:
             details = [] if isinstance(hole, Array) else mixed.detail_types(b, hole)
@@ -161,7 +229,7 @@ class Holes:
         values = (
             value
             for name, form in self._forms.items()
-            for _, value in _find_holes(form, variables.get(name))
+            for _, value in _find_holes(b, form, variables.get(name))
         )
         for hole, value in zip(self._holes, values, strict=True):
             if isinstance(hole, Array):
@@ -178,7 +246,7 @@ class Holes:
             else mixed.named(self._b, hole, remaining)
             for hole in self._holes
         )
-        return {name: _fill(form, values) for name, form in self._forms.items()}
+        return {name: _fill(self._b, form, values) for name, form in self._forms.items()}
 
 
 def _meet(b: Builder, first: Path, second: Path) -> Holes:

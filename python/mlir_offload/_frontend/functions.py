@@ -5,6 +5,7 @@ Python float.
 """
 
 import ast
+import cmath
 import math
 import sys
 from collections.abc import Callable, Hashable, Sequence
@@ -13,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from . import arrays, dispatch, lazy, limits, mixed, operators, ranges, scalars
+from . import arrays, bits, dispatch, lazy, limits, mixed, operators, ranges, scalars
 from .builder import Builder, Refusal
 from .operators import binary, resolve
 from .plan import MAX_SIZE
@@ -30,6 +31,7 @@ from .values import (
     Lazy,
     OneShot,
     Range,
+    Scalar,
     ScalarType,
     Value,
     bounds_of,
@@ -49,6 +51,7 @@ _FLOAT_FUNCTIONS = (
     *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "hypot", "copysign", "fmod", "fabs"),
     *("sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "fma"),
 )
+_COMPLEX_FUNCTIONS = "exp", "log", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "tanh"
 _ROUNDINGS = {"floor": "floor", "ceil": "ceil", "trunc": "trunc", "rint": "roundeven"}
 _MLIR_NAMES = {"fabs": "math.absf", "fmod": "arith.remf"}
 _LOGICAL = {f"logical_{name}": f"arith.{name}i" for name in ("and", "or", "xor")}
@@ -65,7 +68,28 @@ _PREDICATES = {
 }
 
 
+def _complex_function(b: Builder, name: str, z: Scalar) -> Value:
+    if name not in ("sinh", "cosh"):
+        b.block.pure = False
+        return emit(b, f"complex.{name}", z.type, z)
+    x, y = scalars.parts(b, z)
+    factors = zip((name, "cosh" if name == "sinh" else "sinh"), ("cos", "sin"), strict=True)
+    real, imaginary = (
+        binary(b, ast.Mult, _float_function(b, f, x.type, x), _float_function(b, g, x.type, y))
+        for f, g in factors
+    )
+    return scalars.make_complex(b, real, imaginary, z.type)
+
+
+def _cmath(name: str, t: Target, z: Value, /) -> Value:
+    if is_number(z) and is_constant(z):
+        return fold(getattr(cmath, name), z)
+    return _complex_function(t.b, name, convert(t.b, z, COMPLEX))
+
+
 def _float_function(b: Builder, name: str, to: ScalarType, *operands: Value) -> Value:
+    if to.kind == "c" and name in _COMPLEX_FUNCTIONS:
+        return _complex_function(b, name, convert(b, operands[0], to))
     if to.kind != "f":
         raise Refusal(f"{name} is not supported for {to}")
     # NumPy computes float16 in float32, and rounds once.
@@ -142,6 +166,8 @@ def _plain_ufunc(ufunc: np.ufunc, b: Builder, *operands: Value) -> Value:
     if name in _LOGICAL:
         x, y = (convert(b, each, scalars.NUMPY_BOOL) for each in (*operands, True)[:2])
         return emit(b, _LOGICAL[name], x.type, x, y)
+    if name == "bitwise_count":
+        return bits.count(b, convert(b, x, to))
     if name == "square":
         return operators.arithmetic(b, "multiply", to, x, x)
     if name == "sign" and to.kind != "c":
@@ -402,6 +428,7 @@ _TABLE: dict[Any, Callable[..., Value]] = {
     zip: lambda t, *iterables, strict=False: OneShot(
         t.b, "zip", fold(lambda: tuple(zip(*map(items, iterables), strict=strict)))
     ),
+    **{getattr(cmath, name): partial(_cmath, name) for name in _COMPLEX_FUNCTIONS},
     np.where: _where,
     np.clip: _clip,
     np.full: _full,

@@ -3,15 +3,29 @@
 import ast
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
-from . import algorithms, arrays, flow, folds, lazy, operators, scalars, whole_arrays
+from . import (
+    algorithms,
+    arrays,
+    dispatch,
+    flow,
+    folds,
+    lazy,
+    operators,
+    printing,
+    records,
+    scalars,
+    vectors,
+    whole_arrays,
+)
 from .builder import Builder, Refusal
 from .flow import Path, Variables
-from .ir import Block, Op
+from .ir import Block, Location, Op
 from .kernels import Kernel
 from .launcher import Launcher, Template
 from .scalars import compare, convert, index_name, is_constant
-from .signature import Definition
+from .signature import Definition, Parameter
 from .source import Source
 from .statements import Function
 from .target import Target
@@ -28,6 +42,7 @@ from .values import (
     ScalarType,
     Value,
     is_array,
+    is_number,
 )
 from .writes import EVERYTHING
 
@@ -47,6 +62,7 @@ class Host(Target):
         self._launcher = Launcher(b)
         self._deallocs: dict[str, Op] = {}
         self._algorithms = algorithms.Algorithms(self, self._launcher.symbol, self._fetch).table()
+        self._algorithms[print] = self._print
 
     def intrinsic(self, function: Value) -> Callable[..., Value] | None:
         return next((found for known, found in self._algorithms.items() if known is function), None)
@@ -73,19 +89,54 @@ class Host(Target):
         return None
 
     def launch(self, kernel: Definition, arguments: list[Value]) -> None:
+        assert kernel.kernel
+        pairs = zip(kernel.parameters, map(self.in_memory, arguments), strict=True)
+        fitted = {parameter: parameter.fit(self.b, value) for parameter, value in pairs}
+        passed = {p: x for p, x in fitted.items() if is_number(x) or is_array(x)}
+        wholes = {p: x for p, x in fitted.items() if p not in passed}
+
+        def collect(location: Location, leaf: Value, label: str) -> None:
+            leaf = dispatch.single(self.b, self.in_memory(leaf))
+            passed[Parameter(label, location, is_part=True)] = leaf
+
+        for parameter, value in wholes.items():
+            records.mapped(value, parameter.name, partial(collect, parameter.location))
+
         def body(target: Kernel, given: list[Value]) -> Source:
-            names = (parameter.name for parameter in kernel.parameters)
-            variables = dict(zip(names, given, strict=True))
+            named = {parameter.name: x for parameter, x in zip(passed, given, strict=True)}
+            variables = {p.name: named[p.name] for p in passed if not p.is_part}
+            for p, value in wholes.items():
+                variables[p.name] = records.mapped(value, p.name, lambda _, label: named[label])
             if Function(target, kernel.source).run(variables) is not None:
                 raise Refusal("a kernel cannot return a value; write it to an output")
             return kernel.source
 
-        assert kernel.kernel
-        pairs = zip(kernel.parameters, map(self.in_memory, arguments), strict=True)
-        fitted = [parameter.fit(self.b, value) for parameter, value in pairs]
-        parts = kernel.name, kernel.location, kernel.parameters, body, kernel.kernel, kernel.fma
-        self._launcher.launch(Template(*parts, key=kernel), fitted)
+        parts = kernel.name, kernel.location, list(passed), body, kernel.kernel, kernel.fma
+        template = Template(*parts, key=None if wholes else kernel)
+        self._launcher.launch(template, list(passed.values()))
         self.writes.note([EVERYTHING])
+
+    def _print(self, *values: Value, sep: Value = " ", end: Value = "\n") -> None:
+        """A kernel prints, so the line takes its turn among the others' work."""
+        b, numbers = self.b, [x for x in values if isinstance(x, Scalar)]
+
+        def body(kernel: Kernel, given: list[Value]) -> None:
+            def iterate(_: Value) -> Path:
+                inside = iter(given)
+                line = tuple(next(inside) if isinstance(x, Scalar) else x for x in values)
+                with kernel.b.inside(Block()) as block:
+                    printing.print_values(kernel, line, sep, end)
+                return Path(block, {})
+
+            kernel.each(1, {}, iterate)
+            kernel.b.plan.finish()
+
+        parameters = [Parameter("a number", b.location)] * len(numbers)
+        template = Template("print", b.location, parameters, body, is_generated=True)
+        self._launcher.launch(template, numbers)
+
+    def elements(self, array: Value) -> list[Value]:
+        return lazy.elements(self, array)
 
     def _guarded(self, array: Array, at: list[Value], act: Callable[[], Value]) -> Value:
         """Runs `act` only if the element exists, which an earlier error would put in doubt."""
@@ -147,7 +198,7 @@ class Host(Target):
             value = value.run(destination)
         if not (isinstance(value, Array) and value.name == destination.name):
             window = lazy.window(self, destination)
-            value, _ = lazy.fitted(self, window, value)
+            value, _ = lazy.fitted(self, window, vectors.as_operand(self, value))
             if not is_array(value):
                 value = scalars.narrow(b, value, destination.type.element)
             elif value.recipe and lazy.overlaps(b, window, value):
@@ -184,6 +235,7 @@ class Host(Target):
 
     def allocate(self, shape: Value, element: ScalarType, fill: Value) -> Array:
         b, sizes = self.b, arrays.as_shape(self.b, shape)
+        width = arrays.width_of(b, sizes[-1] if sizes else 0)
         valid: Value = True
         total: Value = float(element.dtype.itemsize)
         for size in sizes:
@@ -203,7 +255,7 @@ class Host(Target):
         scalars.require(b, exists, _TOO_LARGE)
         self._deallocs[name] = Op("memref.dealloc", (name,), (to.mlir,), None, b.location)
         b.block.cleanup.append(self._deallocs[name])
-        array = Array(name, to, "a new array", True, sizes, frozenset([b.block]))
+        array = Array(name, to, "a new array", True, sizes, frozenset([b.block]), width=width)
         if fill is not None:
             with self.writes.unnoticed():
                 self.assign(array, fill)

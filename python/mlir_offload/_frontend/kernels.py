@@ -4,9 +4,22 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 
 from .. import _language as language
-from . import arrays, flow, folds, lazy, printing, scalars, surprises, updates
+from . import (
+    arrays,
+    flow,
+    folds,
+    lazy,
+    ownership,
+    printing,
+    ranges,
+    scalars,
+    surprises,
+    updates,
+    vectors,
+)
 from .accumulators import Accumulators
 from .builder import Builder, Check, Demand, Mismatch, Nest, Refusal
 from .cooperation import Cooperation, read_id
@@ -27,6 +40,7 @@ from .values import (
     Each,
     Lazy,
     Narrowing,
+    Range,
     Scalar,
     ScalarType,
     Unusable,
@@ -66,6 +80,8 @@ class Kernel(Target):
         threads = self._threads = Cooperation(self, prototype, lambda: self._view is not None)
         source = body(self)
         self._accumulators.finish()
+        self._check_ranks()
+        ownership.prove(prototype, b, threads.grid.blocks if threads.grid else None)
         notes, has_block = b.block.notes, bool(prototype.block)
         acts = any(isinstance(note, Outside | Gathering) for note in notes)
         if has_block and (acts or self._updates_outside_each or threads.places_outside_each):
@@ -89,6 +105,14 @@ class Kernel(Target):
         if source and not threads.is_used:
             self.surprises += surprises.carried(b, source, self._loops, has_block)
 
+    def _check_ranks(self) -> None:
+        """The dialect's strategies take the threads to have no more dimensions than they use."""
+        owned = [x for x in self.prototype.regions if x.partition.is_exclusive]
+        rank = max((len(x.partition.divided) for x in owned), default=0)
+        for region in owned:
+            if region.partition.is_plain and len(region.partition.divided) < rank:
+                ownership.leave_to_proof(self.b, region)
+
     def launch(self, kernel: Definition, arguments: list[Value]) -> None:
         raise Refusal("a kernel cannot launch another; call a plain function, or use @host")
 
@@ -103,25 +127,43 @@ class Kernel(Target):
         self._loops.add(b.location)
         leads = isinstance(space, Region) and space.partition.is_exclusive
         if not leads:
-            is_shaped = is_array(space)
-            extents = lazy.shape_of(b, space) if is_shaped else arrays.as_shape(b, space)
-            subject = f"'{space.label}'" if is_shaped else "the each loop"
+            subject = f"'{space.label}'" if is_array(space) else "the each loop"
+            sizes = lazy.shape_of(b, space) if is_array(space) else arrays.as_tuple(space)
+            sizes = tuple(Range(x.start, x.stop, x.step) if type(x) is range else x for x in sizes)
+            extents = tuple(ranges.length(b, x) if isinstance(x, Range) else x for x in sizes)
+            extents = arrays.as_shape(b, extents)
+            pairs = zip(sizes, extents, strict=True)
+            view.spaces = [x if isinstance(x, Range) else Range(0, n) for x, n in pairs][-3:]
             outer, extents = extents[:-3], extents[-3:]
+        elif space.partition.is_plain and space.name in b.plan.revised:
+            ownership.leave_to_proof(b, space)
         else:
-            outer = arrays.shape_of(b, space)[:-3] if space.partition.is_plain else ()
+            sizes, outer = (), arrays.shape_of(b, space)[:-3] if space.partition.is_plain else ()
+            if space.partition.yields_ids:
+                view.spaces = [
+                    Range(0, arrays.size_of(b, space, d)) for d in space.partition.divided
+                ]
         if outer and self.prototype.block:
             raise Mismatch("with a block, threads span at most 3 dimensions; reshape the array")
         view.is_repeated = bool(outer)
         with b.inside(Block()) as start:
             if leads:
                 items = view.describe_part(space, view.lead(space))[len(outer) :]
+                for axis, first in zip("xyz", view.origin[::-1] * bool(view.spaces), strict=False):
+                    b.meanings[first.name] = "id", "global_id", axis
             else:
                 items = [read_id(b, "global_id", axis) for axis in "xyz"[: len(extents)]][::-1]
                 view.origin = items
-        if outer:
-            path = self._repeat(outer, items, before, body)
-        else:
-            path = body(items[0] if len(items) == 1 else tuple(items))
+
+        def iterate(index: Sequence[Value]) -> Path:
+            with b.inside(start):
+                pairs = zip_longest(sizes, index)
+                index = [ranges.item(b, x, k) if isinstance(x, Range) else k for x, k in pairs]
+            return body(index[0] if len(index) == 1 else tuple(index))
+
+        if outer and any(isinstance(x, Range) for x in sizes[: len(outer)]):
+            raise Refusal("only the last 3 dimensions of an each loop can be ranges; use range")
+        path = self._repeat(outer, items, before, iterate) if outer else iterate(items)
         path.block.ops[:0] = start.ops
         self._note_loop(path, before)
         self._view = None
@@ -203,19 +245,29 @@ class Kernel(Target):
             block.notes.append(Gathering())
 
     def _access(
-        self, array: Array, index: Value, act: Callable[[Array, list[Value]], Value]
+        self,
+        array: Array,
+        index: Value,
+        act: Callable[[Array, list[Value]], Value],
+        writes: bool = True,
     ) -> Value:
         """Calls `act` with the memref that holds an element, and the element's place in it."""
         at = arrays.positions(self.b, array, index)
         if not isinstance(array, Region):
             return act(array, at)
-        if array.partition.is_exclusive:
-            if not self._view:
-                raise Refusal(
-                    f"threads would race on '{array.label}'; use it inside "
-                    f"`for i in each({array.label})`, or give it another strategy [one-owner]"
-                )
-            return act(*self._view.locate(array, at))
+        b, view, partition = self.b, self._view, array.partition
+        if partition.is_proved:
+            if view and view.spaces is None:
+                raise Refusal(f"the loop's strategy does not suit '{array.label}' [one-owner]")
+            ownership.note(b, array, at, writes, view)
+        elif partition.is_exclusive:
+            if partition.is_plain and not view and self.prototype.block:
+                ownership.leave_to_proof(b, array)
+            if not view:
+                raise ownership.race_outside_each(array)
+            if partition.is_plain and view.spaces is not None:
+                ownership.infer(b, array, at, view)
+            return act(*view.locate(array, at))
         return self._in_view(lambda view: act(view.bind(array), at))
 
     def _in_view(self, act: Callable[[View], Value]) -> Value:
@@ -261,13 +313,13 @@ class Kernel(Target):
             return part
         self._check_plain_access(array)
         self._note_access(array, index, LOAD)
-        return self._access(array, index, partial(arrays.load, b))
+        return self._access(array, index, partial(arrays.load, b), writes=False)
 
     def _check_writable(self, array: Array) -> None:
         if not array.writable:
             raise Refusal(
                 f"'{array.label}' is an input, which all threads share; "
-                "to write it, annotate it as Out [no-escape]"
+                "to write it, make it a parameter that is annotated as Out [no-escape]"
             )
 
     def store(self, array: Array, index: Value, value: Value) -> None:
@@ -287,7 +339,14 @@ class Kernel(Target):
         window = lazy.stored(self, destination)
         assert isinstance(base := window.base, Array)
         self._check_writable(replace(base, label=window.label))
+        value = vectors.as_operand(self, value)
         lazy.store(self, window, value, lambda at, item: self.store(base, tuple(at), item))
+
+    def elements(self, array: Value) -> list[Value]:
+        return lazy.elements(self, array)
+
+    def kept(self, value: Value) -> Value:
+        return vectors.kept(self, value)
 
     def fold(self, how: str, terms: Lazy) -> Value:
         return folds.fold(self, how, terms)
@@ -315,7 +374,7 @@ class Kernel(Target):
         b, at = self.b, arrays.as_tuple(index)
         if not isinstance(array, Region):
             self._own.note(array, index, writes=kind != LOAD)
-        elif not array.partition.is_exclusive:
+        elif not (array.partition.is_exclusive or array.partition.is_proved):
             b.block.trace.append(Touch(b.location, array, at, kind, self._view))
 
     def _note_update(

@@ -50,7 +50,7 @@ def _operand_type(op: Op, at: int) -> ScalarType:
 class Launcher:
     def __init__(self, b: Builder) -> None:
         self._b = b
-        self._kernels: dict[Hashable, Kernel] = {}
+        self._kernels: dict[Hashable, list[Kernel]] = {}
         self._symbols: list[str] = []
         self.fetched: dict[str, Array] = {}
         """For each fetched number, the array of rank 0 that holds it, and that never changes."""
@@ -98,10 +98,15 @@ class Launcher:
 
         types = tuple(x.type if isinstance(x, Array) else type_of(x) for x in given)
         key = (template.key, types) if template.key and not computed else object()
-        if key not in self._kernels:
-            self._kernels[key] = self._translate(template, parameters, types, body)
-        b.block.notes.append(self._kernels[key])
-        Launch(b, self._kernels[key], given).emit()
+        widths = [x.width.size if isinstance(x, Array) else 0 for x in given]
+        for kernel in (known := self._kernels.setdefault(key, [])):
+            if all(kernel.prototype.widths[at] == widths[at] for at in kernel.b.plan.widths):
+                break
+        else:
+            known.append(kernel := self._translate(template, parameters, types, widths, body))
+        b.plan.widths.update(*(given[at].width.origins for at in kernel.b.plan.widths))
+        b.block.notes.append(kernel)
+        Launch(b, kernel, given).emit()
 
     def symbol(self, name: str, suffix: str) -> str:
         letters = (c for c in name if c.isascii() and (c.isalnum() or c == "_"))
@@ -115,6 +120,7 @@ class Launcher:
         template: Template,
         parameters: Sequence[Parameter],
         types: Sequence[Value],
+        widths: Sequence[int],
         body: Callable[[Kernel], Source | None],
     ) -> Kernel:
         host, symbol = self._b, self.symbol(template.name, "_kernel")
@@ -123,7 +129,8 @@ class Launcher:
             b = Builder(template.location, template.fma, in_kernel=True, plan=plan)
             b.assumptions = host.assumptions
             try:
-                return Kernel(b, Prototype(b, symbol, parameters, template.options, types), body)
+                prototype = Prototype(b, symbol, parameters, template.options, types, widths)
+                return Kernel(b, prototype, body)
             except Refusal:
                 is_here = host.location == template.location
                 host.location = b.location if is_here else b.location.under(host.location)

@@ -42,7 +42,8 @@ class Launch:
         self._check_demands()
         self._check_narrowings()
         b.location = self._site
-        given = list(map(self._passed, self._prototype.parameters, self._arguments))
+        pairs = zip(self._prototype.parameters, self._arguments, strict=True)
+        given = [self._passed(p, x) for p, x in pairs if p.name not in self._prototype.omitted]
         names, types = [x.name for x in given], [x.type.mlir for x in given]
         attributes = LaunchAttributes(self._prototype.symbol, bool(grid and grid.partial))
         b.effect("offload.launch", names + blocks, types, attributes)
@@ -81,8 +82,10 @@ class Launch:
 
     def _passed(self, parameter: Value, argument: Value) -> Value:
         """Of a reduction that only constant indices reach, the kernel takes the first elements."""
-        if not isinstance(parameter, Region) or not parameter.is_guessed:
+        if not isinstance(parameter, Array):
             return argument
+        if not parameter.is_guessed:  # The kernel may have been made for this width.
+            return arrays.retype(self._b, argument, parameter.type)
         shape = [size or 1 for size in parameter.type.shape]
         for dim, size in enumerate(shape):
             arrays.require_inside(self._b, replace(argument, label=parameter.label), dim, size - 1)

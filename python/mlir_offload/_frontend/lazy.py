@@ -2,17 +2,17 @@
 
 import ast
 import itertools
-import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from . import arrays, mixed, operators, ranges, scalars
+from . import arrays, mixed, operators, ranges, scalars, values
 from .builder import Builder, Mismatch, Refusal
 from .ir import Block
 from .scalars import both, compare, convert, is_constant, to_index
 from .target import Target
 from .values import (
+    MAX_UNROLLED,
     SIZES,
     Array,
     Lazy,
@@ -21,6 +21,7 @@ from .values import (
     Scalar,
     ScalarType,
     Value,
+    Vector,
     bounded,
     describe,
     is_array,
@@ -29,7 +30,7 @@ from .values import (
 )
 from .writes import Moment
 
-MAX_UNROLLED = 16
+SMALL_ADVICE = f"an array is small if its shape is constant, with up to {MAX_UNROLLED} elements"
 UNNAMED = "(...)"
 
 At = Sequence[Value]
@@ -48,6 +49,11 @@ class Computed(Lazy):
     """Whether NumPy would share its memory with an operand, so that a copy will not do."""
     root: Hashable = field(default_factory=object)
     """Stands for the memory that Python would give it."""
+    vector: Vector | None = None
+    """What holds its elements, if they have been computed."""
+
+    def sources(self) -> frozenset[Hashable]:
+        return frozenset(root for root, _ in self.uses)
 
 
 class Axis(NamedTuple):
@@ -67,6 +73,9 @@ class Window(Lazy):
     base: Array | Computed
     axes: tuple[Axis, ...]
 
+    def sources(self) -> frozenset[Hashable]:
+        return self.base.roots if isinstance(self.base, Array) else self.base.sources()
+
     def place(self, b: Builder, at: At) -> tuple[Value, ...]:
         return tuple(x.start if x.dim is None else _moved(b, x, at[x.dim]) for x in self.axes)
 
@@ -84,6 +93,17 @@ def _whole(base: Array | Computed, shape: tuple[Value, ...], element: ScalarType
     return Window(shape=shape, element=element, label=base.label, base=base, axes=axes)
 
 
+def _held(t: Target, shape: tuple[int, ...], to: ScalarType, items: Sequence[Value]) -> Computed:
+    def element(at: At) -> Value:
+        b, found = t.b, items[0]
+        for place, item in zip(itertools.product(*map(range, shape)), items, strict=True):
+            taken = both(b, *(compare(b, "eq", k, n) for k, n in zip(at, place, strict=True)))
+            found = scalars.select(b, taken, item, found) if any(place) else item
+        return found
+
+    return computed(t, shape, to, element, (), (_held, (shape, to, tuple(items))))
+
+
 def of(t: Target, value: Value) -> Lazy:
     """An array, as an operand. This is the moment at which its elements must be intact."""
     if isinstance(value, Array):
@@ -92,8 +112,14 @@ def of(t: Target, value: Value) -> Lazy:
         return replace(sliced(t, *origin), label=value.label)
     if not isinstance(value, Lazy):
         raise Refusal(f"expected an array, not {describe(value)}")
+    if isinstance(value, Vector):
+        if value.roots:
+            t.writes.check(value.label, value.roots, value.moment)
+        x = _held(t, value.shape, value.element, value.items)
+        used = frozenset((root, None) for root in value.roots)
+        return replace(x, label=value.label, uses=used, vector=value)
     base = value.base if isinstance(value, Window) else value
-    if isinstance(base, Computed):
+    if isinstance(base, Computed) and (base.uses or not base.is_view):
         t.writes.check(value.label, [base.root, *(root for root, _ in base.uses)], base.made)
     return value
 
@@ -109,18 +135,23 @@ def window(t: Target, value: Value) -> Window:
 def stored(t: Target, value: Value) -> Window:
     """An array that is about to be assigned."""
     x = window(t, value)
-    if not isinstance(x.base, Array):
-        raise Refusal(
-            f"'{x.label}' is computed where it is used, so its elements cannot change; "
-            "give the name a new value, as in `x = x + 1`"
-        )
-    return x
+    if isinstance(x.base, Array):
+        return x
+    vector, revised = x.base.vector, t.b.plan.revised
+    if vector and vector.origin and vector.origin not in revised:
+        t.b.plan.revise({vector.origin: True})
+    why = "depends on the path taken" if vector else "is computed where it is used"
+    why = "is a constant" if x.base.is_view and not x.base.uses else why
+    raise Refusal(
+        f"'{x.label}' {why}, so its elements cannot change; "
+        "give the name a new value, as in `x = x + 1`"
+    )
 
 
 def is_view(x: Value) -> bool:
     """Whether its elements are those of an array in memory."""
     base = x.base if isinstance(x, Window) else x
-    return isinstance(x, Lazy) and (isinstance(base, Array) or base.is_view)
+    return isinstance(x, Lazy) and (isinstance(base, Array) or getattr(base, "is_view", False))
 
 
 def only_element(t: Target, value: Value, subject: str) -> Value:
@@ -261,10 +292,10 @@ def _beside(t: Target, number: Value, others: Sequence[ScalarType]) -> Value:
     return number
 
 
-def elementwise(t: Target, function: Callable[..., Value], *values: Value) -> Value:
+def elementwise(t: Target, function: Callable[..., Value], *inputs: Value) -> Value:
     """Applies a function, which takes a target and numbers, to each element."""
     b = t.b
-    operands = [None if value is None else operand(t, value) for value in values]
+    operands = [None if value is None else operand(t, value) for value in inputs]
     given = [x for x in operands if isinstance(x, Lazy)]
     operands = [_beside(t, x, [each.element for each in given]) for x in operands]
     shape = broadcast(t, given)
@@ -414,13 +445,19 @@ def counted(t: Target, start: Value, length: Value, step: Value) -> Computed:
     return computed(t, [length], scalars.INT64, element, (), (counted, (start, length, step)))
 
 
-def is_small(shape: Sequence[Value]) -> bool:
-    return is_constant(*shape) and math.prod(shape) <= MAX_UNROLLED
+def is_small(b: Builder, shape: Sequence[Value]) -> bool:
+    arrays.prefer_constants(b, shape)
+    return values.is_small(shape)
+
+
+def elements(t: Target, value: Value) -> list[Value]:
+    x = of(t, value)
+    return [convert(t.b, read(t, x, at), x.element) for at in indices(t.b, x.shape)]
 
 
 def indices(b: Builder, shape: Sequence[Value]) -> Iterator[tuple[Value, ...]]:
     """Each index of a small shape. For any other, it builds loops and gives their counters."""
-    if is_small(shape):
+    if is_small(b, shape):
         yield from itertools.product(*map(range, shape))
         return
     with arrays.along(b, shape[0]) as counter:
@@ -445,7 +482,7 @@ def store(t: Target, destination: Window, value: Value, put: Callable[[At, Value
     """Calls `put` with each element of a value, and its place in the destination's base."""
     b, (value, shape) = t.b, fitted(t, destination, value)
     items: Iterable[tuple[At, Value]] = ((at, read(t, value, at)) for at in indices(b, shape))
-    if is_small(shape):
+    if is_small(b, shape):
         items = list(items)
     elif overlaps(b, destination, value):
         raise Refusal(

@@ -7,7 +7,7 @@ from . import flow, mixed
 from .builder import Builder
 from .flow import RESULT, Path, Variables
 from .ir import Argument, Block
-from .values import Array, Case, Mixed, Scalar, Unusable, Value, is_number, types_of
+from .values import Array, Case, Mixed, Scalar, Unusable, Value, Vector, is_number, types_of
 
 
 def _widened(form: Value) -> Value:
@@ -20,6 +20,8 @@ def _widened(form: Value) -> Value:
 def _anticipate(value: Value, earlier: Value) -> Value:
     """Gives a value the holes that it needed when the loop was last built."""
     if isinstance(earlier, Unusable) or (isinstance(earlier, Scalar | Array) and not earlier.name):
+        return flow.unify(value, earlier)
+    if isinstance(earlier, Vector):
         return flow.unify(value, earlier)
     now, then = flow.children(value), flow.children(earlier)
     if now is None or then is None or len(now) != len(then):

@@ -1,6 +1,6 @@
 """Puts a module together, and turns refusals into the package's exceptions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -8,7 +8,10 @@ from types import FunctionType
 from typing import NamedTuple
 
 from .._errors import ArgumentTypeError, CompileError, Diagnostic
+from .._structures import Attributes, Constant, Outline, Unsupported, parts
+from .._threads import deep_recursion
 from .._types import ArgumentType
+from . import records
 from .assumptions import Assumption
 from .builder import Builder, Mismatch, Refusal
 from .host import Host
@@ -20,7 +23,19 @@ from .signature import Definition, KernelOptions
 from .statements import Function
 from .surprises import Surprise
 from .syntax import print_module
-from .values import Array, ArrayType, Scalar, ScalarType, Value, checked_dtype, is_number, type_of
+from .values import (
+    Array,
+    ArrayType,
+    Record,
+    Scalar,
+    ScalarType,
+    Unusable,
+    Value,
+    Width,
+    checked_dtype,
+    is_number,
+    type_of,
+)
 
 
 @contextmanager
@@ -47,11 +62,35 @@ def define(function: FunctionType, kernel: KernelOptions | None, fma: bool) -> D
     """Reads a function's source and annotations."""
     code = function.__code__
     b = Builder(Location(code.co_filename, code.co_firstlineno, 1))
-    with _reporting(b):
+    with _reporting(b), deep_recursion():
         return Definition(b, function, kernel, fma)
 
 
-def _argument(name: str, label: str, given: ArgumentType) -> Array | Scalar:
+class Structure(NamedTuple):
+    outlines: tuple[Outline, ...]
+    sought: tuple[str, ...] = ()
+    """The attributes that the outlines have, where the objects have them."""
+
+
+def _whole(
+    outline: Outline, label: str, sought: Sequence[str], leaf: Callable[[str], Value]
+) -> Value:
+    if outline is None:
+        return leaf(label)
+    if isinstance(outline, Constant):
+        return outline.value
+    if isinstance(outline, Unsupported):
+        kinds = "a number, an array, a tuple, a function, None or an object"
+        return Unusable(f"must be {kinds}, not {outline.description}")
+    items = [_whole(*part, sought, leaf) for part in parts(outline, label)]
+    if isinstance(outline, Attributes):
+        return Record(outline.kind, outline.names, tuple(items), sought)
+    if unusable := [item for item in items if isinstance(item, Unusable)]:
+        return Unusable(f"has an item that {unusable[0].reason}")
+    return records.like(outline.kind, items)
+
+
+def _argument(name: str, label: str, position: int, given: ArgumentType) -> Array | Scalar:
     # A Python int that only uint64 holds cannot stay weak.
     element = ScalarType(checked_dtype(given.dtype), given.weak and given.dtype != "uint64")
     if given.rank < 0:
@@ -60,7 +99,7 @@ def _argument(name: str, label: str, given: ArgumentType) -> Array | Scalar:
     # A known last stride spares the compiler a second version of each kernel.
     strides = (*unknown[1:], 1) if given.unit_stride else unknown
     to = ArrayType(element, unknown, None if given.contiguous else strides)
-    return Array(name, to, label)
+    return Array(name, to, label, width=Width(given.width, frozenset([position])))
 
 
 def _result(host: Host, value: Value) -> tuple[str, str]:
@@ -85,28 +124,42 @@ class Translation(NamedTuple):
     text: str
     assumptions: list[Assumption]
     surprises: list[Surprise]
+    widths: set[int]
+    """The positions of the leaves on whose widths it depends."""
 
 
-def translate(definition: Definition, types: Sequence[ArgumentType]) -> Translation:
-    """A module whose only public function is `definition.symbol`, and takes these arguments."""
-    return settle(partial(_attempt, definition, types))
+def translate(
+    definition: Definition, types: Sequence[ArgumentType], structure: Structure | None = None
+) -> Translation:
+    """A module whose only public function is `definition.symbol`, and takes these leaves."""
+    with deep_recursion():
+        return settle(
+            partial(_attempt, definition, types, structure or Structure((None,) * len(types)))
+        )
 
 
-def _attempt(definition: Definition, types: Sequence[ArgumentType], plan: Plan) -> Translation:
+def _attempt(
+    definition: Definition, types: Sequence[ArgumentType], structure: Structure, plan: Plan
+) -> Translation:
     b = Builder(definition.location, definition.fma, plan=plan)
-    host = Host(b)
+    host, count, leaves = Host(b), len(structure.outlines), list[Argument]()
     with _reporting(b):
-        definition = definition.current(b, uses_defaults=len(types) < len(definition.parameters))
+        definition = definition.current(b, uses_defaults=count < len(definition.parameters))
         parameters = definition.parameters
-        if len(types) > len(parameters):
-            raise Mismatch(
-                f"{definition.name}() takes {len(parameters)} argument(s), not {len(types)}"
-            )
+        if count > len(parameters):
+            raise Mismatch(f"{definition.name}() takes {len(parameters)} argument(s), not {count}")
+
+        def leaf(location: Location, label: str) -> Value:
+            at = len(leaves)
+            value = _argument(b.parameter(label, at), label, at, types[at])
+            leaves.append(Argument(value.name, value.type.mlir, label, location))
+            return value
+
         given = [
-            _argument(b.parameter(parameter.name, position), parameter.name, each)
-            for position, (parameter, each) in enumerate(zip(parameters, types, strict=False))
+            _whole(outline, parameter.name, structure.sought, partial(leaf, parameter.location))
+            for parameter, outline in zip(parameters, structure.outlines, strict=False)
         ]
-        arguments = definition.complete(list(given))
+        arguments = definition.complete(given)
         result = None
         if definition.kernel:
             host.launch(definition, arguments)
@@ -114,7 +167,7 @@ def _attempt(definition: Definition, types: Sequence[ArgumentType], plan: Plan) 
             variables = {}
             for parameter, argument in zip(parameters, arguments, strict=True):
                 b.location = parameter.location
-                value = argument if argument is None else parameter.fit(b, argument)
+                value = parameter.fit(b, argument)
                 if parameter.role == "input" and value is not None:
                     value = replace(value, writable=False)
                 variables[parameter.name] = value
@@ -125,14 +178,11 @@ def _attempt(definition: Definition, types: Sequence[ArgumentType], plan: Plan) 
     result_types = [to for _, to in results]
     b.terminate("return", [name for name, _ in results], result_types)
     prune(b.top, set())
-    b.top.arguments = [
-        Argument(value.name, value.type.mlir, parameter.name, parameter.location)
-        for parameter, value in zip(parameters, given, strict=False)
-    ]
+    b.top.arguments = leaves
     symbol = definition.symbol, True
     function = Op("func.func", (), result_types, symbol, b.location, regions=[b.top])
     kernels = dict.fromkeys(note for note in b.block.notes if isinstance(note, Kernel))
     callees = [note for note in b.block.notes if isinstance(note, Op)]
     text = print_module([*callees, *(op for kernel in kernels for op in kernel.ops), function])
     surprises = dict.fromkeys(each for kernel in kernels for each in kernel.surprises)
-    return Translation(text, b.assumptions.to_list(), list(surprises))
+    return Translation(text, b.assumptions.to_list(), list(surprises), plan.widths)

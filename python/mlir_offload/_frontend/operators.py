@@ -161,6 +161,9 @@ def _binary(b: Builder, op: type[ast.operator], x: Value, y: Value) -> Value:
     if op in (ast.LShift, ast.RShift) and to == INT:
         require(b, within(b, y, 0, MAX_INT), "negative shift count")
     result = arithmetic(b, ufunc.__name__, to, x, y)
+    is_parity = op is ast.BitAnd and is_constant(y) and y == 1
+    if (op is ast.Mod or is_parity) and to.kind == type_of(x).kind == "i" and to.bits >= 32:
+        b.meanings[result.name] = "residue", x, 2 if is_parity else y
     return _with_bounds(op, result, x, y) if to == INT else result
 
 
@@ -357,12 +360,27 @@ def float_power(b: Builder, x: Scalar, y: Scalar) -> Value:
     return select(b, rounds, emit(b, "math.roundeven", to, power), power)
 
 
+def _complex_power(b: Builder, x: Scalar, y: Scalar, known: Any) -> Value:
+    to = x.type
+    if known is not None and known in range(-99, 100):
+        result: Value = None
+        for bit in f"{abs(int(known.real)):b}".lstrip("0"):
+            result = x if result is None else _complex(b, "multiply", result, result)
+            result = (
+                _complex(b, "multiply", result, x) if bit == "1" and result is not x else result
+            )
+        one = convert(b, 1, to)
+        return _complex(b, "divide", one, result) if known.real < 0 else result or one
+    b.block.pure = False
+    return emit(b, "complex.pow", to, x, y)
+
+
 def _power(b: Builder, x: Scalar, y: Scalar, known: Any) -> Value:
     to = x.type
     if known == 2:
         return arithmetic(b, "multiply", to, x, x)
     if to.kind == "c":
-        raise Refusal("a complex number can only be raised to the constant power 2")
+        return _complex_power(b, x, y, known)
     if to.kind == "f":
         may_be_whole = known is None or (known >= 0 and known % 1 == 0)
         return float_power(b, x, y) if may_be_whole else emit(b, "math.powf", to, x, y)

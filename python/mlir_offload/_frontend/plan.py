@@ -6,7 +6,8 @@ Most functions take one attempt. Three things call for another:
   whether it also needs a *tag* that says which type it has.
 - A long function is first only *surveyed*: work that repeats is counted and not done, so that one
   that is far too long is refused at once.
-- An output's type is a *guess* that suits most kernels, until an access needs another.
+- The type of a parameter or of a small array is a *guess* that suits most kernels, until a use
+  needs another.
 """
 
 from collections import Counter
@@ -46,8 +47,10 @@ class Plan:
         self._may_survey = True
         self.sources: dict[Hashable, Any] = {}
         """For a helper and its caller's source, the helper's, which is slow to find."""
-        self.revised: dict[str, Any] = {}
-        """For the name of an output, what has replaced the guess."""
+        self.revised: dict[Hashable, Any] = {}
+        """For each guess that has failed, what has replaced it."""
+        self.widths: set[int] = set()
+        """The positions of the parameters whose widths have been asked for."""
         self._begin()
 
     def _begin(self) -> None:
@@ -86,7 +89,7 @@ class Plan:
         """A small positive number that stands for `key` throughout the function."""
         return self._codes.setdefault(key, len(self._codes) + 1)
 
-    def revise(self, guesses: dict[str, Any]) -> NoReturn:
+    def revise(self, guesses: dict[Any, Any]) -> NoReturn:
         self.revised |= guesses
         self._tagged.clear()
         self._begin()

@@ -23,6 +23,7 @@ from .values import (
     Method,
     OneShot,
     Range,
+    Record,
     Scalar,
     Value,
     describe,
@@ -118,7 +119,7 @@ def _float(target: Target, value: Scalar) -> _Choice:
 def _field(target: Target, value: Value) -> _Field | _Choice:
     b = target.b
     if not isinstance(value, Scalar):
-        if isinstance(value, Array | Lazy | Bordered | Range | OneShot | Method | tuple):
+        if isinstance(value, Array | Lazy | Bordered | Range | OneShot | Method | Record | tuple):
             raise Refusal(f"print takes numbers and strings, not {describe(value)}")
         if not (is_number(value) or value is None or isinstance(value, str | np.dtype)):
             # The text of any other object may change while it stays the same object.

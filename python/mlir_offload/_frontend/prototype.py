@@ -9,7 +9,7 @@ from .builder import Builder, Mismatch, Refusal
 from .ir import Argument, KernelAttributes, Op, prune
 from .regions import Partition, Region
 from .signature import REDUCE, KernelOptions, Parameter
-from .values import INT, INT32, INT64, Array, ArrayType, Scalar, ScalarType, Value
+from .values import INT, INT32, INT64, Array, ArrayType, Scalar, ScalarType, Value, Width
 
 
 class Prototype:
@@ -20,15 +20,18 @@ class Prototype:
         declared: Sequence[Parameter],
         options: KernelOptions,
         types: Sequence[ArrayType | ScalarType],
+        widths: Sequence[int],
     ) -> None:
         self._b, self._declared, self._unsafe = b, declared, options.unsafe
         self._names, location = [parameter.name for parameter in declared], b.location
-        self.symbol, self.block = symbol, options.block
+        self.symbol, self.block, self.widths = symbol, options.block, widths
         self.sizes: dict[str, tuple[int, int]] = {}
         """For the name of a parameter's size, the parameter's position and the dimension."""
         self.parameters = [self._declare(position, to) for position, to in enumerate(types)]
         self.arguments = dict(zip(self._names, self.parameters, strict=True))
         self.regions = [each for each in self.parameters if isinstance(each, Region)]
+        self.omitted: set[str] = set()
+        """The parameters that the finished kernel does not take."""
         b.location = location
         self._check_strategies()
 
@@ -42,11 +45,15 @@ class Prototype:
         guess = is_reduction and None in to.shape and b.plan.revised.get(name, (1,) * to.rank)
         if guess:
             to = replace(to, shape=guess, strides=to.known_strides)
+        elif width := b.plan.revised.get(("width", position)):
+            to = replace(to, shape=(*to.shape[:-1], width))
         sizes = list[Value](to.shape)
         for dim in range(to.rank):
             if sizes[dim] is None:
                 sizes[dim] = Scalar(b.fresh(), INT)
                 self.sizes[sizes[dim].name] = position, dim
+                if dim == to.rank - 1:
+                    b.widths[sizes[dim].name] = Width(self.widths[position], frozenset([position]))
         if parameter.role != "output":
             return Array(name, to, parameter.name, False, tuple(sizes))
         return Region(
@@ -57,7 +64,7 @@ class Prototype:
             roots=frozenset([name]),
             is_guessed=bool(guess),
             alias=f"!{self.symbol}_{position}",
-            partition=Partition(b, parameter, to, self._names),
+            partition=Partition(b, parameter, to, self._names, b.plan.revised.get(name)),
         )
 
     def _check_strategies(self) -> None:
@@ -90,10 +97,9 @@ class Prototype:
         if not self.block:
             raise Refusal(f"{what} needs the shape of a block, as in @kernel(block=256)")
 
-    def _read_sizes(self) -> list[Op]:
+    def _read_sizes(self, used: set[str]) -> list[Op]:
         """Only those that the body uses: any other would keep fusion from dropping a temporary."""
         b = self._b
-        prune(b.top, used := set[str]())
         read = {name: place for name, place in self.sizes.items() if name in used}
         ops = [
             Op("arith.constant", (), (INT.mlir,), dim, b.location, (f"%dim.{dim}",))
@@ -111,13 +117,18 @@ class Prototype:
     def finish(self) -> Op:
         """The kernel, once its body is complete."""
         b, body = self._b, self._b.top
+        prune(body, used := set[str]())
+        body.ops[:0] = reads = self._read_sizes(used)
+        used.update(name for op in reads for name in op.operands)
+        pairs = list(zip(self._declared, self.parameters, strict=True))
+        self.omitted = {x.name for p, x in pairs if p.is_part} - used
         parameters = [
             Argument(x.name, x.alias if isinstance(x, Region) else x.type.mlir, p.name, p.location)
-            for p, x in zip(self._declared, self.parameters, strict=True)
+            for p, x in pairs
+            if x.name not in self.omitted
         ]
         buffers = [note for note in body.notes if isinstance(note, Argument)]
         body.arguments = parameters + buffers
-        body.ops[:0] = self._read_sizes()
         aliases = {region.alias: region.partition.mlir for region in self.regions}
         attributes = KernelAttributes(self.symbol, aliases, self.block, len(buffers), self._unsafe)
         return Op("offload.kernel", (), (), attributes, b.location, regions=[body])

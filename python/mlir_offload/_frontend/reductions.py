@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from . import arrays, functions, lazy, operators, scalars
+from . import arrays, functions, lazy, operators, scalars, vectors
 from .builder import Mismatch, Refusal
 from .scalars import compare, convert, fold, is_constant
 from .target import Target
@@ -30,6 +30,7 @@ def binary(t: Target, op: type[ast.operator], x: Value, y: Value) -> Value:
     """An operator, on numbers or arrays."""
     if not (is_array(x) or is_array(y)):
         return operators.binary(t.b, op, x, y)
+    x, y = vectors.as_operand(t, x), vectors.as_operand(t, y)
     if op is ast.MatMult:
         return matmul(t, x, y)
     return lazy.elementwise(t, lambda t, x, y: operators.binary(t.b, op, x, y), x, y)
@@ -130,7 +131,7 @@ def flag(name: str, value: Value) -> bool:
 def _reduce(
     t: Target, name: str, a: Value, axis: Value, dtype: Value, keepdims: Value, ddof: Value = 0
 ) -> Value:
-    b, x = t.b, lazy.operand(t, a)
+    b, x = t.b, lazy.operand(t, vectors.as_operand(t, a))
     if not isinstance(x, Lazy):
         raise Refusal(f"{name} takes an array, not {describe(x)}")
     axes, keep = axes_of(axis, len(x.shape)), flag("keepdims", keepdims)
@@ -169,6 +170,7 @@ def matmul(t: Target, a: Value, b: Value, /, out: Value = None) -> Value:
 
 
 def _dot(t: Target, a: Value, b: Value, out: Value = None) -> Value:
+    a, b = vectors.as_operand(t, a), vectors.as_operand(t, b)
     if lazy.rank_of(a) and lazy.rank_of(b):
         return matmul(t, a, b, out)
     return into(t, out, binary(t, ast.Mult, a, b))
@@ -236,6 +238,7 @@ def _spread(
 def _norm(
     t: Target, x: Value, ord: Value = None, axis: Value = None, keepdims: Value = False
 ) -> Value:
+    x = vectors.as_operand(t, x)
     is_vector = len(axes_of(axis, lazy.rank_of(x))) == 1
     if not (ord is None or (is_constant(ord) and ord == 2 and is_vector)):
         raise Refusal("only the Euclidean norm is supported; write another as in abs(x).sum()")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from .._language import Affine, Combine, Indexed, Stride, Tile
 from .affine import affine_map
@@ -11,6 +12,9 @@ from .builder import Builder, Mismatch, Refusal
 from .signature import ATOMIC, LINEAR, REDUCE, UNSAFE, Parameter
 from .syntax import listed
 from .values import Array, ArrayType
+
+PROVED = "proved"
+"""Stands for the strategy of a plain `Out` array whose indices need a proof."""
 
 
 def _extents_text(extents: Sequence[int | None]) -> str:
@@ -21,7 +25,12 @@ class Partition:
     """How one output is divided among threads."""
 
     def __init__(
-        self, b: Builder, parameter: Parameter, array: ArrayType, names: Sequence[str]
+        self,
+        b: Builder,
+        parameter: Parameter,
+        array: ArrayType,
+        names: Sequence[str],
+        inferred: Any,
     ) -> None:
         strategy, self.name, rank = parameter.strategy, parameter.name, array.rank
         self.strategy, self.array = strategy, array
@@ -32,7 +41,13 @@ class Partition:
         self.combiner = ""
         """The attribute of a reduction, once an update has shown it."""
         self.is_plain = strategy == LINEAR
-        if self.is_plain and rank > 3:
+        self.is_proved = self.is_plain and inferred == PROVED
+        if self.is_proved:
+            # No complex number is read or written atomically.
+            strategy, self.is_exclusive = UNSAFE if array.element.kind == "c" else ATOMIC, False
+        elif self.is_plain and inferred:
+            strategy = self.strategy = Tile(*inferred)
+        elif self.is_plain and rank > 3:
             strategy = self.strategy = Tile(*[None] * (rank - 3), 1, 1, 1)
         match strategy:
             case Tile():

@@ -5,7 +5,7 @@ import sys
 import typing
 from dataclasses import dataclass, replace
 from operator import is_not
-from types import FrameType, FunctionType
+from types import FrameType, FunctionType, NoneType, UnionType
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -17,7 +17,7 @@ from .ir import Location
 from .scalars import compare, convert, holds, is_constant, require
 from .source import Source
 from .syntax import listed
-from .values import Array, ScalarType, Value, checked_dtype, describe, is_number, type_of
+from .values import Array, ScalarType, Unusable, Value, checked_dtype, describe, is_number, type_of
 
 Strategy = Tile | Stride | Affine | Indexed | Combine | str
 LINEAR, REDUCE, ATOMIC, UNSAFE = (
@@ -34,6 +34,9 @@ class Parameter:
     """Of a scalar, or of an array's elements."""
     shape: tuple[int | None, ...] | None = None
     strategy: Strategy = LINEAR
+    is_optional: bool = False
+    is_part: bool = False
+    """Whether it stands for a part of a tuple or an object, which is passed only if it is used."""
 
     def fit(self, b: Builder, value: Value) -> Value:
         """Checks and converts an argument, in host code."""
@@ -41,7 +44,11 @@ class Parameter:
             return self._fit_array(b, value)
         if is_number(value) and self.role in ("any", "scalar"):
             return self._fit_scalar(b, value)
-        wanted = {"any": "a number or an array", "scalar": "a number"}.get(self.role, "an array")
+        if isinstance(value, Unusable):
+            raise Mismatch(f"argument '{self.name}' {value.reason}")
+        if self.role == "any" or (value is None and self.is_optional):
+            return value
+        wanted = "a number" if self.role == "scalar" else "an array"
         given = "an array" if isinstance(value, Array) else describe(value)
         raise Mismatch(f"argument '{self.name}' must be {wanted}, not {given}")
 
@@ -89,8 +96,21 @@ def _element(argument: Any) -> ScalarType | None:
     return ScalarType(checked_dtype(argument))
 
 
+def _is_union(annotation: Any) -> bool:
+    return typing.get_origin(annotation) in (typing.Union, UnionType)
+
+
+def _base(annotation: Any) -> Any:
+    while origin := getattr(annotation, "__origin__", None):
+        annotation = origin
+    return annotation
+
+
 def _read(parameter: Parameter, annotation: Any) -> Parameter:
     extras: list[Any] = []
+    choices = set(typing.get_args(annotation)) - {NoneType} if _is_union(annotation) else ()
+    if len(choices) == 1 and Out in map(_base, choices):
+        return _read(replace(parameter, is_optional=True), *choices)
     if typing.get_origin(annotation) is Annotated:
         annotation, *extras = typing.get_args(annotation)
     base, arguments = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
@@ -168,7 +188,9 @@ class Definition:
                     annotation = _evaluate(annotation, function)
                 except Exception as error:
                     raise Refusal(f"cannot read the annotation of '{node.arg}': {error}") from error
-            self.parameters.append(_read(Parameter(node.arg, b.location), annotation))
+            is_optional = self.signature.parameters[node.arg].default is None
+            parameter = Parameter(node.arg, b.location, is_optional=is_optional)
+            self.parameters.append(_read(parameter, annotation))
 
     @property
     def signature(self) -> inspect.Signature:
@@ -216,3 +238,4 @@ class Decorated:
     """The base of what a decorator returns."""
 
     _definition: Definition
+    _is_method: bool

@@ -13,6 +13,7 @@ import numpy as np
 
 from .._language import Combine
 from . import (
+    arrays,
     dispatch,
     flow,
     lazy,
@@ -167,9 +168,15 @@ class Function(Expressions):
             self.b, source.function, list(arguments.values()), lambda: callee.run(arguments)
         )
 
-    def _path(self, variables: Variables, build: Callable[[], None], guard: str = "") -> Path:
+    def _path(
+        self,
+        variables: Variables,
+        build: Callable[[], None],
+        guard: str = "",
+        holds: bool | None = None,
+    ) -> Path:
         outer, self.variables = self.variables, dict(variables)
-        with self.b.inside(Block(guard=guard)) as block:
+        with self.b.inside(Block(guard=guard, holds=holds)) as block:
             build()
         path, self.variables = Path(block, self.variables), outer
         return path
@@ -177,8 +184,8 @@ class Function(Expressions):
     def _branch(self, condition: Value, first: Body, second: Body) -> None:
         if is_constant(condition):
             return self._body(first if condition else second)
-        taken = self._path(self.variables, lambda: self._body(first), condition.name)
-        other = self._path(self.variables, lambda: self._body(second), condition.name)
+        taken = self._path(self.variables, lambda: self._body(first), condition.name, True)
+        other = self._path(self.variables, lambda: self._body(second), condition.name, False)
         self._join(condition, taken, other)
 
     def _join(self, condition: Scalar, first: Path, second: Path) -> None:
@@ -413,6 +420,8 @@ class Function(Expressions):
         b, assigned = self.b, _assigned(node)
 
         def iterate(counter: Value) -> None:
+            if isinstance(counter, Scalar):
+                b.meanings[counter.name] = "counter", space
             self.assign(node.target, item(ranges.inside(space, counter)))
             self._iteration("for", node.body)
 
@@ -498,7 +507,8 @@ class Function(Expressions):
         outer = before | {name: _CARRIED for name in private & before.keys()}
 
         def iterate(index: Value) -> None:
-            self.assign(node.target, _position(index))
+            has_range = any(isinstance(x, Range | range) for x in arrays.as_tuple(space))
+            self.assign(node.target, index if has_range else _position(index))
             with self.b.repeating():
                 self._iteration("each", node.body)
 

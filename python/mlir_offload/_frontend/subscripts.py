@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from . import arrays, lazy, ranges, scalars
+from . import arrays, lazy, ranges, scalars, vectors
 from .array_functions import on_host
 from .builder import Refusal
 from .lazy import Window
+from .tables import Table
 from .target import Target
 from .values import Array, Range, Value, is_array, is_number
 
@@ -78,6 +79,10 @@ def _basic(t: Target, owner: Value, parts: list[Value]) -> Window:
 
 
 def load(t: Target, owner: Value, index: Value) -> Value:
+    if isinstance(owner, Table) and list(map(is_number, _parts(index))) == [True] * len(
+        owner.shape
+    ):
+        return lazy.read(t, lazy.sliced(t, owner, index), ())
     owner = t.in_memory(owner)
     if is_plain(t, owner, index):
         return t.load(owner, index)
@@ -133,6 +138,7 @@ def updater(t: Target, owner: Value) -> Callable[[Value, str, Value], None] | No
         return None
 
     def run(index: Value, ufunc: str, value: Value) -> None:
+        value = vectors.as_operand(t, value)
         if is_plain(t, owner, index) and not is_array(value):
             return combine(index, ufunc, value)
         lazy.store(t, view(t, owner, index), value, lambda at, x: combine(tuple(at), ufunc, x))

@@ -146,6 +146,7 @@ _FORMATS: dict[str, Callable[[Op], str]] = {
         f" {op.operands[0]} [[{listed(range(op.attribute))}]] : {op.types[0]} into {op.types[1]}"
     ),
     "memref.extract_aligned_pointer_as_index": lambda op: f"{_plain(op)} -> index",
+    "memref.get_global": lambda op: f" @{op.attribute[0]} : {op.types[0]}",
     "memref.load": lambda op: f" {_element(op.operands)} : {op.types[0]}",
     "memref.store": lambda op: f" {op.operands[0]}, {_element(op.operands[1:])} : {op.types[0]}",
     "memref.subview": _subview,
@@ -179,6 +180,7 @@ def _for(op: Op) -> str:
 class _Printer:
     def __init__(self) -> None:
         self.lines: list[str] = []
+        self.tables: dict[str, Op] = {}
         self._quote_file = cache(_quote)
         # By id, since to hash a location is as slow as to print it. The ops keep them alive.
         self._places: dict[int, str] = {}
@@ -261,6 +263,8 @@ class _Printer:
                 line = "}"
             else:
                 line += _FORMATS.get(op.name, _plain)(op)
+                if op.name == "memref.get_global":
+                    self.tables[op.attribute[0]] = op
             add(f"{indent}{line} loc({self._place(op.location)})")
 
 
@@ -270,4 +274,9 @@ def print_module(ops: Sequence[Op]) -> str:
         if op.name == "offload.kernel":
             printer.lines += (f"{alias} = {to}" for alias, to in op.attribute.aliases.items())
         printer.ops([op], "")
+    for symbol, op in printer.tables.items():
+        contents = f'dense<"0x{op.attribute[1].hex()}">'
+        printer.lines.append(
+            f'memref.global "private" constant @{symbol} : {op.types[0]} = {contents}'
+        )
     return "\n".join(printer.lines) + "\n"

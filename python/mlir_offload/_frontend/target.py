@@ -14,6 +14,7 @@ from .writes import Writes
 class Target(ABC):
     def __init__(self, b: Builder) -> None:
         self.b, self.writes = b, Writes(b)
+        b.target = self
 
     @abstractmethod
     def load(self, array: Array | Bordered, index: Value) -> Value:
@@ -46,6 +47,10 @@ class Target(ABC):
     @abstractmethod
     def fold(self, how: str, terms: Lazy) -> Value:
         """Combines all the elements by a ufunc, or finds one if `how` is argmin or argmax."""
+
+    @abstractmethod
+    def elements(self, array: Value) -> list[Value]:
+        """Those of a small array."""
 
     def kept(self, value: Value) -> Value:
         """A value as a variable or a tuple may hold it."""

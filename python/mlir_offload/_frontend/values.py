@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Hashable, Iterable
+import math
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MethodDescriptorType, WrapperDescriptorType
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -150,6 +151,15 @@ class ArrayType:
         return f"memref<{self.contents(self.element.mlir)}>"
 
 
+class Width(NamedTuple):
+    """The size of an array's last dimension. Code depends on it only where that helps."""
+
+    size: int = 0
+    """0 unless it is known and small."""
+    origins: frozenset[int] = frozenset()
+    """The positions of the parameters from which that follows."""
+
+
 @dataclass(frozen=True)
 class Array:
     name: str
@@ -168,6 +178,7 @@ class Array:
     """The name of the array of which it is certainly a view, if there is one."""
     is_guessed: bool = field(default=False, compare=False)
     """Whether its type has just the elements that constant indices reach."""
+    width: Width = Width()
 
     @property
     def whole(self) -> str:
@@ -183,6 +194,36 @@ class Lazy:
     label: str
     recipe: tuple[Callable[..., Value], tuple[Value, ...]] | None = None
     """A function and its operands, which make it again in a kernel for host code."""
+
+    def sources(self) -> frozenset[Hashable]:
+        """The roots of the memory that it reads."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Vector(Lazy):
+    """A small array whose elements have been computed."""
+
+    items: tuple[Value, ...]
+    origin: Location | None = None
+    """Where it is made. One that depends on the path has none, and cannot change."""
+    roots: frozenset[Hashable] = frozenset()
+    """The memory of which it is a copy, made at a `moment`, where Python would share it."""
+    moment: Any = None
+
+    def sources(self) -> frozenset[Hashable]:
+        return self.roots
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """An instance of a class, whose attributes cannot be assigned."""
+
+    kind: type
+    names: tuple[str, ...]
+    items: tuple[Value, ...]
+    sought: Sequence[str] | None = None
+    """For an argument, the attributes that the call has looked for."""
 
 
 @dataclass(frozen=True)
@@ -264,6 +305,18 @@ class Unusable:
 def check_sequence(value: Value) -> None:
     if isinstance(value, tuple | list) and type(value) not in (tuple, list, List):
         _refuse_overrides(value, _SEQUENCE_METHODS)
+
+
+MAX_UNROLLED = 16
+"""An array of constant shape is *small* if it has at most this many elements."""
+
+
+def is_small(shape: Sequence[Value]) -> bool:
+    return not any(isinstance(size, Scalar) for size in shape) and math.prod(shape) <= MAX_UNROLLED
+
+
+def is_named_tuple(value: Value) -> bool:
+    return isinstance(value, tuple) and hasattr(value, "_fields")
 
 
 def is_number(value: Value) -> bool:
@@ -353,8 +406,8 @@ def describe(value: Value) -> str:
         return f"the iterator {value}"
     if isinstance(value, Method):
         return f"the method '{value.name}'; call it, as in .{value.name}()"
-    if isinstance(value, np.ndarray):
-        return "a global array; pass it as an argument"
+    if isinstance(value, Record):
+        return f"an instance of {value.kind.__name__}"
     if value is None:
         return "None"
     name = getattr(value, "__name__", None)

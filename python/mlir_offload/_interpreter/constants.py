@@ -36,7 +36,7 @@ class _File:
 
 
 @functools.lru_cache(maxsize=16)
-def _parse(text: str) -> _File | None:
+def parse(text: str) -> _File | None:
     try:
         return _File(text)
     except (SyntaxError, ValueError):
@@ -52,7 +52,7 @@ class _Call:
 
     def __init__(self, frames: Sequence[FrameType]) -> None:
         self.frame, self.callers = frames[0], frames[1:]
-        self.file = _parse("".join(linecache.getlines(self.frame.f_code.co_filename)))
+        self.file = parse("".join(linecache.getlines(self.frame.f_code.co_filename)))
         span = Place(self.frame.f_code, self.frame.f_lasti).span
         self.node = self.file.nodes.get(span) if self.file else None
         self.seen: set[ast.AST] = set()

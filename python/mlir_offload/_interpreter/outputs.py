@@ -150,3 +150,17 @@ class Watched(Updatable):
             kept.pop()
         kept.append(touch)
         del kept[1:-2]
+
+
+class Inferred(Watched):
+    """A plain `Out` array that is not indexed just as the loop is."""
+
+    def check(self, at: tuple[Any, ...], access: Access) -> None:
+        thread = _thread()
+        if access == "update":
+            raise here().error(
+                KernelFault, f"{self.label} is not an Atomic, Unsafe or shared array"
+            )
+        if not thread.block:
+            thread.need_loop(self)
+        super().check(at, access)

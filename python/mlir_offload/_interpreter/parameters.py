@@ -3,7 +3,7 @@
 import sys
 import typing
 from dataclasses import dataclass
-from types import FrameType, FunctionType
+from types import FrameType, FunctionType, NoneType, UnionType
 from typing import Annotated, Any
 
 import numpy as np
@@ -90,6 +90,10 @@ def read_parameter(function: FunctionType, name: str) -> Parameter:
     annotation = function.__annotations__.get(name)
     if isinstance(annotation, str):
         annotation = eval(annotation, function.__globals__, _defining_scope(function))
+    if typing.get_origin(annotation) in (typing.Union, UnionType):
+        first, *rest = (x for x in typing.get_args(annotation) if x is not NoneType)
+        is_output = typing.get_origin(first) in (Out, Annotated) or first is Out
+        annotation = first if is_output and not rest else None
     extras: list[Any] = []
     if typing.get_origin(annotation) is Annotated:
         annotation, *extras = typing.get_args(annotation)

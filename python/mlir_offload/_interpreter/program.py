@@ -1,6 +1,7 @@
 """A decorated function, as the interpreter calls it."""
 
 import contextlib
+import functools
 import inspect
 import itertools
 import threading
@@ -17,10 +18,11 @@ from .._options import Options
 from .arrays import Array, HostArray
 from .borrowing import borrow
 from .launch import Launch
-from .outputs import Accumulated, Owned, Watched
+from .outputs import Accumulated, Inferred, Owned, Watched
 from .parameters import ATOMIC, NUMBERS, REDUCE, UNSAFE, Parameter, read_parameter
 from .partitions import make_partition
 from .places import here, raised_at
+from .regularity import is_regular
 
 
 class _Host(threading.local):
@@ -56,6 +58,13 @@ def _overlaps_itself(array: NDArray[Any]) -> bool:
     return bool(np.unique(sum(np.ix_(*steps))).size < array.size)
 
 
+def _is_array(value: Any) -> bool:
+    try:
+        return hasattr(value, "__dlpack__") or memoryview(value) is not None
+    except TypeError:
+        return False
+
+
 def _plain(result: Any) -> Any:
     if isinstance(result, tuple):
         return tuple(map(_plain, result))
@@ -71,6 +80,7 @@ class Program:
         """`block` is None for a host function, and empty for a kernel that states none."""
         self.function, self.name = function, function.__name__
         self.block, self.options = block, options
+        self._is_regular = functools.cache(functools.partial(is_regular, function))
         names = inspect.signature(function, follow_wrapped=False).parameters
         self.parameters = [read_parameter(function, name) for name in names]
 
@@ -100,7 +110,9 @@ class Program:
         for parameter in self.parameters:
             value = bound.arguments[parameter.name]
             if not isinstance(value, NUMBERS):
-                if parameter.name not in given:
+                if parameter.name not in given or value is None:
+                    continue
+                if not parameter.kind and not _is_array(value):
                     continue
                 if _host.options is None or not isinstance(value, np.ndarray):
                     writes = parameter.kind is Out or (self.block is None and parameter.kind != In)
@@ -151,6 +163,8 @@ class Program:
             return Array(data, label)
         if parameter.strategy in (REDUCE, ATOMIC):
             return Accumulated(data, label)
+        if parameter.strategy is None and not self._is_regular(parameter.name):
+            return Inferred(data, label, "one-owner")
         if parameter.strategy == UNSAFE:
             return Watched(data, label, "one-owner" * self._sanitize)
         try:

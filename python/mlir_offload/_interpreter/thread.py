@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -41,7 +42,7 @@ class Iteration:
 
 def _shape(space: Any) -> tuple[int, ...]:
     sizes = space if isinstance(space, tuple | list) else (space,)
-    return tuple(max(operator.index(size), 0) for size in sizes)
+    return tuple(len(x) if isinstance(x, range) else max(operator.index(x), 0) for x in sizes)
 
 
 def _sizes(counts: tuple[int, ...]) -> str:
@@ -82,7 +83,9 @@ class Thread:
         try:
             for position in self._positions(counts):
                 self.loop = Iteration(subject, counts, position)
-                part = self.part_of(space) if leads else element(position)
+                pairs = itertools.zip_longest(position, space if type(space) is tuple else [space])
+                index = [x[k] if isinstance(x, range) else k for k, x in pairs]
+                part = self.part_of(space) if leads else element(index[: len(position)])
                 if part:
                     yield part.items[0] if len(part.items) == 1 else part.items
         finally:
@@ -98,13 +101,17 @@ class Thread:
             if all(map(operator.lt, ids, triple(counts[::-1]))):
                 yield tuple(ids[: len(counts)][::-1])
 
-    def part_of(self, array: Owned) -> Part | None:
-        if not (loop := self.loop):
+    def need_loop(self, array: Array) -> Iteration:
+        if not self.loop:
             raise here().error(
                 KernelFault,
                 f"threads would race on {array.label}; use it inside an each loop, or give it "
                 "another strategy [one-owner]",
             )
+        return self.loop
+
+    def part_of(self, array: Owned) -> Part | None:
+        loop = self.need_loop(array)
         if array not in loop.parts:
             counts = array.partition.counts
             if counts != loop.counts:

@@ -81,7 +81,7 @@ def _clone(call):
 
 def layout(call):
     """Calls with the same layout share their compiled code."""
-    return tuple(describe(value) for value in call.values())
+    return tuple(describe(value)._replace(width=0) for value in call.values())
 
 
 @dataclass
