@@ -24,6 +24,9 @@ class Recorder(Dispatcher):
     def _call_with_keywords(self, *args, **kwargs):
         return args, kwargs
 
+    def _call_with_structures(self, *args):
+        return list(args)
+
 
 @pytest.mark.parametrize(
     ("value", "expected"),
@@ -56,16 +59,17 @@ def test_each_key_is_specialized_once(basics):
     assert y.tolist() == [0, 11]
 
 
-def test_keywords(basics):
+def test_keywords_and_structures(basics):
     assert Recorder(basics.once)(1, x=2) == ((1,), {"x": 2})
+    assert Recorder(basics.once)(1, (2, 3), None) == [1, (2, 3), None]
 
 
 def test_errors(basics):
     recorder = Recorder(None)
-    with pytest.raises(mo.ArgumentTypeError, match=r"mine\(\) argument 'x' must be a number"):
-        recorder(1, "text")
-    with pytest.raises(mo.ArgumentTypeError, match=r"mine\(\) argument 3 must be a number"):
-        recorder(1, 2, "text")
+    with pytest.raises(mo.ArgumentTypeError, match=r"mine\(\) argument 'x' has the unsupported"):
+        recorder(1, np.str_("text"))
+    with pytest.raises(mo.ArgumentTypeError, match=r"mine\(\) argument 3 has the unsupported"):
+        recorder(1, 2, np.str_("text"))
     with pytest.raises(TypeError, match="must return a Function"):
         recorder(ramp(3))
     recorder.function = basics.sum

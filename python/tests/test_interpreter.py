@@ -43,9 +43,9 @@ def _interpret(monkeypatch):
     assert threading.active_count() == threads
 
 
-@pytest.mark.parametrize("name", ["python-debugging.md", "python-kernels.md", "python-arrays.md"])
+@pytest.mark.parametrize("name", ["debugging", "kernels", "arrays", "values"])
 def test_the_manual(name, capsys):
-    for printed, output in run_page(name, capsys):
+    for printed, output in run_page(f"python-{name}.md", capsys):
         if ": error: " in output:  # The compiler words its refusals otherwise.
             findings = re.compile(r"example.py:(\d+):.*(\[[\w-]+\])")
             assert findings.findall(printed) == findings.findall(output) != []
@@ -177,9 +177,9 @@ def f(x: In, n: int, out: Out, rows: Annotated[Out, Tile(1, None)], free: Unsafe
         ("atomic.add(free, i - 1, 1)", "index -1 is out of bounds for 'free'"),
         ("x[i] = 1", "'x' is an input"),
         ("x[1:][0] += 1", "'x' is an input"),
-        ("out[3 - i] = 1", r"writes element \[3\] of 'out', but it owns \[0\] \[one-owner"),
+        ("out[i // 2] = 1", r"writes element \[0\] of 'out', which thread .* \[one-owner"),
         ("out[i] = rows[0, 0]", r"reads element \[0, 0\] of 'rows', but it owns \[1, 0:2\]"),
-        ("out[:] = 1", r"writes element \[1\] of 'out', but it owns \[0\]"),
+        ("out[:] = 1", r"writes element \[0\] of 'out', which thread \(0, 0, 0\) writes"),
         ("assert i < 3, 'too far'", "too far"),
         ("barrier()", "needs the shape of a block"),
         ("list(each(x))", "cannot nest"),
@@ -222,7 +222,7 @@ TILE = "tile, t = shared(4, np.int32), thread_id()\n"
 @pytest.mark.parametrize(
     "body, message",
     [
-        ("out[0] = 1  # here", "threads would race on 'out'"),
+        ("out[0] = 1  # here", r"writes element \[0\] of 'out', which thread"),
         ("for i in each(3):\n    out[i] = 1  # here", "size 4, but the each loop has size 3"),
         ("for i in each(out):\n    barrier()  # here", "cannot be inside an each loop"),
         ("if thread_id() < 2:\n    barrier()  # here", r"thread \(2, 0, 0\) ends without it"),

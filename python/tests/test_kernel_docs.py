@@ -12,21 +12,40 @@ from support import HERE, run_page, run_python
 ROOT = HERE.parents[1]
 
 
-@pytest.mark.parametrize("name", ["python-kernels.md", "python-arrays.md", "python-numbers.md"])
+@pytest.mark.parametrize("name", ["kernels", "arrays", "values", "numbers", "gallery"])
 def test_the_page(name, capsys):
-    for printed, output in run_page(name, capsys):
+    for printed, output in run_page(f"python-{name}.md", capsys):
         assert printed == output
 
 
 def run_example(name, *arguments):
     path = str(ROOT / "examples" / "python" / name)
-    paths = os.pathsep.join(sys.path)
+    paths = os.pathsep.join([os.path.dirname(path), *sys.path])
     code = f"import runpy; sys.argv = {[path, *map(str, arguments)]}\n"
     return run_python(code + "runpy.run_path(sys.argv[0], run_name='__main__')", PYTHONPATH=paths)
 
 
 def test_saxpy():
     assert run_example("saxpy.py") == "[12. 14. 16. 18.]\n"
+
+
+SIMULATIONS = {
+    "nbody": "--size 200 --steps 40",
+    "molecules": "--size 10 --steps 200",
+    "conjugate_gradient": "--size 24",
+    "lattice_boltzmann": "--size 32 --steps 40",
+    "plasma": "--size 3000 --steps 40",
+    "kmeans": "--size 2000 --clusters 5",
+    "breadth_first": "--size 40",
+    "path_tracer": "--size 48 --steps 2",
+}
+
+
+@pytest.mark.parametrize("name", SIMULATIONS)
+def test_a_simulation_passes_its_own_check(name, tmp_path):
+    Image = pytest.importorskip("PIL.Image")
+    run_example(f"{name}.py", *SIMULATIONS[name].split(), "--picture", tmp_path / "out.png")
+    assert np.ptp(np.array(Image.open(tmp_path / "out.png"))) > 100
 
 
 def test_blur_of_a_given_picture(tmp_path):

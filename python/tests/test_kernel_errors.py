@@ -159,7 +159,7 @@ def test_any_name(name):
 # line at fault, and the message follows it.
 KERNELS = """
 for i in each(out):
-    out[i + 1] = 1  #! another thread may own this element of 'out'
+    out[i // 2] = 1  #! another thread may own this element of 'out'
 --
 for i in each(out):
     out[i] = out[0]  #! another thread may own
@@ -303,7 +303,7 @@ for i in each(out):  #! can only be called in a kernel
 def check_refusal(head, case, arguments):
     lines = [*head, *("    " + line for line in case.strip().splitlines())]
     number = next(k for k, line in enumerate(lines, 1) if "#!" in line)
-    function = from_source("\n".join(lines) + "\n", GLOBAL=np.ones(3), saxpy=saxpy)
+    function = from_source("\n".join(lines) + "\n", GLOBAL=np.ones(70_000), saxpy=saxpy)
     with pytest.raises(mo.Error) as caught:
         function(*arguments)
     # The message quotes the line, and so the mark.

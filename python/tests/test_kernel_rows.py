@@ -153,7 +153,7 @@ def test_what_a_thread_cannot_do_with_arrays(body, message):
                 {body}
     """)
     with pytest.raises(Error, match=r">:3:") as caught:
-        f(np.ones((2, 3)), np.ones((2, 3)))
+        f(np.ones((2, 30)), np.ones((2, 30)))
     assert message in str(caught.value)
 
 

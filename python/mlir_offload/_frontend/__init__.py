@@ -25,11 +25,16 @@ inlined. Each module depends only on those above it:
     loops        carries variables around loops
     target       what differs between kernels and host functions
     lazy         slices and expressions of arrays, computed where they are used
+    vectors, tables
+                 small arrays in registers, and constant ones
+    bits         the bits of a number
     functions    builtins, `math` and NumPy's functions of numbers
     folds        the loops that reduce an array
     reductions, array_functions, subscripts
                  NumPy's functions, methods and indices of arrays
     comprehensions
+    records      named tuples, dataclasses and other objects
+    library      functions that are written in Python, and inlined
     affine       the map of an `Affine` strategy
     regions      a kernel's outputs and their strategies
     views        the parts of them that a thread owns
@@ -40,6 +45,8 @@ inlined. Each module depends only on those above it:
     own_arrays, own_variables, surprises
                  find where threads differ from a plain loop, for the warnings
     prototype    a kernel's parameters and block
+    polynomials, ownership
+                 infer the strategy of a plain `Out` array
     accumulators its `Reduce` outputs
     cooperation  ids, shared arrays, barriers and subgroups
     kernels      the target for kernels

@@ -297,10 +297,14 @@ def elements(b: Builder, shape: Sequence[Value]) -> Value:
 
 
 def require_same_shape(
-    b: Builder, names: tuple[str, str], first: Sequence[Value], second: Sequence[Value]
+    b: Builder,
+    names: tuple[str, str],
+    first: Sequence[Value],
+    second: Sequence[Value],
+    advice: str = "",
 ) -> None:
     for dim, (x, y) in enumerate(zip(first, second, strict=True)):
         if identity(b, x) != identity(b, y):
             where = f" in dimension {dim}" * (len(first) > 1)
-            message = f"{names[0]} has size {{}}{where}, but {names[1]} has size {{}}"
+            message = f"{names[0]} has size {{}}{where}, but {names[1]} has size {{}}{advice}"
             require(b, compare(b, "eq", x, y), message, x, y)

@@ -244,7 +244,7 @@ class Expressions(ABC):
         paths = []
         for operand in (first, second):
             with self.b.inside(Block(guard=condition.name)) as block:
-                paths.append(Path(block, {"value": operand()}))
+                paths.append(Path(block, {"value": self.target.kept(operand())}))
         value = flow.branch(self.b, condition, *paths)["value"]
         if isinstance(value, Unusable):
             raise Refusal(f"the result {value.reason}")

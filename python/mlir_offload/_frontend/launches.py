@@ -78,7 +78,9 @@ class Launch:
             extents = self._on_host(sweep.extents)
             for region in sweep.outputs:
                 names = f"'{region.label}'", sweep.subject
-                arrays.require_same_shape(self._b, names, self._sizes(region), extents)
+                advice = "; to write a part of it, loop over ranges, as in each(range(n))"
+                advice *= region.partition.is_plain
+                arrays.require_same_shape(self._b, names, self._sizes(region), extents, advice)
 
     def _passed(self, parameter: Value, argument: Value) -> Value:
         """Of a reduction that only constant indices reach, the kernel takes the first elements."""

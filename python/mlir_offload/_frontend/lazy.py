@@ -143,7 +143,7 @@ def stored(t: Target, value: Value) -> Window:
     why = "depends on the path taken" if vector else "is computed where it is used"
     why = "is a constant" if x.base.is_view and not x.base.uses else why
     raise Refusal(
-        f"'{x.label}' {why}, so its elements cannot change; "
+        f"'{x.base.label}' {why}, so its elements cannot change; "
         "give the name a new value, as in `x = x + 1`"
     )
 

@@ -226,9 +226,7 @@ class Proof:
         self._b.location, name = other.location, other.region.label
         text = f"another thread may own this element of '{name}'"
         if other is write:
-            return Refusal(
-                f"{text}; give each thread an index of its own, or {_SHARED} [one-owner]"
-            )
+            return Refusal(f"{text}; give each thread its own index or, {_SHARED} [one-owner]")
         advice = _SHARED if other.writes else "read it from a copy, or in another kernel"
         return Refusal(f"{text}, which line {write.location.line} writes; {advice} [one-owner]")
 

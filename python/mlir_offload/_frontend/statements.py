@@ -54,6 +54,7 @@ from .values import (
 Body = Sequence[ast.stmt]
 
 _COUNTER = "$counter"
+_MAX_ARMS = 200
 _EXTREMES: dict[Value, str] = {
     min: "fmin",
     max: "fmax",
@@ -80,6 +81,14 @@ def _exits(body: Body) -> bool:
     if isinstance(last, ast.If):
         return _exits(last.body) and _exits(last.orelse)
     return isinstance(last, ast.Return | ast.Break | ast.Continue)
+
+
+def _arms(node: ast.If) -> list[ast.If]:
+    """An `if`, and each of its `elif`s."""
+    arms = [node]
+    while len(rest := arms[-1].orelse) == 1 and isinstance(rest[0], ast.If):
+        arms.append(rest[0])
+    return arms
 
 
 def _leaves(body: Body, kinds: tuple[type[ast.stmt], ...]) -> bool:
@@ -188,6 +197,34 @@ class Function(Expressions):
         other = self._path(self.variables, lambda: self._body(second), condition.name, False)
         self._join(condition, taken, other)
 
+    def _long_chain(self, arms: Sequence[ast.If]) -> None:
+        """Numbers the arm that is taken, and searches for it, since MLIR cannot nest so deeply."""
+        b, bodies, otherwise = self.b, list[Body](), arms[-1].orelse
+        chosen: Value = len(arms)
+        for arm in arms:
+            tests: list[Value] = []
+
+            def test(arm: ast.If = arm, tests: list[Value] = tests) -> Value:
+                tests.append(self.condition(arm.test))
+                return tests[0]
+
+            taken = self.lazily(True, compare(b, "eq", chosen, len(arms)), test)
+            if tests[0] is True:
+                otherwise = arm.body
+                break
+            if tests[0] is not False:
+                chosen = scalars.select(b, taken, len(bodies), chosen)
+                bodies.append(arm.body)
+
+        def search(first: int, rest: Sequence[Body]) -> None:
+            if not (half := len(rest) // 2):
+                return self._body(rest[0])
+            is_early = compare(b, "lt", chosen, first + half)
+            halves = partial(search, first, rest[:half]), partial(search, first + half, rest[half:])
+            self._join(is_early, *(self._path(self.variables, x, is_early.name) for x in halves))
+
+        search(0, [*bodies, otherwise])
+
     def _join(self, condition: Scalar, first: Path, second: Path) -> None:
         self._partial |= first.variables.keys() ^ second.variables.keys()
         self.variables = flow.branch(self.b, condition, first, second)
@@ -200,6 +237,9 @@ class Function(Expressions):
             with self.at(node):
                 if skipping is not False:
                     return self._unless_skipping(skipping, body[at:])
+                if isinstance(node, ast.If) and len(arms := _arms(node)) > _MAX_ARMS:
+                    self._long_chain(arms)
+                    continue
                 if isinstance(node, ast.If) and _exits(node.body) != _exits(node.orelse):
                     # What follows joins the branch that goes on, and so keeps its condition.
                     first, second = (

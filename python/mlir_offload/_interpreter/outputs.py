@@ -113,6 +113,8 @@ class _Touch:
 class Watched(Updatable):
     """A shared or `Unsafe` array. If `rule` is not empty, it finds the races."""
 
+    _remark = ", with no barrier between them"
+
     def __init__(self, data: NDArray[Any], label: str, rule: str, defined: bool = True) -> None:
         super().__init__(data, label)
         self.rule, self.defined = rule, defined
@@ -138,8 +140,8 @@ class Watched(Updatable):
                     raise touch.place.error(
                         KernelFault,
                         f"thread {touch.thread} {access}s element {list(at)} of {self.label}, "
-                        f"which thread {other.thread} {kind}s at {other.place}, with no barrier "
-                        f"between them [{self.rule}]",
+                        f"which thread {other.thread} {kind}s at {other.place}{self._remark} "
+                        f"[{self.rule}]",
                     )
         if not self.defined and access != "write" and (at, "write") not in self.touches:
             message = f"nothing has written element {list(at)} of {self.label} [undefined]"
@@ -154,6 +156,8 @@ class Watched(Updatable):
 
 class Inferred(Watched):
     """A plain `Out` array that is not indexed just as the loop is."""
+
+    _remark = ""
 
     def check(self, at: tuple[Any, ...], access: Access) -> None:
         thread = _thread()
