@@ -41,7 +41,7 @@ def agree(body, x, shape=None, rtol=1e-13, **names):
     source = f"def f(x: In, out: Out):\n    for i in each(len(x)):\n{lines}"
     got, wanted = (np.zeros(shape or x.shape, x.dtype) for _ in range(2))
     names |= {"Ray": Ray, "Line": Line, "cmath": cmath}
-    (compiled := kernel(opt_level=1)(from_source(source, **names)))(x, got)
+    (compiled := kernel(opt_level=0)(from_source(source, **names)))(x, got)
     with np.errstate(all="ignore"):
         from_source(source, each=range, **names)(x.copy(), wanted)
     np.testing.assert_allclose(got, wanted, rtol, rtol)

@@ -1,7 +1,6 @@
 """A decorated function, as the interpreter calls it."""
 
 import contextlib
-import functools
 import inspect
 import itertools
 import threading
@@ -80,7 +79,6 @@ class Program:
         """`block` is None for a host function, and empty for a kernel that states none."""
         self.function, self.name = function, function.__name__
         self.block, self.options = block, options
-        self._is_regular = functools.cache(functools.partial(is_regular, function))
         names = inspect.signature(function, follow_wrapped=False).parameters
         self.parameters = [read_parameter(function, name) for name in names]
 
@@ -163,7 +161,8 @@ class Program:
             return Array(data, label)
         if parameter.strategy in (REDUCE, ATOMIC):
             return Accumulated(data, label)
-        if parameter.strategy is None and not self._is_regular(parameter.name):
+        ranks = {name: x.ndim for name, x in given.items() if isinstance(x, np.ndarray)}
+        if parameter.strategy is None and not is_regular(self.function, parameter.name, ranks):
             return Inferred(data, label, "one-owner")
         if parameter.strategy == UNSAFE:
             return Watched(data, label, "one-owner" * self._sanitize)
