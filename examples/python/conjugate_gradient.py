@@ -35,8 +35,6 @@ def solve(matrix: Sparse, b: np.ndarray, tolerance: float) -> tuple[np.ndarray, 
         previous, error = error, r @ r
         p[:] = r + error / previous * p
         steps += 1
-        if steps % 500 == 0:
-            print("step", steps, "has the residual", np.sqrt(error))
     return x, steps
 
 

@@ -28,8 +28,6 @@ def cluster(points: In, centres: np.ndarray, labels: Out) -> int:
         assign(points, centres, labels, sums, counts, moved)
         centres[:] = np.where(counts[:, None] > 0, sums / counts[:, None], centres)
         steps += 1
-        if steps % 50 == 0:
-            print("step", steps, "moved", moved[()], "points")
     return steps
 
 

@@ -38,4 +38,5 @@ def save(path: str, values: Any) -> None:
 
 
 def save_points(path: str, x: Any, y: Any, limits: Any = None) -> None:
-    save(path, np.log1p(np.histogram2d(-y, x, 400, limits)[0]))
+    bins = min(400, 3 * int(len(x) ** 0.5))
+    save(path, np.log1p(np.histogram2d(-y, x, bins, limits)[0]))

@@ -46,9 +46,9 @@ Outline: TypeAlias = Constant | Items | Attributes | Unsupported | None
 """What the compiled code depends on. None stands for a *leaf*, which is a number or an array."""
 
 
-def _has_own(value: Any, name: str) -> bool:
+def _is_filled_slot(value: Any, name: str) -> bool:
     is_slot = isinstance(getattr(type(value), name, None), MemberDescriptorType)
-    return hasattr(value, name) if is_slot else name in getattr(value, "__dict__", ())
+    return is_slot and hasattr(value, name)
 
 
 def outline(value: Any, wanted: Collection[str], leaves: list[Any], depth: int = 0) -> Outline:
@@ -67,7 +67,8 @@ def outline(value: Any, wanted: Collection[str], leaves: list[Any], depth: int =
         return Items(kind, tuple([outline(item, wanted, leaves, depth + 1) for item in value]))
     if not (hasattr(value, "__dict__") or hasattr(kind, "__slots__")):
         return Unsupported(kind.__name__)
-    names = tuple([name for name in wanted if _has_own(value, name)])
+    own, has_slots = getattr(value, "__dict__", ()), hasattr(kind, "__slots__")
+    names = tuple([x for x in wanted if x in own or (has_slots and _is_filled_slot(value, x))])
     items = [outline(getattr(value, name), wanted, leaves, depth + 1) for name in names]
     return Attributes(kind, names, tuple(items))
 

@@ -25,7 +25,7 @@ class Ray(NamedTuple):
         return self.start + t * self.step
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(slots=True)
 class Line:
     slope: float
     offset: float = 0.5

@@ -20,7 +20,7 @@ def _rank(loop: ast.For, ranks: dict[str, int]) -> int | None:
             return len(names)
         case ast.For(_, ast.Call(_, [ast.Name(name)])):
             return ranks.get(name)
-        case ast.For(_, ast.Call(_, [ast.Call(ast.Name("len"))])):
+        case ast.For(_, ast.Call(_, [ast.Call(ast.Name("len")) | ast.Constant()])):
             return 1
     return None
 
