@@ -13,6 +13,7 @@ import numpy as np
 
 from .._language import Combine
 from . import (
+    arrays,
     dispatch,
     flow,
     lazy,
@@ -53,6 +54,7 @@ from .values import (
 Body = Sequence[ast.stmt]
 
 _COUNTER = "$counter"
+_MAX_ARMS = 200
 _EXTREMES: dict[Value, str] = {
     min: "fmin",
     max: "fmax",
@@ -79,6 +81,14 @@ def _exits(body: Body) -> bool:
     if isinstance(last, ast.If):
         return _exits(last.body) and _exits(last.orelse)
     return isinstance(last, ast.Return | ast.Break | ast.Continue)
+
+
+def _arms(node: ast.If) -> list[ast.If]:
+    """An `if`, and each of its `elif`s."""
+    arms = [node]
+    while len(rest := arms[-1].orelse) == 1 and isinstance(rest[0], ast.If):
+        arms.append(rest[0])
+    return arms
 
 
 def _leaves(body: Body, kinds: tuple[type[ast.stmt], ...]) -> bool:
@@ -167,9 +177,15 @@ class Function(Expressions):
             self.b, source.function, list(arguments.values()), lambda: callee.run(arguments)
         )
 
-    def _path(self, variables: Variables, build: Callable[[], None], guard: str = "") -> Path:
+    def _path(
+        self,
+        variables: Variables,
+        build: Callable[[], None],
+        guard: str = "",
+        holds: bool | None = None,
+    ) -> Path:
         outer, self.variables = self.variables, dict(variables)
-        with self.b.inside(Block(guard=guard)) as block:
+        with self.b.inside(Block(guard=guard, holds=holds)) as block:
             build()
         path, self.variables = Path(block, self.variables), outer
         return path
@@ -177,9 +193,37 @@ class Function(Expressions):
     def _branch(self, condition: Value, first: Body, second: Body) -> None:
         if is_constant(condition):
             return self._body(first if condition else second)
-        taken = self._path(self.variables, lambda: self._body(first), condition.name)
-        other = self._path(self.variables, lambda: self._body(second), condition.name)
+        taken = self._path(self.variables, lambda: self._body(first), condition.name, True)
+        other = self._path(self.variables, lambda: self._body(second), condition.name, False)
         self._join(condition, taken, other)
+
+    def _long_chain(self, arms: Sequence[ast.If]) -> None:
+        """Numbers the arm that is taken, and searches for it, since MLIR cannot nest so deeply."""
+        b, bodies, otherwise = self.b, list[Body](), arms[-1].orelse
+        chosen: Value = len(arms)
+        for arm in arms:
+            tests: list[Value] = []
+
+            def test(arm: ast.If = arm, tests: list[Value] = tests) -> Value:
+                tests.append(self.condition(arm.test))
+                return tests[0]
+
+            taken = self.lazily(True, compare(b, "eq", chosen, len(arms)), test)
+            if tests[0] is True:
+                otherwise = arm.body
+                break
+            if tests[0] is not False:
+                chosen = scalars.select(b, taken, len(bodies), chosen)
+                bodies.append(arm.body)
+
+        def search(first: int, rest: Sequence[Body]) -> None:
+            if not (half := len(rest) // 2):
+                return self._body(rest[0])
+            is_early = compare(b, "lt", chosen, first + half)
+            halves = partial(search, first, rest[:half]), partial(search, first + half, rest[half:])
+            self._join(is_early, *(self._path(self.variables, x, is_early.name) for x in halves))
+
+        search(0, [*bodies, otherwise])
 
     def _join(self, condition: Scalar, first: Path, second: Path) -> None:
         self._partial |= first.variables.keys() ^ second.variables.keys()
@@ -193,6 +237,9 @@ class Function(Expressions):
             with self.at(node):
                 if skipping is not False:
                     return self._unless_skipping(skipping, body[at:])
+                if isinstance(node, ast.If) and len(arms := _arms(node)) > _MAX_ARMS:
+                    self._long_chain(arms)
+                    continue
                 if isinstance(node, ast.If) and _exits(node.body) != _exits(node.orelse):
                     # What follows joins the branch that goes on, and so keeps its condition.
                     first, second = (
@@ -413,6 +460,8 @@ class Function(Expressions):
         b, assigned = self.b, _assigned(node)
 
         def iterate(counter: Value) -> None:
+            if isinstance(counter, Scalar):
+                b.meanings[counter.name] = "counter", space
             self.assign(node.target, item(ranges.inside(space, counter)))
             self._iteration("for", node.body)
 
@@ -498,7 +547,8 @@ class Function(Expressions):
         outer = before | {name: _CARRIED for name in private & before.keys()}
 
         def iterate(index: Value) -> None:
-            self.assign(node.target, _position(index))
+            has_range = any(isinstance(x, Range | range) for x in arrays.as_tuple(space))
+            self.assign(node.target, index if has_range else _position(index))
             with self.b.repeating():
                 self._iteration("each", node.body)
 

@@ -17,10 +17,11 @@ from .._options import Options
 from .arrays import Array, HostArray
 from .borrowing import borrow
 from .launch import Launch
-from .outputs import Accumulated, Owned, Watched
+from .outputs import Accumulated, Inferred, Owned, Watched
 from .parameters import ATOMIC, NUMBERS, REDUCE, UNSAFE, Parameter, read_parameter
 from .partitions import make_partition
 from .places import here, raised_at
+from .regularity import is_regular
 
 
 class _Host(threading.local):
@@ -54,6 +55,13 @@ def _overlaps_itself(array: NDArray[Any]) -> bool:
         return False
     steps = (np.arange(size) * step for size, step in zip(array.shape, array.strides, strict=True))
     return bool(np.unique(sum(np.ix_(*steps))).size < array.size)
+
+
+def _is_array(value: Any) -> bool:
+    try:
+        return hasattr(value, "__dlpack__") or memoryview(value) is not None
+    except TypeError:
+        return False
 
 
 def _plain(result: Any) -> Any:
@@ -100,7 +108,9 @@ class Program:
         for parameter in self.parameters:
             value = bound.arguments[parameter.name]
             if not isinstance(value, NUMBERS):
-                if parameter.name not in given:
+                if parameter.name not in given or value is None:
+                    continue
+                if not parameter.kind and not _is_array(value):
                     continue
                 if _host.options is None or not isinstance(value, np.ndarray):
                     writes = parameter.kind is Out or (self.block is None and parameter.kind != In)
@@ -151,6 +161,9 @@ class Program:
             return Array(data, label)
         if parameter.strategy in (REDUCE, ATOMIC):
             return Accumulated(data, label)
+        ranks = {name: x.ndim for name, x in given.items() if isinstance(x, np.ndarray)}
+        if parameter.strategy is None and not is_regular(self.function, parameter.name, ranks):
+            return Inferred(data, label, "one-owner")
         if parameter.strategy == UNSAFE:
             return Watched(data, label, "one-owner" * self._sanitize)
         try:
