@@ -69,8 +69,8 @@ std::optional<Access> offload::getAccess(Operation *op) {
 }
 
 Value offload::getWholeBuffer(Value memref) {
-  while (isa_and_nonnull<memref::CastOp, memref::SubViewOp, SliceOp>(
-      memref.getDefiningOp()))
+  while (isa_and_nonnull<memref::CastOp, memref::SubViewOp, SliceOp,
+                         AssumeLayoutOp>(memref.getDefiningOp()))
     memref = memref.getDefiningOp()->getOperand(0);
   return memref;
 }

@@ -30,7 +30,10 @@ static bool mayReorder(Operation *op, Kind kind, scf::ForOp root) {
 
 /// Whether the nest only ever combines a value into an element.
 bool LoopNest::isReduction(Buffer &buffer) const {
-  auto store = dyn_cast<memref::StoreOp>(buffer.accesses.back().op);
+  auto store = dyn_cast<memref::StoreOp>((buffer.accesses.front().writes
+                                              ? buffer.accesses.front()
+                                              : buffer.accesses.back())
+                                             .op);
   std::optional<UpdateInPlace> update = store && buffer.accesses.size() == 2
                                             ? UpdateInPlace::match(store)
                                             : std::nullopt;

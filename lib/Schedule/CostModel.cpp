@@ -33,6 +33,14 @@ constexpr int64_t fewSums = 4;
 /// The rounds of a reduction whose loads are in flight at once.
 constexpr int64_t foldedRounds = 4;
 
+/// With fewer threads than this, tiles would leave multiprocessors idle.
+constexpr int64_t minTiledThreads = 1 << 19;
+
+static Value countThreads(Emitter &emit, LaunchOp launch) {
+  ValueRange size = launch.getThreads();
+  return emit.mul(emit.mul(size[0], size[1]), size[2]);
+}
+
 /// Whether a copy of its allocas for each item could exhaust a thread's memory.
 static bool hasLargeAllocas(KernelOp kernel) {
   return countPrivateBytes(kernel) > 1024;
@@ -53,6 +61,14 @@ private:
   void add(Parameters... parameters) {
     choice.steps.push_back(Step::get(kernel.getContext(), parameters...));
   }
+  /// The steps so far, and these.
+  SmallVector<Attribute> endWith(ArrayRef<Attribute> last) const {
+    SmallVector<Attribute> steps = choice.steps;
+    llvm::append_range(steps, last);
+    if (allowed.earlyStart && hardware.startsEarly)
+      steps.push_back(EarlyStartAttr::get(kernel->getContext()));
+    return steps;
+  }
   void say(StringRef optimisation, bool applies, const Twine &text) {
     choice.remarks.push_back(
         {optimisation, applies,
@@ -69,9 +85,10 @@ private:
   void addItems(std::optional<unsigned> staged, bool &spreads,
                 int64_t &occupancy);
   void addTiles();
+  void addSparse();
   bool addTeams(bool stages);
 
-  KernelOp kernel;
+  KernelOp source, kernel;
   /// If the first steps change the kernel, what they make of it.
   OwningOpRef<KernelOp> promoted;
   const Hardware &hardware;
@@ -89,7 +106,7 @@ private:
 
 Chooser::Chooser(KernelOp source, const Hardware &hardware,
                  const TuneKernelsPassOptions &allowed)
-    : kernel(source), hardware(hardware), allowed(allowed),
+    : source(source), kernel(source), hardware(hardware), allowed(allowed),
       isPlain(!hasChecks(source) && !contains<gpu::PrintfOp>(source)) {
   if (isPlain && !findAccumulators(kernel).empty()) {
     add<PromoteAttr>();
@@ -251,12 +268,43 @@ void Chooser::addTiles() {
   if (!loop || numOps * rows * columns > maxTiledOps)
     return;
   MLIRContext *context = kernel.getContext();
-  choice.tiled = choice.steps;
-  choice.tiled.push_back(BlockTileAttr::get(context, rows, columns));
   // Left alone, ptxas spends registers on a tile's addresses.
-  choice.tiled.push_back(OccupancyAttr::get(context, 3));
-  if (allowed.earlyStart && hardware.startsEarly)
-    choice.tiled.push_back(EarlyStartAttr::get(context));
+  choice.variants.push_back(
+      {"tiled",
+       endWith({BlockTileAttr::get(context, rows, columns),
+                OccupancyAttr::get(context, 3)}),
+       [=](Emitter &emit, LaunchOp launch) {
+         ValueRange size = launch.getThreads();
+         return emit.both(emit.both(emit.ge(size[0], 32 * columns),
+                                    emit.ge(size[1], 4 * rows)),
+                          emit.ge(countThreads(emit, launch), minTiledThreads));
+       }});
+}
+
+/// Threads that make a few updates each seldom meet in a region that is about
+/// as large as their launch.
+void Chooser::addSparse() {
+  bool loops = contains<scf::WhileOp>(kernel);
+  kernel.walk([&](scf::ForOp loop) { loops |= !loop.getStaticTripCount(); });
+  if (loops)
+    return;
+  TuneKernelsPassOptions plain = allowed;
+  plain.privatization = false;
+  choice.variants.push_back(
+      {"sparse", Chooser(source, hardware, plain).forBlocks().steps,
+       [regions = contended](Emitter &emit, LaunchOp launch) {
+         constexpr int64_t fewKeys = 1 << 16;
+         Value isSparse = emit.boolean(true);
+         for (unsigned index : regions) {
+           Value keys = countKeys(emit, launch.getArgs()[index]);
+           isSparse = emit.both(
+               isSparse,
+               emit.both(
+                   emit.gt(keys, fewKeys),
+                   emit.gt(keys, emit.div(countThreads(emit, launch), 4))));
+         }
+         return isSparse;
+       }});
 }
 
 /// Returns whether teams suit every launch, and not only thin ones.
@@ -268,25 +316,26 @@ bool Chooser::addTeams(bool stages) {
     say("teams", false, "runs its loops in one lane: " + teams.obstacle);
   if (!teams.step)
     return false;
-  choice.thin = choice.steps;
   // Left alone, ptxas saves registers by starting fewer loads at once.
-  choice.thin.append(
+  SmallVector<Attribute> steps = endWith(
       {teams.step, OccupancyAttr::get(kernel.getContext(), teams.occupancy)});
-  if (allowed.earlyStart && hardware.startsEarly)
-    choice.thin.push_back(EarlyStartAttr::get(kernel.getContext()));
   if (teams.step.getLayout() == TeamLayout::Rows && !stages) {
     say("teams", true, "shares its loops among neighbouring lanes");
-    choice.steps = std::exchange(choice.thin, {});
+    choice.steps = steps;
     return true;
   }
   // Other steps save the loads that threads have in common, and teams do not.
   bool reuses = llvm::any_of(uses, [](const BufferUse &use) {
     return use.inLoop && llvm::is_contained(use.steps, Step::None);
   });
-  choice.thinBelow = reuses ? 1 << 15 : 1 << 19;
+  int64_t busy = reuses ? 1 << 15 : 1 << 19;
+  choice.variants.push_back(
+      {"thin", steps, [=](Emitter &emit, LaunchOp launch) {
+         return emit.lt(countThreads(emit, launch), busy);
+       }});
   say("teams", true,
-      "shares its loops among lanes, in launches of fewer than " +
-          Twine(choice.thinBelow) + " threads");
+      "shares its loops among lanes, in launches of fewer than " + Twine(busy) +
+          " threads");
   return false;
 }
 
@@ -323,8 +372,9 @@ Choice Chooser::forBlocks() {
     add<StageAttr>(*staged, hardware.stagedBytes);
   if (occupancy)
     add<OccupancyAttr>(occupancy);
-  if (allowed.earlyStart && hardware.startsEarly)
-    add<EarlyStartAttr>();
+  choice.steps = endWith({});
+  if (!contended.empty())
+    addSparse();
   return choice;
 }
 

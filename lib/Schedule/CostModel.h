@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_LIB_SCHEDULE_COSTMODEL_H
 #define OFFLOAD_LIB_SCHEDULE_COSTMODEL_H
 
+#include "Dialect/Emitter.h"
 #include "Target/Target.h"
 #include "offload/Transforms/Passes.h"
 
@@ -12,12 +13,16 @@ namespace mlir::offload {
 /// What the cost model says of a kernel that cannot see its block.
 struct Choice {
   SmallVector<Attribute> steps;
-  /// If not empty, other steps for launches that are large enough to fill the
-  /// device with tiles.
-  SmallVector<Attribute> tiled;
-  /// If not empty, other steps for launches of fewer threads than `thinBelow`.
-  SmallVector<Attribute> thin;
-  int64_t thinBelow = 0;
+
+  /// Other steps, for the launches that meet a condition.
+  struct Variant {
+    /// Ends the name of its kernel. Variants of one name have one condition.
+    StringRef name;
+    SmallVector<Attribute> steps;
+    std::function<Value(Emitter &, LaunchOp)> emitCondition;
+  };
+  /// A launch takes the first that it can.
+  std::vector<Variant> variants;
 
   struct Remark {
     /// The optimisation's name, as for `--disable`.

@@ -19,9 +19,6 @@ namespace mlir::offload {
 using namespace mlir;
 using namespace mlir::offload;
 
-/// With fewer threads than this, tiles would leave multiprocessors idle.
-constexpr int64_t minTiledThreads = 1 << 19;
-
 namespace {
 
 /// A name in a schedule, and the target that the cost model sees for it.
@@ -39,9 +36,10 @@ struct TuneKernels : offload::impl::TuneKernelsPassBase<TuneKernels> {
   FailureOr<SmallVector<Slot>> findSlots();
   Choices choose(KernelOp kernel, ArrayRef<Slot> slots);
   void report(KernelOp kernel, const Choices &choices);
-  void addTiledVersion(KernelOp kernel, const Choices &choices,
-                       SmallVectorImpl<LaunchOp> &launches,
-                       SymbolTable &symbols);
+  void reportTiles(KernelOp kernel, const Choice::Variant &variant,
+                   bool isUsed);
+  void addVariants(KernelOp kernel, const Choices &choices,
+                   SmallVector<LaunchOp, 1> launches, SymbolTable &symbols);
 };
 
 } // namespace
@@ -84,14 +82,18 @@ Choices TuneKernels::choose(KernelOp kernel, ArrayRef<Slot> slots) {
 }
 
 static void addToSchedule(KernelOp kernel, const Choices &choices,
-                          SmallVector<Attribute> Choice::*version) {
+                          StringRef variant) {
   Builder builder(kernel);
   auto schedule = getMark<ScheduleAttr>(kernel);
   NamedAttrList entries(schedule ? schedule.getTargets() : nullptr);
-  for (const auto &[name, choice] : choices)
-    entries.set(name, builder.getArrayAttr((choice.*version).empty()
+  for (const auto &[name, choice] : choices) {
+    auto own = llvm::find_if(choice.variants, [&](const Choice::Variant &each) {
+      return each.name == variant;
+    });
+    entries.set(name, builder.getArrayAttr(own == choice.variants.end()
                                                ? choice.steps
-                                               : choice.*version));
+                                               : own->steps));
+  }
   setMark(kernel, builder.getAttr<ScheduleAttr>(
                       entries.getDictionary(kernel.getContext())));
   LDBG() << "kernel " << kernel.getName() << " takes "
@@ -115,65 +117,49 @@ void TuneKernels::report(KernelOp kernel, const Choices &choices) {
   }
 }
 
-void TuneKernels::addTiledVersion(KernelOp kernel, const Choices &choices,
-                                  SmallVectorImpl<LaunchOp> &launches,
-                                  SymbolTable &symbols) {
-  BlockTileAttr tile;
-  for (const Choice &choice : llvm::make_second_range(choices))
-    for (Attribute step : choice.tiled)
-      if (!tile)
-        tile = dyn_cast<BlockTileAttr>(step);
-  if (!tile)
-    return;
-  SmallVector<Value> conditions;
-  for (LaunchOp launch : launches) {
-    Emitter emit(launch);
-    ValueRange size = launch.getThreads();
-    conditions.push_back(
-        emit.both(emit.both(emit.ge(size[0], 32 * tile.getColumns()),
-                            emit.ge(size[1], 4 * tile.getRows())),
-                  emit.ge(emit.mul(emit.mul(size[0], size[1]), size[2]),
-                          minTiledThreads)));
+void TuneKernels::reportTiles(KernelOp kernel, const Choice::Variant &variant,
+                              bool isUsed) {
+  for (auto tile :
+       llvm::make_filter_range(variant.steps, llvm::IsaPred<BlockTileAttr>)) {
+    numTiled += isUsed;
+    if (isUsed)
+      remarkDone(kernel.getLoc(), "tiling",
+                 "kernel '" + getSourceName(kernel) + "' runs a tile of " +
+                     Twine(cast<BlockTileAttr>(tile).getRows()) + " by " +
+                     Twine(cast<BlockTileAttr>(tile).getColumns()) +
+                     " a thread, in large launches");
+    else
+      remarkMissed(kernel.getLoc(), "tiling",
+                   "the launches of kernel '" + getSourceName(kernel) +
+                       "' are too small for tiles");
   }
-  if (llvm::all_of(conditions, isFalse))
-    return remarkMissed(kernel.getLoc(), "tiling",
-                        "the launches of kernel '" + getSourceName(kernel) +
-                            "' are too small for tiles");
-  IRMapping mapping;
-  KernelOp tiled = addVersion(kernel, "_tiled", symbols, mapping);
-  addToSchedule(tiled, choices, &Choice::tiled);
-  for (auto [launch, condition] : llvm::zip(launches, conditions))
-    launch = offload::choose(launch, condition, tiled);
-  llvm::erase(launches, nullptr);
-  ++numTiled;
-  remarkDone(kernel.getLoc(), "tiling",
-             "kernel '" + getSourceName(kernel) + "' runs a tile of " +
-                 Twine(tile.getRows()) + " by " + Twine(tile.getColumns()) +
-                 " a thread, in large launches");
 }
 
-static void addThinVersion(KernelOp kernel, const Choices &choices,
-                           SmallVectorImpl<LaunchOp> &launches,
-                           SymbolTable &symbols) {
-  int64_t minBusyThreads = 0;
-  for (const Choice &choice : llvm::make_second_range(choices))
-    minBusyThreads = std::max(minBusyThreads, choice.thinBelow);
-  if (!minBusyThreads)
-    return;
-  KernelOp thin;
-  for (LaunchOp launch : launches) {
-    Emitter emit(launch);
-    ValueRange size = launch.getThreads();
-    Value isThin =
-        emit.lt(emit.mul(emit.mul(size[0], size[1]), size[2]), minBusyThreads);
-    if (isFalse(isThin))
-      continue;
-    if (!thin) {
-      IRMapping mapping;
-      thin = addVersion(kernel, "_thin", symbols, mapping);
-      addToSchedule(thin, choices, &Choice::thin);
+void TuneKernels::addVariants(KernelOp kernel, const Choices &choices,
+                              SmallVector<LaunchOp, 1> launches,
+                              SymbolTable &symbols) {
+  llvm::StringSet<> seen;
+  for (const Choice &choice : llvm::make_second_range(choices)) {
+    for (const Choice::Variant &variant : choice.variants) {
+      if (!seen.insert(variant.name).second)
+        continue;
+      KernelOp version;
+      for (LaunchOp &launch : launches) {
+        Emitter emit(launch);
+        Value condition = variant.emitCondition(emit, launch);
+        if (isFalse(condition))
+          continue;
+        if (!version) {
+          IRMapping mapping;
+          version =
+              addVersion(kernel, ("_" + variant.name).str(), symbols, mapping);
+          addToSchedule(version, choices, variant.name);
+        }
+        launch = offload::choose(launch, condition, version);
+      }
+      llvm::erase(launches, nullptr);
+      reportTiles(kernel, variant, bool(version));
     }
-    choose(launch, isThin, thin);
   }
 }
 
@@ -194,8 +180,7 @@ void TuneKernels::runOnOperation() {
     report(entry.first, choices);
     if (choices.empty())
       continue;
-    addTiledVersion(entry.first, choices, entry.second, symbols);
-    addThinVersion(entry.first, choices, entry.second, symbols);
-    addToSchedule(entry.first, choices, &Choice::steps);
+    addVariants(entry.first, choices, entry.second, symbols);
+    addToSchedule(entry.first, choices, /*variant=*/"");
   }
 }

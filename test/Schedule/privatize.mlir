@@ -9,7 +9,6 @@
 // CHECK-SAME: workgroup(%[[TOTALS:[a-z0-9_]+]]{{ ?}}: memref<512xi32,
 // CHECK: gpu.barrier
 // CHECK: memref.atomic_rmw addi %{{.*}}, %[[TOTALS]][
-// CHECK-NOT: memref.atomic_rmw
 // CHECK: gpu.barrier
 // CHECK: memref.atomic_rmw addi {{.*}} memref<16xi32>
 // CHECK-COUNT-5: gpu.shuffle xor

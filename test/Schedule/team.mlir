@@ -33,7 +33,7 @@ func.func @main(%x: !grid, %y: memref<?xi32>, %n: index) {
 
 // -----
 
-!rows = !offload.region<?x64xi32, #offload.tile<1 x ?>>
+!rows = !offload.region<?x64xi32, #offload.tile<1 x *>>
 !row = memref<64xi32>
 #plain = #offload.schedule<{any = [#offload.team<layout = rows>]}>
 

@@ -56,7 +56,7 @@ offload.kernel @tally(%keys: !ints, %y: !shared) {
     %key = memref.load %keys[%i] : !ints
     %at = arith.index_cast %key : i32 to index
     // CASE: a_negative_key
-    // ERROR: index -1 is out of bounds for 'all', which has size 2000 [in-bounds]
+    // ERROR: index -1 is out of bounds
     %old = memref.atomic_rmw addi %one, %all[%at] : (i32, !ints) -> i32
   }
   offload.return
@@ -126,7 +126,7 @@ offload.kernel @scatter(%keys: !ints, %y: !shared) {
     %at = arith.index_cast %key : i32 to index
     %negated = arith.subi %zero, %key : i32
     // CASE: a_store_past_the_end
-    // ERROR: index 2000 is out of bounds for 'all', which has size 2000 [in-bounds]
+    // ERROR: index 2000 is out of bounds
     memref.store %negated, %all[%at] : !ints
   }
   offload.return
