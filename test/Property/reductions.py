@@ -400,7 +400,7 @@ def make_plan(long: bool, rng: Random) -> Plan:
     block = rng.choice(blocks) if rng.random() < 0.15 else []
     groups, statics = [], {}
     for k in range(weighted(rng, {1: 6, 2: 2, 3: 1})):
-        groups.append([f"rows{k}", f"bins{k}"][weighted(rng, {2: 2, 1: 6, 0: 1}) :])
+        groups.append([f"rows{k}", f"bins{k}"][weighted(rng, {2: 2, 1: 5, 0: 2}) :])
         if rng.random() < 0.5:
             drawn = {f"rows{k}": rng.randint(1, 3), f"bins{k}": rng.choice(BINS[:-2])}
             statics |= {size: drawn[size] for size in groups[-1]}

@@ -257,3 +257,33 @@ func.func @a_store_past_the_end() {
   call @show_digest(%y) : (!ints) -> ()
   return
 }
+
+// CASE: a_histogram_for_each_channel
+!channels = !offload.region<3x101xi32, #offload.atomic>
+offload.kernel @by_channel(%x: memref<67x129xi32>, %y: !channels) {
+  %one = arith.constant 1 : i32
+  %c3 = arith.constant 3 : index
+  offload.view %all = %y[%i, %j] : !channels as memref<3x101xi32> {
+    %key = memref.load %x[%i, %j] : memref<67x129xi32>
+    %at = arith.index_cast %key : i32 to index
+    %channel = arith.remui %j, %c3 : index
+    %old = memref.atomic_rmw addi %one, %all[%channel, %at] : (i32, memref<3x101xi32>) -> i32
+  }
+  offload.return
+}
+func.func @a_histogram_for_each_channel() {
+  %height = arith.constant 67 : index
+  %width = arith.constant 129 : index
+  %bins = arith.constant 303 : index
+  %n = arith.muli %height, %width : index
+  %pixels = call @noise(%n) : (index) -> !ints
+  %counts = call @iota(%bins) : (index) -> !ints
+  %x = memref.reinterpret_cast %pixels to offset: [0], sizes: [67, 129], strides: [129, 1]
+      : !ints to memref<67x129xi32>
+  %y = memref.reinterpret_cast %counts to offset: [0], sizes: [3, 101], strides: [101, 1]
+      : !ints to memref<3x101xi32>
+  offload.launch @by_channel(%x, %y) threads(%width, %height) : memref<67x129xi32>, memref<3x101xi32>
+  // CHECK: -291286344
+  call @show_digest(%counts) : (!ints) -> ()
+  return
+}
