@@ -22,7 +22,7 @@ import compare  # noqa: E402
 import gpu_tests  # noqa: E402
 import run  # noqa: E402
 
-# The trials step round the two bugs of MLIR 22 that ../upstream-bugs.test pins.
+# The trials step round the bugs of MLIR 22 that ../upstream-bugs.test pins.
 WRONG_PATTERNS = ",".join(
     f"(anonymous namespace)::{cast}Of{cast}" for cast in ("IndexCast", "IndexCastUI")
 )
@@ -45,6 +45,8 @@ class AlreadyPassedError(Exception):
 
 
 def transform(source: Path, passes: str) -> str:
+    if "scf.reduce(" in source.read_text():
+        passes = passes.removesuffix(",remove-dead-values")
     command = ["offload-opt", source.name, "--mlir-print-debuginfo", "--mlir-print-local-scope"]
     command.append(f"--pass-pipeline=builtin.module({passes})")
     result = subprocess.run(command, cwd=source.parent, capture_output=True, text=True, check=False)

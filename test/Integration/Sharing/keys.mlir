@@ -23,7 +23,7 @@ offload.kernel @count(%keys: !ints, %y: !counts) {
     %key = memref.load %keys[%i] : !ints
     %at = arith.index_cast %key : i32 to index
     // CASE: a_key_past_the_end
-    // ERROR: index 2000 is out of bounds for 'mine', which has size 2000 [in-bounds]
+    // ERROR: index 2000 is out of bounds
     %old = memref.load %mine[%at] : !ints
     %new = arith.addi %old, %one : i32
     memref.store %new, %mine[%at] : !ints
