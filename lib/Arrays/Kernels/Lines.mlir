@@ -19,53 +19,58 @@ func.func private @address$stream(%to: !buffer$stream) -> index {
   return %{start + offset * $bytes} : index
 }
 
-// Where in its line the element for a place waits.
-func.func private @column$stream(%to: !buffer$stream, %place: index) -> index {
+// For each digit, `slots` has where its next element waits. `places` has where
+// its line goes, which at first may be before the digit's own start.
+func.func private @open$stream(%slots: !digits, %places: !digits,
+    %to: !buffer$stream, %d: index, %start: index) {
   %address = func.call @address$stream(%to) : (!buffer$stream) -> index
-  return %{place + address / $bytes & $line - 1} : index
+  %k = %{start + address / $bytes & $line - 1}
+  memref.store %{d * $line + k}, %slots[%d] : !digits
+  memref.store %{start - k}, %places[%d] : !digits
+  return
 }
 
-// Writes a digit's line, up to the place `last`.
-func.func private @flush$stream(%lines: !lines$stream, %starts: !digits,
-    %to: !buffer$stream, %d: index, %last: index) {
-  %k = func.call @column$stream(%to, %last) : (!buffer$stream, index) -> index
-  %start = memref.load %starts[%d] : !digits
-  scf.for %i = %{max(k + start - last, 0)} to %{k + 1} step %{1} {
-    %value = memref.load %lines[%{d * $line + i}] : !lines$stream
-    memref.store %value, %to[%{last - k + i}] : !buffer$stream
+// Writes a digit's line, up to the slot `end`.
+func.func private @flush$stream(%lines: !lines$stream, %to: !buffer$stream,
+    %d: index, %start: index, %place: index, %end: index) {
+  scf.for %k = %{max(start - place, 0)} to %{end - d * $line} step %{1} {
+    %value = memref.load %lines[%{d * $line + k}] : !lines$stream
+    memref.store %value, %to[%{place + k}] : !buffer$stream
   } $rolled
   return
 }
 
-func.func private @put$stream(%lines: !lines$stream, %starts: !digits,
-    %to: !buffer$stream, %d: index, %place: index, %value: !element$stream) {
-  %k = func.call @column$stream(%to, %place) : (!buffer$stream, index) -> index
-  memref.store %value, %lines[%{d * $line + k}] : !lines$stream
-  scf.if %{k == $line - 1} {
-    $if $vectors
+func.func private @put$stream(%lines: !lines$stream, %slots: !digits,
+    %places: !digits, %starts: !digits, %to: !buffer$stream, %d: index,
+    %value: !element$stream) {
+  %slot = memref.load %slots[%d] : !digits
+  memref.store %value, %lines[%slot] : !lines$stream
+  %next = %{slot + 1}
+  memref.store %next, %slots[%d] : !digits
+  scf.if %{(next & $line - 1) == 0} {
     %start = memref.load %starts[%d] : !digits
-    %from = %{place - ($line - 1)}
-    scf.if %{from >= start} {
-      %all = vector.load %lines[%{d * $line}]
+    %place = memref.load %places[%d] : !digits
+    memref.store %{next - $line}, %slots[%d] : !digits
+    memref.store %{place + $line}, %places[%d] : !digits
+    scf.if %{$vectors && place >= start} {
+      $if $vectors
+      %all = vector.load %lines[%{next - $line}]
           : !lines$stream, vector<$line x !element$stream>
       %address = func.call @address$stream(%to) : (!buffer$stream) -> index
       %n = memref.dim %to, %{0} : !buffer$stream
       // An ordinary store would first read the line from memory.
       scf.if %{n >= $far / $bytes && address % $bytes == 0} {
-        vector.store %all, %to[%from] {nontemporal = true, alignment = 64}
+        vector.store %all, %to[%place] {nontemporal = true, alignment = 64}
             : !buffer$stream, vector<$line x !element$stream>
       } else {
-        vector.store %all, %to[%from]
+        vector.store %all, %to[%place]
             : !buffer$stream, vector<$line x !element$stream>
       }
+      $end
     } else {
-      func.call @flush$stream(%lines, %starts, %to, %d, %place)
-          : (!lines$stream, !digits, !buffer$stream, index, index) -> ()
+      func.call @flush$stream(%lines, %to, %d, %start, %place, %next)
+          : (!lines$stream, !buffer$stream, index, index, index, index) -> ()
     }
-    $else
-    func.call @flush$stream(%lines, %starts, %to, %d, %place)
-        : (!lines$stream, !digits, !buffer$stream, index, index) -> ()
-    $end
   }
   return
 }

@@ -67,10 +67,16 @@ offload.kernel @count_digits(%keys: !keys, %n: index, %size: index, %shift: i32,
 }
 
 func.func private @scatter(%from0: !keys, %from1: !carried, %to0: !keys,
-    %to1: !carried, %starts: !digits, %places: !digits, %first: index,
-    %end: index, %shift: i32) {
+    %to1: !carried, %starts: !digits, %first: index, %end: index, %shift: i32) {
   $for 1 + $carries
   %lines$j = memref.alloca() : !lines$j
+  %slots$j = memref.alloca() : !digits
+  %places$j = memref.alloca() : !digits
+  scf.for %d = %{0} to %{256} step %{1} {
+    %start = memref.load %starts[%d] : !digits
+    func.call @open$j(%slots$j, %places$j, %to$j, %d, %start)
+        : (!digits, !digits, !buffer$j, index, index) -> ()
+  } $rolled
   $end
   scf.for %i = %first to %end step %{1} {
     $for 1 + $carries
@@ -78,21 +84,21 @@ func.func private @scatter(%from0: !keys, %from1: !carried, %to0: !keys,
     %value$j = memref.load %from$j[%i] : !buffer$j
     $end
     %digit = func.call @digit(%value0, %shift) : (!K, i32) -> i32
-    %d = %{index(digit)}
-    %place = memref.load %places[%d] : !digits
-    memref.store %{place + 1}, %places[%d] : !digits
     $for 1 + $carries
-    func.call @put$j(%lines$j, %starts, %to$j, %d, %place, %value$j)
-        : (!lines$j, !digits, !buffer$j, index, index, !element$j) -> ()
+    func.call @put$j(%lines$j, %slots$j, %places$j, %starts, %to$j,
+        %{index(digit)}, %value$j) : (!lines$j, !digits, !digits, !digits,
+        !buffer$j, index, !element$j) -> ()
     $end
   }
+  $for 1 + $carries
   scf.for %d = %{0} to %{256} step %{1} {
-    %place = memref.load %places[%d] : !digits
-    $for 1 + $carries
-    func.call @flush$j(%lines$j, %starts, %to$j, %d, %{place - 1})
-        : (!lines$j, !digits, !buffer$j, index, index) -> ()
-    $end
-  }
+    %start = memref.load %starts[%d] : !digits
+    %place = memref.load %places$j[%d] : !digits
+    %slot = memref.load %slots$j[%d] : !digits
+    func.call @flush$j(%lines$j, %to$j, %d, %start, %place, %slot)
+        : (!lines$j, !buffer$j, index, index, index, index) -> ()
+  } $rolled
+  $end
   return
 }
 
@@ -103,7 +109,6 @@ offload.kernel @move_digits(%keys: !keys, %carried: !carried,
   %first = %{c * size}
   %end = %{min(first + size, n)}
   %starts = memref.alloca() : !digits
-  %places = memref.alloca() : !digits
   %total = scf.for %d = %{0} to %{256} step %{1}
       iter_args(%lower = %{0}) -> index {
     %place, %next = scf.for %other = %{0} to %{ceil(n, size)} step %{1}
@@ -114,7 +119,6 @@ offload.kernel @move_digits(%keys: !keys, %carried: !carried,
           : index, index
     }
     memref.store %place, %starts[%d] : !digits
-    memref.store %place, %places[%d] : !digits
     scf.yield %next : index
   }
   %first_key = memref.load %keys[%first] : !keys
@@ -137,9 +141,9 @@ offload.kernel @move_digits(%keys: !keys, %carried: !carried,
   } else {
     offload.view %to0 = %new_keys : !new_keys as !keys {
       offload.view %to1 = %new_carried : !new_carried as !carried {
-        func.call @scatter(%keys, %carried, %to0, %to1, %starts, %places,
-            %first, %end, %shift) : (!keys, !carried, !keys, !carried, !digits,
-            !digits, index, index, i32) -> ()
+        func.call @scatter(%keys, %carried, %to0, %to1, %starts, %first, %end,
+            %shift) : (!keys, !carried, !keys, !carried, !digits, index, index,
+            i32) -> ()
       }
     }
   }

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <sys/mman.h>
 
 using namespace offloadrt;
 
@@ -129,9 +130,23 @@ void Residency::evict(const abi::Call &call, Mapping &mapping,
   forget(mapping, bytes);
 }
 
+/// `malloc` maps this much afresh each time, and to touch it a small page at a
+/// time can take as long as the kernel that fills it.
+static void preferHugePages(const Footprint &scratch) {
+  constexpr int64_t least = 32 << 20, page = 2 << 20;
+  int64_t begin = (scratch.begin + page - 1) & -page,
+          end = scratch.end() & -page;
+  if (scratch.rank == 0 && scratch.width >= least)
+    madvise(reinterpret_cast<void *>(begin), end - begin, MADV_HUGEPAGE);
+}
+
 void Residency::to(const abi::Call &call, const Footprint *footprints) {
   for (unsigned i = 0; i < call.numBuffers; ++i)
     checkOverlap(call.buffers[i], footprints[i]);
+  if (device.backend->sharesHostMemory() && !(call.flags & abi::Call::Implicit))
+    for (unsigned i = 0; i < call.numBuffers; ++i)
+      if (!(call.buffers[i].flags & abi::Buffer::CopyIn))
+        preferHugePages(footprints[i]);
   // Join the spans first, so that no contents have to move.
   for (unsigned i = 0; i < call.numBuffers; ++i)
     if (!footprints[i].empty())
