@@ -3,6 +3,8 @@
 
 #include "Arrays/Template.h"
 
+#include "llvm/ADT/Twine.h"
+
 using namespace mlir;
 
 static const char sources[] = {

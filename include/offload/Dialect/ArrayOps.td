@@ -26,7 +26,16 @@ def Offload_ScanOp : Offload_ArrayOp<"scan", [AttrSizedOperandSegments,
   let summary = "Combines each element with all those before it";
   let description = [{
     `combiners` has one `#offload.reduce`, or one `#offload.combine` for each
-    input. The combiner need not be commutative.
+    input. The combiner need not be commutative. With `exclusive`, an element's
+    result leaves the element out. With `axis` or `segments`, each row or segment
+    has a scan of its own. See [Scans](../arrays.md#scans).
+
+    Constraints:
+    - Each input has an output, to whose element type it is converted: an
+      integer, signed unless `unsigned`, to any number, and a float to any float.
+    - The buffers have equally many elements, or with `axis` one shape.
+    - The outputs' elements have at most 1024 bits together.
+    - No output overlaps another buffer.
 
     ```mlir
     offload.scan [#offload.reduce<addf>] ins(%x : memref<?xf32>)
@@ -50,7 +59,16 @@ def Offload_SortOp : Offload_ArrayOp<"sort", [AttrSizedOperandSegments,
     DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Sorts keys, and what goes with them, keeping ties in order";
   let description = [{
-    The first input holds the keys.
+    The first input holds the keys. `by` names a function that says whether one
+    key must come before another. With `axis` or `segments`, each row or segment
+    is sorted by itself. See [Sorts](../arrays.md#sorts).
+
+    Constraints:
+    - Each input has an output of its element type, which may be the input
+      itself. Keys alone need no output if there are `positions`.
+    - The buffers have equally many elements, or with `axis` one shape.
+    - Without `by`, the keys are numbers.
+    - The inputs' elements have at most 4096 bits together.
 
     ```mlir
     offload.sort ins(%k : memref<?xi32>) outs(%sorted : memref<?xi32>)
@@ -75,6 +93,15 @@ def Offload_SortOp : Offload_ArrayOp<"sort", [AttrSizedOperandSegments,
 def Offload_CompactOp : Offload_ArrayOp<"compact", [AttrSizedOperandSegments]> {
   let summary = "Packs the elements that a mask selects, in order";
   let description = [{
+    The rest of each output keeps what it held. With no outputs and no
+    `positions`, it only counts. See [Compaction](../arrays.md#compaction).
+
+    Constraints:
+    - Each input has as many elements as the mask, and an output of rank 1 and of
+      its element type, with room for all that are selected.
+    - `count` has rank 0.
+    - The inputs' elements have at most 4096 bits together.
+
     ```mlir
     offload.compact mask(%m : memref<?xi1>) count(%n : memref<index>)
         ins(%x : memref<?xf32>) outs(%y : memref<?xf32>)
@@ -98,6 +125,13 @@ def Offload_CompactOp : Offload_ArrayOp<"compact", [AttrSizedOperandSegments]> {
 def Offload_BincountOp : Offload_ArrayOp<"bincount", [AttrSizedOperandSegments]> {
   let summary = "Counts how often each key occurs, or adds up its weights";
   let description = [{
+    It replaces what the output held.
+
+    Constraints:
+    - Each key is an index of the output, which has rank 1.
+    - The output holds numbers of 16, 32 or 64 bits, or `i8`. Weights are
+      converted to that type, as the inputs of `offload.scan` are.
+
     ```mlir
     offload.bincount keys(%k : memref<?xi32>) outs(%counts : memref<?xi64>)
     ```
@@ -118,6 +152,13 @@ def Offload_BincountOp : Offload_ArrayOp<"bincount", [AttrSizedOperandSegments]>
 def Offload_SearchSortedOp : Offload_ArrayOp<"search_sorted"> {
   let summary = "Finds where each value would go in a sorted buffer";
   let description = [{
+    A value's result is how many keys are less than it; with `right`, how many are
+    not greater. The order is that of `offload.sort`, and is not checked.
+
+    Constraints:
+    - `sorted` has rank 1, and the element type of the values.
+    - The output has an integer for each value, wide enough for the number of keys.
+
     ```mlir
     offload.search_sorted sorted(%edges : memref<?xf32>)
         ins(%x : memref<?xf32>) outs(%at : memref<?xindex>)
