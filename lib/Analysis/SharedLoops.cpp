@@ -6,6 +6,7 @@
 #include "Analysis/Kernels.h"
 
 #include "Analysis/Loops.h"
+#include "Dialect/Divisions.h"
 #include "Dialect/Values.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -147,18 +148,70 @@ std::optional<SharedLoop::Key> SharedLoop::findKey(Value buffer) const {
                                     : std::nullopt;
 }
 
+bool SharedLoop::findChain() {
+  constexpr int64_t maxOps = 24, maxBytes = 40;
+  totals.clear();
+  Block *body = loop.getBody();
+  SetVector<Operation *> found;
+  auto addUsers = [&](ValueRange values) {
+    for (Value value : values)
+      for (Operation *user : value.getUsers())
+        found.insert(body->findAncestorOpInBlock(*user));
+  };
+  addUsers(loop.getRegionIterArgs());
+  for (size_t i = 0; i < found.size(); ++i)
+    addUsers(found[i]->getResults());
+  found.insert(body->getTerminator());
+  // A product that may become part of a fused multiply-add must stay one.
+  for (auto product : body->getOps<arith::MulFOp>())
+    if (arith::bitEnumContainsAll(product.getFastmath(),
+                                  arith::FastMathFlags::contract) &&
+        llvm::any_of(product->getUsers(),
+                     [&](Operation *user) {
+                       return isa<arith::AddFOp, arith::SubFOp>(user) &&
+                              found.contains(user);
+                     }) &&
+        product->hasOneUse())
+      found.insert(product);
+  int64_t ops = 0, bytes = 0;
+  bool fits = true;
+  for (Operation &op : *body) {
+    if (!found.contains(&op))
+      continue;
+    chain.insert(&op);
+    op.walk([&](Operation *inner) {
+      ++ops;
+      fits &=
+          isPure(inner) && !mayTrap(inner) && !isa<LoopLikeOpInterface>(inner);
+      for (Value operand : inner->getOperands()) {
+        Operation *source = operand.getDefiningOp();
+        bool isOwn = operand.getParentBlock() != body
+                         ? !loop.isDefinedOutsideOfLoop(operand)
+                     : source ? found.contains(source)
+                              : operand != loop.getInductionVar();
+        if (!isOwn && !matchPattern(operand, m_Constant()))
+          terms.insert(operand);
+      }
+    });
+  }
+  Values staged(loop.getResults());
+  llvm::append_range(staged, terms);
+  for (Value value : staged)
+    fits = fits && value.getType().isIntOrIndexOrFloat();
+  for (Value term : fits ? terms.getArrayRef() : ArrayRef<Value>())
+    bytes += getElementBytes(term.getType());
+  return fits && ops <= maxOps && bytes && bytes <= maxBytes;
+}
+
 std::optional<SharedLoop> SharedLoop::match(scf::ForOp loop) {
   if (getIntegerWidth(loop.getInductionVar()) > 64)
     return std::nullopt;
-  SmallVector<Total> totals;
-  for (unsigned position : llvm::seq(loop.getNumResults())) {
-    std::optional<Total> total = findTotal(loop, position);
-    if (!total)
-      return std::nullopt;
-    totals.push_back(*total);
-  }
   SharedLoop shared(loop);
-  shared.totals = totals;
+  for (unsigned position : llvm::seq(loop.getNumResults()))
+    if (std::optional<Total> total = findTotal(loop, position))
+      shared.totals.push_back(*total);
+  if (shared.totals.size() < loop.getNumResults() && !shared.findChain())
+    return std::nullopt;
   SetVector<Value> written;
   WalkResult walk = loop.walk([&](Operation *op) -> WalkResult {
     std::optional<Access> access = getAccess(op);

@@ -13,7 +13,9 @@
 namespace mlir::offload {
 
 /// A loop of a lowered kernel whose iterations may run in any order, or at
-/// once: they write different elements, and carry only reductions.
+/// once: they write different elements, and carry only reductions. Or else what
+/// they carry goes through a short *chain* of pure ops, which alone keeps its
+/// order.
 class SharedLoop {
 public:
   static std::optional<SharedLoop> match(scf::ForOp loop);
@@ -47,7 +49,12 @@ public:
   }
 
   mutable scf::ForOp loop;
+  /// One for each result, unless there is a chain.
   SmallVector<Total> totals;
+  /// The chain's ops in order, and what they take from the rest of an
+  /// iteration.
+  SetVector<Operation *> chain;
+  SetVector<Value> terms;
   /// Which values differ between iterations.
   Divergence divergence;
   std::vector<Access> accesses;
@@ -55,6 +62,7 @@ public:
 private:
   explicit SharedLoop(scf::ForOp loop)
       : loop(loop), divergence(Divergence::alongLoop(loop)) {}
+  bool findChain();
 };
 
 /// Whether the op, or one within it, writes more than a thread's own memory.

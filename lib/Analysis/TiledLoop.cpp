@@ -106,12 +106,20 @@ std::optional<TiledLoop> TiledLoop::find(KernelOp kernel) {
   Divergence axes[] = {Divergence::alongAxis(kernel, 0),
                        Divergence::alongAxis(kernel, 1)};
   std::optional<TiledLoop> found;
-  WalkResult result = kernel.getBody().walk([&](Operation *op) {
-    if (!runsInLockstep(op, plane))
-      return WalkResult::interrupt();
-    if (auto loop = dyn_cast<scf::ForOp>(op); loop && !found)
+  SmallVector<scf::ForOp> loops;
+  WalkResult result =
+      kernel.getBody().walk<WalkOrder::PreOrder>([&](Operation *op) {
+        // Each thread that exists runs such a branch by itself.
+        if (isa<scf::IfOp>(op) && plane.splits(op) &&
+            op->getParentOp() == kernel &&
+            !contains<InBoundsOp, RequireOp, gpu::PrintfOp>(op))
+          return WalkResult::skip();
+        if (auto loop = dyn_cast<scf::ForOp>(op))
+          loops.push_back(loop);
+        return WalkResult(success(runsInLockstep(op, plane)));
+      });
+  for (scf::ForOp loop : loops)
+    if (!found && !result.wasInterrupted())
       found = match(loop, plane, axes);
-    return WalkResult::advance();
-  });
-  return result.wasInterrupted() ? std::nullopt : found;
+  return found;
 }

@@ -17,6 +17,7 @@ using namespace mlir::offload;
 
 /// Past these, a kernel would run short of parameters or of registers.
 constexpr int64_t maxWords = 400, maxOps = 1000;
+constexpr uint64_t maxShortTrips = 32;
 
 /// The kernel's one view, or why it has no such form.
 static std::pair<ViewOp, StringRef> findOnlyView(KernelOp kernel) {
@@ -72,12 +73,19 @@ static std::string findObstacle(ArrayRef<FusionMember> members) {
   };
   llvm::MapVector<Value, Type> written;
   DenseSet<Value> args;
-  int64_t words = 0, ops = 0;
+  int64_t words = 0, ops = 0, looping = 0;
   for (FusionMember member : members) {
     if (rankOf(member) != rankOf(members[0]) ||
         member.launch.getDevice() != LaunchOp(members[0].launch).getDevice())
       return "they differ in rank or in device";
-    member.kernel.walk([&](Operation *) { ++ops; });
+    ops += countOps(member.kernel);
+    bool loops = false;
+    member.kernel.walk([&](scf::ForOp loop) {
+      loops |= !loop.getStaticTripCount() ||
+               loop.getStaticTripCount()->ugt(maxShortTrips);
+    });
+    if (loops && ++looping > 1)
+      return "each has a long loop, which does better with all the registers";
     for (auto [type, arg] :
          llvm::zip(member.kernel.getArgumentTypes(), member.launch.getArgs())) {
       MemRefType buffer = getBufferType(type);

@@ -240,8 +240,12 @@ LogicalResult RaceChecker::check(const Open &earlier, const Touch &later) {
   if (!ids || (runBlock() && !mayMeet()))
     return success();
   // The integer system knows too little to be sure that its threads do meet.
-  if (Meeting met = meetings ? meetings->lookup({pair[0], &later}) : Meeting();
-      met.isExact)
+  Meeting met = meetings ? meetings->lookup({pair[0], &later}) : Meeting();
+  if (meetings && !met.isExact) {
+    met = meetings->lookup({&later, pair[0]});
+    std::swap(met.earlier, met.later);
+  }
+  if (met.isExact)
     for (unsigned i = 0; i < 6; ++i)
       (*ids)[i] = (i < 3 ? met.earlier : met.later) /
                   llvm::product_of(block.take_front(i % 3)) % block[i % 3];

@@ -177,6 +177,10 @@ bool TileJammer::intercept(Operation *op) {
       return true;
     }
   }
+  if (isa<scf::IfOp>(op) && divergence.splits(op)) {
+    emitIfLive(op);
+    return true;
+  }
   bool stores = isa<memref::StoreOp>(op);
   if ((!stores &&
        !(isa<memref::LoadOp>(op) && divergence.varies(op->getResult(0)))) ||
@@ -205,7 +209,8 @@ static LogicalResult tile(KernelOp kernel, BlockTileAttr step) {
         "stores nothing, and loads at most 20 bytes, each the same for a row "
         "of threads or for a column. If it updates an element in place, put "
         "#offload.promote first. The rest of the kernel has no reduction, "
-        "atomic op or branch that threads take differently, such as "
+        "atomic op or branch round the loop that threads take differently, "
+        "such as "
         "#offload.coarsen makes");
   }
 

@@ -16,6 +16,8 @@
 #include "Schedule/Stage.h"
 #include "Schedule/Step.h"
 #include "Schedule/TeamChoice.h"
+#include "Schedule/TeamSize.h"
+#include "Schedule/Unroll.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -94,6 +96,8 @@ private:
   const Hardware &hardware;
   const TuneKernelsPassOptions &allowed;
   bool isPlain;
+  /// Whether arrays of its own will take many registers.
+  bool hasArrays;
   int64_t numOps;
   SmallVector<Divergence, 3> divergences;
   SmallVector<BufferUse> uses;
@@ -108,12 +112,15 @@ Chooser::Chooser(KernelOp source, const Hardware &hardware,
                  const TuneKernelsPassOptions &allowed)
     : source(source), kernel(source), hardware(hardware), allowed(allowed),
       isPlain(!hasChecks(source) && !contains<gpu::PrintfOp>(source)) {
-  if (isPlain && !findAccumulators(kernel).empty()) {
+  hasArrays = hardware.runsBlocks && countPrivateBytes(kernel) > 256 &&
+              !findLoopsOverAllocas(kernel).empty();
+  if (hasArrays || (isPlain && !findAccumulators(kernel).empty())) {
     add<PromoteAttr>();
     promoted = kernel = kernel.clone();
     promoteAccumulators(kernel);
   }
-  if (isPlain && !findLateLoads(kernel).empty())
+  if (isPlain && (!findLateLoads(kernel).empty() ||
+                  (hardware.runsBlocks && !findShortUpdates(kernel).empty())))
     add<LoadEarlyAttr>();
   numOps = countOps(kernel);
   for (unsigned axis = 0; axis < getNumAxes(kernel); ++axis)
@@ -181,6 +188,8 @@ StringRef Chooser::countItems(unsigned axis, int64_t &count) {
       return "neighbouring threads access elements that are far apart";
     if (use.steps[axis] != Step::Next)
       continue;
+    if (axis == 0 && getAccess(use.op)->isAtomic())
+      return "a subgroup's atomic ops should touch neighbouring elements";
     if (axis == 0 && use.shifted)
       return "its accesses are at offsets that may not be aligned";
     widest = std::max(widest, use.elementBytes);
@@ -206,7 +215,7 @@ StringRef Chooser::countItems(unsigned axis, int64_t &count) {
     loopsDiffer |= isa<scf::WhileOp>(op) ||
                    (isa<scf::ForOp>(op) && divergences[axis].splits(op));
   });
-  if (hasLargeAllocas(kernel))
+  if (hasArrays || hasLargeAllocas(kernel))
     return "each has much memory of its own";
   if (loopsDiffer)
     return "threads loop for different lengths";
@@ -259,6 +268,10 @@ void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
       numOps * items * foldedRounds <= maxJammedOps) {
     add<CoarsenAttr>(LaunchAxis::X, foldedRounds, hardware.blockThreads);
     occupancy = contended.empty() ? halfOccupancy : 0;
+  } else if (why.empty() && !axis && uses.size() == 1 && numOps < 20 &&
+             getAccess(uses[0].op)->writes) {
+    // Blocks with one store a thread end faster than they can start.
+    add<CoarsenAttr>(LaunchAxis::X, 2, hardware.blockThreads);
   }
 }
 
@@ -319,7 +332,8 @@ bool Chooser::addTeams(bool stages) {
   // Left alone, ptxas saves registers by starting fewer loads at once.
   SmallVector<Attribute> steps = endWith(
       {teams.step, OccupancyAttr::get(kernel.getContext(), teams.occupancy)});
-  if (teams.step.getLayout() == TeamLayout::Rows && !stages) {
+  bool byRows = teams.step.getLayout() == TeamLayout::Rows && !stages;
+  if (byRows && !teams.lengths && !teams.isWasteful) {
     say("teams", true, "shares its loops among neighbouring lanes");
     choice.steps = steps;
     return true;
@@ -328,10 +342,20 @@ bool Chooser::addTeams(bool stages) {
   bool reuses = llvm::any_of(uses, [](const BufferUse &use) {
     return use.inLoop && llvm::is_contained(use.steps, Step::None);
   });
-  int64_t busy = reuses ? 1 << 15 : 1 << 19;
+  int64_t busy = teams.isWasteful          ? 1 << 9
+                 : byRows                  ? 1 << 18
+                 : reuses || teams.lengths ? 1 << 15
+                                           : 1 << 19;
   choice.variants.push_back(
       {"thin", steps, [=](Emitter &emit, LaunchOp launch) {
-         return emit.lt(countThreads(emit, launch), busy);
+         constexpr int64_t manyTrips = 128;
+         Value threads = countThreads(emit, launch),
+               isThin = emit.lt(threads, busy);
+         if (!teams.lengths)
+           return isThin;
+         Value length =
+             emitLength(emit, launch, teams.lengths, emit.max(threads, 1));
+         return emit.both(isThin, emit.ge(length, manyTrips));
        }});
   say("teams", true,
       "shares its loops among lanes, in launches of fewer than " + Twine(busy) +
@@ -370,6 +394,8 @@ Choice Chooser::forBlocks() {
     add<PrivatizeAttr>(contended);
   if (staged)
     add<StageAttr>(*staged, hardware.stagedBytes);
+  if (hasArrays)
+    occupancy = 1;
   if (occupancy)
     add<OccupancyAttr>(occupancy);
   choice.steps = endWith({});

@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Schedule/Jammer.h"
+#include "Analysis/Kernels.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -53,6 +55,43 @@ scf::ForOp Jammer::jamLoop(scf::ForOp loop, Value first, Value end,
   return copy;
 }
 
+/// Whether the condition follows from ids and sizes, as that of a guard does.
+static bool isGuard(Value condition, unsigned depth = 0) {
+  Operation *op = condition.getDefiningOp();
+  return !op || isa<memref::DimOp>(op) ||
+         (depth < 8 && isMemoryEffectFree(op) && !op->getNumRegions() &&
+          !isa<arith::RemSIOp, arith::RemUIOp>(op) &&
+          llvm::all_of(
+              op->getOperands(),
+              [&](Value operand) {
+                return !isa<FloatType>(operand.getType()) &&
+                       isGuard(operand, depth + 1);
+              }));
+}
+
+/// Nearly all threads pass a guard, and then go on together.
+void Jammer::jamGuard(scf::IfOp branch) {
+  SmallVector<Type> types;
+  Value all = emit.boolean(true);
+  for (IRMapping &thread : threads) {
+    llvm::append_range(types, branch.getResultTypes());
+    all = emit.both(all, thread.lookup(branch.getCondition()));
+  }
+  auto copy = scf::IfOp::create(emit, branch.getLoc(), types, all,
+                                /*addThenBlock=*/true, /*addElseBlock=*/true);
+  {
+    OpBuilder::InsertionGuard guard(emit);
+    emit.setInsertionPointToEnd(copy.elseBlock());
+    SmallVector<Value> results;
+    for (IRMapping thread : threads)
+      llvm::append_range(results, emit.clone(*branch, thread)->getResults());
+    scf::YieldOp::create(emit, results);
+  }
+  llvm::SaveAndRestore deeper(guards, guards + 1);
+  jamBlock(*branch.thenBlock(), *copy.thenBlock());
+  scatter(branch.getResults(), copy.getResults());
+}
+
 void Jammer::jamBranch(scf::IfOp branch) {
   SmallVector<Type> types;
   for (size_t i = 0; i < threads.size(); ++i)
@@ -84,6 +123,8 @@ void Jammer::jamCheck(InBoundsOp check) {
 }
 
 void Jammer::jam(Block &block) {
+  // Each guard that is passed together adds a copy of what it guards.
+  constexpr int64_t maxGuards = 2, maxGuardedOps = 800;
   for (Operation &op : block.without_terminator()) {
     if (intercept(&op))
       continue;
@@ -95,6 +136,11 @@ void Jammer::jam(Block &block) {
               gather(loop.getInitArgs()));
     } else if (auto branch = dyn_cast<scf::IfOp>(op); branch && together) {
       jamBranch(branch);
+    } else if (branch && guards < maxGuards && threads.size() > 1 &&
+               contains<memref::LoadOp>(branch) &&
+               isGuard(branch.getCondition()) &&
+               countOps(branch) * int64_t(threads.size()) <= maxGuardedOps) {
+      jamGuard(branch);
     } else if (auto check = dyn_cast<InBoundsOp>(op);
                check && threads.size() > 1) {
       jamCheck(check);

@@ -44,6 +44,9 @@ private:
   void jamBlock(Block &from, Block &to);
   void jamBranch(scf::IfOp branch);
   void jamCheck(InBoundsOp check);
+  void jamGuard(scf::IfOp branch);
+
+  int64_t guards = 0;
 };
 
 } // namespace mlir::offload

@@ -6,6 +6,7 @@
 #include "Analysis/Accesses.h"
 #include "Analysis/Combiners.h"
 #include "Schedule/Step.h"
+#include "Schedule/Unroll.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_PROMOTEPASS
@@ -110,6 +111,7 @@ void offload::carryUpdates(KernelOp kernel) {
 
 static LogicalResult promote(KernelOp kernel, PromoteAttr) {
   promoteAccumulators(kernel);
+  llvm::for_each(findLoopsOverAllocas(kernel), unrollLater);
   return success();
 }
 

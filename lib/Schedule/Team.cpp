@@ -8,7 +8,9 @@
 #include "Schedule/TeamSize.h"
 #include "Target/Target.h"
 
+#include "Schedule/Geometry.h"
 #include "Schedule/Promote.h"
+#include "Schedule/TeamChain.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 namespace mlir::offload {
@@ -111,18 +113,19 @@ void Teams::emitUneven(const Team &team, Value first, Value number,
 void Teams::run() {
   bool splits = plan.canRestart();
   unsigned across = step.getLayout() == TeamLayout::Rows;
-  Value width = emit.id<gpu::BlockDimOp>(0),
-        teams = emit.id<gpu::BlockDimOp>(across),
-        own = emit.id<gpu::ThreadIdOp>(across);
+  DistributeAttr blocks = Mapping::get(kernel).blocks;
+  Value extents[] = {emitBlockExtent(emit, blocks, 0),
+                     emitBlockExtent(emit, blocks, 1)},
+        teams = extents[across], own = emit.id<gpu::ThreadIdOp>(across);
   Team team = {emit.id<gpu::ThreadIdOp>(1 - across),
-               emit.id<gpu::BlockDimOp>(1 - across),
-               across ? emit.index(1) : width,
-               across ? width : emitBlockSize(emit)};
+               extents[1 - across],
+               across ? emit.index(1) : extents[0],
+               across ? extents[0] : emit.mul(extents[0], extents[1]),
+               own,
+               teams};
   if (splits) {
     team.part = emit.id<gpu::BlockIdOp>(1);
     team.parts = emit.id<gpu::GridDimOp>(1);
-    team.team = own;
-    team.teams = teams;
   }
   Values counts = emitThreadCounts(emit, kernel);
   Value count = emit.mul(emit.mul(counts[0], counts[1]), counts[2]);
@@ -134,7 +137,7 @@ void Teams::run() {
       emitThread(team, number, exists);
   };
   Value first = emit.mul(emit.id<gpu::BlockIdOp>(0), teams);
-  if (!Mapping::get(kernel).blocks.getMaxBlocks())
+  if (!blocks.getMaxBlocks())
     return emitGroup(first);
   setUnrolling(emit.loop(first, count,
                          emit.mul(emit.id<gpu::GridDimOp>(0), teams),
@@ -165,8 +168,15 @@ static LogicalResult formTeams(KernelOp kernel, TeamAttr step) {
 
   Emitter &emit = old.getEmitter();
   Mapping mapping = Mapping::get(kernel);
+  DenseI64ArrayAttr block;
+  if (plan.hasChains()) {
+    int64_t lanes = countChainLanes(step), teams = step.getThreads() / lanes;
+    block = step.getLayout() == TeamLayout::Rows
+                ? emit.getDenseI64ArrayAttr({lanes, teams})
+                : emit.getDenseI64ArrayAttr({teams, lanes});
+  }
   mapping.blocks = emit.getAttr<DistributeAttr>(
-      DenseI64ArrayAttr(), step.getThreads(), 0,
+      block, block ? 0 : step.getThreads(), 0,
       contains<ContributeOp>(old.get()) ? Hardware().summingBlocks : 0);
   mapping.teams = describeTeams(old.get(), plan, step);
   mapping.set(kernel);

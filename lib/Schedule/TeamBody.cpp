@@ -5,6 +5,7 @@
 #include "Dialect/Divisions.h"
 #include "Schedule/Folds.h"
 #include "Schedule/Step.h"
+#include "Schedule/TeamChain.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -95,11 +96,12 @@ void TeamBody::emitLoop(scf::ForOp loop, Value mask) {
 
 void TeamBody::emitShared(const SharedLoop &shared, Value mask) {
   scf::ForOp loop = shared.loop;
-  Value by = mapping.lookup(loop.getStep());
+  Value by = mapping.lookup(loop.getStep()),
+        runs = shared.chain.empty() ? mask : emit.boolean(true);
   if (!getConstantIntValue(by))
-    by = emit.select(mask, by, 1);
+    by = emit.select(runs, by, 1);
   Value trips = emit.select(
-      mask,
+      runs,
       emit.convert(emit.countTrips(mapping.lookup(loop.getLowerBound()),
                                    mapping.lookup(loop.getUpperBound()), by,
                                    loop.getUnsignedCmp()),
@@ -107,6 +109,10 @@ void TeamBody::emitShared(const SharedLoop &shared, Value mask) {
       0);
   // A loop of more trips never ends unless a check fails, as it will here too.
   trips = arith::MinUIOp::create(emit, trips, emit.index(int64_t(1) << 62));
+  if (!shared.chain.empty())
+    return mapping.map(loop.getResults(),
+                       emitChain(emit, exchange.getKernel(), shared, mapping,
+                                 step, team, trips, mask));
   if (limit) {
     goesOn = emit.le(trips, limit);
     leftAlone = emit.select(goesOn, emit.index(0), trips);

@@ -6,6 +6,7 @@
 #include "Dialect/Values.h"
 #include "Schedule/Promote.h"
 #include "Schedule/Step.h"
+#include "Schedule/TeamChain.h"
 #include "Schedule/TeamSize.h"
 
 using namespace mlir;
@@ -54,7 +55,11 @@ TeamChoice offload::chooseTeams(KernelOp source, const Hardware &hardware) {
        byRows = along > across || isUneven;
   int64_t items = 1, width = 8,
           threads = ops > fewOps || bytes > 24 ? hardware.blockThreads : 1024;
-  if (isUneven) {
+  if (plan.hasChains()) {
+    items = 4;
+    width = 1;
+    threads = hardware.blockThreads;
+  } else if (isUneven) {
     // Such rows are seldom aligned, and a block waits for its longest.
     std::swap(items, width);
     threads = hardware.blockThreads / 2;
@@ -68,9 +73,14 @@ TeamChoice offload::chooseTeams(KernelOp source, const Hardware &hardware) {
   auto step = TeamAttr::get(kernel.getContext(),
                             byRows ? TeamLayout::Rows : TeamLayout::Columns,
                             items, width, threads, 0, 0);
+  bytes *= threads;
+  for (const SharedLoop &shared : plan.getLoops())
+    bytes += countChainBytes(shared, step);
   if (countTeamOps(kernel, plan, step) > maxScheduledOps ||
-      bytes * threads > hardware.stagedBytes)
+      bytes > maxWorkgroupBytes - hardware.stagedBytes / 4)
     return {{}, 0, "it is too large"};
   int64_t resident = countOps(kernel) < fewOps ? 1024 : 512;
-  return {step, std::max<int64_t>(resident / threads, 1)};
+  return {step, std::max<int64_t>(resident / threads, 1), "",
+          plan.hasChains() ? describeTeams(kernel, plan, step) : nullptr,
+          plan.hasSerialLoops()};
 }

@@ -14,6 +14,10 @@ struct TeamChoice {
   TeamAttr step = {};
   int64_t occupancy = 0;
   StringRef obstacle = {};
+  /// If not null, they pay only for long loops, whose lengths this gives.
+  TeamsAttr lengths = {};
+  /// Whether most lanes would idle, or repeat the others, in some loop.
+  bool isWasteful = false;
 };
 
 TeamChoice chooseTeams(KernelOp kernel, const Hardware &hardware);

@@ -126,6 +126,11 @@ public:
         const Rows &rows, ValueRange starts, ValueRange exist, int64_t width,
         bool isAligned);
   Values run(const LoopTotals &totals);
+  /// For a loop with a chain: the terms of each iteration.
+  Values runTerms() {
+    jam(*shared.loop.getBody());
+    return gather(shared.terms.getArrayRef());
+  }
 
 private:
   bool intercept(Operation *op) override;
@@ -208,6 +213,8 @@ Values Round::emitAccess(Operation *op, Value row, size_t run) {
 }
 
 bool Round::intercept(Operation *op) {
+  if (shared.chain.contains(op))
+    return true;
   for (const SharedLoop::Total &total : shared.totals) {
     if (op != total.combine)
       continue;
@@ -255,6 +262,20 @@ Values Round::run(const LoopTotals &totals) {
       held = emit.select(exist[run], more, held);
   }
   return all;
+}
+
+Values offload::emitTerms(Emitter &emit, const SharedLoop &shared,
+                          const IRMapping &mapping, Value trips, Value first,
+                          int64_t apart, int64_t items) {
+  Values starts, exist;
+  for (int64_t item = 0; item < items; ++item) {
+    Value start = emit.add(first, item * apart);
+    exist.push_back(item ? emit.lt(start, trips) : emit.boolean(true));
+    starts.push_back(emit.select(exist.back(), start, first));
+  }
+  return Round(emit, shared, mapping, emitRows(emit, shared, mapping, trips),
+               starts, exist, 1, false)
+      .runTerms();
 }
 
 Values offload::emitShare(Emitter &emit, const SharedLoop &shared,

@@ -38,6 +38,12 @@ Values emitShare(Emitter &emit, const SharedLoop &shared,
                  const IRMapping &mapping, TeamAttr step, Value trips,
                  Value lane, Value lanes, bool keepsPlaces);
 
+/// For a loop with a chain, runs the rest of some iterations, of which the
+/// first is below `trips`. Gives the terms of each in turn.
+Values emitTerms(Emitter &emit, const SharedLoop &shared,
+                 const IRMapping &mapping, Value trips, Value first,
+                 int64_t apart, int64_t items);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_SCHEDULE_TEAMLOOP_H

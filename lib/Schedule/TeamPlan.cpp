@@ -33,11 +33,14 @@ bool TeamPlan::findLoops(Block &block, uint64_t fewestTrips,
     std::optional<SharedLoop> shared;
     if (!trips || trips->uge(fewestTrips))
       shared = SharedLoop::match(loop);
-    // Every team of a block must run a loop that encloses equally often.
+    // Every team of a block must run a loop that encloses equally often, and
+    // one that has a chain.
+    bool isEven = llvm::all_of(loop->getOperands().take_front(3), isInvariant);
+    if (shared && !shared->chain.empty() && !isEven)
+      shared.reset();
     std::vector<SharedLoop> inner;
-    if ((!shared || !sweepsRows(*shared)) &&
-        getConstantIntValue(loop.getStep()) > 0 &&
-        isInvariant(loop.getLowerBound()) && isInvariant(loop.getUpperBound()))
+    if ((!shared || !sweepsRows(*shared)) && isEven &&
+        getConstantIntValue(loop.getStep()) > 0)
       findLoops(*loop.getBody(), fewestTrips, inner);
     if (shared && llvm::none_of(inner, sweepsRows))
       found.push_back(*shared);
@@ -213,6 +216,22 @@ void TeamPlan::findBarriers() {
   }
 }
 
+bool TeamPlan::hasChains() const {
+  return llvm::any_of(
+      loops, [](const SharedLoop &shared) { return !shared.chain.empty(); });
+}
+
+bool TeamPlan::hasSerialLoops() const {
+  bool found = false;
+  for (Operation *unit : units)
+    if (!findShared(unit))
+      unit->walk([&](LoopLikeOpInterface loop) {
+        std::optional<APInt> trips = loop.getStaticTripCount();
+        found |= !trips || trips->uge(manyTrips);
+      });
+  return found;
+}
+
 TeamPlan::TeamPlan(KernelOp kernel) {
   onlyShort = !findLoops(kernel.front(), manyTrips, loops);
   if (onlyShort && !findLoops(kernel.front(), 0, loops)) {
@@ -242,7 +261,7 @@ TeamPlan::TeamPlan(KernelOp kernel) {
   findBarriers();
   scf::ForOp first = loops.front().loop;
   restarts =
-      loops.size() == 1 && barriers.empty() &&
+      loops.size() == 1 && !hasChains() && barriers.empty() &&
       !first->getParentOfType<scf::ForOp>() &&
       std::none_of(units.begin(), llvm::find(units, first.getOperation()),
                    writesShared);

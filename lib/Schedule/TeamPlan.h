@@ -23,6 +23,10 @@ public:
   /// Whether no shared loop can be long.
   bool isShort() const { return onlyShort; }
 
+  bool hasChains() const;
+  /// Whether a loop that may be long is left to one lane, or repeated by all.
+  bool hasSerialLoops() const;
+
   const SharedLoop *findShared(Operation *op) const;
   bool encloses(Operation *op) const { return enclosing.contains(op); }
   /// The blocks of an op that encloses, in the order that the team runs them.

@@ -183,9 +183,8 @@ int64_t offload::countTeamOps(KernelOp kernel, const TeamPlan &plan,
   return plan.isUneven() ? 3 * ops : ops;
 }
 
-/// The trips of the longest loop of one thread.
-static Value emitLength(Emitter &emit, LaunchOp launch, TeamsAttr teams,
-                        Value owners) {
+Value offload::emitLength(Emitter &emit, LaunchOp launch, TeamsAttr teams,
+                          Value owners) {
   SmallVector<Value> symbols;
   for (Value argument : launch.getArgs()) {
     if (isa<MemRefType>(argument.getType()))
@@ -238,6 +237,10 @@ void offload::sizeTeams(Emitter &emit, LaunchOp launch, const Mapping &mapping,
                 most);
   Value count =
       emit.max(emit.min(fewest, emit.div(most, lanes)), emit.div(usual, lanes));
+  if (DenseI64ArrayAttr fixed = mapping.blocks.getBlock()) {
+    lanes = emit.index(fixed[!byRows]);
+    count = emit.index(fixed[byRows]);
+  }
   block[!byRows] = lanes;
   block[byRows] = count;
   grid[0] = emit.ceilDiv(owners, count);

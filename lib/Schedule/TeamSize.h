@@ -15,6 +15,9 @@ TeamsAttr describeTeams(KernelOp kernel, const TeamPlan &plan, TeamAttr step);
 /// About as many ops as the step makes of the kernel.
 int64_t countTeamOps(KernelOp kernel, const TeamPlan &plan, TeamAttr step);
 
+/// On the host, about as many trips as the longest loop of one thread has.
+Value emitLength(Emitter &emit, LaunchOp launch, TeamsAttr teams, Value owners);
+
 /// On the host, sets the grid and the block for this many teams. With `rows`,
 /// a block has lanes along x and teams along y; with `columns`, the reverse.
 /// The grid has groups of teams along x, and the blocks of a team along y.

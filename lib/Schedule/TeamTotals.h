@@ -12,9 +12,10 @@ namespace mlir::offload {
 /// only in the bits from `low` up to `high`, two powers of two.
 struct Team {
   Value lane, lanes, low, high;
-  /// If not null, as many blocks as `parts` run the thread, and it is this
-  /// team of `teams` in each.
-  Value part = {}, parts = {}, team = {}, teams = {};
+  /// It is this one of the block's teams, unless it took over from another.
+  Value team = {}, teams = {};
+  /// If not null, as many blocks as `parts` run the thread.
+  Value part = {}, parts = {};
 };
 
 /// What each result of a loop takes in scratch memory, for one team in a block.
@@ -26,6 +27,7 @@ class Exchange {
 public:
   Exchange(Emitter &emit, KernelOp kernel, TeamAttr step);
 
+  KernelOp getKernel() const { return kernel; }
   Value getPlace() const { return place; }
   /// Gives the total to the first lane, and with `toAll` to the others.
   Values combineLanes(const Team &team, const LoopTotals &totals, Values values,

@@ -1,6 +1,7 @@
 //===- Vectorize.cpp - Buffers that allow wide accesses -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Safety/Simplify.h"
 #include "Schedule/FastPath.h"
 
 namespace mlir::offload {
@@ -21,7 +22,30 @@ static LogicalResult vectorize(KernelOp kernel, VectorizeAttr step) {
         !getBufferType(parameters[index].getType()))
       return refuse(kernel, step,
                     "parameter " + Twine(index) + " is not a buffer");
-  scf::IfOp fastPath = getFastPath(kernel);
+  // Items whose loads overlap are worth having even if they are not aligned.
+  constexpr int64_t maxCopiedOps = 400;
+  scf::IfOp fastPath = findFastPath(kernel);
+  if (fastPath &&
+      Mapping::get(kernel).threads.getResult(0) !=
+          getAffineDimExpr(0, kernel.getContext()) &&
+      countOps(kernel) <= maxCopiedOps) {
+    gatherInvariants(kernel);
+    Block *items = fastPath.thenBlock();
+    SmallVector<Operation *> ops(
+        llvm::make_pointer_range(items->without_terminator()));
+    Emitter emit(items->getTerminator());
+    IRMapping mapping;
+    fastPath = emit.ifElse(
+        emit.boolean(true), [] {},
+        [&] {
+          for (Operation *op : ops)
+            emit.clone(*op, mapping);
+        });
+    for (Operation *op : ops)
+      op->moveBefore(fastPath.thenYield());
+  } else {
+    fastPath = getFastPath(kernel);
+  }
   for (unsigned index : step.getBuffers())
     assumeLayout(fastPath, kernel.getArgument(index), BufferLayout::Aligned);
   return success();

@@ -76,7 +76,7 @@ LogicalResult offload::checkArithmetic(Operation *op, const Target &target) {
                           op->getName().getDialectNamespace()) &&
       !isa<vector::FMAOp, vector::ReductionOp, vector::MultiDimReductionOp,
            vector::ContractionOp, vector::OuterProductOp, vector::ScanOp,
-           memref::AtomicRMWOp, memref::GenericAtomicRMWOp, gpu::PrintfOp>(op))
+           memref::AtomicRMWOp, memref::GenericAtomicRMWOp, gpu::PrintfOp, gpu::SubgroupReduceOp>(op))
     return success();
   if (isa<arith::ConstantOp, arith::BitcastOp, arith::SelectOp,
           complex::ConstantOp, complex::BitcastOp, complex::CreateOp,

@@ -1,0 +1,85 @@
+//===- TeamChain.cpp - A shared loop that keeps its order -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Schedule/TeamChain.h"
+#include "Dialect/Values.h"
+#include "Schedule/Step.h"
+#include "Schedule/Totals.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// Keeps rows aligned for wide loads, and moves each to other banks.
+constexpr int64_t padding = 2;
+
+static int64_t countDepth(TeamAttr step) {
+  return countChainLanes(step) * step.getItems() * step.getWidth();
+}
+
+int64_t offload::countChainBytes(const SharedLoop &shared, TeamAttr step) {
+  int64_t bytes = 0;
+  for (Value term : shared.terms)
+    bytes += getElementBytes(term.getType());
+  return bytes * (countDepth(step) + padding) * step.getThreads() /
+         countChainLanes(step);
+}
+
+Values offload::emitChain(Emitter &emit, KernelOp kernel,
+                          const SharedLoop &shared, const IRMapping &mapping,
+                          TeamAttr step, const Team &team, Value trips,
+                          Value mask) {
+  scf::ForOp loop = shared.loop;
+  int64_t lanes = countChainLanes(step), teams = step.getThreads() / lanes,
+          depth = countDepth(step);
+  Values tiles, held;
+  for (Value term : shared.terms)
+    tiles.push_back(addWorkgroupBuffer(kernel, {teams, depth + padding},
+                                       term.getType(), "terms"));
+  for (Type type : loop.getResultTypes())
+    held.push_back(addWorkgroupBuffer(kernel, teams, type, "carried"));
+  // An earlier run of the loop may still be read.
+  gpu::BarrierOp::create(emit);
+  emit.ifThen(emit.eq(team.lane, 0), [&] {
+    for (auto [init, buffer] : llvm::zip(loop.getInitArgs(), held))
+      emit.store(mapping.lookup(init), buffer, team.team);
+  });
+
+  Value place = emitPlaceInBlock(emit, kernel);
+  auto stage = [&](Value first) {
+    Values terms =
+        emitTerms(emit, shared, mapping, trips, first, lanes, depth / lanes);
+    for (int64_t item = 0; item < depth / lanes; ++item)
+      storeAll(emit, ValueRange(terms).slice(item * tiles.size(), tiles.size()),
+               tiles, {team.team, emit.add(team.lane, item * lanes)});
+  };
+  auto follow = [&](Value count) {
+    auto chain = scf::ForOp::create(emit, emit.index(0), count, emit.index(1),
+                                    loadAll(emit, held, place));
+    setUnrolling(chain, 8);
+    {
+      OpBuilder::InsertionGuard guard(emit);
+      emit.setInsertionPointToEnd(chain.getBody());
+      IRMapping own = mapping;
+      own.map(loop.getRegionIterArgs(), chain.getRegionIterArgs());
+      own.map(shared.terms,
+              loadAll(emit, tiles, {place, chain.getInductionVar()}));
+      for (Operation *op : shared.chain)
+        emit.clone(*op, own);
+    }
+    storeAll(emit, chain.getResults(), held, place);
+  };
+  setUnrolling(emit.loop(emit.index(0), trips, depth,
+                         [&](Value done) {
+                           Value first = emit.add(done, team.lane);
+                           emit.ifThen(emit.both(mask, emit.lt(first, trips)),
+                                       [&] { stage(first); });
+                           gpu::BarrierOp::create(emit);
+                           emit.ifThen(emit.lt(place, teams), [&] {
+                             follow(emit.min(emit.sub(trips, done), depth));
+                           });
+                           gpu::BarrierOp::create(emit);
+                         }),
+               1);
+  gpu::BarrierOp::create(emit);
+  return loadAll(emit, held, team.team);
+}

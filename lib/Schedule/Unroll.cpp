@@ -1,0 +1,116 @@
+//===- Unroll.cpp - Short loops as straight code --------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Schedule/Unroll.h"
+#include "Analysis/Accesses.h"
+#include "Analysis/Kernels.h"
+#include "Analysis/Linear.h"
+#include "Analysis/Loops.h"
+
+#include "Schedule/Step.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// The least or greatest value of a sum of constants and of such loops'
+/// counters.
+static std::optional<int64_t> findExtreme(Value value, bool greatest) {
+  constexpr int64_t most = 1 << 20;
+  Linear sum = Linear::of(value);
+  int64_t extreme = sum.constant;
+  for (auto [atom, factor] : sum.terms) {
+    scf::ForOp loop = getCountedLoop(atom);
+    bool high = greatest == (factor > 0);
+    std::optional<int64_t> bound =
+        loop ? findExtreme(high ? loop.getUpperBound() : loop.getLowerBound(),
+                           high)
+             : std::nullopt;
+    if (!bound || std::abs(extreme) > most)
+      return std::nullopt;
+    extreme += (*bound - high) * factor;
+  }
+  return extreme >= -most && extreme <= most ? std::optional(extreme)
+                                             : std::nullopt;
+}
+
+/// A bound on its trips, once the loops round it are unrolled.
+static std::optional<int64_t> boundTrips(scf::ForOp loop) {
+  std::optional<int64_t> first = findExtreme(loop.getLowerBound(), false),
+                         end = findExtreme(loop.getUpperBound(), true),
+                         step = getConstantIntValue(loop.getStep());
+  if (!first || !end || step <= 0)
+    return std::nullopt;
+  return llvm::divideCeilSigned(std::max<int64_t>(*end - *first, 0), *step);
+}
+
+SmallVector<scf::ForOp> offload::findLoopsOverAllocas(KernelOp kernel) {
+  constexpr int64_t maxBytes = 4096;
+  constexpr double maxOps = 60'000;
+  if (countPrivateBytes(kernel) > maxBytes)
+    return {};
+  SetVector<scf::ForOp> loops;
+  SmallVector<Value> pending;
+  DenseSet<Value> seen;
+  kernel.walk([&](Operation *op) {
+    if (std::optional<Access> access = getAccess(op);
+        access &&
+        getUnderlyingBuffer(access->memref).getDefiningOp<memref::AllocaOp>())
+      llvm::append_range(pending, access->indices);
+  });
+  while (!pending.empty()) {
+    Value value = pending.pop_back_val();
+    Operation *op = value.getDefiningOp();
+    scf::ForOp loop = getCountedLoop(value);
+    if (!seen.insert(value).second)
+      continue;
+    if (loop && boundTrips(loop)) {
+      loops.insert(loop);
+      pending.append({loop.getLowerBound(), loop.getUpperBound()});
+    } else if (op && isa<arith::ArithDialect>(op->getDialect())) {
+      llvm::append_range(pending, op->getOperands());
+    } else {
+      // One index that varies keeps its array in memory anyway.
+      return {};
+    }
+  }
+  double ops = 0;
+  kernel.walk([&](Operation *op) {
+    double copies = 1;
+    for (auto loop = op->getParentOfType<scf::ForOp>(); loop;
+         loop = loop->getParentOfType<scf::ForOp>())
+      copies *= loops.contains(loop) ? double(*boundTrips(loop)) : 1;
+    ops += copies;
+  });
+  return ops <= maxOps ? SmallVector<scf::ForOp>(loops.getArrayRef())
+                       : SmallVector<scf::ForOp>();
+}
+
+SmallVector<scf::ForOp> offload::findShortUpdates(KernelOp kernel) {
+  constexpr uint64_t maxTrips = 16;
+  constexpr int64_t maxOps = 24;
+  SmallVector<scf::ForOp> found;
+  kernel.walk([&](scf::ForOp loop) {
+    std::optional<APInt> trips = loop.getStaticTripCount();
+    if (!trips || trips->ugt(maxTrips) || trips->ult(2) ||
+        countOps(loop) > maxOps ||
+        llvm::any_of(*loop.getBody(), std::mem_fn(&Operation::getNumRegions)))
+      return;
+    for (auto store : loop.getOps<memref::StoreOp>())
+      for (auto load : loop.getOps<memref::LoadOp>())
+        if (load.getMemref() == store.getMemref() &&
+            !load.getIndices().empty() &&
+            isa<RegionType>(getUnderlyingBuffer(load.getMemref()).getType()))
+          return found.push_back(loop);
+  });
+  return found;
+}
+
+void offload::unrollLater(scf::ForOp loop) {
+  MLIRContext *context = loop.getContext();
+  auto unroll = LLVM::LoopUnrollAttr::get(
+      context, {}, {}, {}, BoolAttr::get(context, true), {}, {}, {});
+  loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                       context, {}, {}, {}, unroll, {}, {}, {},
+                                       {}, {}, {}, {}, {}, {}, {}, {}));
+}
