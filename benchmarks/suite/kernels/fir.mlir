@@ -1,4 +1,4 @@
-// A finite impulse response filter with 16 taps.
+// A finite impulse response filter.
 
 !filtered = !offload.region<?xf64, #offload.linear>
 
@@ -6,10 +6,10 @@ offload.kernel private @filter(
     %taps: memref<?xf64>, %signal: memref<?xf64>, %out: !filtered) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %c16 = arith.constant 16 : index
+  %length = memref.dim %taps, %c0 : memref<?xf64>
   %f0 = arith.constant 0.0 : f64
   offload.view %mine = %out[%i] : !filtered as memref<f64> {
-    %sum = scf.for %j = %c0 to %c16 step %c1 iter_args(%so_far = %f0) -> f64 {
+    %sum = scf.for %j = %c0 to %length step %c1 iter_args(%so_far = %f0) -> f64 {
       %0 = memref.load %taps[%j] : memref<?xf64>
       %1 = arith.addi %i, %j : index
       %2 = memref.load %signal[%1] : memref<?xf64>
@@ -23,8 +23,8 @@ offload.kernel private @filter(
 }
 
 func.func @fir(
-    %reps: index, %scalars: memref<?xf64>, %sizes: memref<?xindex>,
-    %taps: memref<?xf64>, %signal: memref<?xf64>, %out: memref<?xf64>) {
+    %reps: index, %taps: memref<?xf64>, %signal: memref<?xf64>,
+    %out: memref<?xf64>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   scf.for %rep = %c0 to %reps step %c1 {

@@ -37,17 +37,11 @@ offload.kernel private @pressure2(
 }
 
 func.func @pressure(
-    %reps: index, %scalars: memref<?xf64>, %sizes: memref<?xindex>,
-    %compression: !field, %bvc: !field, %p: !field, %e_old: !field,
-    %vol: !field) {
+    %reps: index, %compression: !field, %bvc: !field, %p: !field,
+    %e_old: !field, %vol: !field, %cls: f64, %p_cut: f64, %p_min: f64,
+    %vol_max: f64) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
-  %c3 = arith.constant 3 : index
-  %cls = memref.load %scalars[%c0] : memref<?xf64>
-  %p_cut = memref.load %scalars[%c1] : memref<?xf64>
-  %p_min = memref.load %scalars[%c2] : memref<?xf64>
-  %vol_max = memref.load %scalars[%c3] : memref<?xf64>
   scf.for %rep = %c0 to %reps step %c1 {
     offload.launch @pressure1(%cls, %compression, %bvc)
         : f64, !field, !field

@@ -196,18 +196,12 @@ offload.kernel private @energy6(
 }
 
 func.func @energy(
-    %reps: index, %scalars: memref<?xf64>, %sizes: memref<?xindex>, %e: !in,
-    %e_old: !in, %dv: !in, %p: !in, %p_old: !in, %q: !in, %q_old: !in,
-    %work: !in, %comp: !in, %p_half: !in, %bvc: !in, %pbvc: !in, %ql: !in,
-    %qq: !in, %vol: !in) {
+    %reps: index, %e: !in, %e_old: !in, %dv: !in, %p: !in, %p_old: !in,
+    %q: !in, %q_old: !in, %work: !in, %comp: !in, %p_half: !in, %bvc: !in,
+    %pbvc: !in, %ql: !in, %qq: !in, %vol: !in, %rho: f64, %e_cut: f64,
+    %e_min: f64, %q_cut: f64) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
-  %c3 = arith.constant 3 : index
-  %rho = memref.load %scalars[%c0] : memref<?xf64>
-  %e_cut = memref.load %scalars[%c1] : memref<?xf64>
-  %e_min = memref.load %scalars[%c2] : memref<?xf64>
-  %q_cut = memref.load %scalars[%c3] : memref<?xf64>
   scf.for %rep = %c0 to %reps step %c1 {
     offload.launch @energy1(%e_old, %dv, %p_old, %q_old, %work, %e)
         : !in, !in, !in, !in, !in, !in

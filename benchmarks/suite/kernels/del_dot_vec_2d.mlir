@@ -65,12 +65,10 @@ offload.kernel private @divergence(
 }
 
 func.func @del_dot_vec_2d(
-    %reps: index, %scalars: memref<?xf64>, %sizes: memref<?xindex>,
-    %list: memref<?xindex>, %x: !nodes, %y: !nodes, %u: !nodes, %v: !nodes,
-    %div: !nodes) {
+    %reps: index, %list: memref<?xindex>, %x: !nodes, %y: !nodes, %u: !nodes,
+    %v: !nodes, %div: !nodes, %side: index) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %side = memref.load %sizes[%c0] : memref<?xindex>
   scf.for %rep = %c0 to %reps step %c1 {
     offload.launch @divergence(%side, %list, %x, %y, %u, %v, %div)
         : index, memref<?xindex>, !nodes, !nodes, !nodes, !nodes, !nodes

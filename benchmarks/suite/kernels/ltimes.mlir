@@ -21,8 +21,8 @@ offload.kernel private @project(
 }
 
 func.func @ltimes(
-    %reps: index, %scalars: memref<?xf64>, %sizes: memref<?xindex>,
-    %phi: memref<?x?x?xf64>, %ell: memref<?x?xf64>, %psi: memref<?x?x?xf64>) {
+    %reps: index, %phi: memref<?x?x?xf64>, %ell: memref<?x?xf64>,
+    %psi: memref<?x?x?xf64>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   scf.for %rep = %c0 to %reps step %c1 {

@@ -78,14 +78,10 @@ offload.kernel private @volume(
 }
 
 func.func @vol3d(
-    %reps: index, %scalars: memref<?xf64>, %sizes: memref<?xindex>, %x: !axis,
-    %y: !axis, %z: !axis, %vol: !axis) {
+    %reps: index, %x: !axis, %y: !axis, %z: !axis, %vol: !axis, %side: index,
+    %first: index, %count: index) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
-  %side = memref.load %sizes[%c0] : memref<?xindex>
-  %first = memref.load %sizes[%c1] : memref<?xindex>
-  %count = memref.load %sizes[%c2] : memref<?xindex>
   %zones = memref.subview %vol[%first] [%count] [1] : !axis to !range
   scf.for %rep = %c0 to %reps step %c1 {
     offload.launch @volume(%side, %first, %x, %y, %z, %zones)

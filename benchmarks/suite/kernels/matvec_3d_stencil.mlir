@@ -50,12 +50,10 @@ offload.kernel private @stencil(
 }
 
 func.func @matvec_3d_stencil(
-    %reps: index, %scalars: memref<?xf64>, %sizes: memref<?xindex>,
-    %list: memref<?xindex>, %b: memref<?xf64>, %x: memref<?xf64>,
-    %lower: memref<?x?xf64>) {
+    %reps: index, %list: memref<?xindex>, %b: memref<?xf64>,
+    %x: memref<?xf64>, %lower: memref<?x?xf64>, %side: index) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %side = memref.load %sizes[%c0] : memref<?xindex>
   scf.for %rep = %c0 to %reps step %c1 {
     offload.launch @stencil(%side, %list, %lower, %x, %b)
         : index, memref<?xindex>, memref<?x?xf64>, memref<?xf64>, memref<?xf64>

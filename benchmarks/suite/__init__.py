@@ -1,0 +1,1 @@
+"""RAJAPerf's kernels, written plainly, beside twins in CUDA and OpenMP."""
