@@ -18,7 +18,7 @@ from pathlib import Path
 
 from . import baselines, report
 from .figures import FIGURES
-from .measure import Case, Result, compile_ahead, identify_gpu, measure, prepare_gpu
+from .measure import Case, Result, compile_ahead, identify_gpu, measure, mlir_of, prepare_gpu
 from .programs import options_of
 from .worker import Failure, Worker
 
@@ -35,6 +35,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
     add("--figures", type=words, default=list(FIGURES), help=f"some of {','.join(FIGURES)}")
     add("--only", type=words, default=["*"], help="patterns of names, such as 'ATAX,LTIMES*'")
     add("--variants", type=words, default=[], help="more columns: unchecked, O0 to O2, no-NAME")
+    add("--mlir", action="store_true", help="only write each benchmark's module")
     add("--size", type=int, help="the number of elements, in place of each figure's own")
     add("--twins", type=Path, default=Path("build/twins"), help="keeps the compiled twins")
     add("--timeout", type=float, default=60, help="the seconds after which a benchmark is stopped")
@@ -138,6 +139,10 @@ def run_on(
 def main(argv: list[str]) -> int:
     arguments = parse(argv)
     arguments.out.mkdir(parents=True, exist_ok=True)
+    if arguments.mlir:
+        for name in {case.name for figure in arguments.cases.values() for case in figure}:
+            (arguments.out / f"{name.replace('/', '-')}.mlir").write_text(mlir_of(name))
+        return 0
     results = report.Results(f"{CORES} cores")
     for device in ("cuda", "cpu"):
         cases = {

@@ -32,7 +32,9 @@ def compiler(kind: str) -> list[str]:
     # A check needs no speed, and so saves the time of compiling for it.
     tuning = ["-O0"] if kind == "check" else ["-O3", "-march=native", "-ffp-contract=fast"]
     tool = os.environ.get("CXX") or find_tool("clang++-22", "clang++", "g++")
-    return [tool, *tuning, "-fopenmp", "-fPIC", "-fvisibility=hidden"]
+    # Clang warns about what libstdc++ 12 does inside stable_sort.
+    quiet = "-Wno-deprecated-declarations"
+    return [tool, *tuning, quiet, "-fopenmp", "-fPIC", "-fvisibility=hidden"]
 
 
 def build(kind: str, folder: Path) -> Path:

@@ -12,7 +12,7 @@ import numpy as np
 
 from mlir_offload import ArgumentError, CompileError, KernelFault
 
-from . import columns
+from . import columns, programs
 from .columns import OURS, Run, Trial
 from .kernels import BENCHMARKS
 from .memory import gpu, is_array
@@ -142,6 +142,15 @@ def compile_ahead(name: str, variant: str) -> None:
     """Leaves the benchmark's code in the cache."""
     with columns.start(small_trial(name).fork("numpy"), f"numpy:{variant}", {}):
         pass
+
+
+def mlir_of(name: str) -> str:
+    """The module that is compiled for the benchmark. Sizes are no part of it."""
+    trial = small_trial(name).fork("numpy")
+    step = trial.benchmark.step
+    if isinstance(step, Path):
+        return step.read_text()
+    return programs.repeat(step, {}).mlir(1, *trial.for_step(trial.values))
 
 
 def check(name: str, openmp: Path, column: str = "numpy") -> str | None:

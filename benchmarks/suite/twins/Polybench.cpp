@@ -223,8 +223,9 @@ static DEVICE void mvtRow(Index i, Out x, In a, In y, Index n) {
   x[i] += addUp(0, n, [&](Index j) { return a[i * n + j] * y[j]; });
 }
 
+/// As in PolyBench. RAJAPerf has `y[i]`, which makes no product of it.
 static DEVICE void mvtColumn(Index i, Out x, In a, In y, Index n) {
-  x[i] += addUp(0, n, [&](Index j) { return a[j * n + i] * y[i]; });
+  x[i] += addUp(0, n, [&](Index j) { return a[j * n + i] * y[j]; });
 }
 
 TWIN(MVT, Array x1, Out x2, In a, In y1, In y2) {
