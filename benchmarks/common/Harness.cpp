@@ -28,10 +28,8 @@ Options bench::parseOptions(int argc, char **argv) {
   Options options;
   for (int i = 1; i < argc; ++i) {
     std::string flag = argv[i];
-    if (flag == "--check" || flag == "--compare" || flag == "--end-to-end") {
+    if (flag == "--compare" || flag == "--end-to-end") {
       options.mode = flag;
-    } else if (flag == "--resident") {
-      options.resident = true;
     } else if (flag.rfind("--run=", 0) == 0) {
       options.columns = split(flag.substr(6));
     } else if (flag.rfind("--only=", 0) == 0) {
@@ -39,23 +37,20 @@ Options bench::parseOptions(int argc, char **argv) {
     } else {
       std::fprintf(
           stderr,
-          "usage: %s [--check [--resident] | --compare | --end-to-end] "
+          "usage: %s [--compare | --end-to-end] "
           "[--run=A,B] [--only=NAME,...]\n"
           "  (no mode)     median time of a repetition, with the data "
           "resident\n"
           "  --end-to-end  median time of all repetitions, with the transfers\n"
-          "  --check       print RAJAPerf's checksums, and fail if one is off\n"
           "  --compare     compare every element with OpenMP's, on random "
           "inputs\n"
-          "  --run         cuda, cuda-vector, openmp, offload, or another "
-          "variant of ours;\n"
+          "  --run         cuda, cuda-vector, openmp, offload or emulated;\n"
           "                ratios are to the first\n",
           argv[0]);
       std::exit(flag != "--help");
     }
   }
-  if (options.columns.empty() &&
-      (options.mode == "--check" || options.mode == "--compare"))
+  if (options.columns.empty() && options.mode == "--compare")
     options.columns = {"offload"};
   const char *device = std::getenv("OFFLOAD_DEVICE");
   bool onGpu = device ? std::string(device).rfind("cuda", 0) == 0
@@ -65,13 +60,11 @@ Options bench::parseOptions(int argc, char **argv) {
   return options;
 }
 
-std::unique_ptr<Runner> bench::openRunner(const std::string &suite,
-                                          const std::string &column) {
+static std::unique_ptr<Runner> openRunner(const std::string &column) {
   bool isCuda = column == "cuda" || column == "cuda-vector";
   std::unique_ptr<Runner> runner = isCuda ? createCuda(column.substr(4))
-                                   : column == "openmp"
-                                       ? createOpenMP()
-                                       : loadOffload(suite, column);
+                                   : column == "openmp" ? createOpenMP()
+                                                        : loadOffload(column);
   if (!runner && isCuda)
     std::fprintf(stderr,
                  "the CUDA baseline needs nvcc at build time, and a GPU\n");
@@ -84,21 +77,17 @@ static double get(Array &array, int64_t i) {
   return array.elementBytes == 4 ? array.as<float>()[i] : array.as<double>()[i];
 }
 
-/// Both signs, and sizes around the scalars', so that every branch is taken.
 static void randomize(Problem &problem) {
   std::mt19937_64 engine(problem.name.size());
   std::uniform_real_distribution<double> values(-0.9, 0.9);
   for (Array &array : problem.arrays) {
-    for (int64_t i = 0; !array.isList && i < array.size(); ++i) {
+    for (int64_t i = 0; i < array.size(); ++i) {
       if (array.elementBytes == 4)
         array.as<float>()[i] = float(values(engine));
       else
         array.as<double>()[i] = values(engine);
     }
   }
-  // The third is a floor; below zero, it does not hide what the cuts flush.
-  if (problem.scalars.size() > 2)
-    problem.scalars[2] = -0.3;
 }
 
 static bool compare(Problem problem, Runner &runner,
@@ -118,7 +107,7 @@ static bool compare(Problem problem, Runner &runner,
     // of many terms depends on their order.
     double tolerance =
         (array.elementBytes == 4 ? 1e-4 : 1e-9) * (array.size() == 1 ? 100 : 1);
-    for (int64_t i = 0; !array.isList && i < array.size(); ++i, ++count) {
+    for (int64_t i = 0; i < array.size(); ++i, ++count) {
       double want = get(expected.arrays[k], i), scale = std::abs(want);
       double allowed = tolerance * (1 + scale) *
                        (array.size() == 1 ? 1 : std::clamp(scale, 1.0, 1e6));
@@ -164,12 +153,11 @@ static double measure(Problem &problem, Runner &runner, bool endToEnd,
   return time / double(problem.reps);
 }
 
-int bench::runSuite(const std::string &name, const Suite &suite,
-                    const Options &options) {
+int bench::runSuite(const Suite &suite, const Options &options) {
   std::vector<std::unique_ptr<Runner>> runners;
   runners.reserve(options.columns.size());
   for (const std::string &column : options.columns)
-    runners.push_back(openRunner(name, column));
+    runners.push_back(openRunner(column));
   bool endToEnd = options.mode == "--end-to-end",
        compares = options.mode == "--compare";
   if (!compares) {

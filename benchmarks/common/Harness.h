@@ -9,26 +9,19 @@
 namespace bench {
 
 struct Options {
-  /// `--check`, `--compare`, `--end-to-end`, or empty for resident timings.
+  /// `--compare`, `--end-to-end`, or empty for resident timings.
   std::string mode;
   /// Our variants and baselines to run: the columns of a table.
   std::vector<std::string> columns;
   /// If not empty, only the problems whose names start with one of these.
   std::vector<std::string> only;
-  /// For `--check`: place the transfers by hand.
-  bool resident = false;
 };
 
 /// Exits with a usage message if the arguments make no sense.
 Options parseOptions(int argc, char **argv);
 
-/// "cuda", "cuda-vector", "openmp", or one of our variants. Exits on failure.
-std::unique_ptr<Runner> openRunner(const std::string &suite,
-                                   const std::string &column);
-
-/// Does what the options ask, other than `--check`. Returns the exit status.
-int runSuite(const std::string &name, const Suite &suite,
-             const Options &options);
+/// Does what the options ask. Returns the exit status.
+int runSuite(const Suite &suite, const Options &options);
 
 } // namespace bench
 

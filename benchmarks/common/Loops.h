@@ -11,11 +11,9 @@
 
 #ifdef __CUDACC__
 #define BODY [=] __device__
-#define HELPER __device__ inline
 #define BASELINES getCudaBaselines
 #else
 #define BODY [=]
-#define HELPER inline
 #define BASELINES getOpenMPBaselines
 #endif
 

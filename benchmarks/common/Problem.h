@@ -19,8 +19,6 @@ struct Array {
   Role role;
   std::vector<int64_t> shape;
   int elementBytes;
-  /// Whether the elements are indices rather than floats.
-  bool isList = false;
   std::vector<char> bytes = {};
 
   int64_t size() const { return int64_t(bytes.size()) / elementBytes; }
@@ -39,14 +37,11 @@ struct Problem {
   std::vector<int64_t> sizes = {};
   /// The least that one repetition moves through the device's memory.
   double traffic = 0;
-  /// For RAJAPerf: the arrays in the checksum, and its published value.
-  std::vector<int> summed = {};
-  double published = 0;
 
   template <typename T>
   void add(Role role, const std::vector<int64_t> &shape,
            const std::function<T(int64_t)> &fill) {
-    Array array{role, shape, sizeof(T), std::is_integral_v<T>};
+    Array array{role, shape, sizeof(T)};
     int64_t count = 1;
     for (int64_t size : shape)
       count *= size;

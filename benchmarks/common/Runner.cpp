@@ -109,11 +109,10 @@ private:
 
 } // namespace
 
-std::unique_ptr<Runner> bench::loadOffload(const std::string &suite,
-                                           const std::string &variant) {
+std::unique_ptr<Runner> bench::loadOffload(const std::string &variant) {
   std::filesystem::path path =
       std::filesystem::canonical("/proc/self/exe").parent_path() /
-      "../lib/benchmarks" / (suite + "-" + variant + ".so");
+      "../lib/benchmarks" / ("general-" + variant + ".so");
   if (void *library = dlopen(path.c_str(), RTLD_NOW))
     return std::make_unique<OffloadRunner>(library);
   std::fprintf(stderr, "cannot load the variant '%s': %s\n", variant.c_str(),

@@ -23,15 +23,14 @@ public:
 
 /// The suite's kernels in the dialect, as the build compiled `variant` of them.
 /// Null, with a message, if that library cannot be loaded.
-std::unique_ptr<Runner> loadOffload(const std::string &suite,
-                                    const std::string &variant);
+std::unique_ptr<Runner> loadOffload(const std::string &variant);
 std::unique_ptr<Runner> createOpenMP();
 /// Null if the build had no nvcc, or the machine has no GPU. A problem's name
 /// with `suffix` names its baseline.
 std::unique_ptr<Runner> createCuda(const std::string &suffix = "");
 std::string describeGpu();
 
-/// Each suite defines these.
+/// general/Baselines.cpp defines these.
 Baselines getOpenMPBaselines();
 Baselines getCudaBaselines();
 

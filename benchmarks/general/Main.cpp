@@ -49,11 +49,6 @@ static Problem makeGrids(const char *name, int count, int rank, int64_t side,
 
 int main(int argc, char **argv) {
   Options options = parseOptions(argc, argv);
-  if (options.mode == "--check") {
-    std::fprintf(stderr,
-                 "these kernels have no published checksums; use --compare\n");
-    return 1;
-  }
   small = options.mode == "--compare";
   int64_t side = small ? 203 : 4096, wide = small ? 204 : 8192;
   Suite suite;
@@ -99,5 +94,5 @@ int main(int argc, char **argv) {
             return make<float>("tiny", role == Role::Out,
                                {{role, {kib * 256}}});
           });
-  return runSuite("general", suite, options);
+  return runSuite(suite, options);
 }

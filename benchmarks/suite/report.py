@@ -54,8 +54,8 @@ def columns_of(figure: Figure) -> list[str]:
     return list(dict.fromkeys(c for result in figure.values() for c in result.microseconds))
 
 
-def number(value: float, digits: int = 2) -> str:
-    return "–" if math.isnan(value) else f"{value:.{digits}f}"
+def number(value: float) -> str:
+    return "–" if math.isnan(value) else f"{value:.{3 if value < 0.01 else 2}f}"
 
 
 def table(head: list[str], rows: Iterable[list[str]]) -> str:
@@ -111,10 +111,12 @@ def spellings(figure: Figure) -> str:
 
 
 def markdown(results: Results) -> str:
-    parts = [f"On {results.machine}. A time is that of one repetition.\n", summary(results)]
+    about = f"On {results.machine}. A time is that of one repetition."
+    parts = ["# RAJAPerf's figures\n", f"{about} [Method](performance.md#method).\n"]
+    parts.append(summary(results))
     for name, figure in results.figures.items():
         draw: Callable[[Figure], str] = spellings if name == "spellings" else times
-        parts += [f"### {TITLES[name]}\n", draw(figure)]
+        parts += [f"## {TITLES[name]}\n", draw(figure)]
         failures = [(key, text) for key, result in figure.items() for text in result.failures]
         if failures:
             parts.append("".join(f"- {key}: {' '.join(text.split())}\n" for key, text in failures))
@@ -122,7 +124,7 @@ def markdown(results: Results) -> str:
 
 
 def chart(results: Results) -> str:
-    """A row for each kernel, in two columns: a bar for the large size, and a dot for the default."""
+    """For each kernel, a bar for the large size and a dot for the default."""
     large, default = (ratios(results.figures.get(k, {}), "cuda") for k in ("large", "default"))
     names = sorted(large, key=large.__getitem__)
     rows, unit, most = math.ceil(len(names) / 2), 150, 1.3
@@ -141,7 +143,7 @@ def chart(results: Results) -> str:
             f'<text x="{x - 6}" y="{y + 10}" text-anchor="end">{name}</text>',
             f'<rect x="{x}" y="{y}" width="{unit}" height="12" fill="#e4e4e4"/>',
             f'<rect x="{x}" y="{y + 2}" width="{width:.0f}" height="8" fill="#2b6cb0"/>',
-            f'<text x="{x + most * unit + 6:.0f}" y="{y + 10}">{large[name]:.2f}</text>',
+            f'<text x="{x + most * unit + 6:.0f}" y="{y + 10}">{number(large[name])}</text>',
         ]
         if name in default:
             centre = x + min(default[name], most) * unit

@@ -3,7 +3,6 @@
 The seven kernels in MLIR have RAJAPerf's own inputs, so that they give its published checksums.
 """
 
-import ctypes
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -86,13 +85,6 @@ def fir(n: int) -> list[Argument]:
         return xp.asarray([-1.0 if j % 5 else 3.0 for j in range(count)])
 
     return [read(16, fill=taps), read(n + 15), written(n)]
-
-
-def published_signal(xp: ModuleType, count: int, seed: int) -> Any:
-    """The input of FIR's checksum, which is too slow to make at larger sizes."""
-    libc = ctypes.CDLL("libc.so.6")
-    libc.srand(4793)
-    return xp.asarray([libc.rand() / 2147483647 for _ in range(count)])
 
 
 def ltimes(n: int, moments: int = 25) -> list[Argument]:
