@@ -6,6 +6,7 @@
 
 #include "ABI/ABI.h"
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,6 +18,24 @@ namespace offloadrt {
 struct Copy {
   char *host, *device;
   int64_t width, rows, pitch;
+};
+
+using Clock = std::chrono::steady_clock;
+
+struct Interval {
+  Clock::time_point start;
+  Clock::duration length;
+};
+
+/// Times the work that a stream is given until `stop`. It outlives the stream.
+class Timer {
+public:
+  virtual ~Timer() = default;
+
+  virtual void stop() = 0;
+  virtual bool hasFinished() = 0;
+  /// Waits for the work.
+  virtual Interval read() = 0;
 };
 
 /// Work that a device does in order. Its caller holds its queue's lock.
@@ -43,6 +62,11 @@ public:
   virtual void forgetKernels() {}
   /// Readies it for work that other code adds, and returns its handle.
   virtual void *share() { return nullptr; }
+
+  /// Does the part of a launch that only a kernel's first one needs.
+  virtual void load(const abi::Call &call, uint64_t *words) = 0;
+  /// Not for a capture.
+  virtual std::unique_ptr<Timer> startTimer() = 0;
 
   /// Notes its present end. A mark outlives a stream that the caller destroys.
   virtual void mark() {}
@@ -96,6 +120,8 @@ public:
   /// The threads among which kernels on the host share their work.
   virtual abi::Team *getTeam() const { return nullptr; }
   virtual int64_t getMemorySize() const = 0;
+  /// That of its memory, in bytes a second; 0 if it is unknown.
+  virtual double getPeakBandwidth() const { return 0; }
 
   /// Returns memory aligned to 256 bytes, or null if there is too little.
   virtual char *allocate(int64_t bytes) = 0;

@@ -90,7 +90,7 @@ void Device::launch(Queue &on, const abi::Call &call, uint64_t *words,
                         ")")
                      .c_str());
   statistics.launches.fetch_add(1, std::memory_order_relaxed);
-  on.launch(call, words, number, mayHold, sanitizer);
+  on.launch(call, words, number, mayHold, sanitizer, profile.get());
 }
 
 void Device::waitForAll() {
@@ -165,25 +165,32 @@ void Device::refuseUnderCapture(const std::string &what) const {
          " while the stream is being captured");
 }
 
-template <typename Visit>
-static int64_t forEachCopy(const ByteSet &bytes, int64_t shift, Visit visit) {
+int64_t Device::copy(const ByteSet &bytes, int64_t shift, bool toDevice,
+                     bool unused, const abi::Call &call) {
   int64_t total = 0;
-  for (const Footprint &part : bytes) {
-    part.forEachPlane(
-        [&](int64_t at, int64_t width, int64_t rows, int64_t pitch) {
-          visit(Copy{reinterpret_cast<char *>(at),
-                     reinterpret_cast<char *>(at + shift), width, rows, pitch});
-        });
+  for (const Footprint &part : bytes)
     total += part.bytes();
-  }
-  return total;
-}
-
-void Device::traceCopy(const char *direction, int64_t bytes,
-                       const abi::Call &call) {
+  auto copyPlane = [&](int64_t at, int64_t width, int64_t rows, int64_t pitch) {
+    Copy plane{reinterpret_cast<char *>(at),
+               reinterpret_cast<char *>(at + shift), width, rows, pitch};
+    // A copy that overtook the stream's work would escape its timer.
+    if (toDevice)
+      queue->stream->copyToDevice(plane, unused && !profile);
+    else
+      queue->stream->copyFromDevice(plane);
+  };
+  auto copyAll = [&] {
+    for (const Footprint &part : bytes)
+      part.forEachPlane(copyPlane);
+  };
+  if (profile)
+    profile->copy(*queue->stream, call, toDevice, total, copyAll);
+  else
+    copyAll();
   if (trace)
     std::fprintf(stderr, "offload: %s: copy %" PRId64 " bytes %s %s\n",
-                 call.location, bytes, direction, name.c_str());
+                 call.location, total, toDevice ? "to" : "from", name.c_str());
+  return total;
 }
 
 void Device::copyIn(const ByteSet &bytes, MemoryPool::Block &block,
@@ -193,11 +200,8 @@ void Device::copyIn(const ByteSet &bytes, MemoryPool::Block &block,
   refuseUnderCapture("copy an array to the device");
   bool unused = block.isUnused();
   markUsed(block);
-  int64_t total = forEachCopy(bytes, shift, [&](const Copy &copy) {
-    queue->stream->copyToDevice(copy, unused);
-  });
-  statistics.toDeviceBytes += total;
-  traceCopy("to", total, call);
+  statistics.toDeviceBytes +=
+      copy(bytes, shift, /*toDevice=*/true, unused, call);
 }
 
 void Device::copyOut(const ByteSet &bytes, MemoryPool::Block &block,
@@ -206,10 +210,7 @@ void Device::copyOut(const ByteSet &bytes, MemoryPool::Block &block,
     return;
   refuseUnderCapture("copy an array to the host");
   markUsed(block);
-  int64_t total = forEachCopy(bytes, shift, [&](const Copy &copy) {
-    queue->stream->copyFromDevice(copy);
-  });
+  statistics.fromDeviceBytes +=
+      copy(bytes, shift, /*toDevice=*/false, /*unused=*/false, call);
   queue->noteIdle();
-  statistics.fromDeviceBytes += total;
-  traceCopy("from", total, call);
 }

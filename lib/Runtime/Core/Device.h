@@ -6,6 +6,7 @@
 
 #include "Runtime/Core/ByteSet.h"
 #include "Runtime/Core/MemoryPool.h"
+#include "Runtime/Core/Profile.h"
 
 namespace offloadrt {
 
@@ -49,6 +50,8 @@ public:
   struct {
     std::atomic<uint64_t> launches = 0, toDeviceBytes = 0, fromDeviceBytes = 0;
   } statistics;
+  /// Null unless a profile is asked for. It is set before the first use.
+  std::unique_ptr<Profile> profile;
 
 private:
   struct Borrowed {
@@ -59,7 +62,9 @@ private:
 
   std::vector<std::shared_ptr<Queue>> getQueues();
   void retireQueues();
-  void traceCopy(const char *direction, int64_t bytes, const abi::Call &call);
+  /// Gives the number of bytes.
+  int64_t copy(const ByteSet &bytes, int64_t shift, bool toDevice, bool unused,
+               const abi::Call &call);
 
   bool trace;
   StatePool states;

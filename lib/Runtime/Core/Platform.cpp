@@ -124,6 +124,8 @@ void Platform::select(const abi::Module *module) {
   if (count == 0 || index >= count)
     fail(OffloadErrorDevice, "OFFLOAD_DEVICE asks for '", request, "', but ",
          count ? concat("the last such device is ", count - 1) : why);
+  if (isOn("OFFLOAD_PROFILE"))
+    profileReport.emplace(getVariable("OFFLOAD_PROFILE"));
   selected = index.value_or(getLocalRank() % count);
   numDevices = count;
 }
@@ -157,10 +159,13 @@ OpenDevice &Platform::open(const abi::Module *module, int64_t index) {
 
   std::lock_guard lock(mutex);
   if (!devices[index]) {
-    devices[index] = new OpenDevice(
+    auto opened = std::make_unique<OpenDevice>(
         kind->traits.isNumbered ? concat(kind->traits.name, ":", index)
                                 : kind->traits.name,
         kind->open(int(index)), isOn("OFFLOAD_TRACE"));
+    if (Device &device = opened->device; profileReport)
+      device.profile = std::make_unique<Profile>(device.name, *device.backend);
+    devices[index] = opened.release();
     // Handlers run last to first, so this one runs before the driver's own.
     // A forked child has none of the threads that may hold the locks.
     static pid_t opener = getpid();
@@ -195,6 +200,17 @@ void Platform::finish() {
                         " launches=", launches, " to_device_bytes=", toDevice,
                         " from_device_bytes=", fromDevice)
                      .c_str());
+  if (profileReport)
+    guard("offload", [&] { finishProfile(); });
+}
+
+void Platform::finishProfile() {
+  std::vector<Measurements> measured;
+  forEachOpen([&](OpenDevice &open) {
+    Backend::Use use(*open.device.backend);
+    measured.push_back(open.device.profile->finish());
+  });
+  profileReport->write(measured);
 }
 
 void Platform::add(const abi::Module &module) {

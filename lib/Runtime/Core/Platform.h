@@ -5,6 +5,7 @@
 #define OFFLOAD_LIB_RUNTIME_CORE_PLATFORM_H
 
 #include "Runtime/Core/DeviceKind.h"
+#include "Runtime/Core/ProfileReport.h"
 #include "Runtime/Core/Residency.h"
 #include "Runtime/Core/Scope.h"
 
@@ -112,6 +113,7 @@ private:
   const DeviceKind &findBestKind(const abi::Module *module);
   int find(std::string_view name) const;
   void finish();
+  void finishProfile();
 
   static inline thread_local uint64_t usedByThread = 0;
 
@@ -123,6 +125,7 @@ private:
   std::atomic<int> numDevices = 0;
   std::atomic<OpenDevice *> devices[maxDevices] = {};
   std::atomic<bool> finished = false;
+  std::optional<ProfileReport> profileReport;
 };
 
 } // namespace offloadrt

@@ -3,6 +3,7 @@
 
 #include "Runtime/Core/Queue.h"
 
+#include "Runtime/Core/Profile.h"
 #include "Runtime/Core/Scope.h"
 
 #include <algorithm>
@@ -64,7 +65,7 @@ char *Queue::getState(Ledger &ledger, int64_t scratchBytes) {
 }
 
 void Queue::launch(const abi::Call &call, uint64_t *words, uint64_t number,
-                   bool mayHold, abi::Hook *sanitizer) {
+                   bool mayHold, abi::Hook *sanitizer, Profile *profile) {
   abi::Geometry &geometry = getGeometry(call, words);
   Ledger *ledger = geometry.state ? &unchecked : nullptr;
   // CPU code also checks its divisions.
@@ -89,7 +90,11 @@ void Queue::launch(const abi::Call &call, uint64_t *words, uint64_t number,
   bool prints = call.flags & abi::Call::Prints;
   if (prints)
     std::fflush(stdout);
-  stream->launch(call, words, mayHold && !captures && !stream->isThreadBound());
+  if (profile)
+    profile->launch(*stream, captures, call, words);
+  else
+    stream->launch(call, words,
+                   mayHold && !captures && !stream->isThreadBound());
   if (inFlight.empty() || inFlight.back() != &call) {
     auto earlier = std::find(inFlight.begin(), inFlight.end(), &call);
     if (earlier != inFlight.end() || inFlight.size() == maxInFlight)

@@ -16,6 +16,8 @@
 
 namespace offloadrt {
 
+class Profile;
+
 /// Device memory for an `abi::State` and the scratch memory after it. It is
 /// used again rather than freed, since freeing waits for the whole device.
 class StatePool {
@@ -52,7 +54,7 @@ public:
 
   /// A fault of this launch will spare what was written before `number`.
   void launch(const abi::Call &call, uint64_t *words, uint64_t number,
-              bool mayHold, abi::Hook *sanitizer);
+              bool mayHold, abi::Hook *sanitizer, Profile *profile);
 
   /// Waits, and throws the fault of a kernel that `thread` launched.
   void wait(std::thread::id thread = std::this_thread::get_id());

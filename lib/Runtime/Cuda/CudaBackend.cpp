@@ -44,13 +44,19 @@ namespace {
 class CudaBackend final : public Backend {
 public:
   explicit CudaBackend(int device)
-      : shared(retainContext(device), getCapability(device),
-               getAttribute(device, MaxSharedBytes),
-               getAttribute(device, MaxPitch)) {
+      : device(device), shared(retainContext(device), getCapability(device),
+                               getAttribute(device, MaxSharedBytes),
+                               getAttribute(device, MaxPitch)) {
     check(driver().deviceMemory(&memorySize, device), "query the device");
   }
 
   int64_t getMemorySize() const override { return int64_t(memorySize); }
+
+  /// The memory moves data on both edges of its clock.
+  double getPeakBandwidth() const override {
+    return 2e3 * getAttribute(device, MemoryKilohertz) *
+           getAttribute(device, MemoryBusBits) / 8;
+  }
 
   char *allocate(int64_t bytes) override {
     char *memory = nullptr;
@@ -152,6 +158,7 @@ private:
     check(driver().waitStream(side.get()), "reach the state of a launch");
   }
 
+  int device;
   Shared shared;
   size_t memorySize = 0;
   /// It follows no other stream.

@@ -67,11 +67,20 @@ OwnedStream cuda::createStream(bool orderedWithDefault) {
   return OwnedStream(stream);
 }
 
-OwnedEvent cuda::createEvent() {
+OwnedEvent cuda::createEvent(bool isTimed) {
   constexpr unsigned noTiming = 2;
   Handle event = nullptr;
-  check(driver().createEvent(&event, noTiming), "create an event");
+  check(driver().createEvent(&event, isTimed ? 0 : noTiming),
+        "create an event");
   return OwnedEvent(event);
+}
+
+bool cuda::hasHappened(const OwnedEvent &event) {
+  constexpr Result notReady = 600;
+  Result result = driver().queryEvent(event.get());
+  if (result != notReady)
+    check(result, "query the device");
+  return !result;
 }
 
 PinnedMemory cuda::allocatePinned(size_t bytes) {

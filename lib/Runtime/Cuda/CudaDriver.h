@@ -19,6 +19,8 @@ constexpr Result outOfMemory = 2;
 
 enum Attribute : uint8_t {
   MaxPitch = 11,
+  MemoryKilohertz = 36,
+  MemoryBusBits = 37,
   ComputeMajor = 75,
   ComputeMinor = 76,
   MaxSharedBytes = 97,
@@ -80,6 +82,7 @@ struct LaunchConfig {
   F(recordEvent, cuEventRecord, Handle, Handle)                                \
   F(queryEvent, cuEventQuery, Handle)                                          \
   F(waitEvent, cuEventSynchronize, Handle)                                     \
+  F(elapsedTime, cuEventElapsedTime, float *, Handle, Handle)                  \
   F(allocate, cuMemAlloc_v2, char **, size_t)                                  \
   F(deallocate, cuMemFree_v2, char *)                                          \
   F(allocatePinned, cuMemHostAlloc, char **, size_t, unsigned)                 \
@@ -141,7 +144,8 @@ using PinnedMemory =
     std::unique_ptr<char, Destroyer<void *, &Driver::deallocatePinned>>;
 
 OwnedStream createStream(bool orderedWithDefault);
-OwnedEvent createEvent();
+OwnedEvent createEvent(bool isTimed = false);
+bool hasHappened(const OwnedEvent &event);
 PinnedMemory allocatePinned(size_t bytes);
 
 /// A capture mode in which no call of this thread's harms a capture.

@@ -88,8 +88,7 @@ public:
   }
 
   void launch(const abi::Call &call, uint64_t *words, bool mayHold) override {
-    Modules::Function function = shared.modules.find(
-        call, getGeometry(call, words).sharedBytes, !owned, capture);
+    Modules::Function function = find(call, words);
     bool early = function.waitsByItself &&
                  call.flags & abi::Call::StartsEarly &&
                  (!capture || driver().startsEarlyInGraphs);
@@ -114,6 +113,15 @@ public:
     return stream;
   }
 
+  void load(const abi::Call &call, uint64_t *words) override {
+    find(call, words);
+  }
+
+  std::unique_ptr<Timer> startTimer() override {
+    flush();
+    return shared.clock.startTimer(stream);
+  }
+
   void mark() override {
     flush();
     if (!end)
@@ -121,13 +129,7 @@ public:
     check(driver().recordEvent(end.get(), stream), "order two streams");
   }
 
-  bool hasReachedMark() override {
-    constexpr Result notReady = 600;
-    Result result = end ? driver().queryEvent(end.get()) : 0;
-    if (result != notReady)
-      check(result, "query the device");
-    return !result;
-  }
+  bool hasReachedMark() override { return !end || hasHappened(end); }
 
   void waitForMark() override {
     if (end)
@@ -149,6 +151,11 @@ public:
   bool isGone() const override { return capture && *capture; }
 
 private:
+  Modules::Function find(const abi::Call &call, uint64_t *words) {
+    return shared.modules.find(call, getGeometry(call, words).sharedBytes,
+                               !owned, capture);
+  }
+
   void runAfter(const OwnedEvent &event) {
     check(driver().streamAfterEvent(stream, event.get(), 0),
           "order two streams");

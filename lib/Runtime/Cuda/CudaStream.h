@@ -6,13 +6,14 @@
 
 #include "Runtime/Core/Backend.h"
 #include "Runtime/Cuda/CudaBatcher.h"
+#include "Runtime/Cuda/CudaClock.h"
 #include "Runtime/Cuda/CudaModules.h"
 #include "Runtime/Cuda/CudaStaging.h"
 
 namespace offloadrt::cuda {
 
-/// What the streams of one GPU share. Only `modules` is used without the
-/// device's lock.
+/// What the streams of one GPU share. Only `modules` and `clock` are used
+/// without the device's lock.
 struct Shared {
   Shared(Handle context, int capability, int maxSharedBytes, int maxPitch)
       : context(context), maxPitch(maxPitch),
@@ -21,6 +22,7 @@ struct Shared {
   Handle context;
   int maxPitch;
   Modules modules;
+  DeviceClock clock;
   PinnedMemory bounce;
   Staging *staging = nullptr;
 };

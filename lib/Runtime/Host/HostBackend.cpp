@@ -172,6 +172,16 @@ private:
   std::unordered_map<const abi::Module *, Loaded> modules;
 };
 
+class HostTimer final : public Timer {
+public:
+  void stop() override { interval.length = Clock::now() - interval.start; }
+  bool hasFinished() override { return true; }
+  Interval read() override { return interval; }
+
+private:
+  Interval interval{Clock::now(), {}};
+};
+
 /// Everything has finished when it returns.
 class HostStream final : public Stream {
 public:
@@ -212,6 +222,13 @@ public:
           OffloadErrorFault,
           concat("kernel '", call.text, "' faulted: ", describeSignal(signal)),
           call.location};
+  }
+
+  void load(const abi::Call &call, uint64_t * /*words*/) override {
+    backend.findKernel(call);
+  }
+  std::unique_ptr<Timer> startTimer() override {
+    return std::make_unique<HostTimer>();
   }
 
 private:

@@ -57,6 +57,10 @@ int cuDeviceGetAttribute(int *value, int attribute, int device) {
     switch (attribute) {
     case 11:
       return void(*value = maxPitch);
+    case 36: // The memory's clock, in kHz.
+      return void(*value = 250);
+    case 37: // Its bus, in bits.
+      return void(*value = 32 << device);
     case 75:
       return void(*value = capability / 10);
     case 76:

@@ -96,6 +96,7 @@ int cuEventDestroy_v2(void *event);
 int cuEventRecord(void *event, void *stream);
 int cuEventQuery(void *event);
 int cuEventSynchronize(void *event);
+int cuEventElapsedTime(float *milliseconds, void *start, void *end);
 
 int cuMemAlloc_v2(void **memory, size_t bytes);
 int cuMemFree_v2(void *memory);

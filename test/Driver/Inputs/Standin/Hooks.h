@@ -6,6 +6,7 @@
 // driver refuses, it refuses with the same code. What a driver leaves undefined
 // (a dead handle, a range outside an allocation, two unordered writes) ends the
 // process with a message and status 70. The host cannot touch device memory.
+// By its events a kernel takes 1 ms, and any other work 0.25 ms.
 //
 // It reads these variables:
 //   STANDIN_TWIN        A library with a CPU function for each kernel. To make
@@ -48,7 +49,9 @@ void standinSpare(const char *functions);
 const char *standinGetFailed(void);
 
 long standinCountCalls(const char *function);
-/// Launches with the attribute that lets them start early, put into graphs.
+/// Launches with the attribute that lets them start early.
+long standinCountEarlyStarts(void);
+/// Those of them that were put into graphs.
 long standinCountEarlyStartsInGraphs(void);
 
 typedef struct StandinLive {

@@ -23,7 +23,7 @@ struct standin::Function {
   unsigned sharedBytes = 48 << 10;
 };
 
-static long earlyStartsInGraphs;
+static long earlyStarts, earlyStartsInGraphs;
 
 static std::string readCubin(const char *image, const Context &context) {
   Elf64_Ehdr header;
@@ -233,6 +233,7 @@ int cuLaunchKernelEx(const CuLaunch *launch, void *handle, void **parameters,
         die("%s cannot start early before sm_90", function->name);
       if (stream->isCaptured() && getVersion() < 12030)
         invalidate(*stream->capture, CuCaptureUnsupported);
+      ++earlyStarts;
       earlyStartsInGraphs += stream->isCaptured();
     }
     std::vector<Window> windows = findWindows(*function, words);
@@ -245,6 +246,11 @@ int cuLaunchKernelEx(const CuLaunch *launch, void *handle, void **parameters,
       work.memory.push_back(window.allocation);
     submit(*stream, std::move(work));
   });
+}
+
+long standinCountEarlyStarts() {
+  Lock lock;
+  return earlyStarts;
 }
 
 long standinCountEarlyStartsInGraphs() {

@@ -84,6 +84,8 @@ struct Context {
   Ref<Stream> legacy = {};
   /// Those that are alive, or still have work.
   std::vector<Ref<Stream>> streams = {};
+  /// Only work advances it.
+  double milliseconds = 0;
 };
 constexpr size_t deviceBytes = size_t(1) << 30;
 constexpr int maxPitch = 1 << 20, maxSharedBytes = 99 << 10;
@@ -147,6 +149,8 @@ struct Task {
   mutable const Work *running = nullptr;
   bool isDone = false;
   unsigned polls = 0;
+  /// When it ended, by its context's clock.
+  double milliseconds = 0;
 };
 
 /// One reference to a user object.
@@ -191,6 +195,7 @@ struct Stream : Position {
 
 struct Event : Position {
   Context *context;
+  bool isTimed;
 };
 
 struct UserObject {

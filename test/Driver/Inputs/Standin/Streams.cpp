@@ -131,7 +131,8 @@ int cuEventCreate(void **event, unsigned flags) {
   return enter(__func__, [&] {
     require(flags < 8, CuInvalidValue);
     Context &context = getCurrentContext();
-    *event = getDriver().events.add(Ref<Event>(new Event{{}, &context}));
+    *event = getDriver().events.add(
+        Ref<Event>(new Event{{}, &context, !(flags & 2)}));
   });
 }
 
@@ -158,6 +159,20 @@ int cuEventQuery(void *event) {
 
 int cuEventSynchronize(void *event) {
   return enter(__func__, [&] { finish(getRecorded(event)); });
+}
+
+int cuEventElapsedTime(float *milliseconds, void *start, void *end) {
+  return enter(__func__, [&] {
+    auto getTime = [](void *handle) {
+      Ref<Event> event = getDriver().events.get(handle);
+      Ref<Task> task = getRecorded(handle);
+      require(event->isTimed && task && event->context == &getCurrentContext(),
+              CuInvalidHandle);
+      require(task->isDone, CuNotReady);
+      return task->milliseconds;
+    };
+    *milliseconds = float(getTime(end) - getTime(start));
+  });
 }
 
 int standinBlock(void *stream) {

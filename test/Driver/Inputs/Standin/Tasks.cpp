@@ -53,8 +53,11 @@ void standin::checkLive(const Work &work) {
 
 static void run(Task &task) {
   checkLive(task.work);
-  if (task.work.run)
+  if (task.work.run) {
     task.work.run(task);
+    task.context->milliseconds += task.work.module ? 1 : 0.25;
+  }
+  task.milliseconds = task.context->milliseconds;
   task.isDone = true;
   task.work = {};
   task.predecessors.clear();
