@@ -35,20 +35,26 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
     __name__: str
 
     def __init__(
-        self, function: Callable[P, R], kernel: KernelOptions | None, fma: bool, options: Options
+        self,
+        function: Callable[P, R],
+        kernel: KernelOptions | None,
+        fma: bool,
+        remarks: bool,
+        options: Options,
     ) -> None:
         if not isinstance(function, FunctionType):
             raise TypeError(f"expected a Python function, not {function!r}")
         to_text(options)  # A bad option fails here, rather than at the first call.
         self._define = functools.partial(module.define, function, kernel, fma)
         self._options = options
+        self._remarks = bool(remarks)
         self._prepare()
         self._program = Program(function, kernel.block if kernel else None, options)
         self._names = [each.name for each in self._program.parameters]
         self._is_method = self._names[:1] == ["self"]
         super().__init__(function.__name__, self._names)
         functools.update_wrapper(self, function)
-        self._specializations = Specializations()
+        self._specializations = Specializations(self._remarks)
         self._wanted: tuple[str, ...] = function.__code__.co_names
         self._flattened: dict[module.Structure, _structures.Flattened] = {}
 
@@ -116,7 +122,8 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
             # A lambda that is made anew for each call must not keep code loaded for ever.
             if len(self._flattened) >= _MAX_STRUCTURES:
                 self._flattened.clear()
-            get = functools.partial(Specializations(structure).get, self._definition, self._options)
+            versions = Specializations(self._remarks, structure)
+            get = functools.partial(versions.get, self._definition, self._options)
             function = self._flattened[structure] = _structures.Flattened(
                 self.__name__, self._names, structure.outlines, get, still_hold
             )
@@ -189,6 +196,7 @@ def kernel(
     unsafe: bool = False,
     fma: bool = False,
     interpret: bool | None = None,
+    remarks: bool = False,
     **options: Unpack[Options],
 ) -> Callable[[Callable[P, None]], Compiled[P, None]]: ...
 def kernel(
@@ -199,6 +207,7 @@ def kernel(
     unsafe: bool = False,
     fma: bool = False,
     interpret: bool | None = None,
+    remarks: bool = False,
     **options: Unpack[Options],
 ) -> Any:
     """Makes a function run on the device, in many threads. Call it like any function.
@@ -211,14 +220,15 @@ def kernel(
     `block` is the shape of a block of threads, x first. Only kernels whose threads cooperate need
     it. `unsafe` waives the proofs about barriers and shared arrays. `fma` lets a multiply and an
     add round once, which departs from NumPy. `interpret` runs it as Python, for debugging, and
-    follows OFFLOAD_INTERPRET by default. `options` are those of `compile`.
+    follows OFFLOAD_INTERPRET by default. `remarks` prints what the optimisations did to standard
+    error, once for each version. `options` are those of `compile`.
     """
     shape = block if isinstance(block, tuple) else (block,)
     if len(shape) > 3 or not all(type(size) is int and 0 < size <= 1024 for size in shape):
         raise ValueError(f"block must be one to three ints from 1 to 1024, not {block!r}")
 
     def decorate(function: Callable[P, None]) -> Compiled[P, None]:
-        return _kind(interpret)(function, KernelOptions(shape, unsafe), fma, options)
+        return _kind(interpret)(function, KernelOptions(shape, unsafe), fma, remarks, options)
 
     return decorate if function is None else decorate(function)
 
@@ -227,23 +237,24 @@ def kernel(
 def host(function: Callable[P, R], /) -> Compiled[P, R]: ...
 @overload
 def host(
-    *, interpret: bool | None = None, **options: Unpack[Options]
+    *, interpret: bool | None = None, remarks: bool = False, **options: Unpack[Options]
 ) -> Callable[[Callable[P, R]], Compiled[P, R]]: ...
 def host(
     function: Callable[P, R] | None = None,
     /,
     *,
     interpret: bool | None = None,
+    remarks: bool = False,
     **options: Unpack[Options],
 ) -> Any:
     """Compiles a function together with the kernels that it calls.
 
     Its arrays then stay on the device from one kernel to the next, and neighbouring kernels can
-    fuse. `interpret` is as for `kernel`, and `options` are those of `compile`. Both replace the
-    kernels' own.
+    fuse. `interpret` and `remarks` are as for `kernel`, and `options` are those of `compile`. All
+    replace the kernels' own.
     """
 
     def decorate(function: Callable[P, R]) -> Compiled[P, R]:
-        return _kind(interpret)(function, None, False, options)
+        return _kind(interpret)(function, None, False, remarks, options)
 
     return decorate if function is None else decorate(function)

@@ -1,5 +1,6 @@
 """The versions of a decorated function that have been compiled, one for each set of types."""
 
+import sys
 import warnings
 from dataclasses import replace
 
@@ -33,11 +34,17 @@ def _in_python(diagnostic: Diagnostic) -> Diagnostic:
     return replace(diagnostic, message=message)
 
 
-def _make(translation: module.Translation, definition: Definition, options: Options) -> Version:
+def _make(
+    translation: module.Translation, definition: Definition, options: Options, remarks: bool
+) -> Version:
     try:
-        loaded = compile(translation.text, name=f"<{definition.name}>", **options)
+        loaded = compile(translation.text, name=f"<{definition.name}>", remarks=remarks, **options)
     except CompileError as error:
         raise CompileError(map(_in_python, error.diagnostics)) from None
+    if remarks:
+        # The kernels of one sort or scan share a line, and often a remark.
+        lines = dict.fromkeys(f"{_in_python(each)}\n" for each in loaded.remarks)
+        sys.stderr.write("".join(lines))
     for place, message in translation.surprises:
         with one_at_a_time(warnings):  # Another translation may have turned them off.
             warnings.warn_explicit(message, KernelWarning, place.file, place.line)
@@ -47,7 +54,8 @@ def _make(translation: module.Translation, definition: Definition, options: Opti
 class Specializations:
     """Of a function, for one `structure` of its arguments."""
 
-    def __init__(self, structure: module.Structure | None = None) -> None:
+    def __init__(self, remarks: bool, structure: module.Structure | None = None) -> None:
+        self._remarks = remarks
         self._structure = structure
         self._versions: dict[tuple[ArgumentType, ...], dict[Widths, Version]] = {}
 
@@ -65,5 +73,5 @@ class Specializations:
                     del versions[widths]
             translation = module.translate(definition, types, self._structure)
             widths = frozenset((at, types[at].width) for at in translation.widths)
-            versions[widths] = _make(translation, definition, options)
+            versions[widths] = _make(translation, definition, options, self._remarks)
             return versions[widths]
