@@ -79,7 +79,9 @@ TeamChoice offload::chooseTeams(KernelOp source, const Hardware &hardware) {
   if (countTeamOps(kernel, plan, step) > maxScheduledOps ||
       bytes > maxWorkgroupBytes - hardware.stagedBytes / 4)
     return {{}, 0, "it is too large"};
-  int64_t resident = countOps(kernel) < fewOps ? 1024 : 512;
+  int64_t resident = countOps(kernel) >= fewOps     ? 512
+                     : plan.hasChains() && ops < 16 ? 1536
+                                                    : 1024;
   return {step, std::max<int64_t>(resident / threads, 1), "",
           plan.hasChains() ? describeTeams(kernel, plan, step) : nullptr,
           plan.hasSerialLoops()};

@@ -7,7 +7,7 @@
 #include "Analysis/Linear.h"
 #include "Analysis/Loops.h"
 
-#include "Schedule/Step.h"
+#include "Safety/AllowList.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;

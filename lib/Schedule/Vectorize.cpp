@@ -3,6 +3,7 @@
 
 #include "Safety/Simplify.h"
 #include "Schedule/FastPath.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_VECTORIZEPASS
@@ -38,8 +39,15 @@ static LogicalResult vectorize(KernelOp kernel, VectorizeAttr step) {
     fastPath = emit.ifElse(
         emit.boolean(true), [] {},
         [&] {
+          // LLVM would merge the two copies, and forget the alignment.
+          auto keepApart = [&] {
+            LLVM::CallIntrinsicOp::create(
+                emit, emit.getStringAttr("llvm.sideeffect"), ValueRange());
+          };
+          keepApart();
           for (Operation *op : ops)
             emit.clone(*op, mapping);
+          keepApart();
         });
     for (Operation *op : ops)
       op->moveBefore(fastPath.thenYield());
