@@ -71,6 +71,8 @@ class Case:
 
 
 ELEMENTS = 32 << 20
+# The longest segment. The second shows how much of the time a few segments take.
+LONGEST = {"power-law": 100_000, "capped": 5000}
 
 
 def total(m: Maker) -> Problem:
@@ -145,8 +147,8 @@ def weighted_histogram(bins: int, m: Maker) -> Problem:
 def draw_offsets(m: Maker, lengths: str) -> Any:
     """Where segments start, with about ELEMENTS elements in all."""
     size = m.size(ELEMENTS)
-    if lengths == "power-law":
-        longest = m.size(100_000)
+    if lengths in LONGEST:
+        longest = m.size(LONGEST[lengths])
         drawn = (2.5 * (1 - m.fractions(size // 16)) ** (-1 / 1.15) - 2).clip(0, longest)
         drawn[len(drawn) // 16 :: len(drawn) // (2 if m.small else 8)] = longest
     else:
@@ -170,9 +172,9 @@ def segment_sums(lengths: str, m: Maker) -> Problem:
     return Problem([offsets, x], [out], [add_segments(m, offsets, x)])
 
 
-def csr_product(entries: int | None, m: Maker) -> Problem:
+def csr_product(entries: int | str, m: Maker) -> Problem:
     """A stencil of 7 or 27 points on a periodic cube, or else a graph with random edges."""
-    if entries:
+    if isinstance(entries, int):
         side = round((m.size(ELEMENTS) / entries) ** (1 / 3))
         rows, near = side**3, (-1, 0, 1)
         points = [(z, y, x) for z in near for y in near for x in near]
@@ -181,7 +183,7 @@ def csr_product(entries: int | None, m: Maker) -> Problem:
         offsets = m.cast(m.count(rows + 1) * entries, "int32")
         columns = ((m.count(rows)[:, None] + shifts) % rows).reshape(-1)
     else:
-        offsets = draw_offsets(m, "power-law")
+        offsets = draw_offsets(m, entries)
         rows = len(offsets) - 1
         columns = m.cast(m.ints(int(offsets[-1]), 0, rows), "int64")
     values, x = m.floats(len(columns)), m.floats(rows)
@@ -244,9 +246,10 @@ def make_cases() -> Iterator[Case]:
             group, goal = ("extra", None) if math.prod(shape) % 2 else ("rows", 1.3)
             name = f"{group}/{kernel}/{shape[0]}x{shape[1]}"
             yield Case(name, kernel, ("PyTorch", kernel), goal, partial(function, shape))
-    for entries in (7, 27, None):
-        name, make = f"csr/{entries or 'power-law'}", partial(csr_product, entries)
-        yield Case(name, "csr_product", ("cuSPARSE", "csrProduct"), 1.2, make)
+    sparse = ("cuSPARSE", "csrProduct")
+    for entries in (7, 27, "power-law"):
+        yield Case(f"csr/{entries}", "csr_product", sparse, 1.2, partial(csr_product, entries))
+    yield Case("extra/csr/capped", "csr_product", sparse, None, partial(csr_product, "capped"))
     yield Case("cpu/scan", "scan", ("NumPy", "scan"), 1.0, scan_ints)
     yield Case("cpu/sort", "sort", ("NumPy", "sort"), 1.0, sort_keys)
     make = partial(histogram, 256, "uniform")

@@ -71,12 +71,14 @@ func.func @main(%y: memref<?x64xi32>, %v: i32) {
 !out = !offload.region<?xf32, #offload.linear>
 #plain = #offload.schedule<{any = [#offload.team<layout = rows>]}>
 
-// expected-error @below {{does not fit kernel 'in_order': it has no loop that lanes can share}}
-offload.kernel @in_order(%x: memref<?x99xf32>, %y: !out) attributes {offload.schedule = #plain} {
+// expected-error @below {{does not fit kernel 'chase': it has no loop that lanes can share}}
+offload.kernel @chase(%x: memref<?x99xf32>, %y: !out) attributes {offload.schedule = #plain} {
   offload.view %mine = %y[%i] : !out as memref<f32> {
     affine.for %k = 0 to 99 {
-      %term = memref.load %x[%i, %k] : memref<?x99xf32>
       %old = memref.load %mine[] : memref<f32>
+      %whole = arith.fptosi %old : f32 to i32
+      %row = arith.index_cast %whole : i32 to index
+      %term = memref.load %x[%row, %k] : memref<?x99xf32>
       %new = arith.addf %old, %term : f32
       memref.store %new, %mine[] : memref<f32>
     }
@@ -85,6 +87,6 @@ offload.kernel @in_order(%x: memref<?x99xf32>, %y: !out) attributes {offload.sch
 }
 
 func.func @main(%x: memref<?x99xf32>, %y: memref<?xf32>) {
-  offload.launch @in_order(%x, %y) : memref<?x99xf32>, memref<?xf32>
+  offload.launch @chase(%x, %y) : memref<?x99xf32>, memref<?xf32>
   return
 }

@@ -17,6 +17,8 @@ func.func @columns(%a: !matrix, %y: !vector) {
   return
 }
 
+// Lanes load this one's terms, and one of them adds.
+// CHECK-DAG: kernel 'in_order_loop' shares its loops among lanes, in launches of {{.*}} [teams]
 func.func @in_order(%a: !matrix, %y: !vector, %n: index) {
   affine.for %i = 0 to %n {
     affine.for %k = 0 to %n {
