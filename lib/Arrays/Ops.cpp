@@ -1,6 +1,7 @@
 //===- Ops.cpp - The recipe for each array op -----------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Analysis/Kernels.h"
 #include "Arrays/Keys.h"
 #include "Arrays/Recipe.h"
 #include "Dialect/Bits.h"
@@ -112,14 +113,34 @@ static bool hasColumns(MemRefType type, int64_t axis) {
   return axis + 1 < type.getRank() && strides[axis] != 1;
 }
 
+/// The kernel that writes `out` reads `source`: each input, or the region if
+/// that is the input itself. It takes the other inputs as `apart`.
+static void addScanBuffers(Recipe &recipe, Emitter &emit, ScanOp op) {
+  SmallVector<bool> inPlace;
+  for (auto [input, output] : llvm::zip(op.getInputs(), op.getOutputs()))
+    inPlace.push_back(stripCasts(input) == stripCasts(output));
+  bool keepsOld = op.getSegments() || llvm::is_contained(inPlace, true);
+  size_t first = recipe.arguments.size();
+  recipe.addBuffers(emit, "in", op.getInputs());
+  recipe.addBuffers(emit, "out", op.getOutputs(),
+                    keepsOld ? Use::Write : Use::Overwrite);
+  SmallVector<Recipe::Argument> apart, source;
+  for (auto [index, isOutput] : llvm::enumerate(inPlace)) {
+    source.push_back(
+        recipe.arguments[first + index + (isOutput ? inPlace.size() : 0)]);
+    if (!isOutput)
+      apart.push_back(source.back());
+  }
+  recipe.addLists("apart", apart);
+  recipe.addLists("source", source);
+}
+
 Recipe offload::makeRecipe(ScanOp op, func::FuncOp combiner) {
   Emitter emit(op);
   Recipe recipe;
   addRows(recipe, emit, op,
           op.getOperands().take_front(2 * op.getInputs().size()));
-  recipe.addBuffers(emit, "in", op.getInputs());
-  recipe.addBuffers(emit, "out", op.getOutputs(),
-                    op.getSegments() ? Use::Write : Use::Overwrite);
+  addScanBuffers(recipe, emit, op);
   Type joined = addJoined(recipe, emit, "T", op.getOutputs());
   recipe.set("bytes", getElementBytes(joined));
   auto words = VectorType::get(llvm::divideCeil(*getPackedBits(joined), 32),
@@ -148,6 +169,7 @@ Recipe offload::makeRecipe(ScanOp op, func::FuncOp combiner) {
               type, op.getIsUnsigned()));
         return joinParts(emit, parts);
       };
+  recipe.functions["load_source"] = recipe.functions.lookup("load_input");
   recipe.functions["identity"] = [=](Emitter &emit, ValueRange) mutable {
     Values parts;
     for (auto [each, type] : llvm::zip(op.getCombiners(), types))

@@ -35,22 +35,33 @@ static MemRefType generalize(MemRefType type) {
 
 void Recipe::addBuffers(Emitter &emit, StringRef name, ValueRange buffers,
                         Use use) {
-  std::string values, types, inputs, regions, regionTypes;
+  size_t first = arguments.size();
   for (auto [index, buffer] : llvm::enumerate(buffers)) {
     if (!buffer)
       continue;
     std::string own =
         name.str() + (buffers.size() > 1 ? std::to_string(index) : "");
     MemRefType type = generalize(cast<MemRefType>(buffer.getType()));
-    Type region = RegionType::get(
-        type, cast<StrategyAttrInterface>(emit.getAttr<UnsafeAttr>()));
     arguments.push_back(
         {own, emit.createOrFold<memref::CastOp>(type, buffer), use});
+  }
+  addLists(name, ArrayRef(arguments).drop_front(first));
+}
+
+void Recipe::addLists(StringRef name, ArrayRef<Argument> buffers) {
+  std::string values, types, inputs, regions, regionTypes, usedTypes;
+  for (const auto &[own, buffer, use] : buffers) {
+    Type type = buffer.getType();
+    Type region = RegionType::get(
+        cast<MemRefType>(type),
+        cast<StrategyAttrInterface>(UnsafeAttr::get(type.getContext())));
     append(values, "%" + own);
-    append(types, llvm::formatv("{0}", Type(type)).str());
+    append(types, llvm::formatv("{0}", type).str());
     append(inputs, declare(own, type));
     append(regions, declare(own, region));
     append(regionTypes, llvm::formatv("{0}", region).str());
+    append(usedTypes,
+           llvm::formatv("{0}", use == Use::Read ? type : region).str());
   }
   std::string prefix = name.str();
   set("has_" + prefix, !values.empty());
@@ -59,6 +70,7 @@ void Recipe::addBuffers(Emitter &emit, StringRef name, ValueRange buffers,
   variables[prefix + "_inputs"] = inputs;
   variables[prefix + "_regions"] = regions;
   variables[prefix + "_region_types"] = regionTypes;
+  variables[prefix + "_used_types"] = usedTypes;
 }
 
 /// A function's parameters start with buffers, and end with a place.

@@ -36,11 +36,13 @@ struct Recipe {
   void addSize(StringRef name, Value size) {
     arguments.push_back({name.str(), size, Use::Read});
   }
-  /// Gives @main those of the buffers that are not null. It sets `$has_name`,
-  /// and these lists: `$name` and `$name_types`; the parameters `$name_inputs`
-  /// and `$name_regions`; and `$name_region_types`.
+  /// Gives @main those of the buffers that are not null. It adds their lists.
   void addBuffers(Emitter &emit, StringRef name, ValueRange buffers,
                   Use use = Use::Read);
+  /// Sets `$has_name`, and these lists: `$name` and `$name_types`; the
+  /// parameters `$name_inputs` and `$name_regions`; `$name_region_types`; and
+  /// `$name_used_types`, which has regions for the buffers that are written.
+  void addLists(StringRef name, ArrayRef<Argument> buffers);
 
   /// The name of the template. It sees `$gpu`, unless it `suitsAll` devices.
   StringRef file;

@@ -123,6 +123,15 @@ def test_segments_and_combiners(interpret):
         f(x, y, np.array([0, 5]), kept[:2])
 
 
+def test_scan_in_place():
+    f = host(opt_level=1)(from_source("def f(x: Out):\n    scan(x, out=x)\n"))
+    x = rng.integers(0, 9, 100_000)
+    wanted = np.cumsum(x)
+    assert "memref.alloc" not in f.mlir(x)
+    f(x)
+    assert (x == wanted).all()
+
+
 @pytest.mark.parametrize(
     "line, message",
     [

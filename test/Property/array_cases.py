@@ -183,7 +183,12 @@ def make_combiner(rng: random.Random) -> Combiner:
 def make_scan(rng: random.Random) -> Case:
     rows, combiner, exclusive = Rows(rng), make_combiner(rng), rng.random() < 0.4
     ins = name_all("x", combiner.inputs, rows.rank)
-    outs = name_all("y", combiner.outputs, rows.out_rank)
+    outs = dict(
+        mine if mine[1] == other[1] and rng.random() < 0.4 else other
+        for mine, other in zip(
+            ins.items(), name_all("y", combiner.outputs, rows.out_rank).items(), strict=True
+        )
+    )
 
     def draw_terms(element: str, count: int) -> list:
         if element[0] == "f":

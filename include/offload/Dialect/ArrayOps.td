@@ -35,7 +35,8 @@ def Offload_ScanOp : Offload_ArrayOp<"scan", [AttrSizedOperandSegments,
       integer, signed unless `unsigned`, to any number, and a float to any float.
     - The buffers have equally many elements, or with `axis` one shape.
     - The outputs' elements have at most 1024 bits together.
-    - No output overlaps another buffer.
+    - No output overlaps another buffer, but it may be its own input: the same
+      value.
 
     ```mlir
     offload.scan [#offload.reduce<addf>] ins(%x : memref<?xf32>)

@@ -3,7 +3,8 @@
 //
 // A scan takes `in`, `out` and `segments`, as %rows rows of %length elements.
 // !T holds an element of each output, and has `bytes` bytes. A head is an
-// element that starts a row or a segment.
+// element that starts a row or a segment. An output may be its input, so a
+// thread or a block must read an element before it writes it, and no other may.
 
 $let marks = 1
 $include Segments

@@ -15,6 +15,7 @@ $let ahead = $gpu ? 8 : 1
 func.func private @store_sum(!T, !sums, index)
 func.func private @store_cut(i1, !cuts, index)
 func.func private @load_input($in_types, index, index) -> !T
+func.func private @load_source($source_used_types, index, index) -> !T
 func.func private @store_output(!T, $out_region_types, index, index)
 
 func.func private @is_head(%heads: memref<?xi32>, %at: index) -> i1 {
@@ -81,9 +82,9 @@ offload.kernel @scan_sums(%sums: memref<?x!T>, %cuts: memref<?xi1>,
   offload.return
 }
 
-offload.kernel @scan_chunks($in_inputs, $segments_inputs, %heads: memref<?xi32>,
-    %carries: memref<?x!T>, %rows: index, %length: index, %size: index,
-    $out_regions) {
+offload.kernel @scan_chunks($apart_inputs, $segments_inputs,
+    %heads: memref<?xi32>, %carries: memref<?x!T>, %rows: index, %length: index,
+    %size: index, $out_regions) {
   %row = gpu.global_id x
   %chunk = gpu.global_id y
   %first, %end = func.call @find_chunk($segments, %length, %size)
@@ -99,8 +100,8 @@ offload.kernel @scan_chunks($in_inputs, $segments_inputs, %heads: memref<?xi32>,
       iter_args(%sum0 = %start) -> !T {
     $for $ahead
     %at$j = %{$j ? min(i + $j, end - 1) : i + 0}
-    %value$j = func.call @load_input($in, %row, %at$j)
-        : ($in_types, index, index) -> !T
+    %value$j = func.call @load_source($source, %row, %at$j)
+        : ($source_used_types, index, index) -> !T
     $end
     $for $ahead
     $let next = $j + 1
@@ -140,9 +141,9 @@ func.func @main($arguments) {
   offload.launch @scan_sums(%sums, %cuts, %rows, %count, %carries)
       threads(%{count > 0 ? rows : 0})
       : memref<?x!T>, memref<?xi1>, index, index, memref<?x!T>
-  offload.launch @scan_chunks($in, $segments, %heads, %carries, %rows, %length,
-      %size, $out) threads(%rows, %chunks)
-      : $in_types, $segments_types, memref<?xi32>, memref<?x!T>, index, index,
-      index, $out_types
+  offload.launch @scan_chunks($apart, $segments, %heads, %carries, %rows,
+      %length, %size, $out) threads(%rows, %chunks)
+      : $apart_types, $segments_types, memref<?xi32>, memref<?x!T>, index,
+      index, index, $out_types
   return
 }

@@ -13,7 +13,7 @@ $let occupancy = $bytes > 8 ? 1 : $has_heads ? 4 : 6
 !warp_sums = memref<8 x !T, #gpu.address_space<workgroup>>
 !warp_cuts = memref<8 x i1, #gpu.address_space<workgroup>>
 
-func.func private @load_input($in_types, index) -> !T
+func.func private @load_source($source_used_types, index) -> !T
 func.func private @store_output(!T, $out_region_types, index)
 
 // Gives the sum of the runs of a subgroup's threads up to this one, and a bit
@@ -99,7 +99,7 @@ func.func private @find_heads(%heads: memref<?xi32>, %at: index, %n: index,
 
 // Gives the ticket for the block's next tile, which it draws early so as not to
 // wait for it.
-func.func private @scan_tile($in_inputs, $segments_inputs,
+func.func private @scan_tile($apart_inputs, $segments_inputs,
     %heads: memref<?xi32>, %n: index, %length: index, %board: !board,
     $out_regions, %tile: index, %staged: !tile, %own_sums: !warp_sums,
     %own_cuts: !warp_cuts, %earlier_sums: !earlier_sums,
@@ -117,15 +117,16 @@ func.func private @scan_tile($in_inputs, $segments_inputs,
   // Neighbouring threads load neighbouring elements, and then each takes a run.
   scf.if %is_whole {
     scf.for %k = %{0} to %{$items} step %{1} {
-      %value = func.call @load_input($in, %{base + t + k * 256})
-          : ($in_types, index) -> !T
+      %value = func.call @load_source($source, %{base + t + k * 256})
+          : ($source_used_types, index) -> !T
       memref.store %value, %staged[%{striped + k * 264}] : !tile
     } $unrolled
   } else {
     scf.for %k = %{0} to %{$items} step %{1} {
       %at = %{base + t + k * 256}
       %value = scf.if %{at >= from && at < to} -> !T {
-        %loaded = func.call @load_input($in, %at) : ($in_types, index) -> !T
+        %loaded = func.call @load_source($source, %at)
+            : ($source_used_types, index) -> !T
         scf.yield %loaded : !T
       } else {
         scf.yield %identity : !T
@@ -182,8 +183,9 @@ func.func private @scan_tile($in_inputs, $segments_inputs,
   return %drawn : index
 }
 
-offload.kernel @scan_tiles($in_inputs, $segments_inputs, %heads: memref<?xi32>,
-    %n: index, %length: index, %board: !board, $out_regions) block(256)
+offload.kernel @scan_tiles($apart_inputs, $segments_inputs,
+    %heads: memref<?xi32>, %n: index, %length: index, %board: !board,
+    $out_regions) block(256)
     workgroup(%staged: !tile, %own_sums: !warp_sums, %own_cuts: !warp_cuts,
     %earlier_sums: !earlier_sums, %earlier_cuts: !earlier_cuts,
     %ticket: !ticket) unsafe attributes {offload.schedule =
@@ -196,9 +198,9 @@ offload.kernel @scan_tiles($in_inputs, $segments_inputs, %heads: memref<?xi32>,
     scf.condition(%{tile < tiles}) %tile : index
   } do {
   ^next(%tile: index):
-    %drawn = func.call @scan_tile($in, $segments, %heads, %n, %length, %board,
-        $out, %tile, %staged, %own_sums, %own_cuts, %earlier_sums,
-        %earlier_cuts) : ($in_types, $segments_types, memref<?xi32>, index,
+    %drawn = func.call @scan_tile($apart, $segments, %heads, %n, %length,
+        %board, $out, %tile, %staged, %own_sums, %own_cuts, %earlier_sums,
+        %earlier_cuts) : ($apart_types, $segments_types, memref<?xi32>, index,
         index, !board, $out_region_types, index, !tile, !warp_sums, !warp_cuts,
         !earlier_sums, !earlier_cuts) -> index
     scf.yield %drawn : index
@@ -212,8 +214,8 @@ func.func @main($arguments) {
       : ($segments_types, index) -> memref<?xi32>
   %tiles = %{ceil(n, $tile)}
   %board = func.call @make_board(%tiles) : (index) -> memref<?xi64>
-  offload.launch @scan_tiles($in, $segments, %heads, %n, %length, %board, $out)
-      grid(%{min(tiles, 1024)}) : $in_types, $segments_types, memref<?xi32>,
-      index, index, memref<?xi64>, $out_types
+  offload.launch @scan_tiles($apart, $segments, %heads, %n, %length, %board,
+      $out) grid(%{min(tiles, 1024)}) : $apart_types, $segments_types,
+      memref<?xi32>, index, index, memref<?xi64>, $out_types
   return
 }

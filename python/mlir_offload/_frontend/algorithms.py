@@ -99,22 +99,29 @@ class Algorithms:
         write: Callable[[list[Array]], None],
         out: Value,
         several: bool = False,
+        in_place: bool = False,
     ) -> Value:
-        """Has `write` fill arrays of these types. They are the caller's own where those suit."""
+        """Has `write` fill arrays of these types. They are the caller's own where those suit.
+
+        With `in_place`, each may also be the input of the same number.
+        """
         b, t = self._b, self._t
 
-        def buffer(wanted: Value, to: ScalarType) -> Array:
+        def buffer(number: int, wanted: Value, to: ScalarType) -> Array:
             suits = isinstance(wanted, Array) and wanted.writable and wanted.type.element == to
             if not suits or wanted.type.rank != len(shape) or any(map(lazy.is_one, shape)):
                 return t.allocate(shape, to, None)
-            if any(wanted.whole == each.whole for each in inputs):
+            others = list(inputs)
+            if in_place and wanted.name == inputs[number].name:
+                del others[number]
+            if any(wanted.whole == each.whole for each in others):
                 return t.allocate(shape, to, None)
             names = f"'{wanted.label}'", "the result"
             arrays.require_same_shape(b, names, arrays.shape_of(b, wanted), shape)
             return wanted  # type: ignore[no-any-return]
 
         def run(destinations: Sequence[Value]) -> list[Array]:
-            write(buffers := list(map(buffer, destinations, types)))
+            write(buffers := list(map(buffer, range(len(types)), destinations, types)))
             return buffers
 
         if out is None and not several:
@@ -177,7 +184,8 @@ class Algorithms:
         def write(outputs: list[Array]) -> None:
             self._emit("scan", [(f"[{how}]", True), ("ins", inputs), ("outs", outputs), *rest])
 
-        return self._results(inputs + offsets, shape, types, write, out, isinstance(x, tuple))
+        several = isinstance(x, tuple)
+        return self._results(inputs + offsets, shape, types, write, out, several, in_place=True)
 
     def _accumulate(
         self, ufunc: np.ufunc, array: Value, axis: Value = 0, dtype: Value = None, out: Value = None

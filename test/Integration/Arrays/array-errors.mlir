@@ -79,10 +79,15 @@ func.func @narrow_results() {
   return
 }
 
-// CASE: scan_in_place
-func.func @scan_in_place() {
+// CASE: scan_over_shifted_input
+func.func @scan_over_shifted_input() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c7 = arith.constant 7 : index
   %x = func.call @iota8() : () -> !ints
+  %in = func.call @slice(%x, %c0, %c7, %c1) : (!ints, index, index, index) -> !part
+  %out = func.call @slice(%x, %c1, %c7, %c1) : (!ints, index, index, index) -> !part
   // ERROR: region 'out' shares elements with input 'in' [no-alias]
-  offload.scan [#offload.reduce<addi>] ins(%x : !ints) outs(%x : !ints)
+  offload.scan [#offload.reduce<addi>] ins(%in : !part) outs(%out : !part)
   return
 }
