@@ -189,6 +189,14 @@ offloadrt::abi::Entry offloadRtDeviceCount;
 offloadrt::abi::Entry offloadRtFindImage;
 /// Takes a list, a count and a limit; gives the least and greatest entry.
 offloadrt::abi::Entry offloadRtScanList;
+/// The same, but the third word gives whether it has checked nothing, since the
+/// caller's kernels would be faster.
+offloadrt::abi::Entry offloadRtTryScanList;
+/// Takes a list that those kernels found valid, a count, and its two extremes.
+offloadrt::abi::Entry offloadRtKeepScan;
+/// Takes a buffer whose contents are undefined. The caller reclaims it before
+/// the host writes or frees it.
+offloadrt::abi::Entry offloadRtFresh;
 /// Gives whether each written buffer overlaps no other.
 offloadrt::abi::Entry offloadRtDisjoint;
 /// Gives whether a device has any of the buffers, and whether one is lent.

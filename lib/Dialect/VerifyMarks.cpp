@@ -76,7 +76,8 @@ static bool canHave(Operation *op, Role role) {
   case Role::Unfused:
     return isa<LaunchOp>(op);
   case Role::Cached:
-    return isa<LaunchOp, LaunchExternalOp, ScanListOp>(op);
+    return isa<LaunchOp, LaunchExternalOp, ScanListOp, TryScanListOp,
+               KeepScanOp>(op);
   case Role::Expanded:
     return isa<LaunchExternalOp>(op);
   case Role::Sanitized:

@@ -144,6 +144,10 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
          pm.addPass(
              createLowerViewsPass({options.boundsChecks, options.sanitize}));
          pm.addPass(createHoistChecksPass({options.sanitize}));
+         if (!options.sanitize)
+           pm.addPass(createCheckListsPass(
+               {targets, options.emulateGPU,
+                /*remember=*/!queues || !isOn("placement", 1)}));
        }},
       {"3", "tuned",
        [=, &options](OpPassManager &pm) {

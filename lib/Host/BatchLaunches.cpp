@@ -25,12 +25,16 @@ struct BatchLaunches : offload::impl::BatchLaunchesPassBase<BatchLaunches> {
       // The loop that stands in for a launch only touches what is reclaimed.
       if (hasRole(op, Role::SparesLent))
         return WalkResult::skip();
+      // The check of a list is rare, and its transfers release what is held.
+      if (auto branch = dyn_cast<scf::IfOp>(op);
+          branch && branch.getCondition().getDefiningOp<TryScanListOp>())
+        return WalkResult::skip();
       func::FuncOp callee = analysis.getCallee(op);
       bool quiet =
           callee ? onlyLaunches(callee, analysis)
                  : op == root || HostAnalysis::isSequential(op) ||
-                       isa<LaunchOp, RequireOp, ScanListOp, ReclaimOp, BatchOp,
-                           HasFailedOp, LocateOp>(op) ||
+                       isa<LaunchOp, RequireOp, ScanListOp, TryScanListOp,
+                           ReclaimOp, BatchOp, HasFailedOp, LocateOp>(op) ||
                        (op->getNumRegions() == 0 && isMemoryEffectFree(op));
       return quiet ? WalkResult::advance() : WalkResult::interrupt();
     });

@@ -28,7 +28,8 @@ bool HostAnalysis::launches(Operation *root) {
   for (size_t i = 0; i < reached.size() && !found; ++i)
     reached[i]->walk([&](Operation *op) {
       func::FuncOp callee = getCallee(op);
-      found |= isa<LaunchOp, LaunchExternalOp>(op) || launching.lookup(callee);
+      found |= isa<LaunchOp, LaunchExternalOp, KeepScanOp>(op) ||
+               launching.lookup(callee);
       if (callee && !launching.contains(callee))
         reached.insert(callee);
     });
@@ -38,6 +39,12 @@ bool HostAnalysis::launches(Operation *root) {
 bool HostAnalysis::isSequential(Operation *op) {
   return isa<scf::ForOp, scf::IfOp, scf::WhileOp, scf::IndexSwitchOp,
              scf::ExecuteRegionOp, affine::AffineForOp, affine::AffineIfOp>(op);
+}
+
+bool HostAnalysis::runsInSequence(Operation *op) {
+  while (isSequential(op->getParentOp()))
+    op = op->getParentOp();
+  return isa<func::FuncOp>(op->getParentOp());
 }
 
 const HostEffects &HostAnalysis::summarize(func::FuncOp function) {

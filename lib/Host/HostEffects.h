@@ -26,6 +26,7 @@ public:
   func::FuncOp getCallee(Operation *op);
 
   /// Whether `op`, an op in it, or a function that they call, is a launch.
+  /// The end of a list's check by kernels counts as one.
   bool launches(Operation *op);
 
   /// Launches, and calls of functions that launch, have none.
@@ -33,6 +34,8 @@ public:
 
   /// Whether the op's regions run on the calling thread, while it does.
   static bool isSequential(Operation *op);
+  /// Whether all the ops between this one and its function are such.
+  static bool runsInSequence(Operation *op);
 
   SymbolTable symbols;
 

@@ -62,13 +62,30 @@ static bool isLocal(Operation *allocation) {
     forEachUseOfViews(allocation->getResult(0), [&](OpOperand &use) {
       Operation *user = use.getOwner();
       std::optional<Access> access = getAccess(user);
-      escapes |= !(access && access->memref == use.get()) &&
-                 !HostAnalysis::isSequential(user) &&
-                 !isa<LaunchOp, ScanListOp, DisjointOp, LocateOp, ReclaimOp,
-                      scf::YieldOp, memref::DimOp, memref::CastOp,
-                      memref::SubViewOp, memref::CopyOp>(user);
+      escapes |=
+          !(access && access->memref == use.get()) &&
+          !HostAnalysis::isSequential(user) &&
+          !isa<LaunchOp, ScanListOp, TryScanListOp, KeepScanOp, FreshOp,
+               DisjointOp, LocateOp, ReclaimOp, scf::YieldOp, memref::DimOp,
+               memref::CastOp, memref::SubViewOp, memref::CopyOp>(user);
     });
   return !escapes;
+}
+
+/// Whether it is worth telling the runtime that the buffer is new. The reclaims
+/// keep that safe whatever the answer.
+static bool goesToDeviceFirst(memref::AllocOp alloc, HostAnalysis &analysis) {
+  if (!alloc.getType().getLayout().isIdentity() ||
+      alloc.getType().getMemorySpace() || !isTransferable(alloc.getType()))
+    return false;
+  Operation *first = nullptr;
+  forEachUseOfViews(alloc, [&](OpOperand &use) {
+    Operation *user = alloc->getBlock()->findAncestorOpInBlock(*use.getOwner());
+    if (user && !isMemoryEffectFree(user) && !isa<LocateOp>(user) &&
+        (!first || user->isBeforeInBlock(first)))
+      first = user;
+  });
+  return first && (isa<ToOp>(first) || analysis.launches(first));
 }
 
 namespace {
@@ -168,11 +185,17 @@ void Placer::reclaimFor(Operation *op) {
 
 void Placer::visit(Region &region, bool &cached) {
   for (Operation &op : llvm::make_early_inc_range(region.getOps())) {
-    if (isa<LaunchOp, LaunchExternalOp, ScanListOp>(op)) {
+    if (isa<LaunchOp, LaunchExternalOp, ScanListOp, TryScanListOp, KeepScanOp>(
+            op)) {
       auto launch = dyn_cast<LaunchOp>(op);
       if (launch && launch.getResident())
         continue;
       addRole(&op, Role::Cached);
+      cached = true;
+    } else if (auto alloc = dyn_cast<memref::AllocOp>(op);
+               alloc && goesToDeviceFirst(alloc, analysis)) {
+      Emitter emit(op.getLoc(), op.getNextNode());
+      FreshOp::create(emit, alloc);
       cached = true;
     } else if (!analysis.launches(&op)) {
       if (cached)
@@ -221,7 +244,8 @@ struct PlaceTransfers : offload::impl::PlaceTransfersPassBase<PlaceTransfers> {
       caller.walk([&](func::CallOp call) {
         func::FuncOp callee = analysis.getCallee(call);
         if (!callee || !analysis.launches(callee) ||
-            hasRole(callee, Role::Placed) || !runsInSequence(call))
+            hasRole(callee, Role::Placed) ||
+            !HostAnalysis::runsInSequence(call))
           return;
         if (!copies.contains(callee)) {
           func::FuncOp copy = callee.clone();
@@ -245,12 +269,6 @@ struct PlaceTransfers : offload::impl::PlaceTransfersPassBase<PlaceTransfers> {
                    "buffers stay on the device between the launches of '" +
                        function.getName() + "'");
     }
-  }
-
-  static bool runsInSequence(Operation *op) {
-    while (HostAnalysis::isSequential(op->getParentOp()))
-      op = op->getParentOp();
-    return isa<func::FuncOp>(op->getParentOp());
   }
 };
 } // namespace

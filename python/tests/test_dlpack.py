@@ -176,3 +176,40 @@ def test_auto_launches_however_small_a_device_array_is():
         OFFLOAD_STATS="1",
     )
     assert output.endswith("launches=1 to_device_bytes=0 from_device_bytes=0\n")
+
+
+LISTS = """
+    import producers
+    from kernel_support import from_source
+    mlir_offload._native.set_device_kind("discrete")
+    f = mlir_offload.host(target=["sm_80", "cpu"])(from_source('''
+    @kernel
+    def count(places: In, out: Annotated[Out, Indexed("places")]):
+        for place, _ in each(out):
+            out[place] += 1
+    @kernel
+    def halve(places: Out):
+        for i in each(places):
+            places[i] //= 2
+    def f(places: Out, out: Out, halves: bool):
+        for _ in range(10):
+            count(places, out)
+            if halves:
+                halve(places)
+    '''))
+    places, out = np.arange(5000), np.zeros(5000)
+    lent = producers.Plain(places), producers.Plain(out)
+"""
+
+
+def test_a_device_list_is_checked_once_a_call():
+    code = "f(*lent, False); f(*lent, False); assert (out == 20).all()"
+    assert " launches=22 " in run_python(f"{LISTS}    {code}", OFFLOAD_STATS="1")
+
+
+@pytest.mark.parametrize(
+    "change", ["f(*lent, True)", "f(*lent, False); places[1] = 0; f(*lent, False)"]
+)
+def test_a_device_list_that_changes_is_checked_again(change):
+    code = f"with pytest.raises(mlir_offload.Error) as caught: {change}\n    print(caught.value)"
+    assert "element 0 to both thread 0 and thread 1" in run_python(f"{LISTS}    {code}")

@@ -220,6 +220,33 @@ def Offload_ScanListOp : Offload_HostOp<"scan_list"> {
   }];
 }
 
+def Offload_TryScanListOp : Offload_HostOp<"try_scan_list"> {
+  let summary = "(internal) Checks a list, unless kernels would do that faster";
+  let description = [{
+    It is `offload.scan_list` if the runtime remembers the list, or the host can
+    read it cheaply. Otherwise `deferred` is true, and nothing is checked.
+  }];
+  let arguments = (ins MemRefRankOf<[Index, I32, I64], [1]>:$list,
+                       Index:$count, Index:$limit, Offload_Device:$device,
+                       StrAttr:$subject);
+  let results = (outs Index:$least, Index:$greatest, I1:$deferred);
+  let assemblyFormat = [{
+    $list `,` $count `,` $limit `,` $subject (`device` `(` $device^ `)`)?
+    attr-dict `:` type($list)
+  }];
+}
+
+def Offload_KeepScanOp : Offload_HostOp<"keep_scan"> {
+  let summary = "(internal) Tells the runtime that kernels found a list valid";
+  let arguments = (ins MemRefRankOf<[Index, I32, I64], [1]>:$list,
+                       Index:$count, Index:$least, Index:$greatest,
+                       Offload_Device:$device);
+  let assemblyFormat = [{
+    $list `,` $count `,` $least `,` $greatest (`device` `(` $device^ `)`)?
+    attr-dict `:` type($list)
+  }];
+}
+
 def Offload_DisjointOp : Offload_Op<"disjoint", [Pure,
     AttrSizedOperandSegments]> {
   let summary = "(internal) Whether each written buffer overlaps no other";
@@ -255,6 +282,16 @@ def Offload_ReclaimOp : Offload_HostOp<"reclaim"> {
     oilist(`write` $write | `discard` $discard)
     (`(` $buffers^ `:` type($buffers) `)`)? attr-dict
   }];
+}
+
+def Offload_FreshOp : Offload_HostOp<"fresh"> {
+  let summary = "(internal) Says that a new buffer holds nothing worth a copy";
+  let description = [{
+    That lasts until a device takes it, or an `offload.reclaim` lets the host
+    write or free it.
+  }];
+  let arguments = (ins AnyStridedMemRef:$buffer);
+  let assemblyFormat = "$buffer attr-dict `:` type($buffer)";
 }
 
 def Offload_BatchOp : Offload_HostOp<"batch"> {

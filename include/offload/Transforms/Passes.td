@@ -198,6 +198,23 @@ def CheckSchedulePass : KernelPass<"offload-check-schedule"> {
   }];
 }
 
+def CheckListsPass : OffloadPass<"offload-check-lists"> {
+  let summary = "Checks the lists of `indexed` regions where they are, and once";
+  let description = [{
+    For a GPU, it adds kernels that check a long list in the device's memory.
+    The host fetches only a list that they refuse, to say what is wrong with it.
+  }];
+  let dependentDialects = !listconcat(kernelDialects, [
+    "::mlir::cf::ControlFlowDialect", "::mlir::func::FuncDialect"]);
+  let options = [
+    ListOption<"targets", "targets", "std::string",
+               "Architectures; by default, any GPU and any CPU">,
+    Option<"emulateGPU", "emulate-gpu", "bool", "false",
+           "Give a CPU the kernels of a GPU, in order to test them">,
+    Option<"remember", "remember", "bool", "false",
+           "Keep a verdict through a loop, for want of placement to do so">];
+}
+
 def PlaceTransfersPass : OffloadPass<"offload-place-transfers"> {
   let summary = "Leaves buffers on the device until the host needs them";
   let description = [{

@@ -71,7 +71,8 @@ private:
   void lowerTransfer(Operation *op, StringRef function, ValueRange buffers,
                      Value device, uint32_t flags);
   void lowerRequire(RequireOp op);
-  void lowerScan(ScanListOp op);
+  void lowerList(Operation *op, StringRef function, Value device,
+                 StringRef subject);
   void lowerDisjoint(DisjointOp op);
   void lowerQuery(Operation *op, StringRef function);
 
@@ -261,14 +262,16 @@ void HostLowering::lowerRequire(RequireOp op) {
   });
 }
 
-void HostLowering::lowerScan(ScanListOp op) {
-  RuntimeCall call(op, op.getDevice());
-  call.text = op.getSubject();
+/// The op's operands are a list, some numbers, and perhaps the device.
+void HostLowering::lowerList(Operation *op, StringRef function, Value device,
+                             StringRef subject) {
+  RuntimeCall call(op, device);
+  call.text = subject;
   call.flags = getCacheFlag(op);
-  call.addBuffer(op.getList(), op.getSubject(), Buffer::CopyIn);
-  call.addScalar(op.getCount());
-  call.addScalar(op.getLimit());
-  calls.emit("offloadRtScanList", call);
+  call.addBuffer(op->getOperand(0), subject, Buffer::CopyIn);
+  for (Value number : op->getOperands().drop_front().drop_back(bool(device)))
+    call.addScalar(number);
+  calls.emit(function, call);
   for (OpResult result : op->getResults())
     result.replaceAllUsesWith(
         call.getResult(result.getResultNumber(), result.getType()));
@@ -335,7 +338,18 @@ LogicalResult HostLowering::lower(Operation *op) {
         simple("offloadRtBatch", {}, op.getEnd() ? Call::End : 0);
       })
       .Case([&](RequireOp op) { lowerRequire(op); })
-      .Case([&](ScanListOp op) { lowerScan(op); })
+      .Case([&](ScanListOp op) {
+        lowerList(op, "offloadRtScanList", op.getDevice(), op.getSubject());
+      })
+      .Case([&](TryScanListOp op) {
+        lowerList(op, "offloadRtTryScanList", op.getDevice(), op.getSubject());
+      })
+      .Case([&](KeepScanOp op) {
+        // Other OpenMP code may change what libomptarget holds.
+        if (queues)
+          lowerList(op, "offloadRtKeepScan", op.getDevice(), "a list");
+      })
+      .Case([&](FreshOp) { lowerQuery(op, "offloadRtFresh"); })
       .Case([&](DisjointOp op) { lowerDisjoint(op); })
       .Case([&](OnGpuOp op) { lowerOnGpu(op); })
       .Case([&](LocateOp) { lowerQuery(op, "offloadRtLocate"); })

@@ -1,6 +1,7 @@
 //===- EntryPoints.cpp - What compiled code calls -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Runtime/Core/Fresh.h"
 #include "Runtime/Core/Platform.h"
 #include "Runtime/Core/Sanitizer.h"
 
@@ -65,6 +66,8 @@ static void hideLent(Scope &scope, OpenDevice &open, const abi::Call &call,
            scope.device, ", which ",
            &open != scope.lender ? "another device" : "the sanitizer",
            " cannot use");
+    if (call.buffers[i].flags & abi::Buffer::Written)
+      scope.verdicts.forget(footprints[i]);
     footprints[i].width = 0;
   }
 }
@@ -216,7 +219,37 @@ void offloadRtUpdate(const abi::Call *call, int64_t index, uint64_t *words) {
            });
 }
 
+void offloadRtFresh(const abi::Call *call, int64_t, uint64_t *words) {
+  if (Footprint footprint; !measure(call->buffers[0], words, footprint))
+    FreshSpans::get().add(footprint.begin, footprint.end());
+}
+
+/// Forgets what is known of the bytes that the host is about to write or free.
+static void expectHostWrites(const abi::Call &call, const uint64_t *words) {
+  FreshSpans &fresh = FreshSpans::get();
+  Scope *scope = Scope::get();
+  if (fresh.empty() && (!scope || scope->verdicts.empty()))
+    return;
+  bool mayBeAny = call.numBuffers == 0;
+  for (unsigned i = 0; i < call.numBuffers; ++i) {
+    if (call.buffers[i].flags == abi::Buffer::CopyOut)
+      continue;
+    Footprint footprint;
+    mayBeAny = measure(call.buffers[i], words, footprint, /*backwards=*/true);
+    if (mayBeAny)
+      break;
+    fresh.take(footprint.begin, footprint.end());
+    if (scope)
+      scope->verdicts.forget(footprint);
+  }
+  if (mayBeAny)
+    fresh.clear();
+  if (mayBeAny && scope)
+    scope->verdicts.clear();
+}
+
 void offloadRtReclaim(const abi::Call *call, int64_t, uint64_t *words) {
+  expectHostWrites(*call, words);
   if (!mayHaveCached())
     return;
   auto reclaim = [&] {
@@ -342,24 +375,53 @@ void offloadRtFindImage(const abi::Call *call, int64_t index, uint64_t *words) {
   });
 }
 
-void offloadRtScanList(const abi::Call *call, int64_t index, uint64_t *words) {
-  unsigned entryBytes = call->buffers[0].elementBytes;
-  List list{reinterpret_cast<const char *>(words[0]), int64_t(words[3]),
-            int64_t(words[2] * entryBytes), entryBytes};
-  ListRange range;
+/// Runs `action(residency, footprint, list)` on the call's list, lent or not.
+template <typename Action>
+static void onList(const abi::Call *call, int64_t index, uint64_t *words,
+                   Action &&action) {
+  List list = List::of(words, call->buffers[0].elementBytes);
   reclaimElsewhere(call, index, words);
-  if (!hasFailed() && list.count)
-    onDevice(call, index, words, Purpose::Other,
-             [&](Device &, Residency &residency, const Footprint *footprints) {
-               // The launch is about to fetch the list, and then a verdict can
-               // be kept.
-               if (call->flags & abi::Call::Cached)
-                 residency.cache(*call, footprints);
-               range =
-                   residency.scan(*call, *footprints, list, int64_t(words[4]));
-             });
-  words[0] = range.least;
-  words[1] = range.greatest;
+  if (hasFailed() || !list.count)
+    return;
+  onDevice(call, index, words, Purpose::Other,
+           [&](Device &, Residency &residency, const Footprint *footprints) {
+             // The launch is about to fetch the list, and then a verdict can be
+             // kept.
+             if (call->flags & abi::Call::Cached)
+               residency.cache(*call, footprints);
+             action(residency, *measureAll(*call, words), list);
+           });
+}
+
+static void scan(const abi::Call *call, int64_t index, uint64_t *words,
+                 bool mayDefer) {
+  std::optional<ListRange> range = ListRange();
+  onList(call, index, words,
+         [&](Residency &residency, const Footprint &footprint, List list) {
+           range = residency.scan(*call, footprint, list, int64_t(words[4]),
+                                  mayDefer);
+         });
+  words[0] = range.value_or(ListRange()).least;
+  words[1] = range.value_or(ListRange()).greatest;
+  words[2] = !range;
+}
+
+void offloadRtScanList(const abi::Call *call, int64_t index, uint64_t *words) {
+  scan(call, index, words, /*mayDefer=*/false);
+}
+
+void offloadRtTryScanList(const abi::Call *call, int64_t index,
+                          uint64_t *words) {
+  scan(call, index, words, /*mayDefer=*/true);
+}
+
+void offloadRtKeepScan(const abi::Call *call, int64_t index, uint64_t *words) {
+  onList(call, index, words,
+         [&](Residency &residency, const Footprint &footprint, List list) {
+           if (Verdicts *verdicts = residency.findVerdicts(*call, footprint))
+             verdicts->add(footprint, list,
+                           {int64_t(words[4]), int64_t(words[5])});
+         });
 }
 
 void offloadRtDisjoint(const abi::Call *call, int64_t, uint64_t *words) {

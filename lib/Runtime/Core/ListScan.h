@@ -18,6 +18,15 @@ struct List {
   int64_t count, strideBytes;
   unsigned entryBytes;
 
+  /// From the words of a call: a buffer of rank 1, and then the count.
+  static List of(const uint64_t *words, unsigned entryBytes) {
+    return {reinterpret_cast<const char *>(words[0]), int64_t(words[3]),
+            int64_t(words[2] * entryBytes), entryBytes};
+  }
+
+  /// Whether a launch and a wait cost less than to fetch it and check it here.
+  bool isLong() const { return count >= 4096; }
+
   int64_t operator[](int64_t i) const {
     const void *entry = first + i * strideBytes;
     return entryBytes == 4 ? *static_cast<const int32_t *>(entry)

@@ -8,12 +8,6 @@
 
 using namespace offloadrt;
 
-template <typename Range, typename Predicate>
-static void eraseIf(Range &range, Predicate predicate) {
-  range.erase(std::remove_if(range.begin(), range.end(), predicate),
-              range.end());
-}
-
 ByteSet Mapping::withoutHeld(ByteSet bytes) const {
   for (const Hold &hold : holds)
     bytes.remove(hold.footprint);
@@ -25,17 +19,13 @@ bool Mapping::hasRoomFor(int64_t from, int64_t to) const {
   return !start || (start <= from + shift && to + shift <= start + block.size);
 }
 
-void Mapping::changed(const Footprint &footprint) {
-  eraseIf(scans,
-          [&](const Scan &scan) { return overlap(scan.footprint, footprint); });
-}
-
 bool Mapping::isCachedBy(std::thread::id thread) const {
   return std::find(cachers.begin(), cachers.end(), thread) != cachers.end();
 }
 
 void Mapping::removeCacher(std::thread::id thread) {
-  eraseIf(cachers, [&](std::thread::id id) { return id == thread; });
+  cachers.erase(std::remove(cachers.begin(), cachers.end(), thread),
+                cachers.end());
 }
 
 Mapping *Mappings::find(const Footprint &footprint) {

@@ -5,7 +5,7 @@
 #define OFFLOAD_LIB_RUNTIME_CORE_MAPPINGS_H
 
 #include "Runtime/Core/Device.h"
-#include "Runtime/Core/ListScan.h"
+#include "Runtime/Core/Verdicts.h"
 
 #include <map>
 #include <thread>
@@ -19,11 +19,6 @@ struct Mapping {
     bool implicit;
     std::thread::id owner = std::this_thread::get_id();
   };
-  struct Scan {
-    Footprint footprint;
-    int64_t count;
-    ListRange range;
-  };
 
   int64_t begin, end;
   MemoryPool::Block block;
@@ -34,7 +29,7 @@ struct Mapping {
   ByteSet valid, dirty;
   /// The threads whose launches left something cached.
   std::vector<std::thread::id> cachers;
-  std::vector<Scan> scans;
+  Verdicts verdicts;
   /// The location and the number of the last launch that wrote it.
   const char *lastWriter = "";
   uint64_t lastWrite = 0;
@@ -46,7 +41,6 @@ struct Mapping {
 
   ByteSet withoutHeld(ByteSet bytes) const;
   bool hasRoomFor(int64_t from, int64_t to) const;
-  void changed(const Footprint &footprint);
   bool isCachedBy(std::thread::id thread) const;
   void removeCacher(std::thread::id thread);
 };

@@ -3,6 +3,7 @@
 
 #include "Runtime/Core/Residency.h"
 
+#include "Runtime/Core/Fresh.h"
 #include "Runtime/Core/Scope.h"
 
 #include <algorithm>
@@ -29,11 +30,23 @@ void Residency::checkOverlap(const abi::Buffer &buffer,
              "; make the whole of both resident first [residency]");
 }
 
+/// `malloc` maps this much afresh each time, and to touch it a small page at a
+/// time can take as long as the kernel that fills it.
+static void preferHugePages(const Footprint &fresh) {
+  constexpr int64_t least = 32 << 20, page = 2 << 20;
+  int64_t begin = (fresh.begin + page - 1) & -page, end = fresh.end() & -page;
+  if (fresh.rank == 0 && fresh.width >= least)
+    madvise(reinterpret_cast<void *>(begin), end - begin, MADV_HUGEPAGE);
+}
+
 void Residency::fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
                       const Footprint &footprint) {
+  bool isFresh = FreshSpans::get().take(footprint.begin, footprint.end());
   if (mapping.valid.contains(footprint))
     return;
-  if (call.buffers[buffer].flags & abi::Buffer::CopyIn) {
+  if (isFresh && device.backend->sharesHostMemory())
+    preferHugePages(footprint);
+  if (!isFresh && call.buffers[buffer].flags & abi::Buffer::CopyIn) {
     ByteSet missing(footprint);
     missing.remove(mapping.valid);
     device.copyIn(missing, mapping.block, mapping.shift, call);
@@ -107,7 +120,7 @@ void Residency::forget(Mapping &mapping, const ByteSet &bytes) {
   mapping.valid.remove(bytes);
   mapping.dirty.remove(bytes);
   for (const Footprint &part : bytes)
-    mapping.changed(part);
+    mapping.verdicts.forget(part);
   if (!mapping.holds.empty() || !mapping.valid.empty())
     return;
   for (std::thread::id cacher : mapping.cachers) {
@@ -130,23 +143,9 @@ void Residency::evict(const abi::Call &call, Mapping &mapping,
   forget(mapping, bytes);
 }
 
-/// `malloc` maps this much afresh each time, and to touch it a small page at a
-/// time can take as long as the kernel that fills it.
-static void preferHugePages(const Footprint &scratch) {
-  constexpr int64_t least = 32 << 20, page = 2 << 20;
-  int64_t begin = (scratch.begin + page - 1) & -page,
-          end = scratch.end() & -page;
-  if (scratch.rank == 0 && scratch.width >= least)
-    madvise(reinterpret_cast<void *>(begin), end - begin, MADV_HUGEPAGE);
-}
-
 void Residency::to(const abi::Call &call, const Footprint *footprints) {
   for (unsigned i = 0; i < call.numBuffers; ++i)
     checkOverlap(call.buffers[i], footprints[i]);
-  if (device.backend->sharesHostMemory() && !(call.flags & abi::Call::Implicit))
-    for (unsigned i = 0; i < call.numBuffers; ++i)
-      if (!(call.buffers[i].flags & abi::Buffer::CopyIn))
-        preferHugePages(footprints[i]);
   // Join the spans first, so that no contents have to move.
   for (unsigned i = 0; i < call.numBuffers; ++i)
     if (!footprints[i].empty())
@@ -212,7 +211,7 @@ void Residency::update(const abi::Call &call, const Footprint *footprints) {
     }
     device.copyIn(bytes, mapping->block, mapping->shift, call);
     mapping->dirty.remove(bytes);
-    mapping->changed(footprints[i]);
+    mapping->verdicts.forget(footprints[i]);
   }
 }
 
@@ -245,27 +244,39 @@ uint64_t Residency::bind(const abi::Call &call, const Footprint *footprints,
     mapping.lastWriter = call.location;
     mapping.lastWrite = number;
     mapping.writingThread = std::this_thread::get_id();
-    mapping.changed(footprints[i]);
+    mapping.verdicts.forget(footprints[i]);
   }
   return number;
 }
 
-ListRange Residency::scan(const abi::Call &call, const Footprint &footprint,
-                          List list, int64_t limit) {
+Verdicts *Residency::findVerdicts(const abi::Call &call,
+                                  const Footprint &footprint) {
+  // Only code that caches says when the host may write.
+  if (isLent(footprint.begin))
+    return call.flags & abi::Call::Cached ? &Scope::get()->verdicts : nullptr;
   Mapping *mapping = mappings.find(footprint);
-  bool resident = mapping && mapping->valid.contains(footprint);
-  if (resident)
-    for (const Mapping::Scan &scan : mapping->scans)
-      if (scan.footprint == footprint && scan.count == list.count &&
-          scan.range.greatest < limit)
-        return scan.range;
+  return mapping && mapping->valid.contains(footprint) ? &mapping->verdicts
+                                                       : nullptr;
+}
+
+std::optional<ListRange> Residency::scan(const abi::Call &call,
+                                         const Footprint &footprint, List list,
+                                         int64_t limit, bool mayDefer) {
+  Verdicts *verdicts = findVerdicts(call, footprint);
+  if (auto known =
+          verdicts ? verdicts->find(footprint, list, limit) : std::nullopt)
+    return known;
 
   // Check what the kernel will read, which the host's copy need not match.
+  bool lent = isLent(footprint.begin), resident = verdicts && !lent;
+  Mapping *mapping = mappings.find(footprint);
   std::vector<char> copy;
-  if ((resident && mapping->block.memory) || isLent(footprint.begin)) {
+  if ((resident && mapping->block.memory) || lent) {
+    device.refuseUnderCapture(concat("check ", call.text, " on the host"));
+    if (mayDefer && list.isLong())
+      return std::nullopt;
     int64_t size = (list.count - 1) * list.strideBytes + list.entryBytes;
     copy.resize(size);
-    device.refuseUnderCapture(concat("check ", call.text, " on the host"));
     if (resident)
       device.markUsed(mapping->block);
     device.queue->stream->copyFromDevice(
@@ -279,8 +290,8 @@ ListRange Residency::scan(const abi::Call &call, const Footprint &footprint,
   ListProblem problem;
   if (!scanList(list, limit, range, problem))
     fail(OffloadErrorInvalid, call.text, " ", problem);
-  if (resident)
-    mapping->scans.push_back({footprint, list.count, range});
+  if (verdicts)
+    verdicts->add(footprint, list, range);
   return range;
 }
 

@@ -38,10 +38,15 @@ public:
   uint64_t bind(const abi::Call &call, const Footprint *footprints,
                 uint64_t *words);
 
-  /// Checks the list that is the call's one buffer. The verdict is kept while
-  /// the list is resident and unchanged.
-  ListRange scan(const abi::Call &call, const Footprint &footprint, List list,
-                 int64_t limit);
+  /// Checks the list that is the call's one buffer, whose `footprint` counts
+  /// lent memory too. If it `mayDefer`, it gives nothing for a list that
+  /// kernels would check faster.
+  std::optional<ListRange> scan(const abi::Call &call,
+                                const Footprint &footprint, List list,
+                                int64_t limit, bool mayDefer);
+  /// Where a verdict on that list lasts until it changes; null if it could
+  /// change unseen.
+  Verdicts *findVerdicts(const abi::Call &call, const Footprint &footprint);
 
   /// Waits for the device, or only if it may have a fault. If it has one, drops
   /// what cannot be trusted, and throws it.

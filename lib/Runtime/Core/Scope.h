@@ -5,6 +5,7 @@
 #define OFFLOAD_LIB_RUNTIME_CORE_SCOPE_H
 
 #include "Runtime/Core/Error.h"
+#include "Runtime/Core/Verdicts.h"
 
 #include <csetjmp>
 #include <memory>
@@ -54,6 +55,8 @@ struct Scope : ScopeRequest {
   bool usesHostMemory = false;
   /// The devices that have run a kernel that may have failed a check.
   std::vector<OpenDevice *> unsettled;
+  /// Those on lent lists, which the caller may change once the call returns.
+  Verdicts verdicts;
   /// When to ask `shouldStop` next, in milliseconds; 0 before the first look.
   int64_t nextPoll = 0;
   /// Where a call that cannot go on returns to.

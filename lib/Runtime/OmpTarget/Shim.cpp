@@ -229,18 +229,22 @@ void offloadRtDeviceCount(const abi::Call *, int64_t, uint64_t *words) {
   words[0] = countDevices();
 }
 
-void offloadRtScanList(const abi::Call *call, int64_t index, uint64_t *words) {
+static void scan(const abi::Call *call, int64_t index, uint64_t *words,
+                 bool mayDefer) {
   Footprint footprint;
   measureAll(*call, words, &footprint);
-  unsigned entryBytes = call->buffers[0].elementBytes;
-  List list{toPointer(footprint.begin), int64_t(words[3]),
-            int64_t(words[2] * entryBytes), entryBytes};
+  List list = List::of(words, call->buffers[0].elementBytes);
+  words[2] = false;
   ListRange range;
   if (list.count) {
     // Check what the kernel will read, which the host's copy need not match.
     // With no device, a target region runs on the host.
     int device = countDevices() ? selectDevice(*call, index) : -1;
     char *remote = device < 0 ? nullptr : getMapped(list.first, device);
+    if (remote && mayDefer && list.isLong()) {
+      words[2] = true;
+      return;
+    }
     int64_t bytes = remote ? footprint.end() - footprint.begin : 0;
     Array<char> entries(bytes);
     if (remote) {
@@ -253,6 +257,15 @@ void offloadRtScanList(const abi::Call *call, int64_t index, uint64_t *words) {
   }
   words[0] = range.least;
   words[1] = range.greatest;
+}
+
+void offloadRtScanList(const abi::Call *call, int64_t index, uint64_t *words) {
+  scan(call, index, words, /*mayDefer=*/false);
+}
+
+void offloadRtTryScanList(const abi::Call *call, int64_t index,
+                          uint64_t *words) {
+  scan(call, index, words, /*mayDefer=*/true);
 }
 
 void offloadRtDisjoint(const abi::Call *call, int64_t, uint64_t *words) {
