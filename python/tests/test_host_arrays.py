@@ -98,6 +98,62 @@ def test_the_same_in_two_dimensions_and_when_empty():
     check(lines, *vectors("i8", (0, 3), (7, 40)))
 
 
+def test_reductions_of_arrays_whose_size_depends_on_the_data():
+    lines = [
+        "> x[x > 0].sum()",
+        "> x[x > 9].sum()",
+        "> x[x >= y.min()].mean()",
+        "> x[x >= y.min()].max()",
+        "> np.bincount(x).argmax()",
+        "> np.bincount(x[x > 0], minlength=1)",
+        "> x[: x.argmax()].sum()",
+        "> (np.arange(x.max()) * x.max()).sum()",
+    ]
+    x = np.array([3, 0, 3, 5])
+    check(lines, [x, x, x], *vectors("i8", 700, least=0))
+
+
+def test_a_reduced_float_may_say_how_many_threads_there_are():
+    f = from_source("""
+        @kernel
+        def count(n, total: Reduce):
+            for i in each(int(n)):
+                total[()] += i
+        @host(opt_level=0)
+        def f(x: In, total: Out):
+            count(x.sum(), total)
+    """)
+    f(np.array([2.5, 3.0]), total := np.array(0))
+    assert total == 10
+
+
+@pytest.mark.parametrize(
+    "line, x, to, wanted",
+    [
+        ("np.cumsum(x, out=out)", np.array([1e8 + 1, -1e8, 1]), "f4", [1e8, 1, 2]),
+        ("np.cumsum(x, out=out)", np.float32([1e8, 1, -1e8]), "f8", [1e8, 1e8 + 1, 1]),
+        ("np.cumprod(x, out=out)", np.array([2.0**-200, 2.0**200]), "f4", [0, 1]),
+        ("np.maximum.accumulate(x, out=out)", np.array([100, 200, 300]), "i1", [100, -56, 44]),
+        ("np.logical_or.accumulate(x, out=out)", np.array([0, 0.5, 0]), "f8", [0, 1, 1]),
+        ("out[:] = np.cumsum(x)", np.full(5, 0.6), "i8", [0, 1, 1, 2, 3]),
+        ("np.sum(x, axis=1, out=out)", np.array([[1e8 + 1, -1e8, 1]]), "f4", [2]),
+        ("np.sum(x, axis=1, out=out)", np.uint8([[200, 200]]), "i8", [400]),
+        ("np.mean(x, axis=1, out=out)", np.float32([[1e8, 1, -1e8, 0]]), "f8", [0.25]),
+        ("np.mean(x, axis=1, out=out)", np.int32([[2**30 + 1, -(2**30)]]), "f4", [0.5]),
+    ],
+)
+def test_out_of_another_dtype(line, x, to, wanted):
+    plain = from_source(f"def f(x: In, out: Out):\n    {line}\n")
+    for f in plain, host(opt_level=0)(plain):
+        f(x, out := np.zeros(len(wanted), to))
+        assert out.tolist() == wanted
+
+
+def test_a_long_row_is_accurate_in_float64():
+    f = host(from_source("def f(x: In):\n    return x.mean(axis=1, dtype=np.float64)\n"))
+    np.testing.assert_allclose(f(np.full((2, 10**6), 1.1, "f4")), float(np.float32(1.1)), 1e-9)
+
+
 SEGMENTS = """
     def then(f, g):
         return f[0] * g[0], f[1] * g[0] + g[1]
@@ -123,11 +179,31 @@ def test_segments_and_combiners(interpret):
         f(x, y, np.array([0, 5]), kept[:2])
 
 
+@pytest.mark.parametrize("interpret", [False, True])
+@pytest.mark.parametrize("name", ["scan", "sort"])
+def test_segments_must_cover_the_array(name, interpret):
+    text = f"def f(x: In, ends: In, out: Out):\n    {name}(x, segments=ends, out=out)\n"
+    f, out = host(opt_level=0, interpret=interpret)(from_source(text)), np.full(9, -1)
+    for ends in [2, 5], [0, 5], [2, 9], [0, 10], [0], []:
+        with pytest.raises(Error, match=r">:2:.*must rise from 0 to 9"):
+            f(np.arange(9), np.array(ends, "i4"), out)
+    assert (out == -1).all()
+    f(out[:0], np.zeros(1, "i4"), np.arange(0))
+
+
 @pytest.mark.parametrize(
     "line, message",
     [
         ("out += x[1:]", "'out' has size 4, but 'x[...]' has size 3"),
         ("out += x / 2", "cannot take float64 in place"),
+        ("np.cumsum(x / 2, out=out)", "cannot take float64 in place; assign the result"),
+        ("np.sum(x[:, None] / 2, axis=1, out=out)", "float64 in place; assign the result"),
+        ("np.cumsum(x, out=np.zeros(4, np.bool_))", "cannot take int64 in place"),
+        ("return x[x > 5].max()", "is empty, so it has no max"),
+        ("return x.sum(where=x > 0)", "'where'"),
+        ("return np.searchsorted(x, x, sorter=x)", "'sorter'"),
+        ("return np.sort(x * 1j)", "complex numbers have no order"),
+        ("return scan(x, segments=x.astype(np.uint32))", "int32 or int64"),
         ("return x[:0].max()", "is empty, so it has no max"),
         ("return x[x]", "index -1 is out of bounds for 'x'"),
         ("return np.bincount(x)", "-1"),

@@ -137,7 +137,19 @@ class Algorithms:
             raise Mismatch("`segments` must be an array of int32 or int64, of rank 1")
         if offsets and first.type.rank > 1:
             raise Mismatch(f"with `segments`, '{first.label}' must have rank 1")
+        if offsets:
+            self._check_ends(offsets[0], first)
         return offsets, [("segments", offsets), (f"axis({dim})", first.type.rank > 1)]
+
+    def _check_ends(self, offsets: Array, x: Array) -> None:
+        """The op checks the order of the offsets, but skips the elements that no segment has."""
+        b, t = self._b, self._t
+        count, length = (arrays.size_of(b, each, 0) for each in (offsets, x))
+        message = "the offsets of the segments must rise from 0 to {}"
+        t.demand(compare(b, "gt", count, 0), f"{message}, but there are none", length)
+        first, last = (scalars.to_index(b, t.load(offsets, at)) for at in (0, -1))
+        covers = scalars.both(b, compare(b, "eq", first, 0), compare(b, "eq", last, length))
+        t.demand(covers, message + ", not from {} to {}", length, first, last)
 
     def _combiners(self, combine: Value, types: Sequence[ScalarType]) -> list[str]:
         if isinstance(combine, np.ufunc) and len(types) == 1:
@@ -182,7 +194,7 @@ class Algorithms:
     def _accumulate(
         self, ufunc: np.ufunc, array: Value, axis: Value = 0, dtype: Value = None, out: Value = None
     ) -> Value:
-        dtype = lazy.element_of(out).dtype if dtype is None and is_array(out) else dtype
+        dtype = reductions.dtype_for(ufunc, array, dtype, out)
         sample = np.ones(1, lazy.element_of(array).dtype)
         wanted = None if dtype is None else checked_dtype(dtype)
         to = ScalarType(fold(partial(ufunc.accumulate, dtype=wanted), sample).dtype)

@@ -6,7 +6,7 @@ from it, reads it on the device instead.
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -38,6 +38,8 @@ class Template:
     """Templates with the same key share their translations, unless it is None."""
     is_generated: bool = False
     """Whether it does an operation on arrays for host code, which has checked their shapes."""
+    sizes: frozenset[str] = frozenset()
+    """The names of arguments that may say how many threads there are, so the host gives them."""
 
 
 def _operand_type(op: Op, at: int) -> ScalarType:
@@ -72,12 +74,13 @@ class Launcher:
         return leaves
 
     def launch(self, template: Template, arguments: Sequence[Value]) -> None:
-        b = self._b
+        b, site = self._b, self._b.location
         # The size of a launch may depend on an integer, so a user's kernel gets that from the host.
         computed = {
             at: x
             for at, x in enumerate(arguments)
             if self.is_on_device(x) and (template.is_generated or x.type.kind in "fc")
+            if x.name not in template.sizes
         }
         leaves = self._leaves(list(computed.values()))
         passed = [at for at in range(len(arguments)) if at not in computed]
@@ -103,7 +106,14 @@ class Launcher:
             if all(kernel.prototype.widths[at] == widths[at] for at in kernel.b.plan.widths):
                 break
         else:
-            known.append(kernel := self._translate(template, parameters, types, widths, body))
+            try:
+                known.append(kernel := self._translate(template, parameters, types, widths, body))
+            except Refusal:
+                if template.is_generated or not computed:
+                    raise
+                # It may depend on a float too, as in each(int(total)).
+                b.location, sizes = site, frozenset(x.name for x in computed.values())
+                return self.launch(replace(template, sizes=sizes), arguments)
         b.plan.widths.update(*(given[at].width.origins for at in kernel.b.plan.widths))
         b.block.notes.append(kernel)
         Launch(b, kernel, given).emit()

@@ -182,22 +182,25 @@ def into(t: Target, out: Value, result: Value) -> Value:
         return result
     if not is_array(out):
         raise Refusal(f"`out` must be an array, not {describe(out)}")
-    check_in_place(out, result)
+    check_in_place(out, result, "assign the result, as in `out[...] = f(x)`, which converts it")
     t.assign(out, result)
     return out
 
 
-def check_in_place(array: Value, result: Value) -> None:
+def check_in_place(array: Value, result: Value, advice: str = "") -> None:
     given, to = lazy.element_of(result).dtype, lazy.element_of(array).dtype
     if not np.can_cast(given, to, "same_kind"):
+        advice = advice or f"convert the value, as in .astype(np.{to.name})"
         raise Mismatch(
-            f"'{array.label}' has dtype {to}, so it cannot take {given} in place; "
-            f"convert the value, as in .astype(np.{to.name})"
+            f"'{array.label}' has dtype {to}, so it cannot take {given} in place; {advice}"
         )
 
 
-def _dtype_for(dtype: Value, out: Value) -> Value:
-    return lazy.element_of(out).dtype if dtype is None and is_array(out) else dtype
+def dtype_for(ufunc: np.ufunc, a: Value, dtype: Value, out: Value) -> Value:
+    """NumPy combines the elements in the type that the ufunc gives for `out` and one of them."""
+    if dtype is not None or not is_array(out):
+        return dtype
+    return fold(ufunc, *(np.ones(1, lazy.element_of(x).dtype) for x in (out, a))).dtype
 
 
 def _total(
@@ -209,7 +212,10 @@ def _total(
     out: Value = None,
     keepdims: Value = False,
 ) -> Value:
-    dtype = dtype if name == "mean" else _dtype_for(dtype, out)
+    a = vectors.as_operand(t, a)
+    # A mean of integers is in float64, whatever `out` is.
+    if is_array(a) and (name != "mean" or lazy.element_of(a).kind in "fc"):
+        dtype = dtype_for(np.add, a, dtype, out)
     return into(t, out, _reduce(t, name, a, axis, dtype, keepdims))
 
 

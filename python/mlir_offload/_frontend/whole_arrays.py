@@ -89,7 +89,8 @@ def _sweep(
     is_plain = strategy == LINEAR and len(leaves) == 2 and not getattr(value, "recipe", None)
     # Fills and copies are common, and each kernel takes time to compile.
     key = (name, *(x.name for x in parameters)) if is_plain else None
-    template = Template(name, b.location, parameters, body, key=key, is_generated=True)
+    sizes = frozenset(size.name for size in shape if isinstance(size, Scalar))
+    template = Template(name, b.location, parameters, body, key=key, is_generated=True, sizes=sizes)
     launcher.launch(template, arguments)
 
 
