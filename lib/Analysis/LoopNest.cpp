@@ -217,7 +217,8 @@ LoopNest::LoopNest(scf::ForOp root)
   // Threads that own their elements are faster, so this is a last resort.
   while (parallel.empty()) {
     Buffer &carrier = buffers[findCarrier(root)];
-    if (carrier.use != Buffer::Written || !isReduction(carrier))
+    if (carrier.use != Buffer::Written || !isReduction(carrier) ||
+        !hasAtomics(carrier.accesses[0].memref.getType().getElementType()))
       return;
     carrier.use = Buffer::Keyed;
     findParallel();

@@ -47,6 +47,19 @@ Value NestLaunch::emitRegion(Emitter &here, Value memref,
   return memref::SubViewOp::create(here, type, memref, offsets, sizes, strides);
 }
 
+/// Says in one op that a term is combined into an element of a keyed reduction.
+static void makeUpdate(memref::StoreOp store) {
+  auto [load, combiner] = *UpdateInPlace::match(store);
+  Emitter emit(store);
+  memref::AtomicRMWOp::create(
+      emit, *getKind(combiner),
+      combiner->getOperand(combiner->getOperand(0) == load.getResult()),
+      store.getMemref(), store.getIndices());
+  store.erase();
+  combiner->erase();
+  load.erase();
+}
+
 /// Marks the reductions of a loop that stays within a thread, if the source
 /// leaves their order open, so that lanes may share it.
 static void openReductions(scf::ForOp loop) {
@@ -89,6 +102,8 @@ void NestLaunch::emitBody(Emitter &inner, IRMapping &mapping) {
 
   for (const auto &[memref, output] : outputs) {
     for (const Access &access : nest.buffers[memref].accesses) {
+      if (nest.buffers[memref].use == LoopNest::Buffer::Keyed && access.writes)
+        makeUpdate(cast<memref::StoreOp>(mapping.lookup(access.op)));
       if (output.slices.empty())
         continue;
       SmallVector<Value> indices;
