@@ -73,8 +73,9 @@ struct ClientTarget : ClientTest {
 TEST_F(ClientTarget, GetsAScheduleForItsHardware) {
   ASSERT_TRUE(compile("toy")) << messages;
   expectSquares();
-  // Four items of 8 bytes fill its vectors, and the edge needs one more copy.
-  EXPECT_EQ(StringRef(converted).count("arith.mulf"), 5u);
+  // Four items of 8 bytes fill its vectors, aligned or not. There are two
+  // rounds of them and one for the edge, which needs one more copy.
+  EXPECT_EQ(StringRef(converted).count("arith.mulf"), 4u * 2 * 3 + 1);
 }
 
 TEST_F(ClientTarget, CanBeNamedInASchedule) {
