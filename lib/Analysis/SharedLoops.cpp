@@ -189,7 +189,8 @@ bool SharedLoop::findChain() {
                          ? !loop.isDefinedOutsideOfLoop(operand)
                      : source ? found.contains(source)
                               : operand != loop.getInductionVar();
-        if (!isOwn && !matchPattern(operand, m_Constant()))
+        if (!isOwn && !(loop.isDefinedOutsideOfLoop(operand) &&
+                        matchPattern(operand, m_Constant())))
           terms.insert(operand);
       }
     });

@@ -148,7 +148,7 @@ namespace {
 struct Touch {
   Value region;
   bool writes, byLeader;
-  /// Null outside a shared loop, and for one without a key.
+  /// The key is that of a shared loop, unless a chain deals out its iterations.
   scf::ForOp loop;
   std::optional<SharedLoop::Key> key;
 
@@ -194,7 +194,8 @@ void TeamPlan::findBarriers() {
     for (auto [region, writes] : regions)
       own.push_back({region, writes, !isForAll(unit),
                      shared ? shared->loop : nullptr,
-                     shared ? shared->findKey(region) : std::nullopt});
+                     shared && shared->chain.empty() ? shared->findKey(region)
+                                                     : std::nullopt});
     for (Touch &touch : own)
       for (Touch &earlier : recent) {
         if (!earlier.meets(touch))

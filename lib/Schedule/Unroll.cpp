@@ -91,8 +91,12 @@ SmallVector<scf::ForOp> offload::findShortUpdates(KernelOp kernel) {
   constexpr int64_t maxOps = 24;
   SmallVector<scf::ForOp> found;
   kernel.walk([&](scf::ForOp loop) {
+    // Upstream's unroller overflows on other counters.
+    bool isSmall = loop.getStep().getType().isIndex() &&
+                   !loop.getUnsignedCmp() && boundTrips(loop) &&
+                   findExtreme(loop.getStep(), true);
     std::optional<APInt> trips = loop.getStaticTripCount();
-    if (!trips || trips->ugt(maxTrips) || trips->ult(2) ||
+    if (!isSmall || !trips || trips->ugt(maxTrips) || trips->ult(2) ||
         countOps(loop) > maxOps ||
         llvm::any_of(*loop.getBody(), std::mem_fn(&Operation::getNumRegions)))
       return;
