@@ -37,9 +37,11 @@ Values offload::emitChain(Emitter &emit, KernelOp kernel,
                                        term.getType(), "terms"));
   for (Type type : loop.getResultTypes())
     held.push_back(addWorkgroupBuffer(kernel, teams, type, "carried"));
+  Value live = addWorkgroupBuffer(kernel, teams, emit.getI1Type(), "live");
   // An earlier run of the loop may still be read.
   gpu::BarrierOp::create(emit);
   emit.ifThen(emit.eq(team.lane, 0), [&] {
+    emit.store(mask, live, team.team);
     for (auto [init, buffer] : llvm::zip(loop.getInitArgs(), held))
       emit.store(mapping.lookup(init), buffer, team.team);
   });
@@ -75,7 +77,9 @@ Values offload::emitChain(Emitter &emit, KernelOp kernel,
                                        [&] { stage(first); });
                            gpu::BarrierOp::create(emit);
                            emit.ifThen(emit.lt(place, teams), [&] {
-                             follow(emit.min(emit.sub(trips, done), depth));
+                             Value left = emit.select(emit.load(live, place),
+                                                      emit.sub(trips, done), 0);
+                             follow(emit.min(left, depth));
                            });
                            gpu::BarrierOp::create(emit);
                          }),

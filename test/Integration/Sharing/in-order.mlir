@@ -1,6 +1,7 @@
 // A loop whose order matters gives a team's lanes its loads, and still gives the bits of one thread.
 // Each case prints how many results differ from those of the same loop on the host.
 // RUN: %check %s
+// RUN: %check %s on=discrete --sanitize
 
 !reals = memref<?xf32>
 !results = !offload.region<?xf32, #offload.linear>

@@ -1,5 +1,6 @@
 // Steps that move accesses past each other. The digests come from plain Python.
 // RUN: %check %s
+// RUN: %check %s on=discrete --sanitize
 
 func.func private @as_matrix(%flat: !ints, %rows: index, %columns: index) -> !grid {
   %x = memref.reinterpret_cast %flat to offset: [0], sizes: [%rows, %columns],
