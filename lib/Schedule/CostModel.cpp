@@ -38,6 +38,9 @@ constexpr int64_t foldedRounds = 4;
 /// With fewer threads than this, tiles would leave multiprocessors idle.
 constexpr int64_t minTiledThreads = 1 << 19;
 
+/// It leaves room for the totals of a reduction.
+constexpr int64_t largeStageBytes = 44 << 10;
+
 static Value countThreads(Emitter &emit, LaunchOp launch) {
   ValueRange size = launch.getThreads();
   return emit.mul(emit.mul(size[0], size[1]), size[2]);
@@ -88,6 +91,7 @@ private:
                 int64_t &occupancy);
   void addTiles();
   void addSparse();
+  void addLargeStage(unsigned input);
   bool addTeams(bool stages);
 
   KernelOp source, kernel;
@@ -168,8 +172,7 @@ std::optional<unsigned> Chooser::findInputToStage() {
     Value parameter = kernel.getArgument(use.parameter);
     MemRefType type = getBufferType(parameter.getType());
     if (canStage(parameter) && canCopy() &&
-        (!type.hasStaticShape() ||
-         getBufferBytes(type) <= hardware.stagedBytes))
+        (!type.hasStaticShape() || getBufferBytes(type) <= largeStageBytes))
       return use.parameter;
   }
   return std::nullopt;
@@ -320,6 +323,23 @@ void Chooser::addSparse() {
        }});
 }
 
+/// An input that is too large for the usual copy gets most of workgroup memory.
+void Chooser::addLargeStage(unsigned input) {
+  SmallVector<Attribute> steps = choice.steps;
+  *llvm::find_if(steps, llvm::IsaPred<StageAttr>) =
+      StageAttr::get(kernel.getContext(), input, largeStageBytes);
+  choice.variants.push_back(
+      {"staged", steps,
+       [=, usual = hardware.stagedBytes](Emitter &emit, LaunchOp launch) {
+         Value matrix = launch.getArgs()[input];
+         Value bytes = emit.mul(
+             emit.mul(emit.dim(matrix, 0), emit.either(emit.dim(matrix, 1), 1)),
+             getElementBytes(getElementTypeOrSelf(matrix)));
+         return emit.both(emit.gt(bytes, usual),
+                          emit.le(bytes, largeStageBytes));
+       }});
+}
+
 /// Returns whether teams suit every launch, and not only thin ones.
 bool Chooser::addTeams(bool stages) {
   if (hasLargeAllocas(kernel) || !contains<scf::ForOp>(kernel))
@@ -333,8 +353,11 @@ bool Chooser::addTeams(bool stages) {
   SmallVector<Attribute> steps = endWith(
       {teams.step, OccupancyAttr::get(kernel.getContext(), teams.occupancy)});
   bool byRows = teams.step.getLayout() == TeamLayout::Rows && !stages;
-  if (byRows && !teams.lengths && !teams.isWasteful) {
-    say("teams", true, "shares its loops among neighbouring lanes");
+  bool isAlone = teams.step.getLanes() == 1;
+  if (isAlone || (byRows && !teams.lengths && !teams.isWasteful)) {
+    say("teams", true,
+        isAlone ? "checks and loads several iterations of its loops at once"
+                : "shares its loops among neighbouring lanes");
     choice.steps = steps;
     return true;
   }
@@ -401,6 +424,8 @@ Choice Chooser::forBlocks() {
   choice.steps = endWith({});
   if (!contended.empty())
     addSparse();
+  if (staged)
+    addLargeStage(*staged);
   return choice;
 }
 

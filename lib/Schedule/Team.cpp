@@ -155,7 +155,7 @@ static LogicalResult formTeams(KernelOp kernel, TeamAttr step) {
     return failure();
   carryUpdates(kernel);
   OldBody old(kernel);
-  TeamPlan plan(old.get());
+  TeamPlan plan(old.get(), step.getLanes() == 1);
   if (!plan.getObstacle().empty())
     return refuse(kernel, step, plan.getObstacle());
   if (step.getBlocks() > 1 && !plan.canRestart())

@@ -97,7 +97,9 @@ void TeamBody::emitLoop(scf::ForOp loop, Value mask) {
 void TeamBody::emitShared(const SharedLoop &shared, Value mask) {
   scf::ForOp loop = shared.loop;
   Value by = mapping.lookup(loop.getStep()),
-        runs = shared.chain.empty() ? mask : emit.boolean(true);
+        runs = shared.chain.empty() || step.getLanes() == 1
+                   ? mask
+                   : emit.boolean(true);
   if (!getConstantIntValue(by))
     by = emit.select(runs, by, 1);
   Value trips = emit.select(

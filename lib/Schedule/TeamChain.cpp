@@ -17,11 +17,50 @@ static int64_t countDepth(TeamAttr step) {
 }
 
 int64_t offload::countChainBytes(const SharedLoop &shared, TeamAttr step) {
+  if (step.getLanes() == 1)
+    return 0;
   int64_t bytes = 0;
   for (Value term : shared.terms)
     bytes += getElementBytes(term.getType());
   return bytes * (countDepth(step) + padding) * step.getThreads() /
          countChainLanes(step);
+}
+
+/// One iteration of the chain.
+static Values emitLink(Emitter &emit, const SharedLoop &shared,
+                       IRMapping mapping, ValueRange carried,
+                       ValueRange terms) {
+  mapping.map(shared.loop.getRegionIterArgs(), carried);
+  mapping.map(shared.terms, terms);
+  for (Operation *op : shared.chain.getArrayRef().drop_back())
+    emit.clone(*op, mapping);
+  return llvm::map_to_vector(shared.loop.getYieldedValues(),
+                             [&](Value next) { return mapping.lookup(next); });
+}
+
+static Values emitAlone(Emitter &emit, const SharedLoop &shared,
+                        const IRMapping &mapping, int64_t depth, Value trips) {
+  auto loop = scf::ForOp::create(
+      emit, emit.index(0), trips, emit.index(depth),
+      llvm::map_to_vector(shared.loop.getInitArgs(),
+                          [&](Value init) { return mapping.lookup(init); }));
+  setUnrolling(loop, 1);
+  OpBuilder::InsertionGuard guard(emit);
+  emit.setInsertionPointToEnd(loop.getBody());
+  Value first = loop.getInductionVar();
+  Values carried(loop.getRegionIterArgs()),
+      terms = emitTerms(emit, shared, mapping, trips, first, 1, depth);
+  size_t each = shared.terms.size();
+  for (int64_t item = 0; item < depth; ++item) {
+    Value exists =
+        item ? emit.lt(emit.add(first, item), trips) : emit.boolean(true);
+    Values next = emitLink(emit, shared, mapping, carried,
+                           ValueRange(terms).slice(item * each, each));
+    for (auto [held, value] : llvm::zip(carried, next))
+      held = emit.select(exists, value, held);
+  }
+  scf::YieldOp::create(emit, carried);
+  return loop.getResults();
 }
 
 Values offload::emitChain(Emitter &emit, KernelOp kernel,
@@ -31,6 +70,8 @@ Values offload::emitChain(Emitter &emit, KernelOp kernel,
   scf::ForOp loop = shared.loop;
   int64_t lanes = countChainLanes(step), teams = step.getThreads() / lanes,
           depth = countDepth(step);
+  if (lanes == 1)
+    return emitAlone(emit, shared, mapping, depth, trips);
   Values tiles, held;
   for (Value term : shared.terms)
     tiles.push_back(addWorkgroupBuffer(kernel, {teams, depth + padding},
@@ -61,12 +102,10 @@ Values offload::emitChain(Emitter &emit, KernelOp kernel,
     {
       OpBuilder::InsertionGuard guard(emit);
       emit.setInsertionPointToEnd(chain.getBody());
-      IRMapping own = mapping;
-      own.map(loop.getRegionIterArgs(), chain.getRegionIterArgs());
-      own.map(shared.terms,
-              loadAll(emit, tiles, {place, chain.getInductionVar()}));
-      for (Operation *op : shared.chain)
-        emit.clone(*op, own);
+      scf::YieldOp::create(
+          emit,
+          emitLink(emit, shared, mapping, chain.getRegionIterArgs(),
+                   loadAll(emit, tiles, {place, chain.getInductionVar()})));
     }
     storeAll(emit, chain.getResults(), held, place);
   };

@@ -19,7 +19,8 @@ int64_t countChainBytes(const SharedLoop &shared, TeamAttr step);
 /// Runs a loop whose bounds are the same in the whole block, and gives its
 /// results to each lane. The lanes leave the terms of some iterations in
 /// workgroup memory. The block's first threads, one for each team, then take
-/// them through the chain, so that only one subgroup waits for it.
+/// them through the chain, so that only one subgroup waits for it. A lane
+/// that is alone keeps the terms in registers, and its bounds may be its own.
 Values emitChain(Emitter &emit, KernelOp kernel, const SharedLoop &shared,
                  const IRMapping &mapping, TeamAttr step, const Team &team,
                  Value trips, Value mask);

@@ -17,13 +17,32 @@ constexpr int64_t maxRoundOps = 600;
 /// A kernel of fewer ops does with 64 registers.
 constexpr int64_t fewOps = 100;
 
+/// LLVM keeps a loop's loads apart if a check stands between them. A team of
+/// one makes the checks of several iterations at once.
+static TeamChoice chooseAlone(KernelOp kernel, const Hardware &hardware) {
+  constexpr int64_t items = 4;
+  TeamPlan plan(kernel, /*isAlone=*/true);
+  auto gains = [](const SharedLoop &shared) {
+    return contains<InBoundsOp>(shared.loop) &&
+           countOps(shared.loop) * items <= maxRoundOps;
+  };
+  if (getNumAxes(kernel) > 1 || plan.isShort() || !plan.getObstacle().empty() ||
+      !llvm::all_of(plan.getLoops(), gains))
+    return {};
+  auto step = TeamAttr::get(kernel.getContext(), TeamLayout::Columns, items, 1,
+                            hardware.blockThreads, 1, 0);
+  if (countTeamOps(kernel, plan, step) > maxScheduledOps)
+    return {};
+  return {step, countOps(kernel) < fewOps ? 4 : 2};
+}
+
 TeamChoice offload::chooseTeams(KernelOp source, const Hardware &hardware) {
   OwningOpRef<KernelOp> copy = source.clone();
   KernelOp kernel = *copy;
   carryUpdates(kernel);
-  TeamPlan plan(kernel);
+  TeamPlan plan(kernel, /*isAlone=*/false);
   if (plan.isShort())
-    return {};
+    return chooseAlone(kernel, hardware);
   if (!plan.getObstacle().empty())
     return {{}, 0, plan.getObstacle()};
 

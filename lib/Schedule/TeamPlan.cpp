@@ -36,7 +36,7 @@ bool TeamPlan::findLoops(Block &block, uint64_t fewestTrips,
     // Every team of a block must run a loop that encloses equally often, and
     // one that has a chain.
     bool isEven = llvm::all_of(loop->getOperands().take_front(3), isInvariant);
-    if (shared && !shared->chain.empty() && !isEven)
+    if (shared && !shared->chain.empty() && !isEven && !isAlone)
       shared.reset();
     std::vector<SharedLoop> inner;
     if ((!shared || !sweepsRows(*shared)) && isEven &&
@@ -233,7 +233,7 @@ bool TeamPlan::hasSerialLoops() const {
   return found;
 }
 
-TeamPlan::TeamPlan(KernelOp kernel) {
+TeamPlan::TeamPlan(KernelOp kernel, bool isAlone) : isAlone(isAlone) {
   onlyShort = !findLoops(kernel.front(), manyTrips, loops);
   if (onlyShort && !findLoops(kernel.front(), 0, loops)) {
     obstacle = "it has no loop that lanes can share";

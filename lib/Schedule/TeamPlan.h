@@ -14,8 +14,9 @@ namespace mlir::offload {
 /// within the kernel and within those are *units*.
 class TeamPlan {
 public:
-  /// It takes loops of a few trips only if the kernel has no others.
-  explicit TeamPlan(KernelOp kernel);
+  /// It takes loops of a few trips only if the kernel has no others. `isAlone`
+  /// says that a team has one lane, which may then follow any chain.
+  TeamPlan(KernelOp kernel, bool isAlone);
 
   /// Why a team cannot run the kernel; empty if one can.
   StringRef getObstacle() const { return obstacle; }
@@ -51,6 +52,7 @@ private:
   void findNeeded();
   void findBarriers();
 
+  bool isAlone;
   StringRef obstacle;
   std::vector<SharedLoop> loops;
   DenseMap<Operation *, size_t> numbers;

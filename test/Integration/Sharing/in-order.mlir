@@ -103,3 +103,38 @@ func.func @empty_rows() {
   call @compare(%rows, %length) : (index, index) -> ()
   return
 }
+
+// CASE: uneven_rows
+offload.kernel @triangle(%x: !ints, %y: !results) {
+  %c1 = arith.constant 1 : index
+  offload.view %mine = %y[%i] : !results as memref<f32> {
+    %whole = memref.load %x[%i] : !ints
+    %apart = arith.index_cast %whole : i32 to index
+    %result = func.call @follow(%x, %c1, %apart, %i) : (!ints, index, index, index) -> f32
+    memref.store %result, %mine[] : memref<f32>
+  }
+  offload.return
+}
+func.func @uneven_rows() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rows = arith.constant 300 : index
+  %size = arith.constant 30001 : index
+  %zero = arith.constant 0 : i32
+  %x = call @noise(%size) : (index) -> !ints
+  %y = memref.alloc(%rows) : !reals
+  offload.launch @triangle(%x, %y) : !ints, !reals
+  %wrong = scf.for %i = %c0 to %rows step %c1 iter_args(%so_far = %zero) -> i32 {
+    %whole = memref.load %x[%i] : !ints
+    %apart = arith.index_cast %whole : i32 to index
+    %wanted = func.call @follow(%x, %c1, %apart, %i) : (!ints, index, index, index) -> f32
+    %found = memref.load %y[%i] : !reals
+    %differs = arith.cmpf une, %found, %wanted : f32
+    %one = arith.extui %differs : i1 to i32
+    %next = arith.addi %so_far, %one : i32
+    scf.yield %next : i32
+  }
+  // CHECK: 0
+  vector.print %wrong : i32
+  return
+}
