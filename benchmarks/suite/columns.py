@@ -60,7 +60,7 @@ class Trial:
 
 @contextlib.contextmanager
 def ours(trial: Trial, place: str, variant: str) -> Iterator[Run]:
-    program = programs.load(trial.benchmark.step, variant)
+    program = programs.load(trial.benchmark.step, variant, trial.benchmark.has_time_loop)
     moves = trial.xp is not np and place != "cupy"
     values = trial.on_host(pinned=place == "resident") if moves else trial.values
     arguments = trial.for_step(values)

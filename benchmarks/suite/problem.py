@@ -117,6 +117,11 @@ class Benchmark:
     sliced: bool = False
     """Whether each of our arrays is all but the first elements, in each dimension, of another."""
 
+    @property
+    def has_time_loop(self) -> bool:
+        """Whether one repetition has time steps of its own, which a compiler may merge."""
+        return self.twin.startswith(("JACOBI", "HEAT", "FDTD"))
+
 
 RAJAPERF: dict[str, Benchmark] = {}
 OTHERS: dict[str, Benchmark] = {}

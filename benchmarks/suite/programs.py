@@ -12,15 +12,17 @@ from mlir_offload import Compiled, In, Options, Out
 Program = Callable[..., object]
 
 
-def options_of(variant: str) -> Options:
+def options_of(variant: str, has_time_loop: bool = False) -> Options:
     """A variant is "" for the defaults, "unchecked", a level such as "O0", or "no-NAME"."""
+    # The compiler merges an innermost loop's rounds, which must never be the repetitions.
+    disabled = [] if has_time_loop else ["time-blocking"]
     if variant.startswith("no-"):
-        return {"disable": variant.removeprefix("no-")}
+        return {"disable": [*disabled, variant.removeprefix("no-")]}
     if variant in ("O0", "O1", "O2"):
         return {"opt_level": int(variant[1])}
     if variant not in ("", "unchecked"):
         raise ValueError(f"unknown variant {variant!r}")
-    return {"bounds_checks": not variant}
+    return {"bounds_checks": not variant, "disable": disabled}
 
 
 def repeat(step: Program, options: Options) -> Compiled[..., None]:
@@ -45,7 +47,8 @@ def repeat(step: Program, options: Options) -> Compiled[..., None]:
 
 
 @functools.cache
-def load(step: Program | Path, variant: str) -> Program:
+def load(step: Program | Path, variant: str, has_time_loop: bool = False) -> Program:
+    options = options_of(variant, has_time_loop)
     if isinstance(step, Path):
-        return mlir_offload.compile(step, **options_of(variant))[step.stem]
-    return repeat(step, options_of(variant))
+        return mlir_offload.compile(step, **options)[step.stem]
+    return repeat(step, options)

@@ -197,6 +197,8 @@ offloadrt::abi::Entry offloadRtKeepScan;
 /// Takes a buffer whose contents are undefined. The caller reclaims it before
 /// the host writes or frees it.
 offloadrt::abi::Entry offloadRtFresh;
+/// Sets aside device memory for the buffers, and gives whether it could.
+offloadrt::abi::Entry offloadRtTryReserve;
 /// Gives whether each written buffer overlaps no other.
 offloadrt::abi::Entry offloadRtDisjoint;
 /// Gives whether a device has any of the buffers, and whether one is lent.

@@ -20,7 +20,7 @@ void OffloadDialect::registerAttributes() {
 #include "Dialect/Attributes.cpp.inc"
       >();
   declarePromisedInterfaces<
-      StepAttrInterface, PromoteAttr, LoadEarlyAttr, CoarsenAttr, VectorizeAttr,
-      NarrowAttr, DistributeAttr, BlockTileAttr, TeamAttr, PrivatizeAttr,
-      StageAttr, EarlyStartAttr, OccupancyAttr, ZigzagAttr>();
+      StepAttrInterface, PromoteAttr, LoadEarlyAttr, InteriorAttr, CoarsenAttr,
+      VectorizeAttr, NarrowAttr, DistributeAttr, BlockTileAttr, TeamAttr,
+      PrivatizeAttr, StageAttr, EarlyStartAttr, OccupancyAttr, ZigzagAttr>();
 }

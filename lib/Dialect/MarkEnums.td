@@ -58,7 +58,10 @@ def Offload_Role : I32BitEnumAttr<"Role", "role of an op", [
     // A device function whose parameters are not words yet.
     I32BitEnumAttrCaseBit<"Unpacked", 14, "unpacked">,
     // A host module that is built for the sanitizer.
-    I32BitEnumAttrCaseBit<"Sanitized", 15, "sanitized">]> {
+    I32BitEnumAttrCaseBit<"Sanitized", 15, "sanitized">,
+    // A kernel with dimensions that its source's indices only suggest, so that
+    // a failed check is no fault of the program's.
+    I32BitEnumAttrCaseBit<"Reshaped", 16, "reshaped">]> {
   let cppNamespace = "::mlir::offload";
   let genSpecializedAttr = 0;
   let separator = ", ";

@@ -45,6 +45,10 @@ LogicalResult ScheduleAttr::verify(EmitError emitError,
   return success();
 }
 
+LogicalResult InteriorAttr::verify(EmitError emitError, int64_t run) {
+  return verifyRange(emitError, "run", run, 0, 1 << 16);
+}
+
 LogicalResult CoarsenAttr::verify(EmitError emitError, LaunchAxis,
                                   int64_t items, int64_t apart) {
   return failure(failed(verifyRange(emitError, "items", items, 2, 64)) ||

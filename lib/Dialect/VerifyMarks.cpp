@@ -58,6 +58,7 @@ static bool canHave(Operation *op, Role role) {
     return true;
   case Role::MayAlias:
   case Role::ProvedNest:
+  case Role::Reshaped:
     return isa<KernelOp>(op);
   case Role::SparesLent:
   case Role::FastPath:

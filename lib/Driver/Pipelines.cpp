@@ -28,8 +28,9 @@ using namespace mlir;
 using namespace mlir::offload;
 
 constexpr StringLiteral optimizations[] = {
-    "placement",   "fusion", "items",  "staging", "tiling",
-    "early-start", "graphs", "zigzag", "teams",   "privatization"};
+    "placement",     "fusion",    "items",   "staging", "tiling",
+    "early-start",   "graphs",    "zigzag",  "teams",   "privatization",
+    "time-blocking", "reshaping", "interior"};
 
 std::string offload::findProblem(const PipelineOptions &options) {
   if (options.runtime != "stream" && options.runtime != "omptarget")
@@ -140,6 +141,8 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
              {targets, options.emulateGPU, options.runtime, options.sanitize}));
          if (isOn("fusion", 3))
            pm.addPass(createFuseLaunchesPass());
+         if (isOn("reshaping", 3))
+           pm.addPass(createReshapeLaunchesPass());
          pm.addPass(createPlanLaunchesPass());
          pm.addPass(
              createLowerViewsPass({options.boundsChecks, options.sanitize}));
@@ -155,12 +158,19 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
            pm.addPass(std::make_unique<Say>("compiling for the CPU, since " +
                                                 native.problem,
                                             /*fails=*/false));
+         // A chain's shadows must stay on the device.
+         if (queues && isOn("placement", 3))
+           pm.addPass(createChainStencilsPass({targets,
+                                               options.emulateGPU,
+                                               isOn("fusion", 3),
+                                               isOn("time-blocking", 3),
+                                               {}}));
          if (isOn("", 2))
            pm.addPass(createTuneKernelsPass(
                {isOn("items", 2), isOn("staging", 2), isOn("tiling", 2),
                 queues && isOn("early-start", 2), isOn("zigzag", 2), targets,
-                options.emulateGPU, isOn("teams", 2),
-                isOn("privatization", 2)}));
+                options.emulateGPU, isOn("teams", 2), isOn("privatization", 2),
+                isOn("interior", 2), false, ""}));
          if (queues && isOn("placement", 1))
            pm.addPass(createPlaceTransfersPass());
          if (queues && isOn("graphs", 2))

@@ -14,6 +14,16 @@ namespace mlir::offload {
 using namespace mlir;
 using namespace mlir::offload;
 
+/// Whether the op only provides for a temporary, or asks about the device.
+static bool movesNothing(Operation *op) {
+  if (auto to = dyn_cast<ToOp>(op))
+    return to.getUninit();
+  if (auto from = dyn_cast<FromOp>(op))
+    return from.getDiscard();
+  return isa<memref::AllocOp, memref::DeallocOp, FreshOp, TryReserveOp,
+             OnGpuOp>(op);
+}
+
 namespace {
 struct BatchLaunches : offload::impl::BatchLaunchesPassBase<BatchLaunches> {
   /// Whether nothing in `root` could notice, or wait for, a launch held back.
@@ -30,6 +40,8 @@ struct BatchLaunches : offload::impl::BatchLaunchesPassBase<BatchLaunches> {
           branch && branch.getCondition().getDefiningOp<TryScanListOp>())
         return WalkResult::skip();
       func::FuncOp callee = analysis.getCallee(op);
+      if (movesNothing(op))
+        return WalkResult::advance();
       bool quiet =
           callee ? onlyLaunches(callee, analysis)
                  : op == root || HostAnalysis::isSequential(op) ||

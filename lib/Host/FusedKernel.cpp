@@ -47,6 +47,7 @@ private:
     BlockArgument region = {}, element = {};
   };
 
+  void addTotals(FusionMember member);
   void addMember(FusionMember member);
   void keepInRegister(Output &output);
 
@@ -55,11 +56,32 @@ private:
   FusedKernel fused;
   llvm::MapVector<Value, Output> outputs;
   DenseMap<std::pair<Value, Type>, Value> inputs;
+  /// The regions of reductions and their views, by their arguments.
+  DenseMap<Value, std::pair<Value, Value>> totals;
   ViewOp view;
   SmallVector<Value> indices;
 };
 
 } // namespace
+
+/// They keep their order, which gives a combiner's results theirs.
+void Fuser::addTotals(FusionMember member) {
+  auto bindings = member.view.getBindings();
+  for (auto [parameter, arg] :
+       llvm::zip(member.kernel.getParameters(), member.launch.getArgs())) {
+    if (!isTotal(parameter.getType()))
+      continue;
+    const ViewOp::Binding &binding = *llvm::find_if(
+        bindings, [own = parameter](auto each) { return each.region == own; });
+    Value region = fused.kernel.getBody().addArgument(parameter.getType(),
+                                                      parameter.getLoc());
+    view.getSourcesMutable().append(region);
+    totals[arg] = {region, view.getBody()->addArgument(binding.view.getType(),
+                                                       parameter.getLoc())};
+    fused.args.push_back(arg);
+    fused.totals.push_back(arg);
+  }
+}
 
 void Fuser::addMember(FusionMember member) {
   IRMapping mapping;
@@ -69,6 +91,10 @@ void Fuser::addMember(FusionMember member) {
     if (auto *output = outputs.find(stripCasts(arg)); output != outputs.end()) {
       owned[parameter] = &output->second;
       mapping.map(parameter, output->second.region);
+      continue;
+    }
+    if (isTotal(parameter.getType())) {
+      mapping.map(parameter, totals.lookup(arg).first);
       continue;
     }
     Value &input = inputs[{stripCasts(arg), parameter.getType()}];
@@ -82,8 +108,15 @@ void Fuser::addMember(FusionMember member) {
     mapping.map(parameter, input);
   }
   for (const ViewOp::Binding &binding : member.view.getBindings()) {
-    mapping.map(binding.view, owned[binding.region]->element);
-    mapping.map(binding.indices, indices);
+    unsigned position = cast<BlockArgument>(binding.region).getArgNumber();
+    mapping.map(binding.view,
+                isTotal(binding.region.getType())
+                    ? totals.lookup(member.launch.getArgs()[position]).second
+                    : owned[binding.region]->element);
+    mapping.map(binding.indices,
+                ArrayRef(indices).take_back(isTotal(binding.region.getType())
+                                                ? binding.indices.size()
+                                                : indices.size()));
   }
 
   for (Operation &op : member.kernel.front().without_terminator()) {
@@ -125,14 +158,16 @@ void Fuser::keepInRegister(Output &output) {
   output.element.replaceAllUsesWith(variable);
   if (!overwritten)
     emit.store(emit.load(output.element), variable);
+  // The first region stays, since it gives the threads their indices.
+  bool isFirst = output.element.getArgNumber() == 0;
   bool needed = !overwritten || !output.region.hasOneUse() ||
                 !isTemporary(stripCasts(output.arg), members) ||
-                output.element.getArgNumber() == 0;
+                (isFirst && totals.empty());
   fused.numDropped += !needed;
   emit.setInsertionPoint(body.getTerminator());
   if (needed)
     emit.store(emit.load(variable), output.element);
-  else
+  else if (!isFirst)
     output.arg = {};
 }
 
@@ -142,7 +177,8 @@ FusedKernel Fuser::run() {
   for (FusionMember member : llvm::reverse(members))
     for (auto [parameter, arg] :
          llvm::zip(member.kernel.getParameters(), member.launch.getArgs()))
-      if (auto type = dyn_cast<RegionType>(parameter.getType()))
+      if (auto type = dyn_cast<RegionType>(parameter.getType());
+          type && !isTotal(type))
         outputs.insert(
             {stripCasts(arg), Output{arg, type, parameter.getLoc()}});
 
@@ -162,6 +198,8 @@ FusedKernel Fuser::run() {
     fused.args.push_back(output.arg);
     fused.written.push_back(output.arg);
   }
+  for (FusionMember member : members)
+    addTotals(member);
   emit.setInsertionPoint(YieldOp::create(emit));
   for (FusionMember member : members)
     addMember(member);

@@ -62,12 +62,13 @@ static bool isLocal(Operation *allocation) {
     forEachUseOfViews(allocation->getResult(0), [&](OpOperand &use) {
       Operation *user = use.getOwner();
       std::optional<Access> access = getAccess(user);
-      escapes |=
-          !(access && access->memref == use.get()) &&
-          !HostAnalysis::isSequential(user) &&
-          !isa<LaunchOp, ScanListOp, TryScanListOp, KeepScanOp, FreshOp,
-               DisjointOp, LocateOp, ReclaimOp, scf::YieldOp, memref::DimOp,
-               memref::CastOp, memref::SubViewOp, memref::CopyOp>(user);
+      escapes |= !(access && access->memref == use.get()) &&
+                 !HostAnalysis::isSequential(user) &&
+                 !isa<LaunchOp, ScanListOp, TryScanListOp, KeepScanOp, FreshOp,
+                      TryReserveOp, DisjointOp, LocateOp, ReclaimOp,
+                      scf::YieldOp, memref::DimOp, memref::CastOp,
+                      memref::SubViewOp, memref::ReinterpretCastOp,
+                      memref::ExtractStridedMetadataOp, memref::CopyOp>(user);
     });
   return !escapes;
 }
@@ -81,7 +82,8 @@ static bool goesToDeviceFirst(memref::AllocOp alloc, HostAnalysis &analysis) {
   Operation *first = nullptr;
   forEachUseOfViews(alloc, [&](OpOperand &use) {
     Operation *user = alloc->getBlock()->findAncestorOpInBlock(*use.getOwner());
-    if (user && !isMemoryEffectFree(user) && !isa<LocateOp>(user) &&
+    if (user && !isMemoryEffectFree(user) &&
+        !isa<LocateOp, TryReserveOp>(use.getOwner()) &&
         (!first || user->isBeforeInBlock(first)))
       first = user;
   });

@@ -14,17 +14,6 @@ namespace mlir::offload {
 using namespace mlir;
 using namespace mlir::offload;
 
-/// If the launch is a fused one, the branch that runs its parts instead.
-static scf::IfOp findFusionGuard(LaunchOp launch) {
-  auto branch = dyn_cast<scf::IfOp>(launch->getParentOp());
-  bool isGuard =
-      branch && launch->getBlock() == branch.thenBlock() &&
-      branch.elseBlock() &&
-      llvm::any_of(branch.elseBlock()->getOps<LaunchOp>(),
-                   [](LaunchOp part) { return hasRole(part, Role::Unfused); });
-  return isGuard ? branch : nullptr;
-}
-
 namespace {
 
 /// What the proofs say of a kernel's checks.
@@ -65,6 +54,8 @@ struct HoistChecks : offload::impl::HoistChecksPassBase<HoistChecks> {
         if (fusions.contains(kernel) == isFused &&
             !hasReached(kernel, Stage::Hoisted))
           hoist(kernel, launches, symbols);
+    for (KernelOp kernel : std::exchange(dropped, {}))
+      symbols.erase(kernel);
   }
 
   Verdicts judge(KernelOp kernel, ArrayRef<LaunchOp> launches,
@@ -78,6 +69,8 @@ struct HoistChecks : offload::impl::HoistChecksPassBase<HoistChecks> {
   DenseMap<Operation *, Fusion> fusions;
   /// The kernels that may fail as they run, whatever the launch shows.
   DenseSet<StringAttr> failing;
+  /// Those that have lost their one launch.
+  SmallVector<KernelOp> dropped;
 };
 
 } // namespace
@@ -208,16 +201,23 @@ void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
                  "the launches of " + getSourceName(kernel) +
                      " run apart after all: a later one has a check that "
                      "could fail, and the earlier ones must still run");
-    scf::IfOp branch = fusion->second.guard;
-    branch.elseYield().erase();
-    IRRewriter(branch).inlineBlockBefore(branch.elseBlock(), branch);
-    branch.erase();
-    return symbols.erase(kernel);
+    keepElse(fusion->second.guard);
+    dropped.push_back(kernel);
+    return;
   }
 
   defineConversions(kernel);
   LaunchBounds bounds(kernel);
   Verdicts verdicts = judge(kernel, launches, bounds);
+  if (isFused && hasRole(kernel, Role::Reshaped) && !verdicts.staying.empty()) {
+    remarkMissed(
+        launches[0]->getLoc(), "reshaping",
+        "kernel '" + getSourceName(kernel) +
+            "' stays flat after all: the host cannot bound its indices");
+    keepElse(fusion->second.guard);
+    dropped.push_back(kernel);
+    return;
+  }
   if (!verdicts.staying.empty() || contains<RequireOp>(kernel))
     failing.insert(kernel.getNameAttr());
   SmallVector<unsigned> open = findOpenStrides(kernel);
@@ -261,6 +261,11 @@ void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
   for (InBoundsOp check : verdicts.staying)
     if (checkBeforeLoop(check))
       remove(check);
+    else if (check->getParentOfType<LoopLikeOpInterface>())
+      remarkMissed(check.getLoc(), "bounds",
+                   "the check of " + check.getSubject() +
+                       " runs in each iteration of a loop; it would go if the "
+                       "index were clamped, or under an 'if' that bounds it");
   preventWrapping(kernel);
 
   advanceTo(kernel, Stage::Hoisted);

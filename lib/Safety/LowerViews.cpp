@@ -323,7 +323,7 @@ struct LowerViews : offload::impl::LowerViewsPassBase<LowerViews> {
       return failure();
     if (hasReached(kernel, Stage::Lowered))
       return success();
-    if (boundsChecks)
+    if (boundsChecks || hasRole(kernel, Role::Reshaped))
       insertBoundsChecks(kernel);
     // Some steps fit only a kernel that has no checks.
     ViewLowering(kernel, keepChecks && !getMark<ScheduleAttr>(kernel)).run();

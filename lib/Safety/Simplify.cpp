@@ -71,3 +71,19 @@ LaunchOp offload::choose(LaunchOp launch, Value condition, KernelOp version) {
   launch.setKernel(version.getName());
   return other;
 }
+
+scf::IfOp offload::findFusionGuard(LaunchOp launch) {
+  auto branch = dyn_cast<scf::IfOp>(launch->getParentOp());
+  bool isGuard =
+      branch && launch->getBlock() == branch.thenBlock() &&
+      branch.elseBlock() &&
+      llvm::any_of(branch.elseBlock()->getOps<LaunchOp>(),
+                   [](LaunchOp part) { return hasRole(part, Role::Unfused); });
+  return isGuard ? branch : nullptr;
+}
+
+void offload::keepElse(scf::IfOp branch) {
+  branch.elseYield().erase();
+  IRRewriter(branch).inlineBlockBefore(branch.elseBlock(), branch);
+  branch.erase();
+}

@@ -30,6 +30,13 @@ KernelOp addVersion(KernelOp kernel, StringRef suffix, SymbolTable &symbols,
 /// Gives the launch of the former kernel, if one is left.
 LaunchOp choose(LaunchOp launch, Value condition, KernelOp version);
 
+/// If the launch is a fused or a reshaped one, the branch that runs the
+/// originals instead.
+scf::IfOp findFusionGuard(LaunchOp launch);
+
+/// Replaces a branch that has no results by its `else`.
+void keepElse(scf::IfOp branch);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_LIB_SAFETY_SIMPLIFY_H

@@ -11,6 +11,8 @@
 #include "Analysis/TiledLoop.h"
 #include "Dialect/Values.h"
 #include "Safety/AllowList.h"
+#include "Safety/Simplify.h"
+#include "Schedule/Interior.h"
 #include "Schedule/LoadEarly.h"
 #include "Schedule/Promote.h"
 #include "Schedule/Stage.h"
@@ -84,7 +86,9 @@ private:
   bool canCopy() {
     return !hasLargeAllocas(kernel) && numOps * 5 <= maxScheduledOps;
   }
+  void findUses();
   void findContended();
+  void addInterior();
   std::optional<unsigned> findInputToStage();
   StringRef countItems(unsigned axis, int64_t &count);
   void addItems(std::optional<unsigned> staged, bool &spreads,
@@ -102,6 +106,9 @@ private:
   bool isPlain;
   /// Whether arrays of its own will take many registers.
   bool hasArrays;
+  /// Whether it has loops to unroll, which would hide them from teams and
+  /// tiles.
+  bool batchesLoops;
   int64_t numOps;
   SmallVector<Divergence, 3> divergences;
   SmallVector<BufferUse> uses;
@@ -123,15 +130,58 @@ Chooser::Chooser(KernelOp source, const Hardware &hardware,
     promoted = kernel = kernel.clone();
     promoteAccumulators(kernel);
   }
-  if (isPlain && (!findLateLoads(kernel).empty() ||
-                  (hardware.runsBlocks && !findShortUpdates(kernel).empty())))
+  bool hasLongUpdates = !findLongUpdates(kernel).empty();
+  batchesLoops = isPlain && hardware.runsBlocks && hasLongUpdates;
+  if (isPlain && !hasLongUpdates &&
+      (!findLateLoads(kernel).empty() ||
+       (hardware.runsBlocks && !findShortUpdates(kernel).empty())))
     add<LoadEarlyAttr>();
+  findUses();
+  if (allowed.privatization)
+    findContended();
+}
+
+void Chooser::findUses() {
   numOps = countOps(kernel);
+  divergences.clear();
   for (unsigned axis = 0; axis < getNumAxes(kernel); ++axis)
     divergences.push_back(Divergence::alongAxis(kernel, axis));
   uses = findBufferUses(kernel, divergences);
-  if (allowed.privatization)
-    findContended();
+}
+
+/// A loop that tests for an edge keeps its items from sharing their loads. The
+/// edges are slow in return, so they must be thin.
+void Chooser::addInterior() {
+  auto interior = std::make_shared<Interior>(kernel);
+  if (!interior->hasTests || !interior->hasLoops || batchesLoops)
+    return;
+  TuneKernelsPassOptions plain = allowed;
+  plain.interior = plain.tiling = plain.teams = plain.staging = false;
+  Chooser inner(source, hardware, plain);
+  inner.add<InteriorAttr>(0);
+  inner.promoted = inner.kernel = interior->getKernel().clone();
+  inner.batchesLoops = false;
+  simplify(inner.kernel);
+  inner.findUses();
+  choice.variants.push_back(
+      {"interior", inner.forBlocks().steps,
+       [=](Emitter &emit, LaunchOp launch) {
+         Copier copier(emit, interior->getKernel(), launch.getArgs(),
+                       launch.getThreads());
+         Interior::Box box = interior->emitBox(emit, copier);
+         Value isThin = box.exists;
+         for (auto [first, end, count] :
+              llvm::zip(box.first, box.end, launch.getThreads())) {
+           Value margin = emit.div(count, 16);
+           if (first)
+             isThin = emit.both(isThin, emit.le(first, margin));
+           if (end)
+             isThin = emit.both(isThin, emit.ge(end, emit.sub(count, margin)));
+         }
+         return isThin;
+       }});
+  say("interior", true,
+      "tests for an edge only near one, in launches whose edges are thin");
 }
 
 /// Threads seldom meet at an index that moves with their ids.
@@ -394,6 +444,10 @@ Choice Chooser::forBlocks() {
       allowed.staging && isOpen ? findInputToStage() : std::nullopt;
   if (allowed.teams && isOpen && addTeams(staged.has_value()))
     return choice;
+  if (batchesLoops && allowed.items && numOps * 11 <= maxJammedOps) {
+    add<LoadEarlyAttr>();
+    numOps *= 8;
+  }
   if (staged)
     say("staging", true,
         "copies '" + kernel.getParameterName(*staged) +
@@ -426,6 +480,9 @@ Choice Chooser::forBlocks() {
     addSparse();
   if (staged)
     addLargeStage(*staged);
+  else if (allowed.interior && isOpen && canCopy() &&
+           contains<scf::ForOp>(kernel))
+    addInterior();
   return choice;
 }
 
@@ -434,6 +491,18 @@ Choice Chooser::forBlocks() {
 Choice Chooser::forLoops() {
   if (!contended.empty())
     add<PrivatizeAttr>(contended);
+  bool splits = false;
+  if (allowed.interior && contended.empty() && !needsFlatBlocks(kernel) &&
+      !contains<gpu::PrintfOp>(kernel) && canCopy() && numOps <= maxJammedOps) {
+    Interior interior(kernel);
+    splits = interior.hasTests && interior.hasRules;
+    if (splits) {
+      say("interior", true, "tests for an edge only near one, on a CPU");
+      promoted = kernel = interior.getKernel().clone();
+      simplify(kernel);
+      findUses();
+    }
+  }
   const Divergence &divergence = divergences[0];
   bool loops = false;
   kernel.walk([&](scf::ForOp loop) {
@@ -455,6 +524,9 @@ Choice Chooser::forLoops() {
   while (count > 1 && count * numOps > maxJammedOps)
     count /= 2;
   count = int64_t(llvm::bit_floor(uint64_t(count)));
+  // Without items, it takes a loop over the interior to fill vectors.
+  if (splits)
+    add<InteriorAttr>(count > 1 ? 0 : 512);
   if (count > 1)
     say("items", true, "interleaves " + Twine(count) + " threads on a CPU");
   // In several steps, so that what is left of a row runs in smaller groups.

@@ -72,10 +72,7 @@ void offload::assumeLayout(scf::IfOp fastPath, BlockArgument parameter,
 
 void offload::removeFastPaths(Region &root) {
   root.walk([](scf::IfOp branch) {
-    if (!hasRole(branch, Role::FastPath))
-      return;
-    branch.elseYield().erase();
-    IRRewriter(branch).inlineBlockBefore(branch.elseBlock(), branch);
-    branch.erase();
+    if (hasRole(branch, Role::FastPath))
+      keepElse(branch);
   });
 }

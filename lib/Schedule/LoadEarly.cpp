@@ -34,14 +34,23 @@ SmallVector<Operation *> offload::findLateLoads(KernelOp kernel) {
   return late;
 }
 
+static bool isParameter(Value buffer) {
+  return isa<BlockArgument>(buffer) &&
+         isa<KernelOp>(buffer.getParentBlock()->getParentOp());
+}
+
 /// Whether the op may change what the load reads. Indices that differ by a
 /// constant name different elements of a region, which LLVM cannot know.
 static bool mayChange(Operation *op, memref::LoadOp load) {
   auto store = dyn_cast<memref::StoreOp>(op);
   if (!store)
     return !isa<memref::LoadOp>(op) && !isMemoryEffectFree(op);
-  auto region =
-      dyn_cast<RegionType>(getUnderlyingBuffer(load.getMemref()).getType());
+  Value source = getUnderlyingBuffer(load.getMemref()),
+        target = getUnderlyingBuffer(store.getMemref());
+  // A region overlaps no other parameter.
+  if (source != target && isParameter(source) && isParameter(target))
+    return false;
+  auto region = dyn_cast<RegionType>(source.getType());
   return store.getMemref() != load.getMemref() || !region ||
          !region.getPartition().isExclusive() ||
          llvm::all_of_zip(load.getIndices(), store.getIndices(),
@@ -86,6 +95,14 @@ static LogicalResult loadEarly(KernelOp kernel, LoadEarlyAttr step) {
     blocks.insert(loop->getBlock());
     // A loop that stays as it is only stays slower.
     (void)loopUnrollFull(loop);
+  }
+  for (scf::ForOp loop : findLongUpdates(kernel)) {
+    for (int64_t count : {8, 2}) {
+      scf::ForOp wide = unrollBefore(loop, count);
+      setUnrolling(wide, 1);
+      blocks.insert(wide.getBody());
+    }
+    setUnrolling(loop, 1);
   }
   for (Block *block : blocks)
     for (auto load : llvm::to_vector(block->getOps<memref::LoadOp>()))

@@ -101,6 +101,7 @@ void offload::registerStepPasses(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, OffloadDialect *) {
     StepModel<PromoteAttr, createPromotePass>::attach(*context);
     StepModel<LoadEarlyAttr, createLoadEarlyPass>::attach(*context);
+    StepModel<InteriorAttr, createInteriorPass>::attach(*context);
     StepModel<CoarsenAttr, createCoarsenPass>::attach(*context);
     StepModel<VectorizeAttr, createVectorizePass>::attach(*context);
     StepModel<NarrowAttr, createNarrowPass>::attach(*context);

@@ -6,8 +6,10 @@
 #include "Schedule/Schedule.h"
 #include "Schedule/Step.h"
 
+#include "Analysis/Divergence.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/Support/DebugLog.h"
+#include "llvm/Support/InterleavedRange.h"
 
 #define DEBUG_TYPE "offload-schedule"
 
@@ -61,9 +63,9 @@ FailureOr<SmallVector<Slot>> TuneKernels::findSlots() {
 }
 
 Choices TuneKernels::choose(KernelOp kernel, ArrayRef<Slot> slots) {
-  const TuneKernelsPassOptions allowed = {items,      staging, tiling,
-                                          earlyStart, zigzag,  {},
-                                          false,      teams,   privatization};
+  const TuneKernelsPassOptions allowed = {
+      items, staging, tiling,        earlyStart, zigzag, {},
+      false, teams,   privatization, interior,   false,  ""};
   Choices choices;
   if (hasRole(kernel, Role::Fallback) || hasBlocks(kernel))
     return choices;
@@ -100,7 +102,43 @@ static void addToSchedule(KernelOp kernel, const Choices &choices,
          << getMark<ScheduleAttr>(kernel);
 }
 
+/// A constant or a scalar of 64 bits may have widened the arithmetic unasked.
+static void reportDoubles(KernelOp kernel) {
+  unsigned widest = 0;
+  for (Type type : kernel.getArgumentTypes())
+    if (MemRefType buffer = getBufferType(type);
+        buffer && isa<FloatType>(buffer.getElementType()))
+      widest = std::max(widest, buffer.getElementTypeBitWidth());
+  if (!widest || widest >= 64)
+    return;
+  Divergence divergence = Divergence::withinBlock(kernel);
+  kernel.walk([&](Operation *op) {
+    if (!op->getNumOperands() || op->getNumResults() != 1 ||
+        !op->getResult(0).getType().isF64() || op->getNumRegions() ||
+        !op->getOperand(0).getType().isF64() ||
+        !divergence.varies(op->getResult(0)))
+      return WalkResult::advance();
+    remarkMissed(op->getLoc(), "float64",
+                 "kernel '" + getSourceName(kernel) +
+                     "' computes in 64-bit floats, though its arrays have " +
+                     Twine(widest) +
+                     " bits; on a GPU that takes 2 to 64 times as long, so "
+                     "convert the scalar that widens this");
+    return WalkResult::interrupt();
+  });
+}
+
+static std::string spell(ArrayRef<Attribute> steps) {
+  std::string text;
+  llvm::raw_string_ostream(text) << llvm::interleaved_array(steps);
+  return text;
+}
+
 void TuneKernels::report(KernelOp kernel, const Choices &choices) {
+  for (const auto &[name, choice] : choices)
+    remarkDone(kernel.getLoc(), "schedule",
+               "kernel '" + getSourceName(kernel) + "' has the steps " + name +
+                   " = " + spell(choice.steps));
   if (seesBlock(kernel) && !hasRole(kernel, Role::Fallback))
     remarkMissed(kernel.getLoc(), "items",
                  "the kernel can see its block, so it keeps its layout");
@@ -154,6 +192,9 @@ void TuneKernels::addVariants(KernelOp kernel, const Choices &choices,
           version =
               addVersion(kernel, ("_" + variant.name).str(), symbols, mapping);
           addToSchedule(version, choices, variant.name);
+          remarkDone(kernel.getLoc(), "schedule",
+                     "its " + variant.name + " launches take " +
+                         spell(variant.steps));
         }
         launch = offload::choose(launch, condition, version);
       }
@@ -178,6 +219,10 @@ void TuneKernels::runOnOperation() {
   SymbolTable symbols(getOperation());
   for (auto [entry, choices] : llvm::zip(kernels, all)) {
     report(entry.first, choices);
+    if (llvm::any_of(*slots, [](const Slot &slot) {
+          return slot.target->getHardware().isGpu;
+        }))
+      reportDoubles(entry.first);
     if (choices.empty())
       continue;
     addVariants(entry.first, choices, entry.second, symbols);

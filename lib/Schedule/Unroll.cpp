@@ -110,6 +110,55 @@ SmallVector<scf::ForOp> offload::findShortUpdates(KernelOp kernel) {
   return found;
 }
 
+SmallVector<scf::ForOp> offload::findLongUpdates(KernelOp kernel) {
+  constexpr int64_t maxOps = 48;
+  constexpr size_t maxLoops = 4;
+  SmallVector<scf::ForOp> found;
+  kernel.walk([&](scf::ForOp loop) {
+    auto sweepsRegion = [&](auto op) {
+      return isa<RegionType>(getUnderlyingBuffer(op.getMemref()).getType()) &&
+             llvm::any_of(op.getIndices(), [&](Value index) {
+               return splitIndex(loop, index).first != 0;
+             });
+    };
+    if (loop.getStep().getType().isIndex() && !loop.getUnsignedCmp() &&
+        isOneInteger(loop.getStep()) &&
+        boundTrips(loop).value_or(maxOps) > 16 && countOps(loop) <= maxOps &&
+        llvm::none_of(*loop.getBody(),
+                      std::mem_fn(&Operation::getNumRegions)) &&
+        llvm::any_of(loop.getOps<memref::StoreOp>(), sweepsRegion) &&
+        llvm::any_of(loop.getOps<memref::LoadOp>(), sweepsRegion))
+      found.push_back(loop);
+  });
+  return found.size() <= maxLoops ? found : SmallVector<scf::ForOp>();
+}
+
+scf::ForOp offload::unrollBefore(scf::ForOp loop, int64_t count) {
+  Emitter emit(loop);
+  Value first = loop.getLowerBound(),
+        trips = emit.countTrips(first, loop.getUpperBound(), loop.getStep()),
+        end = emit.add(first, emit.sub(trips, emit.rem(trips, count)));
+  auto wide = scf::ForOp::create(emit, first, end, emit.index(count),
+                                 loop.getInitArgs());
+  wide.getBody()->clear();
+  emit.setInsertionPointToEnd(wide.getBody());
+  SmallVector<Value> carried(wide.getRegionIterArgs());
+  for (int64_t k = 0; k < count; ++k) {
+    IRMapping mapping;
+    mapping.map(loop.getInductionVar(), emit.add(wide.getInductionVar(), k));
+    mapping.map(loop.getRegionIterArgs(), carried);
+    for (Operation &op : loop.getBody()->without_terminator())
+      emit.clone(op, mapping);
+    carried = llvm::map_to_vector(loop.getYieldedValues(), [&](Value value) {
+      return mapping.lookupOrDefault(value);
+    });
+  }
+  scf::YieldOp::create(emit, carried);
+  loop.setLowerBound(end);
+  loop.getInitArgsMutable().assign(wide.getResults());
+  return wide;
+}
+
 void offload::unrollLater(scf::ForOp loop) {
   MLIRContext *context = loop.getContext();
   auto unroll = LLVM::LoopUnrollAttr::get(

@@ -18,6 +18,14 @@ SmallVector<scf::ForOp> findLoopsOverAllocas(KernelOp kernel);
 /// Short loops that load from a region and store to it, at their counter.
 SmallVector<scf::ForOp> findShortUpdates(KernelOp kernel);
 
+/// Other short bodies that store to a region and load from one, at their
+/// counter.
+SmallVector<scf::ForOp> findLongUpdates(KernelOp kernel);
+
+/// Puts a loop before this one, whose body runs `count` of the iterations, and
+/// leaves it the rest. Its step is 1.
+scf::ForOp unrollBefore(scf::ForOp loop, int64_t count);
+
 /// Asks LLVM to unroll the loop completely, once it knows its trips.
 void unrollLater(scf::ForOp loop);
 

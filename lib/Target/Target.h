@@ -37,6 +37,8 @@ struct Hardware {
   int64_t vectorBytes = 16;
   /// The workgroup memory that a block may take and leave room for others.
   int64_t stagedBytes = 24 << 10;
+  /// The time of an op on f64, in ops on f32.
+  int64_t doubleCost = 2;
   /// Whether a kernel can start before the previous one has ended.
   bool startsEarly = false;
 

@@ -203,6 +203,35 @@ def Offload_OnGpuOp : Offload_Op<"on_gpu", [MemoryEffects<[MemRead]>]> {
   let assemblyFormat = "(`device` `(` $device^ `)`)? attr-dict";
 }
 
+def Offload_TryReserveOp : Offload_HostOp<"try_reserve", [AttrSizedOperandSegments]> {
+  let summary = "(internal) Sets aside a device's memory for buffers, if it can";
+  let description = [{
+    It copies nothing. It gives false if the device has too little memory, if a
+    buffer partly overlaps a resident one, under capture, and after an error.
+  }];
+  let arguments = (ins Variadic<AnyStridedMemRef>:$buffers, Offload_Device:$device);
+  let results = (outs I1:$result);
+  let assemblyFormat = [{
+    $buffers (`device` `(` $device^ `)`)? attr-dict `:` type($buffers)
+  }];
+}
+
+def Offload_PickOp : Offload_HostOp<"pick"> {
+  let summary = "(internal) Which of `count` schedules the next launch takes";
+  let description = [{
+    `key` names the kernel in the record of choices, and `subject` in messages.
+    If `trial` is true, that launch is only timed, on copies of what it writes,
+    and the host must ask again.
+  }];
+  let arguments = (ins Index:$threads, Offload_Device:$device, I32Attr:$count,
+                       StrAttr:$key, StrAttr:$subject);
+  let results = (outs Index:$choice, I1:$trial);
+  let assemblyFormat = [{
+    $key `,` $subject `of` $count `threads` `(` $threads `)`
+    (`device` `(` $device^ `)`)? attr-dict
+  }];
+}
+
 def Offload_ScanListOp : Offload_HostOp<"scan_list"> {
   let summary = "(internal) Checks the list of an `indexed` region";
   let description = [{

@@ -44,6 +44,25 @@ def Offload_LoadEarlyAttr : Offload_StepAttr<"LoadEarly", "load_early"> {
   }];
 }
 
+def Offload_InteriorAttr : Offload_StepAttr<"Interior", "interior"> {
+  let summary = "Spares the threads away from an edge their tests for it";
+  let description = [{
+    It fits a kernel that compares its ids with sizes, as guards and boundary
+    rules do. The threads for which every such test comes out as it does in the
+    middle of the launch run a copy without them. With `run`, of at most 65536, a
+    thread takes that many along x, in one loop for the interior and one for the
+    edges.
+
+    ```mlir
+    #offload.interior<>
+    #offload.interior<run = 1024>
+    ```
+  }];
+  let parameters = (ins DefaultValuedParameter<"int64_t", "0">:$run);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
 def Offload_CoarsenAttr : Offload_StepAttr<"Coarsen", "coarsen"> {
   let summary = "Has one thread do the work of several, op by op";
   let description = [{

@@ -105,6 +105,38 @@ def FuseLaunchesPass : OffloadPass<"offload-fuse-launches"> {
     Statistic<"numFused", "fused", "Launches that were fused into another">];
 }
 
+def ReshapeLaunchesPass : OffloadPass<"offload-reshape-launches"> {
+  let summary = "Gives flat launches and buffers the dimensions that their indices show";
+  let description = [{
+    A launch along x whose threads divide their id by a size becomes one of rows
+    and columns. An input indexed as `row * size + column` becomes a matrix. The
+    new launch runs only where the host can tell that it means the same and
+    passes its checks; otherwise the original does.
+  }];
+  let statistics = [Statistic<"numReshaped", "reshaped", "Launches with a new shape">];
+}
+
+def ChainStencilsPass : OffloadPass<"offload-chain-stencils"> {
+  let summary = "Runs several stencil launches, or rounds of a time loop, as one";
+  let description = [{
+    It applies on a GPU, to launches whose threads write their own elements and
+    read, of what the others write, only elements close by. A subgroup walks down
+    a strip of the arrays and keeps the rows in between in registers. The host
+    tests all that the new kernel relies on, and otherwise the originals run.
+  }];
+  let options = [
+    ListOption<"targets", "targets", "std::string",
+               "Architectures; by default, any GPU and any CPU">,
+    Option<"emulateGPU", "emulate-gpu", "bool", "false",
+           "Chain for a CPU as for a GPU, at any size, and check each index">,
+    Option<"fusion", "fusion", "bool", "true", "Chain neighbouring launches">,
+    Option<"time", "time", "bool", "true", "Chain the rounds of a loop">,
+    ListOption<"shape", "shape", "int64_t",
+               "The rounds of a launch, and a thread's columns and rows, in "
+               "place of the cost model's">];
+  let statistics = [Statistic<"numChains", "chains", "Kernels that were made">];
+}
+
 def TuneKernelsPass : OffloadPass<"offload-tune-kernels"> {
   let summary = "Chooses each kernel's schedule, for each target";
   let description = [{
@@ -129,7 +161,13 @@ def TuneKernelsPass : OffloadPass<"offload-tune-kernels"> {
     Option<"teams", "teams", "bool", "true",
            "Have several GPU threads share the loops of one">,
     Option<"privatization", "privatization", "bool", "true",
-           "Gather atomic updates in workgroup memory, or in a CPU's tables">];
+           "Gather atomic updates in workgroup memory, or in a CPU's tables">,
+    Option<"interior", "interior", "bool", "true",
+           "Spare the threads away from an edge their tests for it">,
+    Option<"autotune", "autotune", "bool", "false",
+           "Keep several schedules, for the runtime to time">,
+    Option<"choices", "choices", "std::string", "",
+           "A file in which the runtime has recorded the fastest ones">];
   let statistics = [
     Statistic<"numWidened", "widened", "Kernels with several elements a thread">,
     Statistic<"numTiled", "tiled", "Kernels with a tile a thread">,
@@ -168,6 +206,7 @@ class StepPass<string name> : KernelPass<"offload-" # !subst("_", "-", name)> {
 
 def PromotePass : StepPass<"promote">;
 def LoadEarlyPass : StepPass<"load_early">;
+def InteriorPass : StepPass<"interior">;
 def CoarsenPass : StepPass<"coarsen">;
 def VectorizePass : StepPass<"vectorize">;
 def NarrowPass : StepPass<"narrow">;

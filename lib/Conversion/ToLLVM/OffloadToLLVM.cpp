@@ -74,7 +74,7 @@ private:
   void lowerList(Operation *op, StringRef function, Value device,
                  StringRef subject);
   void lowerDisjoint(DisjointOp op);
-  void lowerQuery(Operation *op, StringRef function);
+  void lowerQuery(Operation *op, StringRef function, Value device = {});
 
   struct Kernel {
     KernelOp op;
@@ -288,9 +288,9 @@ void HostLowering::lowerDisjoint(DisjointOp op) {
 }
 
 /// The answers are all false on a runtime that keeps no such state.
-void HostLowering::lowerQuery(Operation *op, StringRef function) {
-  RuntimeCall call(op);
-  for (Value buffer : op->getOperands())
+void HostLowering::lowerQuery(Operation *op, StringRef function, Value device) {
+  RuntimeCall call(op, device);
+  for (Value buffer : op->getOperands().drop_back(device ? 1 : 0))
     call.addBuffer(buffer, "", 0);
   if (queues)
     calls.emit(function, call);
@@ -350,6 +350,9 @@ LogicalResult HostLowering::lower(Operation *op) {
           lowerList(op, "offloadRtKeepScan", op.getDevice(), "a list");
       })
       .Case([&](FreshOp) { lowerQuery(op, "offloadRtFresh"); })
+      .Case([&](TryReserveOp op) {
+        lowerQuery(op, "offloadRtTryReserve", op.getDevice());
+      })
       .Case([&](DisjointOp op) { lowerDisjoint(op); })
       .Case([&](OnGpuOp op) { lowerOnGpu(op); })
       .Case([&](LocateOp) { lowerQuery(op, "offloadRtLocate"); })

@@ -79,6 +79,29 @@ void Residency::cache(const abi::Call &call, const Footprint *footprints) {
   }
 }
 
+bool Residency::tryReserve(const abi::Call &call, const Footprint *footprints) {
+  if (device.queue->captures)
+    return false;
+  try {
+    for (unsigned i = 0; i < call.numBuffers; ++i) {
+      if (footprints[i].empty())
+        continue;
+      checkOverlap(call.buffers[i], footprints[i]);
+      mappings.cover(footprints[i]);
+    }
+    return true;
+  } catch (const Error &error) {
+    if (error.kind != OffloadErrorMemory && error.kind != OffloadErrorInvalid)
+      throw;
+  }
+  // This gives up the mappings that hold nothing.
+  for (unsigned i = 0; i < call.numBuffers; ++i)
+    if (Mapping *mapping =
+            footprints[i].empty() ? nullptr : mappings.find(footprints[i]))
+      forget(*mapping, ByteSet());
+  return false;
+}
+
 void Residency::reclaimAll(const abi::Call &call) {
   std::thread::id self = std::this_thread::get_id();
   // One failure must not leave the other buffers cached.

@@ -224,6 +224,19 @@ void offloadRtFresh(const abi::Call *call, int64_t, uint64_t *words) {
     FreshSpans::get().add(footprint.begin, footprint.end());
 }
 
+void offloadRtTryReserve(const abi::Call *call, int64_t index,
+                         uint64_t *words) {
+  bool isReserved = false;
+  if (!hasStopped(*call)) {
+    reclaimElsewhere(call, index, words);
+    onDevice(call, index, words, Purpose::Other,
+             [&](Device &, Residency &residency, const Footprint *footprints) {
+               isReserved = residency.tryReserve(*call, footprints);
+             });
+  }
+  words[0] = isReserved;
+}
+
 /// Forgets what is known of the bytes that the host is about to write or free.
 static void expectHostWrites(const abi::Call &call, const uint64_t *words) {
   FreshSpans &fresh = FreshSpans::get();

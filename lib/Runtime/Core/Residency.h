@@ -27,6 +27,8 @@ public:
 
   /// Fetches what a launch lacks, and leaves it cached.
   void cache(const abi::Call &call, const Footprint *footprints);
+  /// Makes room for what a launch will fetch, and says whether it could.
+  bool tryReserve(const abi::Call &call, const Footprint *footprints);
   /// Takes back the call's cached buffers, or with none all of this thread's.
   void reclaim(const abi::Call &call, const Footprint *footprints);
 

@@ -74,6 +74,8 @@ public:
   explicit AMDGPUTarget(StringRef arch)
       : GpuTarget(arch), version(llvm::AMDGPU::getIsaVersion(arch)) {
 
+    if (version.Major != 9)
+      hardware.doubleCost = 32;
     // It needs HIP's runtime.
     hardware.hasPrintf = false;
   }

@@ -26,6 +26,8 @@ public:
     hardware.startsEarly = arch.consume_front("sm_") &&
                            !arch.consumeInteger(10, capability) &&
                            capability >= 90;
+    if (!llvm::is_contained({70, 80, 90, 100}, capability))
+      hardware.doubleCost = 64;
     // The back end would call a library that it does not have.
     hardware.convertsLongIntegers = false;
     hardware.hasShuffleModes = hardware.hasLineDirectives = true;

@@ -1,0 +1,86 @@
+//===- Views.cpp - Where a view lies in its array -------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Host/Stencils/Views.h"
+
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+static int64_t getRank(Value memref) {
+  auto type = dyn_cast<MemRefType>(memref.getType());
+  return type ? type.getRank() : INT64_MAX;
+}
+
+std::optional<ArrayView> ArrayView::of(Emitter &emit, Value memref,
+                                       unsigned rank) {
+  ArrayView view;
+  view.array = memref;
+  view.sizes = emit.dims(memref);
+  view.origin.assign(view.sizes.size(), emit.index(0));
+  view.dims = llvm::to_vector(llvm::seq<int>(int(view.sizes.size())));
+  while (isa_and_nonnull<memref::CastOp, memref::SubViewOp>(
+      view.array.getDefiningOp())) {
+    Operation *op = view.array.getDefiningOp();
+    auto subview = dyn_cast<memref::SubViewOp>(op);
+    if (getRank(op->getOperand(0)) > rank ||
+        (subview && !llvm::all_of(subview.getMixedStrides(), isOneInteger)))
+      break;
+    view.array = op->getOperand(0);
+    if (!subview)
+      continue;
+    llvm::SmallBitVector dropped = subview.getDroppedDims();
+    for (auto [dim, offset] : llvm::enumerate(subview.getMixedOffsets())) {
+      if (dropped[dim]) {
+        view.origin.insert(view.origin.begin() + dim, emit.index(0));
+        view.sizes.insert(view.sizes.begin() + dim, emit.index(1));
+        view.dims.insert(view.dims.begin() + dim, -1);
+      }
+      view.origin[dim] =
+          emit.add(getValueOrCreateConstantIndexOp(emit, emit.getLoc(), offset),
+                   view.origin[dim]);
+    }
+  }
+  if (getRank(view.array) != rank)
+    return std::nullopt;
+  return view;
+}
+
+std::pair<Box, Value> offload::emitHull(Emitter &emit, ArrayRef<Box> boxes) {
+  if (boxes.size() == 1)
+    return {boxes[0], emit.boolean(true)};
+  // A gap would have a first corner, and each of its coordinates is the hull's
+  // start or the end of a box. These have a bit for each box at such a corner.
+  Box hull;
+  SmallVector<Value> corners = {emit.index(-1)};
+  for (size_t dim = 0; dim < boxes[0].origin.size(); ++dim) {
+    auto ends = llvm::map_to_vector(boxes, [&](const Box &box) {
+      return emit.add(box.origin[dim], box.sizes[dim]);
+    });
+    Value first = boxes[0].origin[dim], end = ends[0];
+    for (auto [box, own] : llvm::zip(boxes, ends)) {
+      first = emit.min(first, box.origin[dim]);
+      end = emit.max(end, own);
+    }
+    hull.origin.push_back(first);
+    hull.sizes.push_back(emit.sub(end, first));
+    SmallVector<Value> places = ends, next;
+    places.push_back(first);
+    for (Value place : places) {
+      Value at = emit.select(emit.lt(place, end), place, first),
+            bits = emit.index(0);
+      for (auto [index, box, own] : llvm::enumerate(boxes, ends))
+        bits = emit.select(
+            emit.both(emit.ge(at, box.origin[dim]), emit.lt(at, own)),
+            emit.either(bits, int64_t(1) << index), bits);
+      for (Value corner : corners)
+        next.push_back(emit.both(corner, bits));
+    }
+    corners = next;
+  }
+  Value least = corners[0];
+  for (Value corner : corners)
+    least = emit.min(least, corner);
+  return {hull, emit.gt(least, 0)};
+}
