@@ -146,9 +146,8 @@ bool Chainer::chainRounds(Operation *loop) {
     return leave("several would need too many parameters, or too much "
                  "workgroup memory");
   remarkDone(loop->getLoc(), "time-blocking",
-             "one launch runs " +
-                 Twine(front->shape.rounds * candidate.trace->iterations) +
-                 " iterations of " + describe(*chain) + ", on large arrays");
+             "one launch does the work of " + Twine(front->stages.size()) +
+                 " of " + describe(*chain) + ", on large arrays");
   return true;
 }
 

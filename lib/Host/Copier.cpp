@@ -77,11 +77,19 @@ Value Copier::copy(Value value, unsigned depth) {
   }
   if (!isPlain)
     return nullptr;
+  bool divides = mayTrap(op);
+  if (divides)
+    if (Value known =
+            quotients.lookup({op->getName(), operands[0], operands[1]}))
+      return known;
   Operation *twin = emit.insert(op->clone());
   twin->setOperands(operands);
-  Operation *kept = unique(twin);
-  if (kept == twin)
-    guardDivisor(kept);
-  mapping.map(op->getResults(), kept->getResults());
+  if (divides) {
+    quotients[{op->getName(), operands[0], operands[1]}] = twin->getResult(0);
+    guardDivisor(twin);
+  } else {
+    twin = unique(twin);
+  }
+  mapping.map(op->getResults(), twin->getResults());
   return mapping.lookup(value);
 }

@@ -34,6 +34,8 @@ private:
   Emitter &emit;
   std::function<bool(Operation *)> isInside;
   std::map<size_t, SmallVector<Operation *, 1>> made;
+  /// By the divisor that they had before it was guarded.
+  DenseMap<std::tuple<OperationName, Value, Value>, Value> quotients;
 };
 
 } // namespace mlir::offload

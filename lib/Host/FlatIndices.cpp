@@ -201,7 +201,7 @@ Value FlatIndices::simplifyTest(Emitter &emit, arith::CmpIOp test) {
     if (llvm::none_of(rest.terms, [own = id](const Term &term) {
           return llvm::is_contained(term.atoms, own);
         }))
-      break;
+      continue;
     if (isBelow(rest + extent, extent))
       rows = rows - 1;
     else if (!isBelow(rest, extent))

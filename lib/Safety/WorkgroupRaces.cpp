@@ -356,15 +356,19 @@ LogicalResult offload::checkWorkgroupRaces(KernelOp kernel,
 bool offload::staysInside(const Access &access, KernelOp kernel,
                           ArrayRef<int64_t> block) {
   auto isShared = [](Value) { return true; };
-  ThreadPair thread(kernel, block, isShared);
-  for (const Fact &fact : describePathTo(access.op))
-    thread.assume(fact, 0);
-  for (auto [index, extent, size] :
-       llvm::zip(access.indices, access.extents,
-                 access.memref.getType().getShape())) {
-    Expr first = thread.evaluate(index, 0);
-    if (!thread.isAtLeast(first, 0) || !thread.isAtLeast(size - extent, first))
-      return false;
-  }
-  return true;
+  auto holds = [&](ArrayRef<Fact> facts) {
+    ThreadPair thread(kernel, block, isShared);
+    for (const Fact &fact : facts)
+      thread.assume(fact, 0);
+    for (auto [index, extent, size] :
+         llvm::zip(access.indices, access.extents,
+                   access.memref.getType().getShape())) {
+      Expr first = thread.evaluate(index, 0);
+      if (!thread.isAtLeast(first, 0) || !thread.isAtLeast(size - extent, first))
+        return false;
+    }
+    return true;
+  };
+  // Facts that it does not need can make a system too large to decide.
+  return holds({}) || holds(describePathTo(access.op));
 }

@@ -10,9 +10,9 @@
 #include "Analysis/BufferUses.h"
 #include "Analysis/TiledLoop.h"
 #include "Dialect/Values.h"
+#include "Host/Interior.h"
 #include "Safety/AllowList.h"
 #include "Safety/Simplify.h"
-#include "Schedule/Interior.h"
 #include "Schedule/LoadEarly.h"
 #include "Schedule/Promote.h"
 #include "Schedule/Stage.h"
@@ -297,7 +297,9 @@ void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
         "runs " + Twine(items) + " elements a thread along " +
             stringifyLaunchAxis(LaunchAxis(axis)));
   } else {
-    occupancy = isPlain && numOps < maxJammedOps / 2 ? halfOccupancy : 0;
+    occupancy = isPlain && !batchesLoops && numOps < maxJammedOps / 2
+                    ? halfOccupancy
+                    : 0;
     kernel.walk(
         [&](scf::ForOp loop) { spreads |= !loop.getStaticTripCount(); });
     say("items", false, "keeps one element a thread: " + why);

@@ -3,7 +3,6 @@
 
 #include "Schedule/Step.h"
 #include "Analysis/Combiners.h"
-#include "Dialect/Divisions.h"
 
 #include "Safety/Simplify.h"
 #include "Schedule/Geometry.h"
@@ -158,38 +157,6 @@ void offload::emitStrided(Emitter &emit, KernelOp kernel, Value count,
   int64_t stride = hasWholeSubgroups(kernel) ? shuffleLanes : 1;
   emit.ifThen(emit.lt(thread, stride),
               [&] { emit.loop(thread, count, stride, body); });
-}
-
-/// Gathers the ops that an invariant value needs, in order.
-static bool sliceInvariant(Value value, SetVector<Operation *> &ops,
-                           unsigned depth = 0) {
-  Operation *op = value.getDefiningOp();
-  if (!op)
-    return isa<KernelOp>(value.getParentRegion()->getParentOp());
-  if (ops.contains(op))
-    return true;
-  if (depth > 32 || !isPure(op) || mayTrap(op) || op->getNumRegions() ||
-      isa<gpu::GPUDialect>(op->getDialect()) || isa<ThreadNumberOp>(op) ||
-      !llvm::all_of(op->getOperands(), [&](Value operand) {
-        return sliceInvariant(operand, ops, depth + 1);
-      }))
-    return false;
-  ops.insert(op);
-  return true;
-}
-
-bool offload::isInvariant(Value value) {
-  SetVector<Operation *> ops;
-  return sliceInvariant(value, ops);
-}
-
-Value offload::copyInvariant(Emitter &emit, Value value) {
-  SetVector<Operation *> ops;
-  sliceInvariant(value, ops);
-  IRMapping mapping;
-  for (Operation *op : ops)
-    emit.clone(*op, mapping);
-  return mapping.lookupOrDefault(value);
 }
 
 Value offload::addWorkgroupBuffer(KernelOp kernel, ArrayRef<int64_t> shape,

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_LIB_SCHEDULE_STEP_H
 #define OFFLOAD_LIB_SCHEDULE_STEP_H
 
+#include "Analysis/Invariants.h"
 #include "Analysis/Kernels.h"
 #include "Dialect/Threads.h"
 #include "offload/Transforms/Passes.h"
@@ -96,12 +97,6 @@ Value emitPlaceInBlock(Emitter &emit, KernelOp kernel);
 /// Has the threads of a block share out the numbers below `count`.
 void emitStrided(Emitter &emit, KernelOp kernel, Value count,
                  function_ref<void(Value)> body);
-
-/// Whether the value follows from the kernel's parameters and the launch's size
-/// alone, by ops that may run anywhere.
-bool isInvariant(Value value);
-/// Computes such a value again at the emitter's position.
-Value copyInvariant(Emitter &emit, Value value);
 
 Value addWorkgroupBuffer(KernelOp kernel, ArrayRef<int64_t> shape, Type element,
                          const Twine &name);

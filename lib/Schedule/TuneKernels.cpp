@@ -139,7 +139,8 @@ void TuneKernels::report(KernelOp kernel, const Choices &choices) {
     remarkDone(kernel.getLoc(), "schedule",
                "kernel '" + getSourceName(kernel) + "' has the steps " + name +
                    " = " + spell(choice.steps));
-  if (seesBlock(kernel) && !hasRole(kernel, Role::Fallback))
+  if (seesBlock(kernel) && !hasRole(kernel, Role::Fallback) &&
+      !getMark<ScheduleAttr>(kernel))
     remarkMissed(kernel.getLoc(), "items",
                  "the kernel can see its block, so it keeps its layout");
   llvm::StringSet<> said;

@@ -45,6 +45,9 @@ def draw(rng: Random) -> Program:
     for number in range({"swap": 1, "none": 2}.get(loop, rng.choice([2, 2, 3]))):
         output = (number + 1) % fields
         sources = [number % fields, number % fields, *(k for k in range(fields) if k != output)]
+        # A single round is chained only if it reads nothing that it later overwrites.
+        if loop == "none" and rng.random() < 0.85:
+            sources = [k for k in sources if k <= number]
         terms = [
             (
                 rng.choice(sources),
@@ -53,7 +56,7 @@ def draw(rng: Random) -> Program:
             for _ in range(rng.randint(1, 4))
         ]
         terms.append((number % fields, [rng.choice([-1, 1]), *[0] * (rank - 1)]))
-        chances = {"own": 0.3, "position": 0.2, "step": 0.2, "table": 0.15, "if_data": 0.15}
+        chances = {"own": 0.25, "position": 0.2, "step": 0.2, "table": 0.15, "if_data": 0.15}
         chances |= {"if_position": 0.15, "short_loop": 0.15 * (spelling != "modulo")}
         extras = frozenset(name for name, chance in chances.items() if rng.random() < chance)
         sweeps.append(Sweep(output, terms, extras))
@@ -66,7 +69,9 @@ def draw(rng: Random) -> Program:
         columns = rng.choice([2, 5, 9, 16, 33, 64, 67, 124, 260] if rank < 3 else [3, 9, 16, 67])
         sizes = [rng.choice([3, 6, 11, 19, 34]) for _ in range(rank - 1)]
         rounds = rng.choice([0, 1, 2, 3, 5, 8, 13, 17, 24] if rank < 3 else [1, 2, 3, 7])
-        length = max(rounds - rng.choice([0, 0, 0, 3]), 0) + (loop == "none")
+        # A check under a guard fails in the kernel, which leaves its output undefined.
+        missing = rng.choice([0, 0, 3]) * (spelling not in ("guard", "flat"))
+        length = max(rounds - missing, 0) + (loop == "none")
         runs.append([*sizes, columns * (7 if rank == 1 else 1), rounds, length])
     element = rng.choice(["f32", "f64", "f64", "i32", "i8", "i64"])
     return Program(rank, element, spelling, loop, fields, sweeps, runs)
@@ -125,6 +130,8 @@ class Writer:
 
     def read(self, field: int, at: Sequence[str], offsets: Sequence[int | str]) -> str:
         spelling, source = self.program.spelling, f"%f{field}"
+        if spelling in RULES and not any(offsets):
+            return self.out.value(f"memref.load {source}[{', '.join(at)}] : {self.array}")
         if spelling in ("clamp", "wrap", "constant"):
             rule = (
                 f"constant({self.number(7, self.element)})" if spelling == "constant" else spelling

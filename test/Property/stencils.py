@@ -7,6 +7,7 @@ boundary rules split the interior from the edges.
 import argparse
 import re
 import sys
+import tempfile
 from collections import Counter
 from random import Random
 
@@ -25,8 +26,9 @@ def check(number: int, options: argparse.Namespace) -> Counter[str]:
         text = re.sub(r"memref.store \S+, %mine.*", "", text, count=1)
     # A GPU chains only large arrays, unless it is told that this is a test.
     for flags in ["--emulate-gpu"], [] if on_gpu() else ["--target=cpu"]:
-        command = ["env", "OFFLOAD_PROFILE=1", "offload-run", *flags, "--remarks", "-"]
-        found = run(command, text, options.timeout)
+        with tempfile.TemporaryDirectory() as folder:
+            command = ["env", f"OFFLOAD_PROFILE={folder}/profile.json", "offload-run", *flags]
+            found = run([*command, "--remarks", "-"], text, options.timeout)
         if (wanted.status, found.status) != (0, 0) or found.out != wanted.out:
             errors = re.findall(r".*error.*", wanted.err + found.err)
             path = save(options.failures, f"stencils-{options.seed}-{number}.mlir", text)
@@ -37,6 +39,8 @@ def check(number: int, options: argparse.Namespace) -> Counter[str]:
             return Counter(failures=1)
         tally |= Counter(name for name, remark in REMARKS.items() if remark in found.err)
         # The profile names the kernels that have really run.
+        if re.search(r"\+case_\d at ", found.err) and "reduce" in text:
+            tally["fused into a total"] = 1
         if "(chained)" in found.err:
             tally["fused" if program.loop == "none" else "blocked in time"] = 1
     return tally + Counter({"with an error": "[in-bounds]" in wanted.out})

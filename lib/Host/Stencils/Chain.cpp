@@ -195,6 +195,7 @@ LogicalResult Finder::place(Sweep &sweep, memref::StoreOp store) {
     if (axes)
       sweep.counts[heading] = threads[axis];
   }
+  sweep.isEdge = unsigned(llvm::popcount(used)) < chain.rank;
   for (auto [axis, count] : llvm::enumerate(threads)) {
     if (!trace.isSteady(count))
       return failure();

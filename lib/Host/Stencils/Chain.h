@@ -68,6 +68,8 @@ struct Sweep {
   StencilBody *body;
   /// The launch's axis along each heading, or -1.
   PerHeading<int> axes = {-1, -1, -1};
+  /// Whether it has no axis along some dimension.
+  bool isEdge = false;
   /// The positions of its threads.
   PerHeading<Value> origin = {}, counts = {};
   /// The loads and stores of fields.

@@ -9,6 +9,7 @@
 #include "Host/Stencils/Point.h"
 #include "Safety/Simplify.h"
 
+#include "Host/Stencils/Core.h"
 #include <deque>
 
 using namespace mlir;
@@ -45,8 +46,7 @@ public:
       : chain(chain), front(front), shape(front.shape), checks(checks),
         emit(chain.sweeps[0].launch->getLoc(),
              chain.sweeps[0].launch->getContext()),
-        extras(trace, made), windows(front.versions.size()),
-        ahead(chain.fields.size()) {}
+        extras(trace, made), core(trace, chain) {}
 
   ChainKernel run();
 
@@ -73,7 +73,11 @@ private:
 
   void declare();
   Port openPort(Value memref, ValueRange origin);
-  void placeTile();
+  /// Gives whether all that the block computes is in the core.
+  Value placeTile();
+  const DenseMap<Operation *, bool> *getOutcomes(const Sweep &sweep) const {
+    return inCore ? &core.outcomes[&sweep - chain.sweeps.data()] : nullptr;
+  }
   Value locate(Spot spot, Heading heading, int64_t offset = 0);
   Value emitIsWithin(Spot spot, const PerHeading<Wavefront::Margin> &margins);
   Value emitIsWritten(unsigned field, Spot spot);
@@ -81,7 +85,7 @@ private:
     return emitIsAmong(emit, locate(spot, heading), port.origin[heading],
                        port.sizes[heading]);
   }
-  Values emitMasks(const Port &port, Spot spot, Value isWanted);
+  Values emitMasks(const Port &port, Spot spot, Value isWanted, bool isWhole);
   Value emitIsVector(const Port &port, ValueRange masks);
   Values emitIndices(const Port &port, Spot spot, int64_t count);
   Plane emitLoad(unsigned field, Value step);
@@ -99,8 +103,12 @@ private:
   Emitter emit;
   ChainKernel made;
   Extras extras;
+  Core core;
+  /// Whether the walk that is being made is that of the blocks in the core.
+  bool inCore = false;
   DenseMap<unsigned, Port> sources, targets;
   Values controls;
+  Neighbors::Buffers buffers;
   /// The positions that the tile stores, and the thread's first row and column.
   /// These may lie past an edge, where `locate` may wrap them.
   PerHeading<Value> first, end, own;
@@ -152,16 +160,22 @@ void Walker::declare() {
   KernelOp kernel = *(made.kernel = KernelOp::create(emit, "chain", types));
   kernel.setBlock(ArrayRef{shuffleLanes, front.subgroups});
   addRole(kernel, Role::MayAlias);
+  // Left alone, ptxas spends registers on the masks of the edges.
+  constexpr int64_t residentSubgroups = 16;
+  setMark(kernel,
+          emit.getAttr<ScheduleAttr>(emit.getDictionaryAttr(NamedAttribute(
+              "gpu", emit.getArrayAttr(emit.getAttr<OccupancyAttr>(
+                         residentSubgroups / front.subgroups))))));
   Progress{Stage::Hoisted, 2, /*seesBlock=*/true, /*total=*/true, {}}.set(
       kernel);
   emit.setInsertionPointToEnd(&kernel.front());
   emit.setInsertionPoint(ReturnOp::create(emit));
 
   Values all(kernel.getArguments());
-  ArrayRef<Value> buffers = all, scalars = buffers.drop_front(
-                                     made.stored.size() + made.loaded.size());
+  ArrayRef<Value> fields = all, scalars = fields.drop_front(made.stored.size() +
+                                                            made.loaded.size());
   auto take = [&](unsigned field) {
-    Value parameter = buffers.consume_front();
+    Value parameter = fields.consume_front();
     parameter.setLoc(NameLoc::get(emit.getStringAttr(chain.fields[field].name),
                                   kernel.getLoc()));
     return parameter;
@@ -177,21 +191,40 @@ void Walker::declare() {
       llvm::map_to_vector(scalars, [&](Value value) { return narrow(value); });
 }
 
-void Walker::placeTile() {
+Value Walker::placeTile() {
   Value block = narrow(emit.id<gpu::BlockIdOp>(0)),
         subgroup = narrow(emit.id<gpu::ThreadIdOp>(1)),
         inPlane = emit.rem(block, controls[ChainKernel::BlocksInPlane]),
         across = emit.rem(inPlane, controls[ChainKernel::BlocksAcross]);
-  if (chain.rank < 3)
-    across = emit.add(emit.mul(across, front.subgroups), subgroup);
+  int64_t abreast = chain.rank < 3 ? front.subgroups : 1;
+  across = emit.mul(across, abreast);
   PerHeading<Value> tiles = {
       emit.div(block, controls[ChainKernel::BlocksInPlane]),
       emit.div(inPlane, controls[ChainKernel::BlocksAcross]), across};
   PerHeading<Value> sizes = {controls[ChainKernel::Planes],
                              number(front.getTileRows()),
                              number(front.getTileColumns())};
+  // The walk also works on planes that nothing needs, as it starts and ends.
+  PerHeading<Wavefront::Margin> reached = front.margins;
+  for (const Version &version : front.versions)
+    if (version.isNeeded)
+      reached[Walk].cover(front.steps.low - version.lag,
+                          front.steps.high - version.lag + unrolledSteps);
+  Value isInCore = emit.eq(controls[ChainKernel::Rounds], shape.rounds);
   for (Heading heading : chain.getHeadings()) {
     first[heading] = emit.mul(tiles[heading], sizes[heading]);
+    Value last =
+        emit.add(first[heading],
+                 emit.mul(sizes[heading], heading == Column ? abreast : 1));
+    isInCore = emit.both(
+        isInCore,
+        emit.both(emit.ge(emit.add(first[heading], reached[heading].low),
+                          extras.getNarrow(core.first[heading])),
+                  emit.le(emit.add(last, reached[heading].high),
+                          extras.getNarrow(core.end[heading]))));
+    if (heading == Column && abreast > 1)
+      first[heading] =
+          emit.add(first[heading], emit.mul(subgroup, sizes[heading]));
     end[heading] =
         emit.min(emit.add(first[heading], sizes[heading]), getExtent(heading));
     if (heading == Walk)
@@ -202,6 +235,7 @@ void Walker::placeTile() {
                                 : emit.mul(narrow(emit.id<gpu::ThreadIdOp>(0)),
                                            shape.columns));
   }
+  return isInCore;
 }
 
 Value Walker::locate(Spot spot, Heading heading, int64_t offset) {
@@ -209,7 +243,7 @@ Value Walker::locate(Spot spot, Heading heading, int64_t offset) {
                  ? emit.add(spot.plane, offset)
                  : emit.add(own[heading],
                             offset + (heading == Row ? spot.row : spot.column));
-  if (!chain.wraps[heading])
+  if (!chain.wraps[heading] || inCore)
     return at;
   // The host has tested that no margin is longer than the field.
   Value extent = getExtent(heading);
@@ -243,14 +277,19 @@ Value Walker::emitIsWritten(unsigned field, Spot spot) {
   for (const Sweep &sweep : chain.sweeps)
     if (sweep.outputs.contains(field))
       isWritten = emit.either(
-          isWritten, emitPoint(emit, extras, sweep, 0, emit.boolean(true),
-                               {nullptr, locateFromSpot})[field]
-                         .isWritten);
+          isWritten,
+          emitPoint(emit, extras, sweep, 0, emit.boolean(true),
+                    {nullptr, locateFromSpot, getOutcomes(sweep)})[field]
+              .isWritten);
   return isWritten;
 }
 
-/// For each of the thread's columns in a row, whether the port has it.
-Values Walker::emitMasks(const Port &port, Spot spot, Value isWanted) {
+/// For each of the thread's columns in a row, whether the port has it. In the
+/// core it has, if it is a whole field.
+Values Walker::emitMasks(const Port &port, Spot spot, Value isWanted,
+                         bool isWhole) {
+  if (inCore && isWhole)
+    return Values(shape.columns, isWanted);
   for (Heading heading : chain.getHeadings().drop_back())
     isWanted = emit.both(isWanted, emitIsIn(port, spot, heading));
   Values masks;
@@ -261,7 +300,7 @@ Values Walker::emitMasks(const Port &port, Spot spot, Value isWanted) {
 
 Value Walker::emitIsVector(const Port &port, ValueRange masks) {
   Value isVector = port.isAligned;
-  if (chain.wraps[Column])
+  if (chain.wraps[Column] && !inCore)
     isVector = emit.both(
         isVector, emit.eq(emit.rem(getExtent(Column), shape.columns), 0));
   for (Value mask : masks)
@@ -304,7 +343,8 @@ Plane Walker::emitLoad(unsigned field, Value step) {
   Plane plane;
   for (Spot start{emit.sub(step, version.lag), 0, 0}; start.row < shape.rows;
        ++start.row) {
-    Values masks = emitMasks(port, start, emitIsWithin(start, version.margins));
+    Values masks = emitMasks(port, start, emitIsWithin(start, version.margins),
+                             /*isWhole=*/true);
     auto emitEach = [&] {
       Values row;
       for (Spot spot = start; spot.column < shape.columns; ++spot.column) {
@@ -340,7 +380,8 @@ void Walker::emitStore(const Version &version, const Plane &plane, Value step) {
   bool isTransient = chain.fields[version.field].kind == Field::Transient;
   auto type = VectorType::get(shape.columns, plane[0].getType());
   auto emitRow = [&](Spot start) {
-    Values masks = emitMasks(port, start, emit.boolean(true));
+    Values masks =
+        emitMasks(port, start, emit.boolean(true), /*isWhole=*/false);
     for (Spot spot = start; spot.column < shape.columns; ++spot.column) {
       Value &mask = masks[spot.column];
       if (isTransient)
@@ -396,8 +437,9 @@ void Walker::emitStage(const Wavefront::Stage &stage, Value step,
     windows[stage.after[field]].emplace_front();
   for (; spot.row < shape.rows; ++spot.row)
     for (spot.column = 0; spot.column < shape.columns; ++spot.column)
-      for (auto [field, outcome] : emitPoint(emit, extras, sweep, stage.round,
-                                             isActive, {read, locateFromSpot}))
+      for (auto [field, outcome] :
+           emitPoint(emit, extras, sweep, stage.round, isActive,
+                     {read, locateFromSpot, getOutcomes(sweep)}))
         windows[stage.after[field]].front().push_back(outcome.value);
 }
 
@@ -430,7 +472,9 @@ SmallVector<Value *> Walker::getCarried() {
 }
 
 void Walker::emitWalk() {
-  Neighbors neighbors(emit, *made.kernel, front);
+  Neighbors neighbors(emit, *made.kernel, front, buffers);
+  windows.assign(front.versions.size(), {});
+  ahead.assign(chain.fields.size(), {});
   if (chain.rank == 1)
     return emitStep(number(0), neighbors);
   Value start = emit.add(first[Walk], front.steps.low);
@@ -455,12 +499,21 @@ void Walker::emitWalk() {
     emitStep(emit.add(loop.getInductionVar(), step), neighbors);
   neighbors.finish();
   scf::YieldOp::create(emit, getValues());
+  emit.setInsertionPointAfter(loop);
 }
 
 ChainKernel Walker::run() {
   declare();
-  placeTile();
-  emitWalk();
+  emit.ifElse(
+      placeTile(),
+      [&] {
+        inCore = true;
+        emitWalk();
+      },
+      [&] {
+        inCore = false;
+        emitWalk();
+      });
   simplify(*made.kernel);
   return std::move(made);
 }

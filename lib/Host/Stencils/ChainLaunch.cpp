@@ -238,17 +238,19 @@ Values ChainLauncher::emitPasses(ValueRange state, Value rounds) {
   loop.getBody()->clear();
   emit.setInsertionPointToEnd(loop.getBody());
   Value pass = loop.getInductionVar();
-  auto emitShare = [&](int64_t which) {
-    return emit.div(emit.add(rounds, emit.add(pass, which)), passes);
-  };
+  // Only the last pair may have rounds to spare, and each pass has at least
+  // one.
+  int64_t most = front.shape.rounds;
+  Value inPair = emit.min(emit.sub(rounds, emit.mul(pass, most)), 2 * most),
+        share = emit.min(emit.sub(inPair, 1), most);
   // The first pass stores all, since the runtime takes it to have.
   auto emitFlag = [&](Value flag) {
     return emit.convert(flag, emit.getIndexType(), /*isSigned=*/false);
   };
-  Values next = emitPass(out, Values(loop.getRegionIterArgs()), emitShare(0),
+  Values next = emitPass(out, Values(loop.getRegionIterArgs()), share,
                          emitFlag(emit.eq(pass, 0)));
   scf::YieldOp::create(emit,
-                       emitPass(back, next, emitShare(1),
+                       emitPass(back, next, emit.sub(inPair, share),
                                 emitFlag(emit.eq(emit.add(pass, 2), passes))));
   emit.setInsertionPointAfter(loop);
   for (Value shadow : shadows)

@@ -70,7 +70,8 @@ Attribute Guess::evaluate(Value value) {
   Attribute number = result ? fold(result) : nullptr;
   if (!isa_and_nonnull<IntegerAttr>(number) && value.getType().isIntOrIndex())
     number = IntegerAttr::get(
-        value.getType(), APInt(getLaneWidth(value.getType()), typicalSize,
+        value.getType(), APInt(getLaneWidth(value.getType()),
+                               value.getType().isInteger(1) ? 1 : typicalSize,
                                /*isSigned=*/false, /*implicitTrunc=*/true));
   return known[value] = number;
 }

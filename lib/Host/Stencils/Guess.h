@@ -9,9 +9,9 @@
 
 namespace mlir::offload {
 
-/// Works out an integer on the host as if every unknown were a typical size.
-/// That finds offsets and boundary rules however they are spelled. It proves
-/// nothing: the host must test each guess that is relied on.
+/// Works out an integer on the host as if every unknown were a typical size, or
+/// true. That finds offsets and boundary rules however they are spelled. It
+/// proves nothing: the host must test each guess that is relied on.
 class Guess {
 public:
   int64_t of(Value value);

@@ -35,9 +35,8 @@ void Neighbors::exchange(const Plane &plane, Wavefront::Margin reach) {
     emit.store(edge.first, buffer, {emit.index(int64_t(slot)), subgroup, lane});
   gpu::BarrierOp::create(emit);
   for (auto [slot, edge] : llvm::enumerate(edges)) {
-    Value other = emit.add(subgroup, edge.second);
-    other = edge.second < 0 ? emit.max(other, 0)
-                            : emit.min(other, front.subgroups - 1);
+    Value other = emit.rem(emit.add(subgroup, front.subgroups + edge.second),
+                           front.subgroups);
     inSubgroup[edge] =
         emit.load(buffer, {emit.index(int64_t(slot)), other, lane});
   }

@@ -16,8 +16,12 @@ using Plane = SmallVector<Value>;
 /// a loop, and fetches each value once. At a tile's edge it gives any value.
 class Neighbors {
 public:
-  Neighbors(Emitter &emit, KernelOp kernel, const Wavefront &front)
-      : emit(emit), kernel(kernel), front(front) {}
+  /// Exchanges take two sets of buffers in turn, and so need one barrier each.
+  using Buffers = DenseMap<std::pair<Type, unsigned>, Value>;
+
+  Neighbors(Emitter &emit, KernelOp kernel, const Wavefront &front,
+            Buffers &buffers)
+      : emit(emit), kernel(kernel), front(front), buffers(buffers) {}
 
   /// `reach` has the rows round a thread's own that anything reads.
   Value get(const Plane &plane, Wavefront::Margin reach, int64_t row,
@@ -31,10 +35,9 @@ private:
   Emitter &emit;
   KernelOp kernel;
   const Wavefront &front;
+  Buffers &buffers;
   /// What a value is so many lanes away, or so many subgroups.
   DenseMap<std::pair<Value, int64_t>, Value> inLane, inSubgroup;
-  /// Exchanges take two sets of buffers in turn, and so need one barrier each.
-  DenseMap<std::pair<Type, unsigned>, Value> buffers;
   unsigned numExchanges = 0;
 };
 

@@ -23,8 +23,8 @@ Value Extras::get(Value value, unsigned round, Type type) {
   if (auto constant = value.getDefiningOp<arith::ConstantOp>())
     return known = atStart().clone(*constant)->getResult(0);
   // The workgroup buffers stay last.
-  known = made.kernel->front().insertArgument(made.kernel->getNumArguments(),
-                                              type, made.kernel->getLoc());
+  known = made.kernel->front().insertArgument(
+      made.kernel->getArgumentTypes().size(), type, made.kernel->getLoc());
   SmallVector<Type> types(made.kernel->getArgumentTypes());
   types.push_back(type);
   made.kernel->setType(FunctionType::get(type.getContext(), types, {}));
@@ -175,7 +175,9 @@ void PointEmitter::emitBranch(scf::IfOp branch, Value path, Stored &stored) {
 void PointEmitter::emitBlock(Block &block, Value path, Stored &stored) {
   for (Operation &op : block.without_terminator()) {
     auto define = [&](Value value) { mapping.map(op.getResult(0), value); };
-    if (auto branch = dyn_cast<scf::IfOp>(op)) {
+    if (around.inCore && around.inCore->contains(&op)) {
+      define(around.inCore->at(&op) ? yes : no);
+    } else if (auto branch = dyn_cast<scf::IfOp>(op)) {
       emitBranch(branch, path, stored);
     } else if (auto load = dyn_cast<memref::LoadOp>(op)) {
       define(emitLoad(load, path, stored));
@@ -206,15 +208,16 @@ void PointEmitter::emitBlock(Block &block, Value path, Stored &stored) {
 
 DenseMap<unsigned, Outcome> PointEmitter::run(Value isActive) {
   ids.assign(3, emit.index(0));
-  Value isInside = isActive;
+  Value isInside = around.inCore ? emit.boolean(!sweep.isEdge) : isActive;
   for (Heading heading : {Walk, Row, Column}) {
     if (!sweep.origin[heading])
       continue;
     Value at = around.locate(heading, 0),
           first = extras.getNarrow(sweep.origin[heading]);
-    isInside = emit.both(
-        isInside,
-        emitIsAmong(emit, at, first, extras.getNarrow(sweep.counts[heading])));
+    if (!around.inCore)
+      isInside = emit.both(
+          isInside, emitIsAmong(emit, at, first,
+                                extras.getNarrow(sweep.counts[heading])));
     if (sweep.axes[heading] >= 0)
       ids[sweep.axes[heading]] = emit.toIndex(emit.sub(at, first));
   }
@@ -223,7 +226,8 @@ DenseMap<unsigned, Outcome> PointEmitter::run(Value isActive) {
     before.outputs[field] = {around.read ? around.read(field, {}) : nullptr,
                              no};
   Stored after = before;
-  emitBlock(sweep.body->get().front(), isInside, after);
+  if (!isFalse(isInside))
+    emitBlock(sweep.body->get().front(), isInside, after);
   merge(isInside, after, before);
   return {before.outputs.begin(), before.outputs.end()};
 }

@@ -35,6 +35,8 @@ struct Surroundings {
   function_ref<Value(unsigned, PerHeading<int64_t>)> read;
   /// The position at this offset along one heading.
   function_ref<Value(Heading, int64_t)> locate;
+  /// If the position is in the `Core`, how the sweep's tests come out.
+  const DenseMap<Operation *, bool> *inCore;
 };
 
 /// What a sweep makes of an element of one of its outputs.

@@ -58,6 +58,38 @@ static void removeSlices(KernelOp kernel) {
   });
 }
 
+/// A launch rounds what it stores, so the next sweep must not contract with it.
+static void keepRounded(OpOperand &use, unsigned depth = 0) {
+  auto result = dyn_cast<OpResult>(use.get());
+  if (!result || !isa<FloatType>(result.getType()) || depth > 8)
+    return;
+  Operation *op = result.getOwner();
+  if (auto branch = dyn_cast<scf::IfOp>(op)) {
+    for (scf::YieldOp yield : {branch.thenYield(), branch.elseYield()})
+      keepRounded(yield->getOpOperand(result.getResultNumber()), depth + 1);
+    return;
+  }
+  if (auto load = dyn_cast<memref::LoadOp>(op)) {
+    // It may be a variable.
+    for (Operation *user : load.getMemref().getUsers())
+      if (auto store = dyn_cast<memref::StoreOp>(user);
+          store && !StencilBody::findParameter(load.getMemref()))
+        keepRounded(store.getValueMutable(), depth + 1);
+    return;
+  }
+  if (!isa<arith::MulFOp, arith::DivFOp, arith::SelectOp, arith::NegFOp,
+           arith::ExtFOp>(op))
+    return;
+  Operation *own = OpBuilder(op).clone(*op);
+  use.set(own->getResult(0));
+  if (isa<arith::MulFOp, arith::DivFOp>(own))
+    own->setAttr("fastmath", arith::FastMathFlagsAttr::get(
+                                 op->getContext(), arith::FastMathFlags::none));
+  else
+    for (OpOperand &operand : own->getOpOperands())
+      keepRounded(operand, depth + 1);
+}
+
 static bool isPlain(Operation *op) {
   if (auto variable = dyn_cast<memref::AllocaOp>(op))
     return variable.getType().getRank() == 0;
@@ -86,6 +118,10 @@ std::unique_ptr<StencilBody> StencilBody::of(KernelOp source) {
   removeSlices(kernel);
   simplify(kernel);
   gatherInvariants(kernel);
+  kernel.walk([](memref::StoreOp store) {
+    if (findParameter(store.getMemref()))
+      keepRounded(store.getValueMutable());
+  });
   // A chain also runs the ops of a branch that is not taken.
   kernel.walk([](Operation *op) {
     guardDivisor(op);

@@ -5,6 +5,8 @@
 
 #include "Analysis/Kernels.h"
 
+#include "Host/Stencils/Guess.h"
+#include "Safety/Simplify.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -73,6 +75,14 @@ LogicalResult Trace::visitBranch(scf::IfOp branch) {
   // A launch that only some rounds make would end each chain at once.
   if (takesThen && !branch.elseBlock() && !isSteady(condition))
     return failure();
+  // The parts of a fused launch are always right, and may be all that runs.
+  if (takesThen && branch.elseBlock() &&
+      llvm::count_if(*branch.elseBlock(),
+                     [](Operation &op) { return contains<LaunchOp>(&op); }) >
+          1 &&
+      llvm::any_of(branch.thenBlock()->getOps<LaunchOp>(), findFusionGuard) &&
+      !Guess().of(condition))
+    return visit(*branch.elseBlock());
   require(takesThen ? condition : emit.negate(condition));
   Block *taken = takesThen ? branch.thenBlock() : branch.elseBlock();
   SmallVector<Value> results;
@@ -166,10 +176,10 @@ std::unique_ptr<Trace> Trace::ofLoop(Operation *loop) {
   auto isBack = [&](Value now, Value before) {
     return !isBuffer(now) || stripCasts(now) == stripCasts(before);
   };
-  for (SmallVector<Value> carried = first;
-       trace->iterations <= maxIterations &&
-       succeeded(trace->visitIteration(loop, carried));
-       ++trace->iterations) {
+  SmallVector<Value> carried = first;
+  for (int64_t count = 0;
+       count < maxIterations && succeeded(trace->visitIteration(loop, carried));
+       ++count) {
     if (!llvm::all_of_zip(carried, first, isBack))
       continue;
     llvm::erase_if(carried, isBuffer);

@@ -35,7 +35,6 @@ public:
 
   SmallVector<LaunchOp> launches;
   SetVector<Value> conditions;
-  int64_t iterations = 1;
 
 private:
   Trace(Location loc, std::function<bool(Operation *)> isInside);

@@ -13,7 +13,7 @@ using namespace mlir;
 using namespace mlir::offload;
 
 /// With more, too few subgroups would share a multiprocessor to hide latency.
-constexpr int64_t maxDataRegisters = 88;
+constexpr int64_t maxDataRegisters = 104;
 /// The time that LLVM and ptxas take grows faster than a kernel does.
 constexpr int64_t maxCopiedOps = 2400, maxStages = 16;
 /// The ops that a large GPU's lanes issue while it moves one byte.
@@ -151,7 +151,9 @@ static int64_t countWords(Type type) {
 }
 
 int64_t Wavefront::countRegisters(const Chain &chain) const {
-  int64_t words = 0, widest = 0;
+  // Each buffer takes an address, a stride and masks.
+  constexpr int64_t perBuffer = 4;
+  int64_t words = 0, widest = 0, buffers = 0;
   for (const Version &version : versions) {
     const Field &field = chain.fields[version.field];
     int64_t ahead = !version.isLoaded                ? 0
@@ -159,8 +161,10 @@ int64_t Wavefront::countRegisters(const Chain &chain) const {
                                                      : prefetch + 1;
     words += (version.depth + ahead) * countWords(field.getElementType());
     widest = std::max(widest, countWords(field.getElementType()));
+    buffers += version.isLoaded + version.isStored;
   }
-  return (words + 2 * widest) * shape.columns * shape.rows;
+  return (words + 2 * widest) * shape.columns * shape.rows +
+         buffers * perBuffer;
 }
 
 /// The instructions of one thread, apart from those for its fields' addresses.
@@ -196,16 +200,17 @@ double Wavefront::estimate(const Chain &chain, const Hardware &hardware) const {
     for (const auto &[op, reach] : sweep.reaches)
       if (isa<memref::LoadOp>(op) && loaded.insert(reach.field).second)
         bytes += getBytes(reach.field);
-    // A choice for each word written, and the shuffles at a thread's sides.
+    // A move for each word written, and the shuffles at a thread's sides.
     double extra = 4.0 / double(shape.columns * shape.rows);
     for (unsigned field : sweep.outputs) {
       bytes += getBytes(field);
       extra += getBytes(field) / 4 * (1 + 2.0 / double(shape.columns));
     }
+    // A sweep of an edge costs next to nothing.
+    if (sweep.isEdge)
+      continue;
     work += (own + extra) * double(shape.rounds);
-    // A sweep of an edge costs next to nothing by itself.
-    if (llvm::count(sweep.axes, -1) + chain.rank == 3)
-      apart += std::max(bytes * opsPerByte, own + 12) * double(shape.rounds);
+    apart += std::max(bytes * opsPerByte, own + 12) * double(shape.rounds);
   }
   for (const Version &version : versions) {
     bool isTransient = chain.fields[version.field].kind == Field::Transient;

@@ -1,8 +1,8 @@
 //===- Interior.h - The threads away from every edge ------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_SCHEDULE_INTERIOR_H
-#define OFFLOAD_SCHEDULE_INTERIOR_H
+#ifndef OFFLOAD_HOST_INTERIOR_H
+#define OFFLOAD_HOST_INTERIOR_H
 
 #include "Analysis/Linear.h"
 #include "Host/Copier.h"
@@ -19,6 +19,9 @@ public:
   /// Whether the kernel has such a test at all; whether one chooses a value, as
   /// a boundary rule does; and whether one is in a loop.
   bool hasTests = false, hasRules = false, hasLoops = false;
+
+  /// How they come out, for the ops of the kernel that it was made from.
+  DenseMap<Operation *, bool> outcomes;
 
   /// The first id and the end, along each axis; null where there is no limit.
   /// The box is empty unless `exists`.
@@ -51,4 +54,4 @@ private:
 
 } // namespace mlir::offload
 
-#endif // OFFLOAD_SCHEDULE_INTERIOR_H
+#endif // OFFLOAD_HOST_INTERIOR_H
