@@ -331,6 +331,10 @@ class Writer:
             out.line(f"memref.store {self.number(5, 'i64')}, {cell}[] : memref<i64>")
         allocate = f"memref.alloc({', '.join(sizes)}) : {self.array}"
         fields = [out.value(allocate) for _ in range(program.fields)]
+        # The sizes of an argument, or of a call's result, are hidden.
+        if program.loop != "none" and len(program.sweeps[0].terms) % 2:
+            call = f"func.call @{self.name}_same({{}}) : ({self.array}) -> {self.array}"
+            fields = [out.value(call.format(field)) for field in fields]
         # A temporary holds nothing before it is written, so no thread may leave its part out.
         is_temporary = program.loop == "none" and program.spelling in RULES
         is_temporary &= not program.sweeps[0].extras & {"own", "if_data", "if_position"}
@@ -351,6 +355,8 @@ class Writer:
     def write(self) -> str:
         for number, sweep in enumerate(self.program.sweeps):
             self.emit_kernel(number, sweep)
+        with self.out.region(f"func.func @{self.name}_same(%x: {self.array}) -> {self.array}"):
+            self.out.line(f"return %x : {self.array}")
         names = [*self.sizes, "%rounds", "%length"]
         parameters = ", ".join(f"{name}: index" for name in names)
         with self.out.region(f"func.func @{self.name}_run({parameters}) attributes {{no_inline}}"):

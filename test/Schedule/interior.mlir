@@ -4,7 +4,7 @@
 !row = memref<?xi32>
 !out = !offload.region<?xi32, #offload.linear>
 
-// CHECK-LABEL: offload.kernel @rules
+// CHECK-LABEL: offload.kernel private @rules_fast
 // CHECK: scf.if
 // CHECK-NOT: {{arith.minsi|arith.maxsi|arith.rem|scf.if}}
 // CHECK-COUNT-3: memref.load
@@ -28,7 +28,7 @@ offload.kernel @rules(%x: !row, %y: !out)
 }
 
 // One loop takes the interior, and another both edges.
-// CHECK-LABEL: offload.kernel @in_runs
+// CHECK-LABEL: offload.kernel private @in_runs_fast
 // CHECK: scf.for
 // CHECK-NOT: arith.maxsi
 // CHECK: memref.store

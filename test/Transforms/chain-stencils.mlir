@@ -12,7 +12,7 @@
 !grid = memref<?x?xf32>
 !out = !offload.region<?x?xf32, #offload.linear>
 
-// CHECK-LABEL: offload.kernel private @blur_chain
+// CHECK-LABEL: offload.kernel private @blur_fast_chain
 // CHECK: vector.load
 // CHECK: gpu.shuffle
 // CHECK: vector.store
@@ -47,11 +47,11 @@ offload.kernel @double(%y: !out) {
 // CHECK-LABEL: func.func @steps
 // CHECK: %[[SHADOW:.*]] = memref.alloc
 // CHECK: offload.try_reserve %[[SHADOW]]
-// CHECK: offload.launch @blur_chain({{.*}}%[[SHADOW]]
-// CHECK: offload.launch @blur_chain({{.*}}%[[SHADOW]]
+// CHECK: offload.launch @blur_fast_chain({{.*}}%[[SHADOW]]
+// CHECK: offload.launch @blur_fast_chain({{.*}}%[[SHADOW]]
 // CHECK: memref.dealloc %[[SHADOW]]
 // CHECK: scf.for %{{.*}} = %{{[0-9]+}} to %arg2
-// CHECK-COUNT-2: offload.launch @blur(
+// CHECK-COUNT-2: offload.launch @blur_fast(
 func.func @steps(%a: !grid, %b: !grid, %n: index) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -65,7 +65,7 @@ func.func @steps(%a: !grid, %b: !grid, %n: index) {
 
 // The temporary is no region of the chain's.
 // CHECK-LABEL: func.func @twice
-// CHECK: offload.launch @blur_chain{{.*}} : memref<{{[^%]*}}>>, memref<{{[^%]*}}>>, memref<{{[^%]*}}>>, index
+// CHECK: offload.launch @blur_fast_chain{{.*}} : memref<{{[^%]*}}>>, memref<{{[^%]*}}>>, memref<{{[^%]*}}>>, index
 func.func @twice(%a: !grid, %c: !grid, %m: index, %n: index) {
   %b = memref.alloc(%m, %n) : !grid
   // REMARK-DAG: :[[@LINE+1]]:3: remark: fused the stencils blur

@@ -1,6 +1,6 @@
 // RUN: offload-opt %s --offload-prepare-kernels --offload-check-kernels \
 // RUN:   --offload-reshape-launches | FileCheck %s
-// RUN: offload-compile %s -o %t.o --remarks 2>&1 | FileCheck %s --check-prefix=REMARK
+// RUN: offload-compile %s -o %t.o --remarks --disable=fusion 2>&1 | FileCheck %s --check-prefix=REMARK
 // RUN: offload-compile %s -o %t.o --remarks --disable=reshaping 2>&1 | not grep -F '[reshaping]'
 
 !in = memref<?xf32>

@@ -8,7 +8,6 @@
 #include "Host/Stencils/Guess.h"
 #include "Safety/Simplify.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -28,8 +27,14 @@ void Trace::require(Value condition) {
 }
 
 static SetVector<Value> findInputs(Operation *op) {
-  SetVector<Value> inputs(llvm::from_range, op->getOperands());
-  getUsedValuesDefinedAbove(op->getRegions(), inputs);
+  // Upstream's helper does not see into a block that is in no region.
+  SetVector<Value> inputs;
+  op->walk([&](Operation *nested) {
+    for (Value operand : nested->getOperands())
+      if (Operation *owner = operand.getParentBlock()->getParentOp();
+          !owner || !op->isAncestor(owner))
+        inputs.insert(operand);
+  });
   return inputs;
 }
 

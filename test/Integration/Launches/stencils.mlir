@@ -68,8 +68,8 @@ func.func @large() {
   %rows = arith.constant 200 : index
   %columns = arith.constant 772 : index
   %rounds = arith.constant 11 : index
-  // CHECK: @
-  // CHECK: @
+  // CHECK: -362738260
+  // CHECK: -1359744246
   func.call @run_steps(%rows, %columns, %rounds) : (index, index, index) -> ()
   return
 }
@@ -79,8 +79,8 @@ func.func @more_rounds_than_one_batch() {
   %rows = arith.constant 4 : index
   %columns = arith.constant 7 : index
   %rounds = arith.constant 2103 : index
-  // CHECK: @
-  // CHECK: @
+  // CHECK: 1752027923
+  // CHECK: -56319948
   func.call @run_steps(%rows, %columns, %rounds) : (index, index, index) -> ()
   return
 }
@@ -98,7 +98,7 @@ func.func @border_written_while_resident() {
   %mark = arith.constant 99 : i32
   memref.store %mark, %x[%c0] : !ints
   offload.from %x, %y : !ints, !ints
-  // CHECK: @
+  // CHECK: ( 99, 1, 2, 3, 4, 5, 6, 418805 )
   func.call @show8(%x) : (!ints) -> ()
   return
 }
