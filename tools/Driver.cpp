@@ -59,6 +59,13 @@ struct Flags {
       cl::desc("Save each stage's IR and each image in this folder"), in};
   cl::opt<bool> remarks{"remarks",
                         cl::desc("Say what was optimised, and why not"), in};
+  cl::opt<bool> autotune{
+      "autotune",
+      cl::desc("Time several schedules of each kernel at its first launch"),
+      in};
+  cl::opt<std::string> tuning{
+      "tuning", cl::value_desc("file"),
+      cl::desc("Take the schedules that autotuning has recorded"), in};
   cl::opt<bool> emulateGPU{"emulate-gpu", cl::ReallyHidden};
 };
 
@@ -85,6 +92,8 @@ int offload::runTool(
   options.sanitize = flags.sanitize;
   options.boundsChecks = !flags.noBoundsChecks;
   options.emulateGPU = flags.emulateGPU;
+  options.autotune = flags.autotune;
+  options.tuning = flags.tuning;
   if (flags.saveTemps)
     options.saveTemps =
         flags.input == "-" ? "stdin" : llvm::sys::path::stem(flags.input);

@@ -166,6 +166,8 @@ constexpr int64_t maxBlockZ = 64;
 constexpr int64_t maxGridX = INT32_MAX;
 constexpr int64_t maxGridYZ = 65535;
 constexpr int64_t maxWords = 500;
+/// The most that autotuning tries for one kernel.
+constexpr unsigned maxSchedules = 8;
 
 /// The type of an entry point that is about one op. Results are stored over
 /// the first words.
@@ -199,6 +201,9 @@ offloadrt::abi::Entry offloadRtKeepScan;
 offloadrt::abi::Entry offloadRtFresh;
 /// Sets aside device memory for the buffers, and gives whether it could.
 offloadrt::abi::Entry offloadRtTryReserve;
+/// Takes the threads of a launch that has `kernel` schedules, and whose text is
+/// a key, a space and a name. Gives the one to take, and whether as a trial.
+offloadrt::abi::Entry offloadRtPick;
 /// Gives whether each written buffer overlaps no other.
 offloadrt::abi::Entry offloadRtDisjoint;
 /// Gives whether a device has any of the buffers, and whether one is lent.

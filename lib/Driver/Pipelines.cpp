@@ -51,6 +51,11 @@ std::string offload::findProblem(const PipelineOptions &options) {
   if (options.sanitize &&
       (options.runtime != "stream" || !options.boundsChecks))
     return "the sanitizer needs the stream runtime, and bounds checks";
+  if ((options.autotune || !options.tuning.empty()) &&
+      (options.optLevel < 2 || options.sanitize))
+    return "autotuning needs -O2 or -O3, and no sanitizer";
+  if (options.autotune && options.runtime != "stream")
+    return "autotuning needs the stream runtime";
   for (const std::string &name : options.disabled)
     if (!llvm::is_contained(optimizations, name))
       return "unknown optimisation '" + name + "'; expected one of " +
@@ -170,7 +175,7 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
                {isOn("items", 2), isOn("staging", 2), isOn("tiling", 2),
                 queues && isOn("early-start", 2), isOn("zigzag", 2), targets,
                 options.emulateGPU, isOn("teams", 2), isOn("privatization", 2),
-                isOn("interior", 2), false, ""}));
+                isOn("interior", 2), options.autotune, options.tuning}));
          if (queues && isOn("placement", 1))
            pm.addPass(createPlaceTransfersPass());
          if (queues && isOn("graphs", 2))
@@ -254,6 +259,10 @@ struct TextOptions : PassPipelineOptions<TextOptions> {
                               llvm::cl::desc("Drop bounds checks")};
   Option<std::string> saveTemps{
       *this, "save-temps", llvm::cl::desc("Prefix of files for each image")};
+  Option<bool> autotune{*this, "autotune",
+                        llvm::cl::desc("Time several schedules at run time")};
+  Option<std::string> tuning{
+      *this, "tuning", llvm::cl::desc("A record of the fastest schedules")};
 };
 } // namespace
 
@@ -270,6 +279,8 @@ static PipelineOptions toOptions(const TextOptions &text) {
   options.sanitize = text.sanitize;
   options.boundsChecks = !text.noBoundsChecks;
   options.saveTemps = text.saveTemps;
+  options.autotune = text.autotune;
+  options.tuning = text.tuning;
   return options;
 }
 

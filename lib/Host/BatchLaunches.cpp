@@ -20,8 +20,8 @@ static bool movesNothing(Operation *op) {
     return to.getUninit();
   if (auto from = dyn_cast<FromOp>(op))
     return from.getDiscard();
-  return isa<memref::AllocOp, memref::DeallocOp, FreshOp, TryReserveOp,
-             OnGpuOp>(op);
+  return isa<memref::AllocOp, memref::DeallocOp, FreshOp, TryReserveOp, OnGpuOp,
+             PickOp>(op);
 }
 
 namespace {

@@ -7,6 +7,7 @@
 #include "Schedule/Step.h"
 
 #include "Analysis/Divergence.h"
+#include "Schedule/Autotune.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/Support/DebugLog.h"
 #include "llvm/Support/InterleavedRange.h"
@@ -42,6 +43,10 @@ struct TuneKernels : offload::impl::TuneKernelsPassBase<TuneKernels> {
                    bool isUsed);
   void addVariants(KernelOp kernel, const Choices &choices,
                    SmallVector<LaunchOp, 1> launches, SymbolTable &symbols);
+  LogicalResult addRivals(ArrayRef<Slot> slots, SymbolTable &symbols);
+
+  /// The kernels whose steps the cost model has chosen, for every target.
+  DenseSet<Operation *> modelled;
 };
 
 } // namespace
@@ -193,6 +198,8 @@ void TuneKernels::addVariants(KernelOp kernel, const Choices &choices,
           version =
               addVersion(kernel, ("_" + variant.name).str(), symbols, mapping);
           addToSchedule(version, choices, variant.name);
+          if (modelled.contains(kernel))
+            modelled.insert(version);
           remarkDone(kernel.getLoc(), "schedule",
                      "its " + variant.name + " launches take " +
                          spell(variant.steps));
@@ -203,6 +210,62 @@ void TuneKernels::addVariants(KernelOp kernel, const Choices &choices,
       reportTiles(kernel, variant, bool(version));
     }
   }
+}
+
+/// The rivals are for the first GPU, or else for the first target.
+LogicalResult TuneKernels::addRivals(ArrayRef<Slot> slots,
+                                     SymbolTable &symbols) {
+  FailureOr<llvm::StringMap<unsigned>> recorded = llvm::StringMap<unsigned>();
+  if (!choices.empty())
+    recorded = readChoices(choices, getOperation().getLoc());
+  if (failed(recorded))
+    return failure();
+  const Slot *gpu = llvm::find_if(
+      slots, [](const Slot &slot) { return slot.target->getHardware().isGpu; });
+  const Slot &slot = gpu == slots.end() ? slots.front() : *gpu;
+  Builder builder(&getContext());
+  auto assign = [&](KernelOp kernel, ArrayAttr steps) {
+    NamedAttrList entries(getMark<ScheduleAttr>(kernel).getTargets());
+    entries.set(slot.name, steps);
+    setMark(kernel, builder.getAttr<ScheduleAttr>(
+                        entries.getDictionary(&getContext())));
+  };
+  for (auto &[kernel, launches] : collectKernels(getOperation())) {
+    if (!modelled.contains(kernel) || launches.empty())
+      continue;
+    SmallVector<ArrayAttr> rivals = findRivals(
+        kernel,
+        getMark<ScheduleAttr>(kernel).getTargets().getAs<ArrayAttr>(slot.name),
+        slot.target->getHardware());
+    std::string key = getTuningKey(kernel, rivals);
+    if (auto known = recorded->find(key);
+        known != recorded->end() && known->second < rivals.size()) {
+      assign(kernel, rivals[known->second]);
+      remarkDone(kernel.getLoc(), "autotune",
+                 "kernel '" + getSourceName(kernel) +
+                     "' takes the recorded steps " +
+                     spell(rivals[known->second].getValue()));
+    } else if (autotune && rivals.size() > 1) {
+      SmallVector<KernelOp> versions = {kernel};
+      for (ArrayAttr steps : llvm::drop_begin(rivals)) {
+        IRMapping mapping;
+        assign(versions.emplace_back(
+                   addVersion(kernel, "_rival", symbols, mapping)),
+               steps);
+        remarkDone(kernel.getLoc(), "autotune",
+                   "schedule " + Twine(versions.size()) + " of kernel '" +
+                       getSourceName(kernel) + "' is " +
+                       spell(steps.getValue()));
+      }
+      for (LaunchOp launch : launches)
+        pickAmong(launch, versions, key, gpu != slots.end() && !slot.asGpu);
+    } else if (rivals.size() > 1) {
+      remarkMissed(kernel.getLoc(), "autotune",
+                   "'" + choices + "' has no choice for kernel '" +
+                       getSourceName(kernel) + "' as it is now");
+    }
+  }
+  return success();
 }
 
 void TuneKernels::runOnOperation() {
@@ -218,15 +281,20 @@ void TuneKernels::runOnOperation() {
   });
 
   SymbolTable symbols(getOperation());
-  for (auto [entry, choices] : llvm::zip(kernels, all)) {
-    report(entry.first, choices);
+  for (auto [entry, own] : llvm::zip(kernels, all)) {
+    report(entry.first, own);
     if (llvm::any_of(*slots, [](const Slot &slot) {
           return slot.target->getHardware().isGpu;
         }))
       reportDoubles(entry.first);
-    if (choices.empty())
+    if (own.empty())
       continue;
-    addVariants(entry.first, choices, entry.second, symbols);
-    addToSchedule(entry.first, choices, /*variant=*/"");
+    if (!getMark<ScheduleAttr>(entry.first))
+      modelled.insert(entry.first);
+    addVariants(entry.first, own, entry.second, symbols);
+    addToSchedule(entry.first, own, /*variant=*/"");
   }
+  if ((autotune || !choices.empty()) && failed(addRivals(*slots, symbols)))
+    signalPassFailure();
+  modelled.clear();
 }

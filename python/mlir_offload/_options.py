@@ -22,6 +22,8 @@ class Options(TypedDict, total=False):
     """True by default."""
     debug: bool
     """Adds line tables."""
+    autotune: bool
+    """Times several schedules of each kernel at its first launch, and keeps the fastest."""
     defer_faults: bool
     """A call on GPU arrays does not wait for its checks. The next wait raises their fault."""
 
@@ -54,5 +56,6 @@ def to_text(options: Options) -> str:
         "sanitize": options.get("sanitize"),
         "no-bounds-checks": not options.get("bounds_checks", True),
         "g": options.get("debug"),
+        "autotune": options.get("autotune"),
     }
     return " ".join(words + [flag for flag, on in flags.items() if on])

@@ -34,6 +34,10 @@ struct PipelineOptions {
   bool emulateGPU = false;
   /// If not empty, the prefix of files that keep each image's code.
   std::string saveTemps;
+  /// Keep several schedules of each kernel, for the runtime to time.
+  bool autotune = false;
+  /// If not empty, a file in which the runtime has recorded the fastest ones.
+  std::string tuning;
 };
 
 /// Adds the passes that take a module to the LLVM dialect, with its device code

@@ -74,6 +74,7 @@ private:
   void lowerList(Operation *op, StringRef function, Value device,
                  StringRef subject);
   void lowerDisjoint(DisjointOp op);
+  void lowerPick(PickOp op);
   void lowerQuery(Operation *op, StringRef function, Value device = {});
 
   struct Kernel {
@@ -287,6 +288,19 @@ void HostLowering::lowerDisjoint(DisjointOp op) {
   op.replaceAllUsesWith(call.getResult(0, op.getType()));
 }
 
+void HostLowering::lowerPick(PickOp op) {
+  RuntimeCall call(op, op.getDevice());
+  call.text = (op.getKey() + " " + op.getSubject()).str();
+  call.kernel = op.getCount();
+  // The second word makes room for the second result.
+  call.addScalar(op.getThreads());
+  call.addScalar(op.getThreads());
+  calls.emit("offloadRtPick", call);
+  for (OpResult result : op->getResults())
+    result.replaceAllUsesWith(
+        call.getResult(result.getResultNumber(), result.getType()));
+}
+
 /// The answers are all false on a runtime that keeps no such state.
 void HostLowering::lowerQuery(Operation *op, StringRef function, Value device) {
   RuntimeCall call(op, device);
@@ -353,6 +367,7 @@ LogicalResult HostLowering::lower(Operation *op) {
       .Case([&](TryReserveOp op) {
         lowerQuery(op, "offloadRtTryReserve", op.getDevice());
       })
+      .Case([&](PickOp op) { lowerPick(op); })
       .Case([&](DisjointOp op) { lowerDisjoint(op); })
       .Case([&](OnGpuOp op) { lowerOnGpu(op); })
       .Case([&](LocateOp) { lowerQuery(op, "offloadRtLocate"); })

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_HOST_STENCILS_CHAINKERNEL_H
 #define OFFLOAD_HOST_STENCILS_CHAINKERNEL_H
 
-#include "Host/Stencils/Flow.h"
+#include "Dialect/Flow.h"
 #include "Host/Stencils/Wavefront.h"
 
 namespace mlir::offload {

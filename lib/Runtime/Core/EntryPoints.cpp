@@ -5,6 +5,7 @@
 #include "Runtime/Core/Platform.h"
 #include "Runtime/Core/Sanitizer.h"
 
+#include "Runtime/Core/Tuner.h"
 #include <algorithm>
 #include <functional>
 #include <unordered_set>
@@ -297,7 +298,8 @@ static void launch(const abi::Call &call, const Target &target,
       scope->unsettled.push_back(&open);
   };
   bool isSanitized = call.flags & abi::Call::Sanitized;
-  if (target.isAllLent && !isSanitized)
+  bool isTrial = tuner::isInTrial();
+  if (target.isAllLent && !isSanitized && !isTrial)
     return open.useQueue([&](Queue &queue) {
       open.device.launch(queue, call, words, open.device.numBound + 1,
                          batchDepth > 0);
@@ -308,6 +310,8 @@ static void launch(const abi::Call &call, const Target &target,
     try {
       if (isSanitized)
         sanitizer::launch(device, call, target.footprints, words, number);
+      else if (isTrial)
+        tuner::runTrial(device, call, words, number);
       else
         device.launch(*device.queue, call, words, number, batchDepth > 0);
     } catch (const Error &error) {
@@ -332,6 +336,19 @@ void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
   guard(call->location, [&] {
     launch(*call, findTarget(*call, index, words, Purpose::Launch), words);
   });
+}
+
+void offloadRtPick(const abi::Call *call, int64_t index, uint64_t *words) {
+  tuner::Pick picked = {0, false};
+  guard(call->location, [&] {
+    OpenDevice &open = findTarget(*call, index, words, Purpose::Other).open;
+    open.useQueue([&](Queue &queue) {
+      picked = tuner::pick(open.device, *call, words[0],
+                           !queue.captures && !hasFailed());
+    });
+  });
+  words[0] = picked.choice;
+  words[1] = picked.isTrial;
 }
 
 void offloadRtTranslate(const abi::Call *call, int64_t index, uint64_t *words) {

@@ -1,8 +1,8 @@
 //===- Flow.h - Branches and loops that give values -------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_HOST_STENCILS_FLOW_H
-#define OFFLOAD_HOST_STENCILS_FLOW_H
+#ifndef OFFLOAD_DIALECT_FLOW_H
+#define OFFLOAD_DIALECT_FLOW_H
 
 #include "Dialect/Emitter.h"
 
@@ -47,4 +47,4 @@ emitRepeated(Emitter &emit, ValueRange first,
 
 } // namespace mlir::offload
 
-#endif // OFFLOAD_HOST_STENCILS_FLOW_H
+#endif // OFFLOAD_DIALECT_FLOW_H

@@ -1,0 +1,147 @@
+//===- Autotune.cpp - Several schedules, for the runtime to time ----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Schedule/Autotune.h"
+
+#include "ABI/ABI.h"
+#include "ABI/Tuning.h"
+#include "Dialect/Flow.h"
+#include "Safety/AllowList.h"
+#include "Safety/Simplify.h"
+#include "Schedule/Step.h"
+
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+namespace abi = offloadrt::abi;
+
+/// What may stand in a step's place, whatever the other steps are. Null stands
+/// for no step.
+static SmallVector<Attribute> findNeighbors(Attribute step, bool mayGrow) {
+  MLIRContext *context = step.getContext();
+  if (auto coarsen = dyn_cast<CoarsenAttr>(step)) {
+    auto with = [&](int64_t items) -> Attribute {
+      return items < 2 ? nullptr
+                       : CoarsenAttr::get(context, coarsen.getAxis(), items,
+                                          coarsen.getApart());
+    };
+    if (mayGrow && coarsen.getItems() <= 4)
+      return {with(coarsen.getItems() / 2), with(coarsen.getItems() * 2)};
+    return {with(coarsen.getItems() / 2)};
+  }
+  if (auto team = dyn_cast<TeamAttr>(step); team && team.getItems() > 1)
+    return {TeamAttr::get(context, team.getLayout(), team.getItems() / 2,
+                          team.getWidth(), team.getThreads(), team.getLanes(),
+                          team.getBlocks())};
+  if (auto tile = dyn_cast<BlockTileAttr>(step))
+    return {BlockTileAttr::get(context, tile.getRows() / 2, tile.getColumns()),
+            BlockTileAttr::get(context, tile.getRows(), tile.getColumns() / 2)};
+  if (isa<OccupancyAttr, ZigzagAttr, StageAttr, PrivatizeAttr>(step))
+    return {nullptr};
+  return {};
+}
+
+SmallVector<ArrayAttr> offload::findRivals(KernelOp kernel, ArrayAttr chosen,
+                                           const Hardware &hardware) {
+  constexpr int64_t fewOps = 100;
+  MLIRContext *context = kernel.getContext();
+  SetVector<ArrayAttr> rivals;
+  rivals.insert(chosen);
+  // A trial would print too.
+  if (contains<gpu::PrintfOp>(kernel))
+    return {chosen};
+  auto add = [&](SmallVector<Attribute> steps) {
+    llvm::erase(steps, nullptr);
+    if (rivals.size() < abi::maxSchedules)
+      rivals.insert(ArrayAttr::get(context, steps));
+  };
+  bool mayGrow = countOps(kernel) <= fewOps &&
+                 countPrivateBytes(kernel) <= 64 &&
+                 llvm::none_of(chosen, llvm::IsaPred<LoadEarlyAttr>);
+  for (auto [index, step] : llvm::enumerate(chosen))
+    for (Attribute neighbor : findNeighbors(step, mayGrow)) {
+      SmallVector<Attribute> steps(chosen.getValue());
+      steps[index] = neighbor;
+      add(steps);
+    }
+  if (hardware.runsBlocks && !needsFlatBlocks(kernel) &&
+      llvm::none_of(chosen,
+                    llvm::IsaPred<DistributeAttr, BlockTileAttr, TeamAttr,
+                                  StageAttr, PrivatizeAttr>)) {
+    for (int64_t threads :
+         {hardware.blockThreads / 2, hardware.blockThreads * 2}) {
+      SmallVector<Attribute> steps(chosen.getValue());
+      llvm::erase_if(steps, llvm::IsaPred<OccupancyAttr>);
+      int64_t most =
+          contains<ContributeOp>(kernel)
+              ? hardware.summingBlocks * hardware.blockThreads / threads
+              : 0;
+      steps.insert(llvm::find_if(steps, llvm::IsaPred<EarlyStartAttr>),
+                   DistributeAttr::get(context, nullptr, threads, 0, most));
+      add(steps);
+    }
+  }
+  return SmallVector<ArrayAttr>(rivals.getArrayRef());
+}
+
+std::string offload::getTuningKey(KernelOp kernel, ArrayRef<ArrayAttr> rivals) {
+  // Other targets and other kernels' names have no bearing on it.
+  OwningOpRef<KernelOp> copy = kernel.clone();
+  removeMark<ScheduleAttr>(*copy);
+  copy->setName("kernel");
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  copy->print(stream, OpPrintingFlags().printGenericOpForm().assumeVerified());
+  for (ArrayAttr steps : rivals)
+    stream << steps;
+  return llvm::utohexstr(llvm::xxh3_64bits(text), /*LowerCase=*/true, 16);
+}
+
+FailureOr<llvm::StringMap<unsigned>> offload::readChoices(StringRef file,
+                                                          Location loc) {
+  auto text = llvm::MemoryBuffer::getFile(file);
+  if (!text)
+    return emitError(loc) << "cannot read '" << file
+                          << "': " << text.getError().message();
+  llvm::StringMap<unsigned> choices, scales;
+  unsigned number = 0;
+  for (StringRef line : llvm::split((*text)->getBuffer(), '\n')) {
+    ++number;
+    abi::Tuning entry;
+    if (line.trim().empty() || line.starts_with("#"))
+      continue;
+    if (!entry.read(line.str()) || entry.choice >= abi::maxSchedules)
+      return emitError(
+          FileLineColLoc::get(loc.getContext(), file, number, 1),
+          "this is not a line that autotuning wrote");
+    if (entry.scale >= scales[entry.key]) {
+      scales[entry.key] = entry.scale;
+      choices[entry.key] = entry.choice;
+    }
+  }
+  return choices;
+}
+
+void offload::pickAmong(LaunchOp launch, ArrayRef<KernelOp> versions,
+                        StringRef key, bool forGpu) {
+  Emitter emit(launch);
+  ValueRange size = launch.getThreads();
+  Value threads = emit.mul(emit.mul(size[0], size[1]), size[2]),
+        device = launch.getDevice();
+  if (forGpu)
+    threads = emit.select(OnGpuOp::create(emit, emit.getI1Type(), device),
+                          threads, 0);
+  emitRepeated(emit, {}, [&](ValueRange) -> std::pair<Value, Values> {
+    auto pick = PickOp::create(emit, emit.getIndexType(), emit.getI1Type(),
+                               threads, device, versions.size(), key,
+                               "'" + getSourceName(versions[0]).str() + "'");
+    launch->moveAfter(pick);
+    for (auto [index, version] : llvm::drop_begin(llvm::enumerate(versions)))
+      launch =
+          choose(launch, Emitter(launch).eq(pick.getChoice(), int64_t(index)),
+                 version);
+    return {pick.getTrial(), {}};
+  });
+}
