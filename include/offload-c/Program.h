@@ -50,10 +50,15 @@ typedef struct MlirOffloadDeviceArguments {
   const char *device;
   /// One for each parameter.
   const bool *isOnDevice;
-  /// A `CUstream`, or null for the default one. The call launches on it, and
-  /// waits for no other. It may be in a capture if no array is on the host.
+  /// A `CUstream` or a `hipStream_t`, or null for the default one. The call
+  /// launches on it, and waits for no other. It may be in a capture if no array
+  /// is on the host.
   void *stream;
 } MlirOffloadDeviceArguments;
+
+/// The kind of device, such as "cuda", whose memory a `DLDeviceType` of DLPack
+/// stands for. Null if no device has such memory of its own.
+MLIR_CAPI_EXPORTED const char *mlirOffloadGetDeviceKind(int32_t dlpackType);
 
 /// Loads an `MlirOffloadOutputProgram`, whose bytes the caller may then free.
 /// It can call the C library, MLIR's runner utilities and `libraries`. On
@@ -102,6 +107,9 @@ typedef struct MlirOffloadCallOptions {
   /// then go to the next call that waits, or to `mlirOffloadWait`, as they do
   /// under capture.
   bool defersFaults;
+  /// If not null, the device that runs the call unless it has device arguments.
+  /// It is spelled as `OFFLOAD_DEVICE` is, and takes the place of that.
+  const char *device;
 } MlirOffloadCallOptions;
 
 /// `mlirOffloadCall`, with options.

@@ -101,7 +101,7 @@ MlirLogicalResult mlirOffloadCompile(MlirModule module, MlirStringRef options,
 }
 
 void mlirOffloadDescribeToolchain(MlirStringCallback callback, void *userData) {
-  callback(wrap(describeToolchain(/*withNative=*/true)), userData);
+  callback(wrap(describeToolchain({"native"})), userData);
 }
 
 void mlirOffloadDescribeToolchainFor(MlirStringRef options,
@@ -109,8 +109,8 @@ void mlirOffloadDescribeToolchainFor(MlirStringRef options,
                                      void *userData) {
   std::optional<PipelineOptions> parsed =
       llvm::expectedToOptional(parseOptions(unwrap(options)));
-  callback(
-      wrap(describeToolchain(parsed && !parsed->sanitize &&
-                             llvm::is_contained(parsed->targets, "native"))),
-      userData);
+  ArrayRef<std::string> targets;
+  if (parsed && !parsed->sanitize)
+    targets = parsed->targets;
+  callback(wrap(describeToolchain(targets)), userData);
 }

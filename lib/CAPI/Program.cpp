@@ -162,6 +162,10 @@ static ScopeRequest::Span getSpan(const SignatureValue &type,
           base + (last + 1) * type.elementBytes};
 }
 
+const char *mlirOffloadGetDeviceKind(int32_t dlpackType) {
+  return offloadRtGetDeviceKind(dlpackType);
+}
+
 MlirLogicalResult mlirOffloadCall(const MlirOffloadFunction *function,
                                   void *const *values,
                                   const MlirOffloadDeviceArguments *onDevice,
@@ -217,6 +221,7 @@ mlirOffloadCallWithOptions(const MlirOffloadFunction *function,
   request.hasHostArrays = hasHostArrays;
   request.defersFaults = options.defersFaults;
   request.shouldStop = options.shouldStop;
+  request.wantedDevice = options.device;
   return wrap(success(offloadRtRunInScope(request, callee.caller,
                                           const_cast<void **>(values))));
 }

@@ -42,9 +42,14 @@ std::string offload::findProblem(const PipelineOptions &options) {
   for (const std::string &target : options.targets) {
     if (target == "native")
       continue;
-    if (!Target::find(target))
+    NativeTargets found = isNative(target) ? findNativeTargets(target)
+                                           : NativeTargets{{target}, ""};
+    if (found.names.empty())
+      return found.problem;
+    const Target *first = Target::find(found.names.front());
+    if (!first)
       return describeUnknownTarget(target);
-    if (options.sanitize && Target::find(target)->getHardware().isGpu)
+    if (options.sanitize && first->getHardware().isGpu)
       return "the sanitizer runs on the CPU, not on " + target;
   }
   if (options.sanitize &&
@@ -84,9 +89,9 @@ struct DropMarks : PassWrapper<DropMarks, OperationPass<ModuleOp>> {
 static NativeTargets resolveTargets(const PipelineOptions &options) {
   NativeTargets all;
   for (const std::string &target : options.targets) {
-    NativeTargets found = target != "native" ? NativeTargets{{target}, ""}
+    NativeTargets found = !isNative(target)  ? NativeTargets{{target}, ""}
                           : options.sanitize ? NativeTargets{{"cpu"}, ""}
-                                             : findNativeTargets();
+                                             : findNativeTargets(target);
     for (const std::string &name : found.names)
       if (!llvm::is_contained(all.names, name))
         all.names.push_back(name);
@@ -109,10 +114,13 @@ static void buildDeviceStage(OpPassManager &pm, const PipelineOptions &options,
 }
 
 std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
-  if (std::string problem = findProblem(options); !problem.empty())
+  auto refuse = [](const std::string &problem) -> std::vector<PipelineStage> {
     return {{"0", "options", [=](OpPassManager &pm) {
                pm.addPass(std::make_unique<Say>(problem));
              }}};
+  };
+  if (std::string problem = findProblem(options); !problem.empty())
+    return refuse(problem);
   // The sanitizer must see the program as it was written.
   auto isOn = [&options](StringRef name, unsigned level) {
     return options.optLevel >= level && !options.sanitize &&
@@ -120,6 +128,8 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
   };
   bool queues = options.runtime == "stream";
   NativeTargets native = resolveTargets(options);
+  if (native.names.empty())
+    return refuse(native.problem);
   SmallVector<std::string> targets(native.names.begin(), native.names.end());
   return {
       {"1", "checked",

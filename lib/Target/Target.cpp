@@ -106,28 +106,63 @@ SmallVector<Operation *> offload::getDeviceModules(ModuleOp host) {
   return modules;
 }
 
-NativeTargets offload::findNativeTargets() {
-  NativeTargets all;
-  StringRef request = std::getenv("OFFLOAD_DEVICE");
-  bool wantsCpu = request.starts_with("cpu") || request.starts_with("discrete");
-  for (const TargetFamily &family : getTargetFamilies()) {
-    if (wantsCpu || !family.findNative)
-      continue;
-    NativeTargets found = family.findNative();
-    llvm::append_range(all.names, found.names);
-    if (all.problem.empty())
-      all.problem = found.problem;
-  }
-  return all.names.empty() ? NativeTargets{{"cpu"}, all.problem}
-                           : NativeTargets{all.names, ""};
+bool offload::isNative(StringRef target) {
+  return target.split('-').first == "native";
 }
 
-std::string offload::describeToolchain(bool withNative) {
+/// Nothing if no family has this kind of device.
+static std::optional<NativeTargets> findTargetsOf(StringRef kind) {
+  for (const TargetFamily &family : getTargetFamilies())
+    if (llvm::is_contained(family.deviceKinds, kind))
+      return family.findNative ? family.findNative()
+                               : NativeTargets{{family.example.str()}, ""};
+  return std::nullopt;
+}
+
+/// Those of the first family that has GPUs here, as the runtime would choose.
+static NativeTargets findBestGpus() {
+  NativeTargets none;
+  for (const TargetFamily &family : getTargetFamilies()) {
+    NativeTargets found = family.findNative ? family.findNative() : none;
+    if (!found.names.empty())
+      return found;
+    if (none.problem.empty())
+      none.problem = found.problem;
+  }
+  return none;
+}
+
+static std::string describeUnknownKind(StringRef kind) {
+  SmallVector<StringRef> kinds;
+  for (const TargetFamily &family : getTargetFamilies())
+    llvm::append_range(kinds, family.deviceKinds);
+  return ("unknown kind of device '" + kind + "'; expected one of " +
+          llvm::join(kinds, ", "))
+      .str();
+}
+
+NativeTargets offload::findNativeTargets(StringRef target) {
+  if (StringRef kind = target; kind.consume_front("native-")) {
+    std::optional<NativeTargets> found = findTargetsOf(kind);
+    if (!found)
+      return {{}, describeUnknownKind(kind)};
+    if (found->names.empty() && found->problem.empty())
+      found->problem = ("this machine has no '" + kind + "' device").str();
+    return *found;
+  }
+  std::optional<NativeTargets> found =
+      findTargetsOf(StringRef(std::getenv("OFFLOAD_DEVICE")).split(':').first);
+  if (!found)
+    found = findBestGpus();
+  return found->names.empty() ? NativeTargets{{"cpu"}, found->problem} : *found;
+}
+
+std::string offload::describeToolchain(ArrayRef<std::string> targets) {
   std::string text;
   llvm::raw_string_ostream stream(text);
-  if (withNative) {
-    NativeTargets native = findNativeTargets();
-    stream << "native " << llvm::join(native.names, ",") << '\n';
+  for (const std::string &target : llvm::make_filter_range(targets, isNative)) {
+    NativeTargets native = findNativeTargets(target);
+    stream << target << ' ' << llvm::join(native.names, ",") << '\n';
     if (!native.problem.empty())
       stream << native.problem << '\n';
   }

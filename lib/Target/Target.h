@@ -124,9 +124,10 @@ private:
   std::string arch;
 };
 
-/// What the target `native` stands for.
+/// What the target `native`, or `native-KIND`, stands for.
 struct NativeTargets {
-  /// The architecture of each kind of GPU in this machine; else "cpu".
+  /// The architecture of each of this machine's GPUs of one kind. If it has
+  /// none, "cpu" for `native` and nothing for `native-KIND`.
   std::vector<std::string> names;
   /// Why a GPU that is there cannot be used.
   std::string problem;
@@ -142,6 +143,8 @@ struct TargetFamily {
   /// that its code depends on.
   NativeTargets (*findNative)() = nullptr;
   std::vector<std::string> (*findTools)() = nullptr;
+  /// The runtime's names for the kinds of device that run its code.
+  SmallVector<StringRef, 2> deviceKinds = {};
 };
 
 /// Adds to the built-in families, for the whole process.
@@ -161,11 +164,12 @@ const Target *getTarget(Operation *op);
 /// The nested modules that hold a target's kernels or functions.
 SmallVector<Operation *> getDeviceModules(ModuleOp host);
 
+bool isNative(StringRef target);
 /// This starts GPU drivers, after which a forked child cannot use them.
-NativeTargets findNativeTargets();
+NativeTargets findNativeTargets(StringRef target);
 
 /// Text that changes with anything outside a module that affects its code.
-std::string describeToolchain(bool withNative);
+std::string describeToolchain(ArrayRef<std::string> targets);
 
 } // namespace mlir::offload
 

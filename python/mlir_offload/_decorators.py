@@ -47,6 +47,8 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
         to_text(options)  # A bad option fails here, rather than at the first call.
         self._define = functools.partial(module.define, function, kernel, fma)
         self._options = options
+        self._remake = functools.partial(type(self), function, kernel, fma, remarks)
+        self._elsewhere: dict[str, Self] = {}
         self._remarks = bool(remarks)
         self._prepare()
         self._program = Program(function, kernel.block if kernel else None, options)
@@ -64,6 +66,12 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
     if TYPE_CHECKING:
 
         def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R: ...  # type: ignore[override]
+
+    def on(self, device: str, /) -> Self:
+        """The same function with the option `device`, as in `saxpy.on("cpu")(a, x, y)`."""
+        if (other := self._elsewhere.get(device)) is None:
+            other = self._elsewhere[device] = self._remake({**self._options, "device": device})
+        return other
 
     def mlir(self, *args: P.args, **kwargs: P.kwargs) -> str:
         """The module that a call with these arguments would compile, as text."""

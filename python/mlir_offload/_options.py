@@ -10,6 +10,8 @@ class Options(TypedDict, total=False):
 
     target: str | Sequence[str]
     """Architectures such as "sm_90" and "cpu". The default, "native", suits this machine."""
+    device: str | None
+    """What runs a call that has no GPU array, such as "cpu", in place of OFFLOAD_DEVICE."""
     opt_level: int
     """0 to 3, the default."""
     disable: str | Sequence[str]
@@ -34,6 +36,15 @@ def _join(option: str, value: str | Sequence[str]) -> str:
     return ",".join(names)
 
 
+def native_target(device: str | None) -> str:
+    """The target that suits this machine's devices of one kind, or its default ones."""
+    if device is None:
+        return "native"
+    if not isinstance(device, str) or not re.fullmatch(r"\w+(:\d+)?", device, re.ASCII):
+        raise ValueError(f"device must be a name such as 'cpu' or 'cuda:0', not {device!r}")
+    return f"native-{device.partition(':')[0]}"
+
+
 def to_text(options: Options) -> str:
     """The options of `offload-pipeline`. The pipeline itself checks the names in them."""
     for name in options:
@@ -43,7 +54,7 @@ def to_text(options: Options) -> str:
     level = options.get("opt_level", 3)
     if level not in range(4):
         raise ValueError(f"opt_level must be 0, 1, 2 or 3, not {level!r}")
-    targets = _join("target", options.get("target", "native"))
+    targets = _join("target", options.get("target", native_target(options.get("device"))))
     if not targets:
         raise ValueError("target must name an architecture")
     words = [f"target={targets}", f"O={int(level)}"]

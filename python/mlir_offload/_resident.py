@@ -21,15 +21,15 @@ _TRANSFERS = {"to": "to", "from": "from", "push": "update to", "pull": "update f
 
 
 @functools.cache
-def _transfers(element: str, rank: int) -> Module:
+def _transfers(element: str, rank: int, device: str | None) -> Module:
     array = f"memref<{'?x' * rank}{element}, strided<[{', '.join('?' * rank)}], offset: ?>>"
-    # A process picks its kind of device by the kernels of the first module that it uses.
+    # A process picks its default device by the kernels of the first module that it uses.
     source = "offload.kernel @nothing() { offload.return }\n" + "".join(
         f"func.func @{name}(%array: {array}) {{ offload.{op} %array : {array} return }}\n"
         for name, op in _TRANSFERS.items()
     )
-    code, _ = build(source.encode(), b"resident", to_text({}))
-    return Module(_native.load(code, [], only_moves=True), ())
+    code, _ = build(source.encode(), b"resident", to_text({"device": device}))
+    return Module(_native.load(code, [], only_moves=True, device=device or ""), ())
 
 
 class _Held:
@@ -53,7 +53,7 @@ class _Held:
             raise ArgumentError(f"{self.subject}: {reason.replace('buffer 0', 'it')}") from None
 
 
-def _hold(function: str, arrays: tuple[object, ...]) -> list[_Held]:
+def _hold(function: str, arrays: tuple[object, ...], device: str | None) -> list[_Held]:
     held = []
     for position, array in enumerate(arrays, 1):
         subject = f"{function}() argument {position}"
@@ -61,21 +61,25 @@ def _hold(function: str, arrays: tuple[object, ...]) -> list[_Held]:
         if kind.rank < 0:
             raise ArgumentTypeError(f"{subject} must be an array, not a scalar")
         if not kind.on_device:
-            held.append(_Held(array, subject, _transfers(_ELEMENTS[kind.dtype], kind.rank)))
+            transfers = _transfers(_ELEMENTS[kind.dtype], kind.rank, device)
+            held.append(_Held(array, subject, transfers))
     return held
 
 
 class Residency:
     """What `with resident(...) as r` binds. Its methods take resident arrays, or parts of them."""
 
+    def __init__(self, device: str | None = None) -> None:
+        self._device = device
+
     def update_host(self, *arrays: object) -> None:
         """Copies from the device, so that the host can read what kernels have written."""
-        for each in _hold("update_host", arrays):
+        for each in _hold("update_host", arrays, self._device):
             each.move("pull")
 
     def update_device(self, *arrays: object) -> None:
         """Copies to the device, so that kernels can read what the host has written."""
-        for each in _hold("update_device", arrays):
+        for each in _hold("update_device", arrays, self._device):
             each.move("push")
 
 
@@ -85,7 +89,8 @@ _open_blocks: list[Residency] = []
 @contextlib.contextmanager
 def on_host(array: object, writes: bool) -> Iterator[None]:
     """Lets the interpreter use a host array that may be resident, as a kernel would."""
-    held = _hold("resident", (array,)) if _open_blocks else []
+    devices = dict.fromkeys(block._device for block in list(_open_blocks))
+    held = [each for device in devices for each in _hold("resident", (array,), device)]
     for each in held:
         each.move("pull")
     try:
@@ -96,16 +101,16 @@ def on_host(array: object, writes: bool) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def resident(*arrays: object) -> Iterator[Residency]:
+def resident(*arrays: object, device: str | None = None) -> Iterator[Residency]:
     """Keeps host arrays on the device inside a `with` block, so that calls do not copy them.
 
     Leaving the block, by an exception too, copies back what kernels wrote. Arrays that are on a
-    device already are left alone.
+    device already are left alone. `device` is as for `compile`.
     """
     with contextlib.ExitStack() as stack:
-        for each in _hold("resident", arrays):
+        for each in _hold("resident", arrays, device):
             each.move("to")
             stack.callback(each.move, "from")
-        _open_blocks.append(residency := Residency())
+        _open_blocks.append(residency := Residency(device))
         stack.callback(_open_blocks.remove, residency)
         yield residency

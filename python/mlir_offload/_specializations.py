@@ -10,7 +10,7 @@ from ._frontend import module
 from ._frontend.assumptions import Assumption, still_hold
 from ._frontend.signature import Definition
 from ._native import Function
-from ._options import Options
+from ._options import Options, native_target
 from ._threads import one_at_a_time
 from ._types import ArgumentType
 
@@ -32,6 +32,14 @@ def _in_python(diagnostic: Diagnostic) -> Diagnostic:
     for mlir, python in _SPELLINGS.items():
         message = message.replace(mlir, python)
     return replace(diagnostic, message=message)
+
+
+def _aim(options: Options, types: tuple[ArgumentType, ...]) -> Options:
+    """GPU arrays take a call to their own device, whichever one the options name."""
+    kinds = [each.device_kind for each in types if each.device_kind]
+    if not kinds or not options.get("device") or "target" in options:
+        return options
+    return {**options, "target": native_target(kinds[0])}
 
 
 def _make(
@@ -73,5 +81,5 @@ class Specializations:
                     del versions[widths]
             translation = module.translate(definition, types, self._structure)
             widths = frozenset((at, types[at].width) for at in translation.widths)
-            versions[widths] = _make(translation, definition, options, self._remarks)
+            versions[widths] = _make(translation, definition, _aim(options, types), self._remarks)
             return versions[widths]

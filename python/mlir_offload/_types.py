@@ -21,12 +21,17 @@ class ArgumentType(NamedTuple):
     """Whether it is an array whose last dimension has no gaps."""
     width: int
     """The size of an array's last dimension if that is at most 16, and otherwise 0."""
+    device_kind: str = ""
+    """The kind of device that an array is on, such as "cuda". Empty for the host."""
+
+
+_DEFAULT_STREAMS = {2: 1, 10: 0, 13: 1}
+"""What DLPack calls the default stream, for each of its types of device that has streams."""
 
 
 def export(array: Any) -> object:
-    """A DLPack capsule. For a CUDA array, the default stream then waits for its data."""
-    cuda_devices, default_stream = (2, 13), 1
-    stream = default_stream if array.__dlpack_device__()[0] in cuda_devices else None
+    """A DLPack capsule. For a GPU array, the default stream then waits for its data."""
+    stream = _DEFAULT_STREAMS.get(array.__dlpack_device__()[0])
     try:
         return array.__dlpack__(stream=stream, max_version=(1, 0))
     except TypeError:  # The library is older than DLPack 1.0.

@@ -21,9 +21,25 @@ struct offloadpy::Route {
   nb::handle bumpVersion = nullptr;
   /// DLPack before 1.0 cannot say so.
   bool isImmutable = false;
+  /// The type of device that this CuPy is built for.
+  int deviceType = 0;
 };
 
-static std::string deviceKind = "cuda";
+/// The runtime's name for a type of device; empty if it has none.
+static std::string &getDeviceKind(int type) {
+  static auto &kinds = *new std::vector<std::string>([] {
+    std::vector<std::string> all(dlpack::NumDeviceTypes);
+    for (int each = 0; each < dlpack::NumDeviceTypes; ++each)
+      if (const char *kind = mlirOffloadGetDeviceKind(each))
+        all[each] = kind;
+    return all;
+  }());
+  return kinds[size_t(type) < kinds.size() ? type : 0];
+}
+
+static std::string nameDevice(int type, int index) {
+  return getDeviceKind(type) + ":" + std::to_string(index);
+}
 
 //===----------------------------------------------------------------------===//
 // Routes
@@ -61,9 +77,14 @@ static Route chooseRoute(nb::handle object) {
   if (const dlpack::ExchangeAPI *api = findExchange(type))
     return {Route::Exchange, api};
   if (derivesFrom(type, "cupy", "ndarray")) {
-    nb::object getStream =
-        nb::module_::import_("cupy").attr("cuda").attr("get_current_stream");
-    return {Route::CuPy, nullptr, getStream.release()};
+    nb::object api = nb::module_::import_("cupy").attr("cuda");
+    Route route{Route::CuPy, nullptr,
+                nb::getattr(api, "get_current_stream").release()};
+    nb::object runtime = nb::getattr(api, "runtime", nb::none());
+    route.deviceType = nb::bool_(nb::getattr(runtime, "is_hip", nb::none()))
+                           ? dlpack::Rocm
+                           : dlpack::Cuda;
+    return route;
   }
   if (PyObject_CheckBuffer(object.ptr()))
     return {Route::Buffer};
@@ -172,13 +193,16 @@ bool Arguments::readBuffer(Argument &argument) {
 
 void Arguments::readTensor(Argument &argument, const dlpack::Tensor &tensor) {
   int type = tensor.device.device_type;
-  if (type == dlpack::Cuda || type == dlpack::CudaManaged)
+  if (type != dlpack::Cpu && type != dlpack::CudaHost &&
+      type != dlpack::RocmHost) {
     argument.device = std::max(tensor.device.device_id, 0);
-  else if (type != dlpack::Cpu && type != dlpack::CudaHost)
-    throw BadArgument{BadArgument::Value,
-                      "is on neither the host nor a CUDA device: its DLPack "
-                      "device type is " +
-                          std::to_string(type)};
+    argument.deviceType = type == dlpack::CudaManaged ? dlpack::Cuda : type;
+    if (getDeviceKind(argument.deviceType).empty())
+      throw BadArgument{BadArgument::Value,
+                        "is on a device that cannot run kernels: its DLPack "
+                        "device type is " +
+                            std::to_string(type)};
+  }
   auto dtype = DType::get(tensor.dtype.code, tensor.dtype.bits);
   if (!dtype || tensor.dtype.lanes != 1)
     argument.refuseDType();
@@ -265,6 +289,7 @@ void Arguments::inspectArray(Argument &argument) {
     }
     return readManaged(argument, *argument.managed);
   case Route::CuPy:
+    argument.deviceType = argument.route->deviceType;
     return readCuPy(argument);
   case Route::Buffer:
     if (readBuffer(argument))
@@ -359,20 +384,24 @@ void Arguments::inspect(nb::handle object, Argument &argument) {
     throw BadArgument{BadArgument::Value, "has no memory"};
   if (argument.device < 0)
     return;
-  if (device >= 0 && device != argument.device && !argument.isEmpty())
-    throw BadArgument{BadArgument::Value,
-                      "is on device " + std::to_string(argument.device) +
-                          ", but an earlier argument is on device " +
-                          std::to_string(device)};
-  if (device < 0)
+  if (device < 0) {
     device = argument.device;
+    deviceType = argument.deviceType;
+  }
+  if (deviceType != argument.deviceType ||
+      (device != argument.device && !argument.isEmpty()))
+    throw BadArgument{BadArgument::Value,
+                      "is on " +
+                          nameDevice(argument.deviceType, argument.device) +
+                          ", but an earlier argument is on " +
+                          nameDevice(deviceType, device)};
 }
 
-static void *getCurrentStream(const Route &route, int device) {
+static void *getCurrentStream(const Route &route, int type, int device) {
   if (route.kind == Route::CuPy)
     return getCuPyStream(route.getStream, device);
   void *stream = nullptr;
-  if (route.exchange->getCurrentStream(dlpack::Cuda, device, &stream))
+  if (route.exchange->getCurrentStream(type, device, &stream))
     throw nb::python_error();
   return stream;
 }
@@ -388,7 +417,7 @@ std::optional<void *> Arguments::joinStreams() {
       isShared = false;
       break;
     }
-    void *current = getCurrentStream(*argument.route, device);
+    void *current = getCurrentStream(*argument.route, deviceType, device);
     isShared &= !asked || current == stream;
     asked = argument.route;
     stream = current;
@@ -402,7 +431,7 @@ std::optional<void *> Arguments::joinStreams() {
 }
 
 std::string Arguments::getDeviceName() const {
-  return deviceKind + ":" + std::to_string(device);
+  return nameDevice(deviceType, device);
 }
 
 Argument::~Argument() {
@@ -439,15 +468,16 @@ unsigned Argument::getWidth() const {
 }
 
 uint32_t Argument::getKey() const {
-  return uint32_t(rank + 1) << 25 | dtype.bits << 17 | dtype.kind << 9 |
-         getWidth() << 4 | hasUnitStride() << 3 | isContiguous() << 2 |
-         isWeak << 1 | (device >= 0);
+  return uint32_t(rank + 1) << 25 | dtype.bits << 17 | deviceType << 12 |
+         dtype.kind << 9 | getWidth() << 4 | hasUnitStride() << 3 |
+         isContiguous() << 2 | isWeak << 1 | (device >= 0);
 }
 
 nb::object Argument::describe() const {
   return nb::module_::import_("mlir_offload._types")
       .attr("ArgumentType")(dtype.getName(), rank, isContiguous(), isWeak,
-                            device >= 0, hasUnitStride(), getWidth());
+                            device >= 0, hasUnitStride(), getWidth(),
+                            device >= 0 ? getDeviceKind(deviceType) : "");
 }
 
 void offloadpy::bindArguments(nb::module_ &module) {
@@ -461,6 +491,7 @@ void offloadpy::bindArguments(nb::module_ &module) {
       nb::arg("argument").none(), nb::arg("subject") = "the argument");
   module.def("is_leaf", &Arguments::isLeaf, nb::arg("argument").none());
   module.def(
-      "set_device_kind", [](const std::string &kind) { deviceKind = kind; },
+      "set_device_kind",
+      [](const std::string &kind) { getDeviceKind(dlpack::Cuda) = kind; },
       "For tests: takes CUDA arrays to be on this kind of device.");
 }

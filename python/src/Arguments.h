@@ -58,6 +58,8 @@ struct Argument {
   int rank = -1;
   /// -1 for the host.
   int device = -1;
+  /// DLPack's type for that device.
+  int deviceType = dlpack::Cuda;
   bool isWeak = false, isReadOnly = false;
   Descriptor *descriptor = nullptr;
   const Route *route = nullptr;
@@ -107,7 +109,7 @@ public:
   std::string getDeviceName() const;
 
   /// The device of the arrays that are not on the host, or -1.
-  int device = -1;
+  int device = -1, deviceType = 0;
 
 private:
   void inspect(nb::handle object, Argument &argument);

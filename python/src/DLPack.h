@@ -10,7 +10,15 @@ namespace offloadpy::dlpack {
 
 using Tensor = nanobind::dlpack::dltensor;
 
-enum DeviceType { Cpu = 1, Cuda = 2, CudaHost = 3, CudaManaged = 13 };
+enum DeviceType {
+  Cpu = 1,
+  Cuda = 2,
+  CudaHost = 3,
+  Rocm = 10,
+  RocmHost = 11,
+  CudaManaged = 13,
+  NumDeviceTypes = 32,
+};
 
 struct Version {
   uint32_t major, minor;

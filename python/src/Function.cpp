@@ -21,9 +21,9 @@ static std::string formatType(const MlirOffloadValue &value) {
 
 Function::Function(std::shared_ptr<Program> program,
                    const MlirOffloadFunction &signature, bool onlyMoves,
-                   bool defersFaults)
+                   bool defersFaults, std::string wantedDevice)
     : signature(signature), program(std::move(program)), onlyMoves(onlyMoves),
-      defersFaults(defersFaults) {
+      defersFaults(defersFaults), wantedDevice(std::move(wantedDevice)) {
   for (intptr_t i = 0; i < signature.numParameters + signature.numResults;
        ++i) {
     bool isResult = i >= signature.numParameters;
@@ -153,8 +153,9 @@ nb::object Function::call(Arguments &arguments) const {
       arguments[i].noteWrite();
   MlirOffloadDeviceArguments onDevice{device.c_str(), isOnDevice,
                                       stream.value_or(nullptr)};
-  MlirOffloadCallOptions options{sizeof options, Failure::isInterrupted,
-                                 defersFaults};
+  MlirOffloadCallOptions options{
+      sizeof options, Failure::isInterrupted, defersFaults,
+      wantedDevice.empty() ? nullptr : wantedDevice.c_str()};
   Failure failure;
   bool succeeded = false;
   {

@@ -26,7 +26,7 @@ public:
   /// A function that `onlyMoves` data may be given read-only arrays.
   Function(std::shared_ptr<Program> program,
            const MlirOffloadFunction &signature, bool onlyMoves,
-           bool defersFaults);
+           bool defersFaults, std::string wantedDevice);
 
   nb::object call(Arguments &arguments) const;
   /// Throws unless it takes `count` arguments, of types that Python can pass.
@@ -44,6 +44,8 @@ private:
 
   std::shared_ptr<Program> program;
   bool onlyMoves, defersFaults;
+  /// Where a call on host arrays runs; empty for the process's default.
+  std::string wantedDevice;
   /// Of the parameters, and then of the results.
   std::vector<ElementType> types;
   /// Why it can never be called, if that is so.

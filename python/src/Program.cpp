@@ -3,6 +3,7 @@
 
 #include "Function.h"
 
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 using namespace offloadpy;
@@ -16,7 +17,7 @@ Program::~Program() {
 
 static nb::list load(const nb::bytes &code,
                      const std::vector<nb::bytes> &libraries, bool onlyMoves,
-                     bool defersFaults) {
+                     bool defersFaults, const std::string &device) {
   std::vector<MlirStringRef> paths;
   for (const nb::bytes &library : libraries)
     paths.push_back(toRef(library));
@@ -36,7 +37,7 @@ static nb::list load(const nb::bytes &code,
   for (intptr_t i = 0; i < mlirOffloadProgramGetNumFunctions(loaded); ++i)
     functions.append(Function(program,
                               *mlirOffloadProgramGetFunction(loaded, i),
-                              onlyMoves, defersFaults));
+                              onlyMoves, defersFaults, device));
   return functions;
 }
 
@@ -53,7 +54,8 @@ static void synchronize() {
 
 void offloadpy::bindProgram(nb::module_ &module) {
   module.def("load", load, nb::arg("code"), nb::arg("libraries"),
-             nb::arg("only_moves") = false, nb::arg("defers_faults") = false);
+             nb::arg("only_moves") = false, nb::arg("defers_faults") = false,
+             nb::arg("device") = "");
   module.def("synchronize", synchronize,
              "Waits for every launch on every device in use.");
 }

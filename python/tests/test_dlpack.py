@@ -122,7 +122,7 @@ def test_refusals(basics, library):
     x = library(ramp(4))
     with pytest.raises(mo.ArgumentTypeError, match="'x' must have dtype float32, not float64"):
         basics.sum(library(np.ones(2)))
-    with pytest.raises(mo.ArgumentError, match="'y' is on device 1, but .* on device 0"):
+    with pytest.raises(mo.ArgumentError, match="'y' is on discrete:1, but .* on discrete:0"):
         basics.once(1.0, x, library(ramp(4), (CUDA, 1)))
     with pytest.raises(mo.ArgumentError, match=r"\[no-alias\]"):
         basics.once(1.0, x, x)
@@ -140,7 +140,7 @@ def test_refusals(basics, library):
     ("change", "message"),
     [
         (lambda m: setattr(m, "version", (2, 0)), "version 2 of DLPack"),
-        (lambda m: setattr(m.tensor, "device", (producers.ROCM, 0)), "device type is 10"),
+        (lambda m: setattr(m.tensor, "device", (7, 0)), "device type is 7"),
         (lambda m: setattr(m.tensor, "lanes", 4), "unsupported element type"),
         (lambda m: setattr(m.tensor, "ndim", -1), "unsupported rank"),
         (lambda m: setattr(m.tensor, "data", -16), "has no memory"),

@@ -3,6 +3,8 @@
 
 #include "Runtime/Core/DeviceKind.h"
 
+#include "Runtime/Core/Scope.h"
+
 #include <algorithm>
 
 using namespace offloadrt;
@@ -19,4 +21,11 @@ const DeviceKinds &offloadrt::getDeviceKinds() {
     return kinds;
   }();
   return *all;
+}
+
+const char *offloadRtGetDeviceKind(int type) {
+  for (const auto &kind : getDeviceKinds())
+    if (type && kind->traits.dlpackType == type)
+      return kind->traits.name;
+  return nullptr;
 }

@@ -25,6 +25,8 @@ public:
     bool isNumbered;
     /// Whether its back end has `allocatePinned`.
     bool pinsMemory;
+    /// DLPack's `DLDeviceType` for its own memory; 0 if there is none.
+    int dlpackType = 0;
   };
 
   explicit DeviceKind(const Traits &traits) : traits(traits) {}

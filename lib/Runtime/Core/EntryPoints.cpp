@@ -7,7 +7,7 @@
 
 #include <algorithm>
 #include <functional>
-#include <unordered_set>
+#include <unordered_map>
 #include <utility>
 
 using namespace offloadrt;
@@ -489,7 +489,7 @@ void offloadSynchronize() {
 }
 
 static std::mutex pinnedMutex;
-static auto *pinnedBlocks = new std::unordered_set<void *>();
+static auto *pinnedBlocks = new std::unordered_map<void *, OpenDevice *>();
 
 void *offloadAllocPinned(size_t bytes) {
   char *memory = nullptr;
@@ -500,29 +500,27 @@ void *offloadAllocPinned(size_t bytes) {
             std::aligned_alloc(256, (bytes / 256 + 1) * 256));
       return;
     }
-    Platform::get()
-        .open(nullptr, abi::selectedDevice)
-        .use([&](Device &device, Residency &) {
-          memory = device.backend->allocatePinned(bytes ? bytes : 1);
-          if (!memory)
-            return;
-          std::lock_guard lock(pinnedMutex);
-          pinnedBlocks->insert(memory);
-        });
+    OpenDevice &open = Platform::get().open(nullptr, abi::selectedDevice);
+    open.use([&](Device &device, Residency &) {
+      memory = device.backend->allocatePinned(bytes ? bytes : 1);
+      if (!memory)
+        return;
+      std::lock_guard lock(pinnedMutex);
+      pinnedBlocks->emplace(memory, &open);
+    });
   });
   return memory;
 }
 
 void offloadFreePinned(void *memory) {
   std::unique_lock lock(pinnedMutex);
-  if (!pinnedBlocks->erase(memory))
+  auto block = pinnedBlocks->extract(memory);
+  if (!block)
     return std::free(memory);
   lock.unlock();
   guard("offloadFreePinned", [&] {
-    Platform::get()
-        .open(nullptr, abi::selectedDevice)
-        .use([&](Device &device, Residency &) {
-          device.backend->deallocatePinned(memory);
-        });
+    block.mapped()->use([&](Device &device, Residency &) {
+      device.backend->deallocatePinned(memory);
+    });
   });
 }

@@ -37,12 +37,23 @@ static int getLocalRank() {
   return 0;
 }
 
-static const DeviceKind *findKind(std::string_view name) {
-  for (const auto &kind : getDeviceKinds())
-    if (name == kind->traits.name)
-      return kind.get();
-  return nullptr;
-}
+namespace {
+/// "KIND" or "KIND:N". Any other text has no kind.
+struct DeviceName {
+  explicit DeviceName(std::string_view text) {
+    size_t colon = text.find(':');
+    if (colon != std::string_view::npos &&
+        !(index = parseIndex(text.substr(colon + 1))))
+      return;
+    for (const auto &each : getDeviceKinds())
+      if (text.substr(0, colon) == each->traits.name)
+        kind = each.get();
+  }
+
+  const DeviceKind *kind = nullptr;
+  std::optional<int> index;
+};
+} // namespace
 
 static std::string listKinds() {
   const DeviceKinds &kinds = getDeviceKinds();
@@ -101,82 +112,135 @@ const DeviceKind &Platform::findBestKind(const abi::Module *module) {
        listArchitectures(*module), ", and ", why);
 }
 
-void Platform::select(const abi::Module *module) {
-  std::lock_guard lock(mutex);
-  if (numDevices)
-    return;
-  std::string_view request = getVariable("OFFLOAD_DEVICE");
-  size_t colon = request.find(':');
-  std::optional<int> index;
-  if (request.empty()) {
-    kind = &findBestKind(module);
-  } else {
-    kind = findKind(request.substr(0, colon));
-    if (colon != std::string_view::npos)
-      index = parseIndex(request.substr(colon + 1));
-    if (!kind || (colon != std::string_view::npos && !index))
-      fail(OffloadErrorDevice, "OFFLOAD_DEVICE is '", request, "'; expected ",
-           listKinds());
-  }
-
-  std::string why;
-  int count = std::min(kind->count(why), maxDevices);
-  if (count == 0 || index >= count)
-    fail(OffloadErrorDevice, "OFFLOAD_DEVICE asks for '", request, "', but ",
-         count ? concat("the last such device is ", count - 1) : why);
-  if (isOn("OFFLOAD_PROFILE"))
+const DeviceGroup *Platform::findGroup(const DeviceKind &kind,
+                                       std::string &whyNone) {
+  for (const DeviceGroup &group : groups)
+    if (&group.kind == &kind)
+      return &group;
+  whyNone = concat("the process has ", maxDevices, " devices already");
+  int count = std::min(kind.count(whyNone), maxDevices - numDevices);
+  if (count == 0)
+    return nullptr;
+  if (groups.empty() && isOn("OFFLOAD_PROFILE"))
     profileReport.emplace(getVariable("OFFLOAD_PROFILE"));
-  selected = index.value_or(getLocalRank() % count);
-  numDevices = count;
+  groups.push_back({kind, numDevices, count});
+  numDevices += count;
+  return &groups.back();
+}
+
+Selection Platform::select(std::string_view request, const char *asker) {
+  DeviceName name(request);
+  if (!name.kind)
+    fail(OffloadErrorDevice, asker, " is '", request, "'; expected ",
+         listKinds());
+  std::string why;
+  const DeviceGroup *group = findGroup(*name.kind, why);
+  if (!group || name.index >= group->count)
+    fail(OffloadErrorDevice, asker, " asks for '", request, "', but ",
+         group ? concat("the last such device is ", group->count - 1) : why);
+  return {group, name.index.value_or(getLocalRank() % group->count)};
+}
+
+Selection Platform::getDefault(const abi::Module *module) {
+  if (hasDefault)
+    return byDefault;
+  std::lock_guard lock(mutex);
+  if (!hasDefault) {
+    std::string_view request = getVariable("OFFLOAD_DEVICE");
+    isConfined = !request.empty();
+    byDefault = select(isConfined ? request : findBestKind(module).traits.name,
+                       "OFFLOAD_DEVICE");
+    hasDefault = true;
+  }
+  return byDefault;
+}
+
+Selection Platform::selectLender(const abi::Module *module,
+                                 const Scope &scope) {
+  DeviceName name(scope.device);
+  auto refuse = [&](const auto &...reason) {
+    fail(OffloadErrorDevice, "an argument is in the memory of ", scope.device,
+         ", but ", reason...);
+  };
+  if (!scope.wantedDevice) {
+    const DeviceGroup *usual = getDefault(module).group;
+    if (name.kind == &usual->kind)
+      return {usual, name.index.value_or(0)};
+    if (isConfined)
+      refuse("this process runs on '", usual->kind.traits.name, "' devices");
+  }
+  if (!name.kind)
+    refuse("the devices are ", listKinds());
+  std::lock_guard lock(mutex);
+  std::string why;
+  const DeviceGroup *group = findGroup(*name.kind, why);
+  if (!group)
+    refuse(why);
+  return {group, name.index.value_or(0)};
+}
+
+Selection Platform::getSelection(const abi::Module *module) {
+  Scope *scope = Scope::get();
+  if (!scope || (!scope->device && !scope->wantedDevice))
+    return getDefault(module);
+  if (scope->selection.group)
+    return scope->selection;
+  if (scope->device)
+    return scope->selection = selectLender(module, *scope);
+  // A kind alone means the device of that kind that the environment names.
+  std::string_view request = scope->wantedDevice;
+  static const auto &environment =
+      *new std::string(getVariable("OFFLOAD_DEVICE"));
+  std::lock_guard lock(mutex);
+  if (request == std::string_view(environment).substr(0, environment.find(':')))
+    request = environment;
+  return scope->selection = select(request, "the call's device");
 }
 
 int Platform::count(const abi::Module *module) {
-  if (!numDevices)
-    select(module);
-  return numDevices;
-}
-
-int Platform::find(std::string_view name) const {
-  size_t colon = name.find(':');
-  std::optional<int> index =
-      colon == std::string_view::npos ? 0 : parseIndex(name.substr(colon + 1));
-  if (!index || name.substr(0, colon) != kind->traits.name)
-    fail(OffloadErrorDevice, "an argument is in the memory of ", name,
-         ", but this process runs on '", kind->traits.name, "' devices");
-  return *index;
+  return getSelection(module).group->count;
 }
 
 OpenDevice &Platform::open(const abi::Module *module, int64_t index) {
-  int available = count(module);
-  if (const Scope *scope = Scope::get(); index == abi::selectedDevice)
-    index = scope && scope->device ? find(scope->device) : selected;
-  if (index < 0 || index >= available)
+  auto [group, selected] = getSelection(module);
+  if (index == abi::selectedDevice)
+    index = selected;
+  if (index < 0 || index >= group->count)
     fail(OffloadErrorDevice, "there is no device ", index, ": the last '",
-         kind->traits.name, "' device is ", available - 1);
-  usedByThread |= uint64_t(1) << index;
-  if (OpenDevice *device = devices[index])
+         group->kind.traits.name, "' device is ", group->count - 1);
+  usedByThread |= uint64_t(1) << (group->first + index);
+  if (OpenDevice *device = devices[group->first + index])
     return *device;
+  return openNew(*group, int(index));
+}
 
+bool Platform::hasOpened(const DeviceGroup &group) const {
+  return std::any_of(devices + group.first, devices + group.first + group.count,
+                     [](const OpenDevice *device) { return device; });
+}
+
+OpenDevice &Platform::openNew(const DeviceGroup &group, int index) {
   std::lock_guard lock(mutex);
-  if (!devices[index]) {
-    auto opened = std::make_unique<OpenDevice>(
-        kind->traits.isNumbered ? concat(kind->traits.name, ":", index)
-                                : kind->traits.name,
-        kind->open(int(index)), isOn("OFFLOAD_TRACE"));
-    if (Device &device = opened->device; profileReport)
-      device.profile = std::make_unique<Profile>(device.name, *device.backend);
-    devices[index] = opened.release();
-    // Handlers run last to first, so this one runs before the driver's own.
-    // A forked child has none of the threads that may hold the locks.
-    static pid_t opener = getpid();
-    static int registered = std::atexit([] {
-      get().finished = true;
-      if (getpid() == opener)
+  std::atomic<OpenDevice *> &place = devices[group.first + index];
+  if (place)
+    return *place;
+  const DeviceKind::Traits &traits = group.kind.traits;
+  auto opened = std::make_unique<OpenDevice>(
+      traits.isNumbered ? concat(traits.name, ":", index) : traits.name,
+      group.kind.open(index), isOn("OFFLOAD_TRACE"));
+  if (Device &device = opened->device; profileReport)
+    device.profile = std::make_unique<Profile>(device.name, *device.backend);
+  // Handlers run last to first, so each kind adds one, to come before its
+  // driver's own. A forked child has none of the threads that may hold the
+  // locks.
+  static pid_t opener = getpid();
+  if (!hasOpened(group))
+    std::atexit([] {
+      if (!get().finished.exchange(true) && getpid() == opener)
         get().finish();
     });
-    (void)registered;
-  }
-  return *devices[index];
+  place = opened.release();
+  return *place;
 }
 
 void Platform::waitForAll() {
@@ -186,20 +250,30 @@ void Platform::waitForAll() {
   });
 }
 
+void Platform::printStatistics() {
+  std::lock_guard lock(mutex);
+  for (const DeviceGroup &group : groups) {
+    uint64_t launches = 0, toDevice = 0, fromDevice = 0;
+    for (int i = 0; i < group.count; ++i) {
+      if (OpenDevice *open = devices[group.first + i]) {
+        launches += open->device.statistics.launches;
+        toDevice += open->device.statistics.toDeviceBytes;
+        fromDevice += open->device.statistics.fromDeviceBytes;
+      }
+    }
+    if (hasOpened(group))
+      std::fprintf(stderr, "%s\n",
+                   concat("offload: device=", group.kind.traits.name,
+                          " launches=", launches, " to_device_bytes=", toDevice,
+                          " from_device_bytes=", fromDevice)
+                       .c_str());
+  }
+}
+
 void Platform::finish() {
-  uint64_t launches = 0, toDevice = 0, fromDevice = 0;
   guard("offload", [&] { waitForAll(); });
-  forEachOpen([&](OpenDevice &open) {
-    launches += open.device.statistics.launches;
-    toDevice += open.device.statistics.toDeviceBytes;
-    fromDevice += open.device.statistics.fromDeviceBytes;
-  });
   if (isOn("OFFLOAD_STATS"))
-    std::fprintf(stderr, "%s\n",
-                 concat("offload: device=", kind->traits.name,
-                        " launches=", launches, " to_device_bytes=", toDevice,
-                        " from_device_bytes=", fromDevice)
-                     .c_str());
+    printStatistics();
   if (profileReport)
     guard("offload", [&] { finishProfile(); });
 }
@@ -241,9 +315,8 @@ void Platform::remove(const abi::Module &module) {
 
 bool Platform::pinsMemory() {
   std::unique_lock lock(mutex);
-  if (!numDevices && modules.empty() && getVariable("OFFLOAD_DEVICE").empty())
+  if (!hasDefault && modules.empty() && getVariable("OFFLOAD_DEVICE").empty())
     return false;
   lock.unlock();
-  count(nullptr);
-  return kind->traits.pinsMemory;
+  return getSelection(nullptr).group->kind.traits.pinsMemory;
 }

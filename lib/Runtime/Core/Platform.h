@@ -11,6 +11,7 @@
 
 #include <atomic>
 #include <functional>
+#include <list>
 #include <mutex>
 
 namespace offloadrt {
@@ -74,13 +75,20 @@ private:
   Residency residency;
 };
 
-/// The process's devices, all of the one kind that is selected at first use.
+/// The devices of one kind, which have the platform's places from `first` on.
+struct DeviceGroup {
+  const DeviceKind &kind;
+  int first, count;
+};
+
+/// The process's devices. The default kind is selected at first use, and a call
+/// of the C API may name another.
 /// It is never destroyed, since other threads and exit handlers may need it.
 class Platform {
 public:
   static Platform &get();
 
-  /// `module` helps to select the kind, the first time.
+  /// These are about this call's kind. `module` helps to select the default.
   int count(const abi::Module *module);
   OpenDevice &open(const abi::Module *module, int64_t index);
 
@@ -109,19 +117,30 @@ public:
 private:
   static constexpr int maxDevices = 64;
 
-  void select(const abi::Module *module);
+  Selection getSelection(const abi::Module *module);
+  Selection getDefault(const abi::Module *module);
+  Selection selectLender(const abi::Module *module, const Scope &scope);
+  /// These need the lock. `asker` begins "... asks for".
+  Selection select(std::string_view request, const char *asker);
+  const DeviceGroup *findGroup(const DeviceKind &kind, std::string &whyNone);
   const DeviceKind &findBestKind(const abi::Module *module);
-  int find(std::string_view name) const;
+
+  bool hasOpened(const DeviceGroup &group) const;
+  OpenDevice &openNew(const DeviceGroup &group, int index);
   void finish();
+  void printStatistics();
   void finishProfile();
 
   static inline thread_local uint64_t usedByThread = 0;
 
   std::mutex mutex;
   std::vector<const abi::Module *> modules;
-  const DeviceKind *kind = nullptr;
-  int selected = 0;
-  /// Zero until a kind is selected.
+  std::list<DeviceGroup> groups;
+  Selection byDefault;
+  /// Whether `OFFLOAD_DEVICE` chose it, which rules out other kinds' arrays.
+  bool isConfined = false;
+  std::atomic<bool> hasDefault = false;
+  /// The places that the groups take.
   std::atomic<int> numDevices = 0;
   std::atomic<OpenDevice *> devices[maxDevices] = {};
   std::atomic<bool> finished = false;

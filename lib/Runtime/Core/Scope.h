@@ -32,10 +32,19 @@ struct ScopeRequest {
   bool defersFaults = false;
   /// Says whether the call should stop; or null.
   bool (*shouldStop)(void *userData) = nullptr;
+  /// What takes the place of `OFFLOAD_DEVICE`; or null.
+  const char *wantedDevice = nullptr;
 };
 
+struct DeviceGroup;
 struct OpenDevice;
 class Queue;
+
+/// A kind of device, and the one of them for an op that names none.
+struct Selection {
+  const DeviceGroup *group = nullptr;
+  int index = 0;
+};
 
 /// While it lasts, the thread's errors go to the caller, and lent memory is
 /// used where it is.
@@ -47,6 +56,8 @@ struct Scope : ScopeRequest {
   /// Asks `shouldStop`, if it has not been asked for a while.
   bool isCancelled();
 
+  /// What `device` or `wantedDevice` names, once the call has needed it.
+  Selection selection;
   /// The device that `device` names and the queue of `stream`, once the call
   /// has used them.
   OpenDevice *lender = nullptr;
@@ -70,5 +81,8 @@ struct Scope : ScopeRequest {
 extern "C" OFFLOAD_RUNTIME_API bool
 offloadRtRunInScope(const offloadrt::ScopeRequest &request,
                     void (*body)(void *), void *argument);
+
+/// The name of the kind that has this `dlpackType`, or null. Nor is this.
+extern "C" OFFLOAD_RUNTIME_API const char *offloadRtGetDeviceKind(int type);
 
 #endif // OFFLOAD_LIB_RUNTIME_CORE_SCOPE_H

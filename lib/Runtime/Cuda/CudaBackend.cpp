@@ -171,7 +171,7 @@ class CudaKind final : public DeviceKind {
 public:
   CudaKind()
       : DeviceKind({"cuda", "the GPU", /*priority=*/100, /*isNumbered=*/true,
-                    /*pinsMemory=*/true}) {}
+                    /*pinsMemory=*/true, /*dlpackType=*/2}) {}
 
   /// Every cubin comes with its PTX.
   bool recognizes(const Image &image) const override { return isPtx(image); }

@@ -140,11 +140,13 @@ Codes HostTarget::generate(llvm::Module &module, llvm::TargetMachine &machine,
 }
 
 TargetFamily offload::getHostFamily() {
-  return {
+  TargetFamily family{
       "cpu", [](StringRef arch) -> std::unique_ptr<Target> {
         if (!llvm::is_contained(
                 {"cpu", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"}, arch))
           return nullptr;
         return std::make_unique<HostTarget>(arch);
       }};
+  family.deviceKinds = {"cpu", "discrete"};
+  return family;
 }

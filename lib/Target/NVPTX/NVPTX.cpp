@@ -187,6 +187,9 @@ TargetFamily offload::getNVPTXFamily() {
       return nullptr;
     return std::make_unique<NVPTXTarget>(arch);
   };
-  return {"sm_90", create, findNvidiaGpus,
-          [] { return std::vector{findPtxas(), findLibdevice()}; }};
+  return {"sm_90",
+          create,
+          findNvidiaGpus,
+          [] { return std::vector{findPtxas(), findLibdevice()}; },
+          {"cuda"}};
 }
