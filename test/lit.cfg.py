@@ -48,6 +48,12 @@ if shutil.which("ptxas") or Path(cuda, "bin/ptxas").exists():
     config.available_features.add("cuda-toolkit")
 if Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc").exists():
     config.available_features.add("rocm-device-libs")
+if Path("/usr/include/hip/hip_runtime_api.h").exists():
+    config.available_features.add("hip-headers")
+if any(build.glob("python/mlir_offload/_native*.so")) and (build / "venv").exists():
+    config.available_features.add("python-package")
+if Path("/dev/kfd").exists():
+    config.available_features.add("amd-gpu")
 if (llvm / "lib/libomptarget.so").exists():
     config.available_features.add("omptarget")
 if llvm == Path("/usr/lib/llvm-22") and shutil.which("dpkg-shlibdeps") and shutil.which("file"):

@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 OFFLOAD_PACKAGES="libgtest-dev rocm-device-libs openmpi-bin libopenmpi-dev libclang-rt-22-dev
-  git make dpkg-dev file default-jdk-headless ${OFFLOAD_PACKAGES:-}" python/build.sh all
+  libamdhip64-dev git make dpkg-dev file default-jdk-headless ${OFFLOAD_PACKAGES:-}" python/build.sh all
 
 llvm=$(<build/llvm-prefix.txt)
 lit=$(PATH=$llvm/bin:$PATH command -v lit) ||

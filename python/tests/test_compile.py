@@ -122,7 +122,7 @@ def test_options_reach_the_code(options, mark, present):
 
 
 def test_sanitize():
-    # In a process of its own, because a process has one kind of device.
+    # In a process of its own, because the first module chooses the default device.
     output = run_python(
         '''
         module = mlir_offload.compile("""

@@ -87,6 +87,8 @@ struct StreamName {
   void *handle;
   uint64_t id;
   bool captures;
+  /// Whether a new stream may have taken the name of one that was destroyed.
+  bool mayBeReused = false;
 
   bool operator<(const StreamName &other) const {
     return std::tie(id, handle, captures) <

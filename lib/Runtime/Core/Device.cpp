@@ -26,7 +26,7 @@ std::shared_ptr<Queue> Device::findQueue(void *handle) {
     ++ownQueue->numCalls;
     return ownQueue;
   }
-  std::lock_guard lock(borrowedMutex);
+  std::unique_lock lock(borrowedMutex);
   auto found = borrowed.find(*stream);
   if (found == borrowed.end()) {
     retireQueues();
@@ -35,8 +35,20 @@ std::shared_ptr<Queue> Device::findQueue(void *handle) {
     found = borrowed.emplace(*stream, Borrowed{added}).first;
   }
   found->second.lastCall = ++numCalls;
-  ++found->second.queue->numCalls;
-  return found->second.queue;
+  std::shared_ptr<Queue> named = found->second.queue;
+  ++named->numCalls;
+  lock.unlock();
+  // The destroyed stream's kernels may still be using the queue's memory.
+  if (stream->mayBeReused) {
+    std::lock_guard queueLock(named->mutex);
+    try {
+      named->stream->runAfterMark(*named->stream);
+    } catch (const Error &) {
+      --named->numCalls;
+      throw;
+    }
+  }
+  return named;
 }
 
 /// Drops the captures whose graphs are gone and, if there are too many streams,

@@ -1,205 +1,184 @@
 //===- CudaBackend.cpp - An NVIDIA GPU, through its driver ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Runtime/Core/DeviceKind.h"
 #include "Runtime/Core/Error.h"
-#include "Runtime/Cuda/CudaStream.h"
+#include "Runtime/Cuda/CudaBatcher.h"
+#include "Runtime/Gpu/GpuBackend.h"
 
-#include <cstring>
+#include <algorithm>
 
 using namespace offloadrt;
 using namespace offloadrt::cuda;
-
-/// With more modules than this waiting to be unloaded, we wait for the device.
-constexpr size_t maxLeavingModules = 256;
-
-static int getDevice(int index) {
-  int device = 0;
-  check(driver().deviceGet(&device, index), "open the device");
-  return device;
-}
-
-static int getAttribute(int device, Attribute attribute) {
-  int value = 0;
-  check(driver().deviceAttribute(&value, attribute, device),
-        "query the device");
-  return value;
-}
+using gpu::CaptureEnd;
 
 /// 90 for sm_90.
 static int getCapability(int device) {
-  return 10 * getAttribute(device, ComputeMajor) +
-         getAttribute(device, ComputeMinor);
+  return 10 * driver().getAttribute(device, ComputeMajor) +
+         driver().getAttribute(device, ComputeMinor);
 }
 
-/// The primary context is the one that CUDA's own runtime and libraries use.
-static Handle retainContext(int device) {
-  Handle context = nullptr;
-  check(driver().retainContext(&context, device), "open the device");
-  return context;
+static bool isPtx(const Image &image) {
+  constexpr unsigned ptxKind = 5;
+  return image.kind == ptxKind;
+}
+
+static int getCapability(const Image &image) {
+  return std::atoi(std::string(image.arch.substr(3)).c_str());
+}
+
+/// The images that the device can run, best first.
+static std::vector<Image> findUsable(const abi::Module &module,
+                                     int capability) {
+  std::vector<Image> usable;
+  for (const Image &image : readImages(module)) {
+    if (image.arch.rfind("sm_", 0) != 0)
+      continue;
+    int needed = getCapability(image);
+    bool forward = isPtx(image) && image.arch.back() != 'f';
+    if (image.arch.back() == 'a'
+            ? needed == capability
+            : needed <= capability &&
+                  (forward || needed / 10 == capability / 10))
+      usable.push_back(image);
+  }
+  std::sort(usable.begin(), usable.end(), [](const Image &a, const Image &b) {
+    return std::pair(getCapability(a), !isPtx(a)) >
+           std::pair(getCapability(b), !isPtx(b));
+  });
+  return usable;
 }
 
 namespace {
 
-class CudaBackend final : public Backend {
+class CudaModules final : public gpu::Modules {
 public:
-  explicit CudaBackend(int device)
-      : device(device), shared(retainContext(device), getCapability(device),
-                               getAttribute(device, MaxSharedBytes),
-                               getAttribute(device, MaxPitch)) {
-    check(driver().deviceMemory(&memorySize, device), "query the device");
-  }
-
-  int64_t getMemorySize() const override { return int64_t(memorySize); }
-
-  /// The memory moves data on both edges of its clock.
-  double getPeakBandwidth() const override {
-    return 2e3 * getAttribute(device, MemoryKilohertz) *
-           getAttribute(device, MemoryBusBits) / 8;
-  }
-
-  char *allocate(int64_t bytes) override {
-    char *memory = nullptr;
-    Result result = driver().allocate(&memory, bytes);
-    if (result == outOfMemory)
-      return nullptr;
-    check(result, "allocate device memory");
-    return memory;
-  }
-
-  void deallocate(char *memory) override {
-    check(driver().deallocate(memory), "free device memory");
-  }
-
-  char *allocatePinned(size_t bytes) override {
-    constexpr unsigned portable = 1;
-    char *memory = nullptr;
-    Result result = driver().allocatePinned(&memory, bytes, portable);
-    if (result == outOfMemory)
-      return nullptr;
-    check(result, "allocate pinned memory");
-    return memory;
-  }
-
-  void deallocatePinned(void *memory) override {
-    check(driver().deallocatePinned(memory), "free pinned memory");
-  }
-
-  void clearState(char *state) override {
-    useSideStream([&](Handle side) {
-      return driver().fill(state, 0, sizeof(abi::State), side);
-    });
-  }
-
-  void readState(abi::State &into, const char *state) override {
-    std::lock_guard lock(recordMutex);
-    if (!record)
-      record = cuda::allocatePinned(sizeof into);
-    useSideStream([&](Handle side) {
-      return driver().copyFromDevice(record.get(), state, sizeof into, side);
-    });
-    std::memcpy(&into, record.get(), sizeof into);
-  }
-
-  std::unique_ptr<Stream> createStream() override {
-    side = cuda::createStream(/*orderedWithDefault=*/false);
-    return createOwnStream(shared);
-  }
-  std::optional<StreamName> identify(void *handle) override {
-    return identifyStream(handle);
-  }
-  std::unique_ptr<Stream> borrow(const StreamName &name) override {
-    return borrowStream(shared, name);
-  }
-
-  void waitForAll() override {
-    shared.modules.unloadAfter(
-        [] { check(driver().waitContext(), "wait for the device"); });
-  }
-
-  uint32_t findImage(const abi::Module &module) override {
-    if (std::optional<uint32_t> image = shared.modules.findLoadedImage(module))
-      return *image;
-    Use use(*this);
-    return shared.modules.loadImage(module);
-  }
-
-  void unload(const abi::Module &module) override {
-    if (shared.modules.unload(module) > maxLeavingModules)
-      waitForAll();
-  }
+  CudaModules(int capability, int maxSharedBytes)
+      : Modules(cuda::driver(), concat("sm_", capability), maxSharedBytes,
+                /*keepsImages=*/false),
+        capability(capability) {}
 
 private:
-  void enter(Use &use) override {
-    check(driver().getContext(&use.context), "select the device");
-    // We allocate and wait while the caller, or another thread, may capture.
-    use.mode = relaxedCapture;
-    check(driver().exchangeCaptureMode(&use.mode), "select the device");
-    if (use.context == shared.context)
-      return;
-    if (Result result = driver().setContext(shared.context)) {
-      driver().exchangeCaptureMode(&use.mode);
-      failWith(result, "select the device");
-    }
+  std::vector<Image> findImages(const abi::Module &module) const override {
+    return findUsable(module, capability);
+  }
+  bool waitsByItself(const Image &image) const override {
+    return getCapability(image) >= 90;
+  }
+  Result allowSharedBytes(Handle function, int bytes) const override {
+    constexpr int maxDynamicSharedBytes = 8;
+    return cuda::driver().setFunctionAttribute(function, maxDynamicSharedBytes,
+                                               bytes);
   }
 
-  void leave(Use &use) noexcept override {
-    Result result = driver().exchangeCaptureMode(&use.mode);
-    if (use.context && use.context != shared.context)
-      if (Result restored = driver().setContext(use.context))
-        result = restored;
-    if (result && !std::uncaught_exceptions())
-      guard("offload", [&] { check(result, "restore the caller's device"); });
-  }
-
-  template <typename Add>
-  void useSideStream(Add add) {
-    check(add(side.get()), "reach the state of a launch");
-    check(driver().waitStream(side.get()), "reach the state of a launch");
-  }
-
-  int device;
-  Shared shared;
-  size_t memorySize = 0;
-  /// It follows no other stream.
-  OwnedStream side;
-  std::mutex recordMutex;
-  PinnedMemory record;
+  int capability;
 };
 
-class CudaKind final : public DeviceKind {
+class CudaStream final : public gpu::GpuStream {
 public:
-  CudaKind()
-      : DeviceKind({"cuda", "the GPU", /*priority=*/100, /*isNumbered=*/true,
-                    /*pinsMemory=*/true, /*dlpackType=*/2}) {}
+  using GpuStream::GpuStream;
+
+  void flush() override { batcher.flush(); }
+  void discard() override { batcher.discard(); }
+  void forgetKernels() override { batcher.dropGraphs(); }
+
+private:
+  void submit(const abi::Call &call, gpu::Modules::Function function,
+              uint64_t *words, bool mayHold) override {
+    bool early = function.waitsByItself &&
+                 call.flags & abi::Call::StartsEarly &&
+                 (!capture || cuda::driver().startsEarlyInGraphs);
+    batcher.launch(function.handle, early, words, call.numWords, mayHold);
+  }
+
+  Batcher batcher{stream};
+};
+
+class CudaBackend final : public gpu::GpuBackend {
+public:
+  using GpuBackend::GpuBackend;
+
+  double getPeakBandwidth() const override {
+    return getBandwidth(MemoryKilohertz, MemoryBusBits);
+  }
+  std::optional<StreamName> identify(void *stream) override;
+
+private:
+  std::unique_ptr<Stream> wrap(Handle stream, gpu::Owned owned,
+                               CaptureEnd capture) override {
+    return std::make_unique<CudaStream>(shared, stream, std::move(owned),
+                                        std::move(capture));
+  }
+  CaptureEnd watchCapture(Handle stream) override;
+};
+
+class CudaKind final : public gpu::GpuKind {
+public:
+  CudaKind() : GpuKind("cuda", /*priority=*/100, /*dlpackType=*/2) {}
 
   /// Every cubin comes with its PTX.
   bool recognizes(const Image &image) const override { return isPtx(image); }
 
-  int count(std::string &whyNone) const override {
-    if (!driver().problem.empty()) {
-      whyNone = driver().problem;
-      return 0;
-    }
-    int found = 0;
-    check(driver().deviceCount(&found), "count the devices");
-    if (found == 0)
-      whyNone = "the CUDA driver finds no device";
-    return found;
-  }
-
-  bool isBroken() const override { return driver().isBroken; }
-
   bool canRun(const abi::Module &module, int index) const override {
-    return hasImage(module, getCapability(getDevice(index)));
+    return !findUsable(module, getCapability(driver().getDevice(index)))
+                .empty();
   }
 
   std::unique_ptr<Backend> open(int index) const override {
-    return std::make_unique<CudaBackend>(getDevice(index));
+    int device = driver().getDevice(index);
+    // The primary context is the one that CUDA's own runtime and libraries use.
+    Handle context = nullptr;
+    driver().check(driver().retainContext(&context, device), "open the device");
+    int capability = getCapability(device);
+    auto modules = std::make_unique<CudaModules>(
+        capability, driver().getAttribute(device, MaxSharedBytes));
+    return std::make_unique<CudaBackend>(
+        driver(), device, context, std::move(modules),
+        driver().getAttribute(device, MaxPitch));
   }
+
+private:
+  const gpu::Driver &getDriver() const override { return driver(); }
 };
 
 } // namespace
+
+std::optional<StreamName> CudaBackend::identify(void *stream) {
+  const Driver &api = cuda::driver();
+  // It is never destroyed, and never captured.
+  if (uintptr_t(stream) <= gpu::legacyStream)
+    return StreamName{reinterpret_cast<Handle>(gpu::legacyStream), 0, false};
+  if (std::optional<uint64_t> capture = api.findCapture(stream))
+    return StreamName{stream, *capture, true};
+  uint64_t id = 0;
+  api.check(api.getStreamId(stream, &id), "query the caller's stream");
+  return StreamName{stream, id, false};
+}
+
+/// Has the graph that the stream is recording say when it is gone.
+CaptureEnd CudaBackend::watchCapture(Handle stream) {
+  const Driver &api = cuda::driver();
+  int status = 0;
+  Handle graph = nullptr, object = nullptr;
+  api.check(api.getCapture(stream, &status, nullptr, &graph, nullptr, nullptr),
+            "query the caller's stream");
+  auto end = std::make_shared<std::atomic<bool>>(false);
+  auto held = std::make_unique<CaptureEnd>(end);
+  constexpr unsigned noDestructorSync = 1, move = 1;
+  api.check(api.createUserObject(
+                &object, held.get(),
+                [](void *data) {
+                  **std::unique_ptr<CaptureEnd>(
+                      static_cast<CaptureEnd *>(data)) = true;
+                },
+                1, noDestructorSync),
+            "join the capture");
+  (void)held.release(); // NOLINT(bugprone-unused-return-value)
+  if (Result result = api.giveUserObject(graph, object, 1, move)) {
+    api.releaseUserObject(object, 1);
+    api.failWith(result, "join the capture");
+  }
+  return end;
+}
 
 void cuda::describeDevices(DeviceKinds &kinds) {
   kinds.push_back(std::make_unique<CudaKind>());

@@ -30,9 +30,9 @@ static void submitOne(Handle function, bool startsEarly, uint64_t *words,
   constexpr uintptr_t end = 0, bufferPointer = 1, bufferSize = 2;
   uintptr_t extra[] = {bufferPointer, uintptr_t(words), bufferSize,
                        uintptr_t(&bytes), end};
-  check(driver().launch(&config, function, nullptr,
-                        reinterpret_cast<void **>(extra)),
-        "launch the kernel");
+  driver().check(driver().launch(&config, function, nullptr,
+                                 reinterpret_cast<void **>(extra)),
+                 "launch the kernel");
 }
 
 void Batcher::submit(Sequence &sequence, Handle stream, bool mayStartEarly) {
@@ -42,13 +42,13 @@ void Batcher::submit(Sequence &sequence, Handle stream, bool mayStartEarly) {
               sequence[at + 2], stream);
 }
 
-OwnedGraph Batcher::instantiate(Sequence &sequence) {
+gpu::Owned Batcher::instantiate(Sequence &sequence) {
   // After a failure the stream may still be capturing, so it is not used again.
-  OwnedStream recorder = captureStream
-                             ? std::move(captureStream)
-                             : createStream(/*orderedWithDefault=*/false);
-  check(driver().beginCapture(recorder.get(), relaxedCapture),
-        "record a graph");
+  gpu::Owned recorder = captureStream
+                            ? std::move(captureStream)
+                            : driver().makeStream(/*orderedWithDefault=*/false);
+  driver().check(driver().beginCapture(recorder.get(), gpu::relaxedCapture),
+                 "record a graph");
   Handle graph = nullptr, executable = nullptr;
   try {
     submit(sequence, recorder.get(), driver().startsEarlyInGraphs);
@@ -57,12 +57,12 @@ OwnedGraph Batcher::instantiate(Sequence &sequence) {
       driver().destroyGraph(graph);
     throw;
   }
-  check(driver().endCapture(recorder.get(), &graph), "record a graph");
+  driver().check(driver().endCapture(recorder.get(), &graph), "record a graph");
   captureStream = std::move(recorder);
   Result result = driver().instantiateGraph(&executable, graph, 0);
-  OwnedGraph owned(result ? nullptr : executable);
-  check(driver().destroyGraph(graph), "free a graph");
-  check(result, "build a graph");
+  gpu::Owned owned(result ? nullptr : executable, {driver().destroyExecutable});
+  driver().check(driver().destroyGraph(graph), "free a graph");
+  driver().check(result, "build a graph");
   return owned;
 }
 
@@ -101,10 +101,11 @@ void Batcher::flush() {
     times.erase(hash);
     if (graphs.size() == maxSequences)
       dropGraphs();
-    OwnedGraph executable = instantiate(sequence);
+    gpu::Owned executable = instantiate(sequence);
     graph = graphs.emplace(std::move(sequence), std::move(executable)).first;
   }
-  check(driver().launchGraph(graph->second.get(), stream), "launch a graph");
+  driver().check(driver().launchGraph(graph->second.get(), stream),
+                 "launch a graph");
 }
 
 void Batcher::discard() {

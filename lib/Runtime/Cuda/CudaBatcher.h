@@ -33,15 +33,15 @@ private:
 
   static void submit(Sequence &sequence, Handle stream,
                      bool mayStartEarly = true);
-  OwnedGraph instantiate(Sequence &sequence);
+  gpu::Owned instantiate(Sequence &sequence);
 
   Handle stream;
-  OwnedStream captureStream;
+  gpu::Owned captureStream;
   Sequence held;
   unsigned numHeld = 0;
   std::thread::id holder;
   std::map<size_t, unsigned> times;
-  std::map<Sequence, OwnedGraph> graphs;
+  std::map<Sequence, gpu::Owned> graphs;
 };
 
 } // namespace offloadrt::cuda

@@ -5,16 +5,39 @@
 
 #include "Runtime/Core/Error.h"
 
-#include <dlfcn.h>
-
 using namespace offloadrt;
 using namespace offloadrt::cuda;
 
-static std::string describe(const Driver &driver, Result result) {
+std::string Driver::describe(Result result) const {
   const char *text = nullptr;
-  if (driver.errorString(result, &text) != 0 || !text)
+  if (errorString(result, &text) != 0 || !text)
     text = "unknown error";
   return concat(text, " (CUDA error ", result, ")");
+}
+
+bool Driver::isFault(Result result) const {
+  constexpr Result stackError = 714;
+  return gpu::Driver::isFault(result) ||
+         (result >= stackError && result <= gpu::launchFailed);
+}
+
+Result Driver::copyRows(const Copy &copy, bool toDevice, Handle stream) const {
+  using Side = Memcpy2D::Side;
+  auto pitch = size_t(copy.pitch);
+  Side host{0, 0, Side::Host, copy.host, nullptr, nullptr, pitch};
+  Side remote{0, 0, Side::Device, nullptr, copy.device, nullptr, pitch};
+  Memcpy2D rows{toDevice ? host : remote, toDevice ? remote : host,
+                size_t(copy.width), size_t(copy.rows)};
+  return copy2D(&rows, stream);
+}
+
+bool Driver::isPinned(const void *host) const {
+  int memoryTypeAttribute = 2;
+  unsigned type = 0;
+  void *results[] = {&type};
+  check(pointerAttributes(1, &memoryTypeAttribute, results, host),
+        "query a pointer");
+  return type != 0;
 }
 
 static std::string open(Driver &driver) {
@@ -22,19 +45,20 @@ static std::string open(Driver &driver) {
   if (!library)
     return "the CUDA driver, libcuda.so.1, was not found";
   driver.isBroken = true;
-#define OFFLOAD_LOAD(member, symbol, ...)                                      \
-  driver.member =                                                              \
-      reinterpret_cast<decltype(driver.member)>(dlsym(library, #symbol));      \
-  if (!driver.member)                                                          \
+#define OFFLOAD_LOAD(member, symbol)                                           \
+  if (!gpu::bind(driver.member, library, #symbol))                             \
     return "the CUDA driver is too old: it lacks " #symbol;
-  OFFLOAD_CUDA_FUNCTIONS(OFFLOAD_LOAD)
+#define OFFLOAD_LOAD_OWN(member, symbol, ...) OFFLOAD_LOAD(member, symbol)
+  OFFLOAD_CUDA_COMMON_FUNCTIONS(OFFLOAD_LOAD)
+  OFFLOAD_CUDA_FUNCTIONS(OFFLOAD_LOAD_OWN)
+#undef OFFLOAD_LOAD_OWN
 #undef OFFLOAD_LOAD
   // A toolkit has a stub of the driver, to link against.
   constexpr Result isStub = 34, noDevice = 100;
   Result result = driver.init(0);
   driver.isBroken = result && result != noDevice && result != isStub;
   if (result)
-    return "the CUDA driver cannot start: " + describe(driver, result);
+    return "the CUDA driver cannot start: " + driver.describe(result);
   int version = 0;
   driver.startsEarlyInGraphs = !driver.version(&version) && version >= 12030;
   return "";
@@ -47,45 +71,4 @@ const Driver &cuda::driver() {
     return driver;
   }();
   return *instance;
-}
-
-void cuda::failWith(Result result, const char *action) {
-  // These come from a kernel, and surface in whichever call follows it.
-  constexpr Result illegalAddress = 700, launchTimeout = 702, assertion = 710,
-                   stackError = 714, launchFailed = 719;
-  if (result == illegalAddress || result == launchTimeout ||
-      result == assertion || (result >= stackError && result <= launchFailed))
-    fail(OffloadErrorFault, describe(driver(), result));
-  fail(result == outOfMemory ? OffloadErrorMemory : OffloadErrorDevice,
-       "cannot ", action, ": ", describe(driver(), result));
-}
-
-OwnedStream cuda::createStream(bool orderedWithDefault) {
-  Handle stream = nullptr;
-  check(driver().createStream(&stream, orderedWithDefault ? 0 : 1),
-        "create a stream");
-  return OwnedStream(stream);
-}
-
-OwnedEvent cuda::createEvent(bool isTimed) {
-  constexpr unsigned noTiming = 2;
-  Handle event = nullptr;
-  check(driver().createEvent(&event, isTimed ? 0 : noTiming),
-        "create an event");
-  return OwnedEvent(event);
-}
-
-bool cuda::hasHappened(const OwnedEvent &event) {
-  constexpr Result notReady = 600;
-  Result result = driver().queryEvent(event.get());
-  if (result != notReady)
-    check(result, "query the device");
-  return !result;
-}
-
-PinnedMemory cuda::allocatePinned(size_t bytes) {
-  char *memory = nullptr;
-  check(driver().allocatePinned(&memory, bytes, 0),
-        "allocate a staging buffer");
-  return PinnedMemory(memory);
 }

@@ -6,16 +6,12 @@
 #ifndef OFFLOAD_LIB_RUNTIME_CUDA_CUDADRIVER_H
 #define OFFLOAD_LIB_RUNTIME_CUDA_CUDADRIVER_H
 
-#include <cstddef>
-#include <memory>
-#include <string>
+#include "Runtime/Gpu/GpuDriver.h"
 
 namespace offloadrt::cuda {
 
-using Result = int;
-using Handle = void *;
-
-constexpr Result outOfMemory = 2;
+using gpu::Handle;
+using gpu::Result;
 
 enum Attribute : uint8_t {
   MaxPitch = 11,
@@ -50,53 +46,53 @@ struct LaunchConfig {
   unsigned numAttributes;
 };
 
-// The member, the driver's symbol, and the parameters.
+// The members of `gpu::Driver`, and the driver's symbols for them.
+#define OFFLOAD_CUDA_COMMON_FUNCTIONS(F)                                       \
+  F(deviceCount, cuDeviceGetCount)                                             \
+  F(deviceGet, cuDeviceGet)                                                    \
+  F(deviceAttribute, cuDeviceGetAttribute)                                     \
+  F(deviceMemory, cuDeviceTotalMem_v2)                                         \
+  F(waitContext, cuCtxSynchronize)                                             \
+  F(exchangeCaptureMode, cuThreadExchangeStreamCaptureMode)                    \
+  F(getCapture, cuStreamGetCaptureInfo_v2)                                     \
+  F(createStream, cuStreamCreate)                                              \
+  F(destroyStream, cuStreamDestroy_v2)                                         \
+  F(waitStream, cuStreamSynchronize)                                           \
+  F(streamAfterEvent, cuStreamWaitEvent)                                       \
+  F(createEvent, cuEventCreate)                                                \
+  F(destroyEvent, cuEventDestroy_v2)                                           \
+  F(recordEvent, cuEventRecord)                                                \
+  F(queryEvent, cuEventQuery)                                                  \
+  F(waitEvent, cuEventSynchronize)                                             \
+  F(elapsedTime, cuEventElapsedTime)                                           \
+  F(allocate, cuMemAlloc_v2)                                                   \
+  F(deallocate, cuMemFree_v2)                                                  \
+  F(allocatePinned, cuMemHostAlloc)                                            \
+  F(deallocatePinned, cuMemFreeHost)                                           \
+  F(pointerAttributes, cuPointerGetAttributes)                                 \
+  F(fill, cuMemsetD8Async)                                                     \
+  F(copyToDevice, cuMemcpyHtoDAsync_v2)                                        \
+  F(copyFromDevice, cuMemcpyDtoHAsync_v2)                                      \
+  F(copyWithin, cuMemcpyDtoDAsync_v2)                                          \
+  F(loadModule, cuModuleLoadData)                                              \
+  F(unloadModule, cuModuleUnload)                                              \
+  F(getFunction, cuModuleGetFunction)
+
+// What that lacks: the member, the driver's symbol, the parameters.
 #define OFFLOAD_CUDA_FUNCTIONS(F)                                              \
   F(init, cuInit, unsigned)                                                    \
   F(version, cuDriverGetVersion, int *)                                        \
   F(errorString, cuGetErrorString, Result, const char **)                      \
-  F(deviceCount, cuDeviceGetCount, int *)                                      \
-  F(deviceGet, cuDeviceGet, int *, int)                                        \
-  F(deviceAttribute, cuDeviceGetAttribute, int *, int, int)                    \
-  F(deviceMemory, cuDeviceTotalMem_v2, size_t *, int)                          \
   F(retainContext, cuDevicePrimaryCtxRetain, Handle *, int)                    \
-  F(getContext, cuCtxGetCurrent, Handle *)                                     \
-  F(setContext, cuCtxSetCurrent, Handle)                                       \
-  F(waitContext, cuCtxSynchronize, void)                                       \
-  F(exchangeCaptureMode, cuThreadExchangeStreamCaptureMode, int *)             \
+  F(getCurrent, cuCtxGetCurrent, Handle *)                                     \
+  F(setCurrent, cuCtxSetCurrent, Handle)                                       \
   F(getStreamId, cuStreamGetId, Handle, uint64_t *)                            \
-  F(getCapture, cuStreamGetCaptureInfo_v2, Handle, int *, uint64_t *,          \
-    Handle *, const Handle **, size_t *)                                       \
   F(createUserObject, cuUserObjectCreate, Handle *, void *, void (*)(void *),  \
     unsigned, unsigned)                                                        \
   F(giveUserObject, cuGraphRetainUserObject, Handle, Handle, unsigned,         \
     unsigned)                                                                  \
   F(releaseUserObject, cuUserObjectRelease, Handle, unsigned)                  \
-  F(destroyStream, cuStreamDestroy_v2, Handle)                                 \
-  F(destroyEvent, cuEventDestroy_v2, Handle)                                   \
-  F(fill, cuMemsetD8Async, char *, unsigned char, size_t, Handle)              \
-  F(createStream, cuStreamCreate, Handle *, unsigned)                          \
-  F(waitStream, cuStreamSynchronize, Handle)                                   \
-  F(streamAfterEvent, cuStreamWaitEvent, Handle, Handle, unsigned)             \
-  F(createEvent, cuEventCreate, Handle *, unsigned)                            \
-  F(recordEvent, cuEventRecord, Handle, Handle)                                \
-  F(queryEvent, cuEventQuery, Handle)                                          \
-  F(waitEvent, cuEventSynchronize, Handle)                                     \
-  F(elapsedTime, cuEventElapsedTime, float *, Handle, Handle)                  \
-  F(allocate, cuMemAlloc_v2, char **, size_t)                                  \
-  F(deallocate, cuMemFree_v2, char *)                                          \
-  F(allocatePinned, cuMemHostAlloc, char **, size_t, unsigned)                 \
-  F(deallocatePinned, cuMemFreeHost, void *)                                   \
-  F(pointerAttributes, cuPointerGetAttributes, unsigned, int *, void **,       \
-    const void *)                                                              \
-  F(copyToDevice, cuMemcpyHtoDAsync_v2, char *, const char *, size_t, Handle)  \
-  F(copyFromDevice, cuMemcpyDtoHAsync_v2, char *, const char *, size_t,        \
-    Handle)                                                                    \
-  F(copyWithin, cuMemcpyDtoDAsync_v2, char *, const char *, size_t, Handle)    \
-  F(copyRows, cuMemcpy2DAsync_v2, const Memcpy2D *, Handle)                    \
-  F(loadModule, cuModuleLoadData, Handle *, const void *)                      \
-  F(unloadModule, cuModuleUnload, Handle)                                      \
-  F(getFunction, cuModuleGetFunction, Handle *, Handle, const char *)          \
+  F(copy2D, cuMemcpy2DAsync_v2, const Memcpy2D *, Handle)                      \
   F(setFunctionAttribute, cuFuncSetAttribute, Handle, int, int)                \
   F(launch, cuLaunchKernelEx, const LaunchConfig *, Handle, void **, void **)  \
   F(beginCapture, cuStreamBeginCapture_v2, Handle, int)                        \
@@ -107,49 +103,28 @@ struct LaunchConfig {
   F(destroyGraph, cuGraphDestroy, Handle)                                      \
   F(destroyExecutable, cuGraphExecDestroy, Handle)
 
-struct Driver {
+struct Driver final : gpu::Driver {
 #define OFFLOAD_DECLARE(member, symbol, ...) Result (*member)(__VA_ARGS__);
   OFFLOAD_CUDA_FUNCTIONS(OFFLOAD_DECLARE)
 #undef OFFLOAD_DECLARE
-  /// Why the driver cannot be used. Empty if it can.
-  std::string problem;
-  /// Whether that is more than the lack of a driver or of a device.
-  bool isBroken = false;
+
+  Result getContext(Handle &context) const override {
+    return getCurrent(&context);
+  }
+  Result setContext(Handle context) const override {
+    return setCurrent(context);
+  }
+  Result copyRows(const Copy &copy, bool toDevice,
+                  Handle stream) const override;
+  bool isPinned(const void *host) const override;
+  std::string describe(Result result) const override;
+  bool isFault(Result result) const override;
+
   /// Whether a kernel in a graph may start before the one before it has ended.
   bool startsEarlyInGraphs = false;
 };
 
 const Driver &driver();
-
-[[noreturn]] void failWith(Result result, const char *action);
-
-/// Throws unless the driver succeeded. `action` completes "cannot ...".
-inline void check(Result result, const char *action) {
-  if (result != 0)
-    failWith(result, action);
-}
-
-/// Destroys its handle. A failure to do so leaves nothing to be done.
-template <typename T, Result (*Driver::*destroy)(T)>
-struct Destroyer {
-  void operator()(T handle) const { (driver().*destroy)(handle); }
-};
-using OwnedStream =
-    std::unique_ptr<void, Destroyer<Handle, &Driver::destroyStream>>;
-using OwnedEvent =
-    std::unique_ptr<void, Destroyer<Handle, &Driver::destroyEvent>>;
-using OwnedGraph =
-    std::unique_ptr<void, Destroyer<Handle, &Driver::destroyExecutable>>;
-using PinnedMemory =
-    std::unique_ptr<char, Destroyer<void *, &Driver::deallocatePinned>>;
-
-OwnedStream createStream(bool orderedWithDefault);
-OwnedEvent createEvent(bool isTimed = false);
-bool hasHappened(const OwnedEvent &event);
-PinnedMemory allocatePinned(size_t bytes);
-
-/// A capture mode in which no call of this thread's harms a capture.
-constexpr int relaxedCapture = 2;
 
 } // namespace offloadrt::cuda
 

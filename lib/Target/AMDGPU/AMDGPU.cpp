@@ -1,6 +1,7 @@
 //===- AMDGPU.cpp - AMD's GPUs --------------------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "ABI/Hip.h"
 #include "Dialect/Threads.h"
 #include "Target/Codegen.h"
 #include "Target/Gpu.h"
@@ -34,6 +35,42 @@ static std::string findMathLibrary() {
       if (llvm::sys::fs::exists(root + folder + "ocml.bc"))
         return root + folder + "ocml.bc";
   return "";
+}
+
+/// Asks HIP, if it is installed.
+static NativeTargets findAmdGpus() {
+  namespace hip = offloadrt::hip;
+  void *library = hip::openLibrary();
+  if (!library)
+    return {};
+  auto *getCount =
+      reinterpret_cast<int (*)(int *)>(dlsym(library, "hipGetDeviceCount"));
+  auto *getProperties = reinterpret_cast<int (*)(hip::Properties *, int)>(
+      dlsym(library, "hipGetDeviceProperties"));
+  auto *describe = reinterpret_cast<const char *(*)(int)>(
+      dlsym(library, "hipGetErrorString"));
+  if (!getCount || !getProperties || !describe)
+    return {{}, "HIP's library lacks the functions that list its GPUs"};
+  NativeTargets found;
+  std::string arch;
+  int count = 0, result = getCount(&count);
+  if (result == hip::noDevice || result == hip::invalidDevice)
+    return {};
+  for (int index = 0; index < count && !result; ++index) {
+    hip::Properties properties = {};
+    result = getProperties(&properties, index);
+    arch = properties.getTarget();
+    if (Target::find(arch) && !llvm::is_contained(found.names, arch))
+      found.names.push_back(arch);
+  }
+  if (result)
+    return {{},
+            (Twine("HIP cannot start: ") + describe(result) + " (HIP error " +
+             Twine(result) + ")")
+                .str()};
+  if (count && found.names.empty())
+    found.problem = "the AMD GPU, " + arch + ", is not a known target";
+  return found;
 }
 
 /// A wave of 64 threads acts as two groups of 32.
@@ -74,7 +111,7 @@ public:
   explicit AMDGPUTarget(StringRef arch)
       : GpuTarget(arch), version(llvm::AMDGPU::getIsaVersion(arch)) {
 
-    // It needs HIP's runtime.
+    // It needs the host calls of ROCm's device library.
     hardware.hasPrintf = false;
   }
 
@@ -147,7 +184,11 @@ public:
   }
 
   Codes generate(llvm::Module &module, llvm::TargetMachine &machine,
-                 const CodeOptions &) const override {
+                 const CodeOptions &options) const override {
+    // LLVM's default, 6, adds nothing that we use, and needs ROCm 6.3.
+    if (!options.forOmpTarget)
+      module.setModuleFlag(llvm::Module::Error, "amdhsa_code_object_version",
+                           500U);
     std::string lld = findProgram("ld.lld");
     if (lld.empty())
       return makeError("linking for AMD needs ld.lld, which was not found");
@@ -197,6 +238,9 @@ TargetFamily offload::getAMDGPUFamily() {
       return nullptr;
     return std::make_unique<AMDGPUTarget>(arch);
   };
-  return {"gfx90a", create, nullptr,
-          [] { return std::vector{findMathLibrary()}; }};
+  return {"gfx90a",
+          create,
+          findAmdGpus,
+          [] { return std::vector{findMathLibrary()}; },
+          {"hip"}};
 }

@@ -7,6 +7,15 @@
 #include "../../CAPI/Inputs/Common.h"
 #include "Cases.h"
 
+/// With -DHIP, the runtime reaches the stand-in through HIP's functions.
+#ifdef HIP
+#define KIND "hip"
+enum { IsHip = true };
+#else
+#define KIND "cuda"
+enum { IsHip = false };
+#endif
+
 /// Enough elements for a reduction to have several blocks.
 enum { Size = 3000 };
 
@@ -114,8 +123,9 @@ static inline int getOutcome(MlirLogicalResult result) {
   } while (0)
 
 /// How this thread's calls are made.
-static _Thread_local const char *deviceName = "cuda:0";
+static _Thread_local const char *deviceName = KIND ":0";
 static _Thread_local bool defersFaults;
+static _Thread_local const char *wantedDevice;
 
 /// Takes a pointer to each argument.
 #define CALL(stream, name, ...) call(stream, name, (void *[]){__VA_ARGS__})
@@ -129,11 +139,12 @@ static inline int call(void *stream, const char *name, void **values) {
     anyIs |= isOnDevice[i];
   }
   MlirOffloadDeviceArguments where = {deviceName, isOnDevice, stream};
-  if (!defersFaults)
+  if (!defersFaults && !wantedDevice)
     return getOutcome(mlirOffloadCall(function, values, anyIs ? &where : NULL,
                                       keepError, NULL));
   MlirOffloadCallOptions options = {.size = sizeof options,
-                                    .defersFaults = true};
+                                    .defersFaults = defersFaults,
+                                    .device = wantedDevice};
   return getOutcome(mlirOffloadCallWithOptions(
       function, values, anyIs ? &where : NULL, &options, keepError, NULL));
 }

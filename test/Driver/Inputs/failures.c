@@ -115,7 +115,8 @@ static bool loop(void) {
     if (!TRY(stream, "bounce", INDEX(2), &x, &y))
       return false;
   EXPECT_ALL(stream, x, 16);
-  EXPECT(standinGetFailed() || standinCountCalls("cuGraphLaunch") > graphs);
+  EXPECT(IsHip || standinGetFailed() ||
+         standinCountCalls("cuGraphLaunch") > graphs);
   return true;
 }
 
@@ -202,7 +203,7 @@ static void runTrial(void) {
   standinSpare(trial->scenario.spared);
   const char *failed = runFailing();
   // A driver that has failed to start stays that way.
-  if (!failed || !strcmp(failed, "cuInit"))
+  if (!failed || !strcmp(failed, IsHip ? "cuDeviceGetCount" : "cuInit"))
     return;
 
   // A leak adds at least one object in each repeat.
@@ -268,7 +269,8 @@ int main(int argc, char **argv) {
   trial = mmap(NULL, sizeof *trial, PROT_READ | PROT_WRITE,
                MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; ++i)
-    if (isChosen(scenarios[i].name))
+    // With HIP, each capture keeps its memory.
+    if (isChosen(scenarios[i].name) && !(IsHip && scenarios[i].run == capture))
       sweep(scenarios[i]);
   printf("%d trials went wrong\n", numFailedCases);
   return 0;

@@ -281,7 +281,7 @@ static void usesBothDevices(void) {
   }
   for (int i = 0; i < 2; ++i) {
     useDevice(1 - i);
-    deviceName = i ? "cuda:1" : "cuda:0";
+    deviceName = i ? KIND ":1" : KIND ":0";
     EXPECT_RUNS(CALL(streams[i], "add", I32(1), &x[i]));
     EXPECT_RUNS(CALL(streams[i], "sum", &x[i], &totals[i]));
     expectContext(contexts[1 - i]);
@@ -312,7 +312,8 @@ int main(int argc, char **argv) {
   compileProgram(argv);
   RUN_CASE(keepsTheOrderOfEveryKindOfStream);
   RUN_CASE(takesNullForTheLegacyStream);
-  RUN_CASE(needsNoEventToJoinTheStream);
+  if (!IsHip)
+    RUN_CASE(needsNoEventToJoinTheStream);
   RUN_CASE(waitsForNoOtherStream);
   RUN_CASE(waitsForNoOtherStreamAmongMany);
   RUN_CASE(waitsOnlyForACheck);

@@ -1,66 +1,32 @@
-//===- CudaModules.cpp - The kernels that a GPU has loaded ----------------===//
+//===- GpuModules.cpp - The kernels that a GPU has loaded -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Runtime/Cuda/CudaModules.h"
+#include "Runtime/Gpu/GpuModules.h"
 
 #include "Runtime/Core/Error.h"
 
 #include <algorithm>
 
 using namespace offloadrt;
-using namespace offloadrt::cuda;
-
-bool cuda::isPtx(const Image &image) {
-  constexpr unsigned ptxKind = 5;
-  return image.kind == ptxKind;
-}
-
-static int getCapability(const Image &image) {
-  return std::atoi(std::string(image.arch.substr(3)).c_str());
-}
-
-/// The images that the device can run, best first.
-static std::vector<Image> findImages(const abi::Module &module,
-                                     int capability) {
-  std::vector<Image> usable;
-  for (const Image &image : readImages(module)) {
-    if (image.arch.rfind("sm_", 0) != 0)
-      continue;
-    int needed = getCapability(image);
-    bool forward = isPtx(image) && image.arch.back() != 'f';
-    if (image.arch.back() == 'a'
-            ? needed == capability
-            : needed <= capability &&
-                  (forward || needed / 10 == capability / 10))
-      usable.push_back(image);
-  }
-  std::sort(usable.begin(), usable.end(), [](const Image &a, const Image &b) {
-    return std::pair(getCapability(a), !isPtx(a)) >
-           std::pair(getCapability(b), !isPtx(b));
-  });
-  return usable;
-}
-
-bool cuda::hasImage(const abi::Module &module, int capability) {
-  return !findImages(module, capability).empty();
-}
+using namespace offloadrt::gpu;
 
 Modules::Loaded &Modules::load(const abi::Module &module) {
   if (auto found = modules.find(&module); found != modules.end())
     return found->second;
   Result result = 0;
-  // A driver older than ptxas refuses the cubin, but may accept the PTX.
-  for (const Image &image : findImages(module, capability)) {
+  // An old driver may refuse machine code, and accept what it can assemble.
+  for (const Image &image : findImages(module)) {
     Handle handle = nullptr;
-    result = driver().loadModule(&handle, std::string(image.bytes).c_str());
+    auto bytes = std::make_unique<const std::string>(image.bytes);
+    result = driver.loadModule(&handle, bytes->c_str());
     if (result == 0)
-      return modules[&module] = {handle, image.index,
-                                 getCapability(image) >= 90,
-                                 std::vector<Kernel>(module.numKernels)};
+      return modules[&module] = {handle, image.index, waitsByItself(image),
+                                 std::vector<Kernel>(module.numKernels),
+                                 keepsImages ? std::move(bytes) : nullptr};
   }
-  check(result, "load the GPU image");
+  driver.check(result, "load the GPU image");
   fail(OffloadErrorDevice, "the program has no image for this GPU; it has: ",
-       listArchitectures(module), ". Add 'sm_", capability, "' to --target");
+       listArchitectures(module), ". Add '", arch, "' to --target");
 }
 
 std::optional<uint32_t> Modules::findLoadedImage(const abi::Module &module) {
@@ -93,14 +59,12 @@ Modules::Function Modules::find(const abi::Call &call, uint64_t sharedBytes,
     loaded.captures.push_back(capture);
   Kernel &kernel = loaded.kernels[call.kernel];
   if (!kernel.function)
-    check(driver().getFunction(&kernel.function, loaded.handle,
-                               call.module->kernelSymbols[call.kernel]),
-          "find the kernel");
+    driver.check(driver.getFunction(&kernel.function, loaded.handle,
+                                    call.module->kernelSymbols[call.kernel]),
+                 "find the kernel");
   if (sharedBytes > kernel.sharedBytes) {
-    constexpr int maxDynamicSharedBytes = 8;
     if (sharedBytes > uint64_t(maxSharedBytes) ||
-        driver().setFunctionAttribute(kernel.function, maxDynamicSharedBytes,
-                                      int(sharedBytes)))
+        allowSharedBytes(kernel.function, int(sharedBytes)))
       fail(OffloadErrorInvalid, "cannot give a block ", sharedBytes,
            " bytes of dynamic shared memory: the device's limit, with "
            "workgroup buffers, is ",
@@ -116,14 +80,14 @@ size_t Modules::unload(const abi::Module &module) {
     if (entry.mapped().isLent)
       leaving.push_back(std::move(entry.mapped()));
     else
-      check(driver().unloadModule(entry.mapped().handle),
-            "unload the GPU image");
+      driver.check(driver.unloadModule(entry.mapped().handle),
+                   "unload the GPU image");
   }
   return std::count_if(leaving.begin(), leaving.end(),
                        [](Loaded &loaded) { return !loaded.isInGraph(); });
 }
 
-void Modules::unloadAfter(void (*wait)()) {
+void Modules::waitAndUnload() {
   // What leaves during the wait may have been launched after it began.
   std::list<Loaded> left;
   std::unique_lock lock(mutex);
@@ -134,9 +98,9 @@ void Modules::unloadAfter(void (*wait)()) {
     leaving.splice(leaving.end(), left);
   };
   try {
-    wait();
-    left.remove_if([](Loaded &loaded) {
-      return !loaded.isInGraph() && !driver().unloadModule(loaded.handle);
+    driver.check(driver.waitContext(), "wait for the device");
+    left.remove_if([&](Loaded &loaded) {
+      return !loaded.isInGraph() && !driver.unloadModule(loaded.handle);
     });
   } catch (const Error &) {
     keepRest();

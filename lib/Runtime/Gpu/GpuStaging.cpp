@@ -1,7 +1,7 @@
-//===- CudaStaging.cpp - Fast copies of pageable memory -------------------===//
+//===- GpuStaging.cpp - Fast copies of pageable memory --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Runtime/Cuda/CudaStaging.h"
+#include "Runtime/Gpu/GpuStaging.h"
 
 #include <algorithm>
 #include <chrono>
@@ -10,21 +10,22 @@
 #include <thread>
 #include <utility>
 
-using namespace offloadrt::cuda;
+using namespace offloadrt::gpu;
 
 constexpr int64_t slotBytes = 1 << 20, minChunk = 128 << 10;
 constexpr int maxLanes = 8;
 /// Copies come in groups, so a thread stays awake this long after one.
 constexpr std::chrono::microseconds linger(200);
 
-Staging::Staging(Handle context) : context(context) {
+Staging::Staging(const Driver &driver, Handle context)
+    : driver(driver), context(context) {
   cpu_set_t cpus;
   int available =
       sched_getaffinity(0, sizeof cpus, &cpus) ? 1 : CPU_COUNT(&cpus);
   int64_t lanes = std::clamp(available / 2, 1, maxLanes);
-  memory = allocatePinned(2 * lanes * slotBytes);
+  memory = driver.makePinned(2 * lanes * slotBytes);
   for (int64_t i = 0; i < 2 * lanes; ++i)
-    slots.push_back({memory.get() + i * slotBytes, createEvent()});
+    slots.push_back({memory.get() + i * slotBytes, driver.makeEvent()});
   for (unsigned lane = 1; lane < lanes; ++lane)
     std::thread([this, lane] { serve(lane); }).detach();
 }
@@ -41,7 +42,7 @@ void Staging::fromDevice(char *host, char *device, int64_t bytes,
 void Staging::run(Job next) {
   // After a failure, a slot's event may not speak for its last copy.
   if (isInDoubt)
-    check(driver().waitContext(), "wait for the device");
+    driver.check(driver.waitContext(), "wait for the device");
   isInDoubt = false;
   next.chunk = std::clamp(next.bytes / int64_t(slots.size()) & ~int64_t(4095),
                           minChunk, slotBytes);
@@ -83,9 +84,9 @@ void Staging::serve(unsigned lane) {
 
 void Staging::work(unsigned lane) {
   try {
-    check(driver().setContext(context), "select the device");
+    driver.check(driver.setContext(context), "select the device");
     int mode = relaxedCapture;
-    check(driver().exchangeCaptureMode(&mode), "select the device");
+    driver.check(driver.exchangeCaptureMode(&mode), "select the device");
     Slot *pair = &slots[size_t(2) * lane];
     job.toDevice ? upload(pair) : download(pair);
   } catch (...) {
@@ -98,13 +99,13 @@ void Staging::upload(Slot *pair) {
   for (int64_t at; (at = cursor.fetch_add(job.chunk)) < job.bytes;
        std::swap(pair[0], pair[1])) {
     int64_t bytes = std::min(job.chunk, job.bytes - at);
-    check(driver().waitEvent(pair->done.get()), "copy to the device");
+    driver.check(driver.waitEvent(pair->done.get()), "copy to the device");
     std::memcpy(pair->memory, job.host + at, bytes);
-    check(
-        driver().copyToDevice(job.device + at, pair->memory, bytes, job.stream),
+    driver.check(
+        driver.copyToDevice(job.device + at, pair->memory, bytes, job.stream),
         "copy to the device");
-    check(driver().recordEvent(pair->done.get(), job.stream),
-          "copy to the device");
+    driver.check(driver.recordEvent(pair->done.get(), job.stream),
+                 "copy to the device");
   }
 }
 
@@ -114,15 +115,17 @@ void Staging::download(Slot *pair) {
     int64_t at = cursor.fetch_add(job.chunk);
     if (at < job.bytes) {
       // An upload on another stream may still be reading the slot.
-      check(driver().waitEvent(pair[0].done.get()), "copy from the device");
-      check(driver().copyFromDevice(pair[0].memory, job.device + at, sizeAt(at),
-                                    job.stream),
-            "copy from the device");
-      check(driver().recordEvent(pair[0].done.get(), job.stream),
-            "copy from the device");
+      driver.check(driver.waitEvent(pair[0].done.get()),
+                   "copy from the device");
+      driver.check(driver.copyFromDevice(pair[0].memory, job.device + at,
+                                         sizeAt(at), job.stream),
+                   "copy from the device");
+      driver.check(driver.recordEvent(pair[0].done.get(), job.stream),
+                   "copy from the device");
     }
     if (inFlight < job.bytes) {
-      check(driver().waitEvent(pair[1].done.get()), "copy from the device");
+      driver.check(driver.waitEvent(pair[1].done.get()),
+                   "copy from the device");
       std::memcpy(job.host + inFlight, pair[1].memory, sizeAt(inFlight));
     }
     if (at >= job.bytes)

@@ -1,10 +1,10 @@
-//===- CudaStaging.h - Fast copies of pageable memory -----------*- C++ -*-===//
+//===- GpuStaging.h - Fast copies of pageable memory ------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_LIB_RUNTIME_CUDA_CUDASTAGING_H
-#define OFFLOAD_LIB_RUNTIME_CUDA_CUDASTAGING_H
+#ifndef OFFLOAD_LIB_RUNTIME_GPU_GPUSTAGING_H
+#define OFFLOAD_LIB_RUNTIME_GPU_GPUSTAGING_H
 
-#include "Runtime/Cuda/CudaDriver.h"
+#include "Runtime/Gpu/GpuDriver.h"
 
 #include <atomic>
 #include <condition_variable>
@@ -12,13 +12,13 @@
 #include <mutex>
 #include <vector>
 
-namespace offloadrt::cuda {
+namespace offloadrt::gpu {
 
 /// The driver stages pageable memory with one thread, which cannot keep the bus
 /// busy. This stages it with several standing threads. It lives until exit.
 class Staging {
 public:
-  explicit Staging(Handle context);
+  Staging(const Driver &driver, Handle context);
 
   /// Has read the host's bytes, and queued the rest, when it returns.
   void toDevice(char *device, char *host, int64_t bytes, Handle stream);
@@ -30,7 +30,7 @@ private:
   /// flight.
   struct Slot {
     char *memory;
-    OwnedEvent done;
+    Owned done;
   };
   struct Job {
     bool toDevice;
@@ -45,6 +45,7 @@ private:
   void upload(Slot *pair);
   void download(Slot *pair);
 
+  const Driver &driver;
   Handle context;
   PinnedMemory memory;
   std::vector<Slot> slots;
@@ -58,6 +59,6 @@ private:
   std::exception_ptr failure;
 };
 
-} // namespace offloadrt::cuda
+} // namespace offloadrt::gpu
 
-#endif // OFFLOAD_LIB_RUNTIME_CUDA_CUDASTAGING_H
+#endif // OFFLOAD_LIB_RUNTIME_GPU_GPUSTAGING_H
