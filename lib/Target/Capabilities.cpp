@@ -76,7 +76,8 @@ LogicalResult offload::checkArithmetic(Operation *op, const Target &target) {
                           op->getName().getDialectNamespace()) &&
       !isa<vector::FMAOp, vector::ReductionOp, vector::MultiDimReductionOp,
            vector::ContractionOp, vector::OuterProductOp, vector::ScanOp,
-           memref::AtomicRMWOp, memref::GenericAtomicRMWOp, gpu::PrintfOp, gpu::SubgroupReduceOp>(op))
+           memref::AtomicRMWOp, memref::GenericAtomicRMWOp, gpu::PrintfOp,
+           gpu::SubgroupReduceOp>(op))
     return success();
   if (isa<arith::ConstantOp, arith::BitcastOp, arith::SelectOp,
           complex::ConstantOp, complex::BitcastOp, complex::CreateOp,
@@ -146,7 +147,7 @@ LogicalResult offload::checkConvertible(ModuleOp host, const Target &target) {
       if (isa<gpu::PrintfOp>(op) && !hardware.hasPrintf) {
         emitError(op->getLoc())
             << "target '" << arch
-            << "' has no gpu.printf, which needs HIP's runtime";
+            << "' has no gpu.printf; to print, run the kernel on the CPU";
         valid = false;
       } else {
         valid &= succeeded(checkArithmetic(op, target));

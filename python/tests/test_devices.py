@@ -71,12 +71,13 @@ def test_arrays_are_resident_on_one_device(interpret):
     there = mo.kernel(interpret=interpret)(add.__wrapped__).on("discrete:5")
     x, y = ramp(3), np.zeros(3, np.float32)
     with mo.resident(x, y, device="discrete:5") as residency:
-        x[:] = 7
-        add.on("cpu")(x, mine := np.zeros(3, np.float32))
+        add.on("discrete:5")(x, y)
+        add.on("cpu")(y, stale := np.zeros(3, np.float32))
         there(x, y)
+        add.on("discrete:5")(x, y)
         residency.update_host(y)
-        assert y.tolist() == [0, 1, 2]
-    assert mine.tolist() == [7, 7, 7]
+        assert y.tolist() == [0, 3, 6]
+    assert stale.tolist() == [0, 0, 0]
 
 
 def test_devices_that_are_not_there():

@@ -52,6 +52,9 @@ static void keepsTheFaultOfADestroyedStream(void) {
     EXPECT_RUNS(CALL(stream, "gather", i == 0 ? &bad : &good, &x, &y));
     CU(cuStreamSynchronize(stream));
     CU(cuStreamDestroy_v2(stream));
+    // With HIP, a call on the next stream with this handle would report it.
+    if (IsHip && i == 0)
+      EXPECT(createStream(CuNonBlocking) == stream);
   }
   EXPECT_ERROR(waitForAll(), OffloadErrorFault, "index -1 is out of bounds");
 }

@@ -69,7 +69,7 @@ if sys.argv[2:]:
         for i in each(y):
             print(i)
 
-    with pytest.raises(mo.CompileError, match=r"from_python.py:\d+:.*print.*gfx90a"):
+    with pytest.raises(mo.CompileError, match=r"from_python.py:\d+:.*'gfx90a' has no gpu.printf"):
         say(y)
     sys.exit()
 
