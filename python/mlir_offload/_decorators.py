@@ -48,7 +48,7 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
         self._define = functools.partial(module.define, function, kernel, fma)
         self._options = options
         self._remake = functools.partial(type(self), function, kernel, fma, remarks)
-        self._elsewhere: dict[str, Self] = {}
+        self._elsewhere: dict[str, Compiled[P, R]] = {}
         self._remarks = bool(remarks)
         self._prepare()
         self._program = Program(function, kernel.block if kernel else None, options)
@@ -67,7 +67,7 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
 
         def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R: ...  # type: ignore[override]
 
-    def on(self, device: str, /) -> Self:
+    def on(self, device: str, /) -> "Compiled[P, R]":
         """The same function with the option `device`, as in `saxpy.on("cpu")(a, x, y)`."""
         if (other := self._elsewhere.get(device)) is None:
             other = self._elsewhere[device] = self._remake({**self._options, "device": device})

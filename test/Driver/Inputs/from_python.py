@@ -1,4 +1,4 @@
-"""from_python.py KIND uses the Python package on the stand-in's GPUs, and on the CPU beside them."""
+"""from_python.py KIND [limits] uses the Python package on the stand-in's GPUs and the CPU."""
 
 import ctypes as c
 import os
@@ -37,8 +37,8 @@ def upload(values):
 
 
 def download(view):
-    values = np.empty_like(view)
-    assert not driver.cuMemcpyDtoHAsync_v2(values.ctypes, view.ctypes, c.c_size_t(view.nbytes), None)
+    values, size = np.empty_like(view), c.c_size_t(view.nbytes)
+    assert not driver.cuMemcpyDtoHAsync_v2(values.ctypes, view.ctypes, size, None)
     return values
 
 
