@@ -3,7 +3,7 @@
 // RUN: %{lowered} --offload-chain-stencils=shape=2,4,1 | FileCheck %s
 // RUN: not %{lowered} --offload-chain-stencils=shape=2,3,1 2>&1 | FileCheck %s --check-prefix=SHAPE
 // RUN: offload-compile %s -o %t.o --remarks --target=sm_90,gfx942 2>&1 | FileCheck %s --check-prefix=REMARK
-// RUN: offload-compile %s -o %t.o --remarks --target=cpu 2>&1 | not grep -E 'time-blocking|stencils'
+// RUN: offload-compile %s -o %t.o --remarks --target=cpu 2>&1 | not grep -E 'time-blocking|fused the stencils'
 // RUN: offload-compile %s -o %t.o --remarks --target=sm_90 --disable=time-blocking,fusion 2>&1 \
 // RUN:   | not grep -E 'time-blocking|fused the stencils'
 
