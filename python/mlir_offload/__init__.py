@@ -15,6 +15,7 @@ from ._errors import (
     OutOfMemoryError,
 )
 from ._ir import IR, parse
+from ._jax import jax_op
 from ._language import (
     Affine,
     Atomic,
@@ -48,6 +49,7 @@ from ._language import (
 from ._native import Function, synchronize
 from ._options import Options
 from ._resident import Residency, resident
+from ._torch import torch_op
 
 __all__ = [
     "IR",
@@ -96,6 +98,7 @@ __all__ += [
     "global_id",
     "grid_size",
     "host",
+    "jax_op",
     "kernel",
     "lane_id",
     "launch_grid",
@@ -107,5 +110,6 @@ __all__ += [
     "subgroup",
     "subgroup_id",
     "thread_id",
+    "torch_op",
     "wrapped",
 ]

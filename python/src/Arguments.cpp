@@ -11,7 +11,15 @@
 using namespace offloadpy;
 
 struct offloadpy::Route {
-  enum Kind { None, NumPyScalar, Buffer, CuPy, Exchange, Capsule } kind = None;
+  enum Kind {
+    None,
+    NumPyScalar,
+    Buffer,
+    CuPy,
+    Exchange,
+    Capsule,
+    Interface
+  } kind = None;
   const dlpack::ExchangeAPI *exchange = nullptr;
   /// CuPy's `get_current_stream`.
   nb::handle getStream = nullptr;
@@ -37,7 +45,7 @@ static std::string &getDeviceKind(int type) {
   return kinds[size_t(type) < kinds.size() ? type : 0];
 }
 
-static std::string nameDevice(int type, int index) {
+std::string offloadpy::nameDevice(int type, int index) {
   return getDeviceKind(type) + ":" + std::to_string(index);
 }
 
@@ -108,7 +116,7 @@ static void addManners(Route &route, nb::handle object) {
                             .release();
 }
 
-static const Route &getRoute(nb::handle object) {
+static const Route &getRouteOfType(nb::handle object) {
   static auto &routes = *new std::unordered_map<PyObject *, Route>();
   auto found = routes.find(object.type().ptr());
   if (found != routes.end())
@@ -117,6 +125,16 @@ static const Route &getRoute(nb::handle object) {
   addManners(route, object);
   // The reference stops another type from taking this one's address.
   return routes.emplace(object.type().inc_ref().ptr(), route).first->second;
+}
+
+static const Route &getRoute(nb::handle object) {
+  // An object may have the interface though its type does not.
+  static const Route interface{Route::Interface};
+  const Route &route = getRouteOfType(object);
+  return route.kind == Route::None && !PyLong_Check(object.ptr()) &&
+                 !PyFloat_Check(object.ptr()) && hasArrayInterface(object)
+             ? interface
+             : route;
 }
 
 //===----------------------------------------------------------------------===//
@@ -291,6 +309,8 @@ void Arguments::inspectArray(Argument &argument) {
   case Route::CuPy:
     argument.deviceType = argument.route->deviceType;
     return readCuPy(argument);
+  case Route::Interface:
+    return readInterface(argument);
   case Route::Buffer:
     if (readBuffer(argument))
       return;
@@ -411,13 +431,16 @@ std::optional<void *> Arguments::joinStreams() {
   void *stream = nullptr;
   bool isShared = true;
   for (Argument &argument : all) {
-    if (argument.device < 0 || argument.route == asked)
+    bool isNamed = argument.route->kind == Route::Interface;
+    if (argument.device < 0 || (argument.route == asked && !isNamed))
       continue;
-    if (argument.capsule.is_valid()) {
+    if (isNamed ? !argument.stream : argument.capsule.is_valid()) {
       isShared = false;
       break;
     }
-    void *current = getCurrentStream(*argument.route, deviceType, device);
+    void *current = isNamed
+                        ? argument.stream
+                        : getCurrentStream(*argument.route, deviceType, device);
     isShared &= !asked || current == stream;
     asked = argument.route;
     stream = current;
@@ -425,7 +448,9 @@ std::optional<void *> Arguments::joinStreams() {
   if (isShared)
     return stream;
   for (Argument &argument : all)
-    if (argument.device >= 0 && !argument.capsule.is_valid())
+    if (argument.device >= 0 && argument.route->kind == Route::Interface)
+      waitForInterface(argument);
+    else if (argument.device >= 0 && !argument.capsule.is_valid())
       argument.capsule = exportCapsule(argument.object);
   return std::nullopt;
 }

@@ -63,6 +63,8 @@ struct Argument {
   bool isWeak = false, isReadOnly = false;
   Descriptor *descriptor = nullptr;
   const Route *route = nullptr;
+  /// The one that `__cuda_array_interface__` names, if it does.
+  void *stream = nullptr;
 
   // One of these holds an array.
   Py_buffer view;
@@ -116,6 +118,7 @@ private:
   void inspectArray(Argument &argument);
   bool readBuffer(Argument &argument);
   void readCuPy(Argument &argument);
+  void readInterface(Argument &argument);
   void readCapsule(Argument &argument);
   void readManaged(Argument &argument, const dlpack::ManagedTensor &managed);
   void readTensor(Argument &argument, const dlpack::Tensor &tensor);
@@ -125,6 +128,14 @@ private:
   std::pmr::monotonic_buffer_resource arena;
   std::pmr::vector<Argument> all;
 };
+
+/// The runtime's name for a device of one of DLPack's types.
+std::string nameDevice(int type, int index);
+
+/// Whether it has `__cuda_array_interface__`.
+bool hasArrayInterface(nb::handle object);
+/// Makes the default stream follow the work on such an array.
+void waitForInterface(const Argument &argument);
 
 /// `getStream` is `cupy.cuda.get_current_stream`.
 void *getCuPyStream(nb::handle getStream, int device);

@@ -60,6 +60,7 @@ NB_MODULE(_native, module) {
   bindFunction(module);
   bindProgram(module);
   bindDispatcher(module);
+  bindXla(module);
   watchExitAndFork();
   // Kernels often live as long as the interpreter.
   nb::set_leak_warnings(false);

@@ -47,6 +47,11 @@ std::string Function::getSubject(size_t position) const {
          signature.parameters[position].name + "'";
 }
 
+MlirOffloadCallOptions Function::getOptions() const {
+  return {sizeof(MlirOffloadCallOptions), /*shouldStop=*/nullptr, defersFaults,
+          wantedDevice.empty() ? nullptr : wantedDevice.c_str()};
+}
+
 void Function::checkCallable(size_t count) const {
   size_t expected = signature.numParameters;
   if (obstacle.empty() && count == expected)
@@ -153,9 +158,8 @@ nb::object Function::call(Arguments &arguments) const {
       arguments[i].noteWrite();
   MlirOffloadDeviceArguments onDevice{device.c_str(), isOnDevice,
                                       stream.value_or(nullptr)};
-  MlirOffloadCallOptions options{
-      sizeof options, Failure::isInterrupted, defersFaults,
-      wantedDevice.empty() ? nullptr : wantedDevice.c_str()};
+  MlirOffloadCallOptions options = getOptions();
+  options.shouldStop = Failure::isInterrupted;
   Failure failure;
   bool succeeded = false;
   {

@@ -31,6 +31,8 @@ public:
   nb::object call(Arguments &arguments) const;
   /// Throws unless it takes `count` arguments, of types that Python can pass.
   void checkCallable(size_t count) const;
+  /// The options that it was loaded with. They last as long as it does.
+  MlirOffloadCallOptions getOptions() const;
   /// Such as "f() argument 'x'".
   std::string getSubject(size_t position) const;
 

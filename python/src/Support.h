@@ -85,6 +85,7 @@ void bindCompiler(nb::module_ &module);
 void bindDispatcher(nb::module_ &module);
 void bindFunction(nb::module_ &module);
 void bindProgram(nb::module_ &module);
+void bindXla(nb::module_ &module);
 
 } // namespace offloadpy
 

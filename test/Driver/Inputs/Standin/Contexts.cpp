@@ -3,6 +3,7 @@
 
 #include "Model.h"
 
+#include <cstdio>
 #include <cstdlib>
 
 using namespace standin;
@@ -49,6 +50,12 @@ int cuDeviceGetCount(int *count) {
 
 int cuDeviceGet(int *device, int ordinal) {
   return enter(__func__, [&] { *device = getDevice(ordinal).ordinal; });
+}
+
+int cuDeviceGetName(char *name, int size, int device) {
+  return enter(__func__, [&] {
+    std::snprintf(name, size, "Stand-in %d", getDevice(device).capability);
+  });
 }
 
 int cuDeviceGetAttribute(int *value, int attribute, int device) {

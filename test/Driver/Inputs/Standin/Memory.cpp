@@ -127,6 +127,11 @@ int cuPointerGetAttributes(unsigned count, int *attributes, void **results,
   return enter(__func__, [&] {
     Ref<Allocation> allocation = findAllocation(pointer);
     for (unsigned i = 0; i < count; ++i) {
+      if (attributes[i] == 9) {
+        *static_cast<int *>(results[i]) =
+            allocation ? allocation->context->ordinal : -2;
+        continue;
+      }
       if (attributes[i] != 2)
         die("pointer attribute %d is not modelled", attributes[i]);
       *static_cast<unsigned *>(results[i]) = !allocation ? 0

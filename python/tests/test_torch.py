@@ -1,0 +1,190 @@
+"""`torch_op`. With OFFLOAD_DEVICE=cuda the tensors are on the GPU."""
+
+import op_kernels as k
+import pytest
+from support import DEVICE
+
+import mlir_offload as mo
+
+torch = pytest.importorskip("torch")
+WHERE = "cuda" if DEVICE == "cuda" else "cpu"
+needs_gpu = pytest.mark.skipif(DEVICE != "cuda", reason="needs OFFLOAD_DEVICE=cuda")
+close = torch.testing.assert_close
+
+LIKE_X = {"y": lambda x: torch.empty_like(x)}
+saxpy = mo.torch_op(k.saxpy, name="tests::saxpy")
+gate = mo.torch_op(k.gate, results=LIKE_X, backward=k.gate_backward)
+normalize = mo.torch_op(
+    k.normalize,
+    results={
+        **LIKE_X,
+        "total": lambda x: x.new_empty(()),
+        "sign": lambda x: torch.empty_like(x, dtype=torch.bool),
+    },
+    backward=k.normalize_backward,
+)
+gather = mo.torch_op(
+    k.gather, results={"y": lambda x, at: x.new_empty(at.shape)}, backward=k.gather_backward
+)
+largest = mo.torch_op(k.largest, results={"top": lambda x: x.new_full((), -torch.inf)})
+
+
+def noise(*shape, grad=False):
+    generator = torch.Generator().manual_seed(sum(shape))
+    values = torch.randn(shape, dtype=torch.float64, generator=generator)
+    return values.to(WHERE).requires_grad_(grad)
+
+
+def places(*at):
+    return torch.tensor(at, device=WHERE)
+
+
+def plain_gate(x, w, beta=1.0):
+    return w * torch.tanh(beta * x)
+
+
+def test_the_schema_declares_what_changes():
+    schema = torch.ops.tests.saxpy.default._schema
+    assert str(schema) == "tests::saxpy(float a, Tensor x, Tensor(a2!) y) -> ()"
+    x, y = noise(5), noise(5)
+    assert torch.ops.tests.saxpy(2, x, y) is None
+    close(y, 3 * x)
+
+
+def test_results_and_defaults():
+    x, w = noise(3, 4), noise(4)
+    close(gate(x, w), plain_gate(x, w))
+    close(gate(w=w, beta=0.5, x=x), plain_gate(x, w, 0.5))
+    close(normalize(w), (w.softmax(0), w.exp().sum(), w > 0))
+    close(largest(-w.abs()), -w.abs().min())
+    assert gate(x.to("meta"), w.to("meta")).shape == (3, 4)
+
+
+def test_each_kind_of_number():
+    y, op = torch.zeros(2, dtype=torch.complex128, device=WHERE), mo.torch_op(k.numbers)
+    op(y, True, -3, 2j)
+    assert y.tolist() == [0.5 - 6j] * 2
+    with pytest.raises(mo.ArgumentError, match="'n' does not fit in int8"):
+        op(y, True, 300, 2j)
+
+
+def test_two_ops_of_one_kernel_stay_apart():
+    ones = mo.torch_op(k.saxpy, results={"y": lambda x: torch.ones_like(x)})
+    zeros = mo.torch_op(k.saxpy, results={"y": lambda x: torch.zeros_like(x)})
+    x = noise(5)
+    close((ones(2, x), zeros(2, x)), (2 * x + 1, 2 * x))
+
+
+@pytest.mark.parametrize(
+    ("op", "arguments"),
+    [
+        (saxpy, lambda: (2.0, noise(5), noise(5))),
+        (gate, lambda: (noise(3, 4, grad=True), noise(4, grad=True), 0.5)),
+        (normalize, lambda: (noise(4, grad=True),)),
+    ],
+    ids=["saxpy", "gate", "normalize"],
+)
+def test_opcheck(op, arguments):
+    assert set(torch.library.opcheck(op, arguments()).values()) == {"SUCCESS"}
+
+
+def test_gradcheck():
+    def check(*arguments):  # Atomic additions come in any order.
+        return torch.autograd.gradcheck(*arguments, nondet_tol=1e-12)
+
+    assert check(gate, (noise(3, 4, grad=True), noise(4, grad=True), 0.7))
+    assert check(lambda x: normalize(x)[:2], noise(4, grad=True))
+    assert check(gather, (places(2, 0, 2), noise(4, grad=True)))
+
+
+def test_a_gradient_that_is_not_computed_is_an_error():
+    partial = mo.torch_op(k.gate, results=LIKE_X, backward=k.gate_backward_without_w)
+    x = noise(3, 4, grad=True)
+    partial(x, noise(4)).sum().backward()
+    close(x.grad, torch.autograd.grad(plain_gate(x, noise(4)).sum(), x)[0])
+    with pytest.raises(mo.ArgumentTypeError, match="no parameter 'grad_w: Out'"):
+        partial(x, noise(4, grad=True)).sum().backward()
+    with pytest.raises(mo.ArgumentTypeError, match="create_graph=True"):
+        torch.autograd.grad(gate(x, noise(4)).sum(), x, create_graph=True)
+    with pytest.raises(RuntimeError, match="no autograd formula"):
+        largest(noise(4, grad=True)).backward()
+
+
+def test_errors():
+    with pytest.raises(mo.KernelFault, match="index 4 is out of bounds"):
+        gather(places(4), noise(4))
+    with pytest.raises(mo.ArgumentTypeError, match="returns a value"):
+        mo.torch_op(k.count)(noise(4), noise(4))
+    with pytest.raises(mo.ArgumentTypeError, match=r"results\['y'\] to give a tensor"):
+        mo.torch_op(k.saxpy, results={"y": lambda x: x.shape})(1, noise(4))
+
+
+def train(layer, wrap=lambda step: step):
+    """The parameters after a few steps, on batches of different sizes."""
+    m, w = noise(2, 4, grad=True), noise(4, grad=True)
+    optimizer = torch.optim.SGD([m, w], lr=0.1)
+    loss = wrap(lambda batch: (layer(batch @ m, w, 0.5) - 1).square().mean())
+    for size in (5, 6, 7):
+        optimizer.zero_grad()
+        loss(noise(size, 2)).backward()
+        optimizer.step()
+    return m, w
+
+
+# Inductor, the default, spends most of a minute in a C++ compiler.
+BACKENDS = ["aot_eager", pytest.param("inductor", marks=pytest.mark.heavy)]
+
+
+def test_a_training_step():
+    close(train(gate), train(plain_gate))
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_compiled_training_step(backend):
+    compiled = train(gate, lambda f: torch.compile(f, fullgraph=True, dynamic=True, backend=backend))
+    close(compiled, train(plain_gate))
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_compiled_graph_keeps_writes_in_order(backend):
+    @torch.compile(fullgraph=True, backend=backend)
+    def step(x, y):
+        before = y * 1
+        saxpy(2.0, x, y[1:])
+        return before, y + largest(x)
+
+    x, y = noise(4), noise(5)
+    after = torch.cat([y[:1], y[1:] + 2 * x])
+    close(step(x, y), (noise(5), after + x.max()))
+    close(y, after)
+
+
+@needs_gpu
+def test_a_cuda_graph_replays_both_passes():
+    x, w = noise(300, 4, grad=True), noise(4, grad=True)
+
+    def step(layer):
+        y = layer(x, w)
+        return y.detach(), *torch.autograd.grad(y.square().sum(), (x, w))
+
+    # The first call compiles and loads, which a capture does not allow.
+    warm = torch.cuda.Stream()
+    warm.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(warm):
+        step(gate)
+    torch.cuda.synchronize()
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        captured = step(gate)
+    for _ in range(2):
+        x.detach().add_(0.25)
+        graph.replay()
+        close(captured, step(plain_gate))
+
+
+@needs_gpu
+def test_torch_compile_puts_it_in_cuda_graphs():
+    step = torch.compile(lambda x, w: gate(x + 1, w) * 2, fullgraph=True, mode="reduce-overhead")
+    for shift in range(4):
+        x, w = noise(300, 4) + shift, noise(4)
+        close(step(x, w), plain_gate(x + 1, w) * 2)
+    assert not torch._dynamo.utils.counters["inductor"]["cudagraph_skips"]
