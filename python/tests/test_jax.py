@@ -1,11 +1,13 @@
 """`jax_op`, on JAX's default platform."""
 
 import os
+import shutil
+import subprocess
 
 import numpy as np
 import op_kernels as k
 import pytest
-from support import run_python
+from support import HERE, run_page, run_python
 
 import mlir_offload as mo
 
@@ -150,3 +152,16 @@ def test_subnormal_numbers_survive_on_xlas_threads():
         print((np.asarray(y) == 2 * x + x).all())
     """
     assert run_python(code).endswith("True\n")
+
+
+def test_our_declarations_match_xlas_header():
+    if not (compiler := shutil.which("c++")):
+        pytest.skip("needs a C++ compiler")
+    flags = ["-std=c++17", "-fsyntax-only", "-isystem", jax.ffi.include_dir()]
+    done = subprocess.run([compiler, *flags, HERE / "xla_abi.cpp"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_manual(capsys):
+    for printed, shown in run_page("python-jax.md", capsys):
+        assert printed == shown
