@@ -163,5 +163,6 @@ def test_our_declarations_match_xlas_header():
 
 
 def test_the_manual(capsys):
-    for printed, shown in run_page("python-jax.md", capsys):
+    pytest.importorskip("torch")
+    for printed, shown in run_page("python-frameworks.md", capsys):
         assert printed == shown
