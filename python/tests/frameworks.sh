@@ -1,7 +1,7 @@
 #!/bin/bash
 # usage: python/tests/frameworks.sh [--all]
 # Runs the tests that need PyTorch or JAX, on their CPU builds. It follows python/build.sh.
-# --all adds Inductor, Triton, numba and MKL, which take a gigabyte and some minutes.
+# --all adds Inductor, Triton, numba, MKL and torch-mlir, which take a gigabyte and some minutes.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 python=$(build/venv/bin/python -c 'import sys; print("python=%d.%d" % sys.version_info[:2])')
@@ -9,7 +9,7 @@ python=$(build/venv/bin/python -c 'import sys; print("python=%d.%d" % sys.versio
 # The PyTorch that pip would install needs several gigabytes of CUDA.
 if [[ ${1:-} == --all ]]; then
   prefix=$(utils/conda.sh all-frameworks "$python" pip pytest 'pytorch=*=cpu_mkl*' mkl-service)
-  wheels=(jax numba triton)
+  wheels=(jax numba triton torch-mlir)
   chosen=()
 else
   prefix=$(utils/conda.sh frameworks "$python" pip pytest 'pytorch=*=cpu_generic*')

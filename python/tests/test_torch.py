@@ -1,8 +1,10 @@
 """`torch_op`. With OFFLOAD_DEVICE=cuda the tensors are on the GPU."""
 
+import importlib.util
+
 import op_kernels as k
 import pytest
-from support import DEVICE
+from support import DEVICE, HERE, run_python
 
 import mlir_offload as mo
 
@@ -188,3 +190,12 @@ def test_torch_compile_puts_it_in_cuda_graphs():
         x, w = noise(300, 4) + shift, noise(4)
         close(step(x, w), plain_gate(x + 1, w) * 2)
     assert not torch._dynamo.utils.counters["inductor"]["cudagraph_skips"]
+
+
+@pytest.mark.heavy
+def test_the_example_of_a_whole_model():
+    if not importlib.util.find_spec("torch_mlir"):
+        pytest.skip("needs torch-mlir")
+    example = str(HERE.parents[1] / "examples/python/torch_model.py")
+    output = run_python(f"import runpy; runpy.run_path({example!r}, run_name='__main__')")
+    assert "Batch 1: " in output and "Batch 3: " in output
