@@ -34,7 +34,9 @@ _TOOLS = {
     "libdevice": "kernels for NVIDIA cannot call functions such as exp",
     "ocml": "kernels for AMD cannot call functions such as exp",
 }
-_VARIABLES = r"OFFLOAD_\w+|(CUDA|HIP|ROCR)_VISIBLE_DEVICES|CUDA_(PATH|HOME)|ROCM_PATH|OMP_NUM_THREADS"
+_VARIABLES = (
+    r"OFFLOAD_\w+|(CUDA|HIP|ROCR)_VISIBLE_DEVICES|CUDA_(PATH|HOME)|ROCM_PATH|OMP_NUM_THREADS"
+)
 _TIME_LIMIT = 120
 
 Row = tuple[str, str]
@@ -104,7 +106,7 @@ def _cached() -> Iterator[Row]:
     existing = next(each for each in (folder, *folder.parents) if os.path.exists(each))
     is_writable = os.path.isdir(existing) and os.access(existing, os.W_OK)
     yield "folder", f"{folder}{'' if is_writable else ', which cannot be written'}"
-    sizes = []
+    sizes: list[int] = []
     with contextlib.suppress(OSError):
         sizes += (path.stat().st_size for path in folder.glob("??/" + "[0-9a-f]" * 64))
     yield "programs", f"{len(sizes)}, of {sum(sizes) / 2**20:.1f} MiB in all"

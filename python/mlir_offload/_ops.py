@@ -103,8 +103,8 @@ class Backward(Op):
             if each.name not in wanted:
                 raise self.refusal(f"cannot take '{each.name}', only {', '.join(wanted)}", each)
             if each.role != wanted[each.name]:
-                role = {"scalar": "a number", "input": "In", "output": "Out"}[wanted[each.name]]
-                raise self.refusal(f"must annotate '{each.name}' as {role}", each)
+                word = {"scalar": "a number", "input": "In", "output": "Out"}[wanted[each.name]]
+                raise self.refusal(f"must annotate '{each.name}' as {word}", each)
             if each.name in roles:
                 self.saved.append(each.name)
             else:

@@ -93,7 +93,9 @@ def _differentiate(torch: Any, defined: Any, op: Op, backward: Backward, name: s
         for gradient, (shape, dtype, device) in ctx.kinds.items():
             values[gradient] = torch.zeros(shape, dtype=dtype, device=device)
         backward_op(*[values[each.name] for each in backward.parameters])
-        return tuple(values[backward.outgoing[x]] if x in backward.outgoing else None for x in names)
+        return tuple(
+            values[backward.outgoing[x]] if x in backward.outgoing else None for x in names
+        )
 
     defined.register_autograd(run, setup_context=remember)
 

@@ -143,7 +143,9 @@ def test_a_training_step():
 
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_a_compiled_training_step(backend):
-    compiled = train(gate, lambda f: torch.compile(f, fullgraph=True, dynamic=True, backend=backend))
+    compiled = train(
+        gate, lambda f: torch.compile(f, fullgraph=True, dynamic=True, backend=backend)
+    )
     close(compiled, train(plain_gate))
 
 

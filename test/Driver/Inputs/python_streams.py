@@ -39,7 +39,9 @@ def new_stream():
 
 
 def waits():
-    return sum(driver.standinCountCalls(b"cu%sSynchronize" % x) for x in (b"Stream", b"Event", b"Ctx"))
+    return sum(
+        driver.standinCountCalls(b"cu%sSynchronize" % x) for x in (b"Stream", b"Event", b"Ctx")
+    )
 
 
 class Array:
@@ -107,7 +109,9 @@ def test_arrays_of_two_streams_are_waited_for(basics, device, other):
 def test_an_array_without_a_stream_is_ready_when_the_call_returns(basics, device):
     y = Array([10, 20, 30], None, version=2)
     del y.entries["stream"]
-    basics.once(2, np.ones(3, np.float32), types.SimpleNamespace(__cuda_array_interface__=y.entries))
+    basics.once(
+        2, np.ones(3, np.float32), types.SimpleNamespace(__cuda_array_interface__=y.entries)
+    )
     y.stream = new_stream()
     assert y.read() == [12, 22, 32]
 
