@@ -106,6 +106,14 @@ def test_grad_through_one_of_several_results(used):
     close(ours, theirs)
 
 
+def test_grad_in_shard_map():
+    mesh, part = jax.sharding.Mesh(jax.devices()[:1], "rows"), jax.sharding.PartitionSpec
+    specs = {"in_specs": (part("rows"), part()), "out_specs": part("rows")}
+    sharded = jax.shard_map(gate, mesh=mesh, check_vma=False, **specs)
+    x, w = noise(3, 4), noise(4)
+    close(*(jax.grad(lambda w, f=f: f(x, w).sum())(w) for f in (sharded, plain_gate)))
+
+
 def test_grad_beside_integers():
     gradient = jax.grad(lambda x: gather(jnp.array([2, 0, 2]), x).sum())(noise(4))
     assert gradient.tolist() == [1, 0, 2, 0]
