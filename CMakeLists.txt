@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
+if(SKBUILD)
+  include("${CMAKE_CURRENT_LIST_DIR}/cmake/OffloadChooseCompiler.cmake")
+endif()
 project(offload VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "MLIR dialect and pipeline for safe GPU offload")
 
@@ -9,16 +12,25 @@ option(OFFLOAD_BUILD_TESTS "Build the tests" ${top_level})
 option(OFFLOAD_BUILD_BENCHMARKS "Build the benchmarks" ${top_level})
 option(OFFLOAD_INSTALL "Add the install rules" ${top_level})
 option(OFFLOAD_BUILD_PYTHON "Build the Python package" OFF)
+option(OFFLOAD_STANDALONE "Link LLVM in, to need nothing of it at run time" OFF)
+option(OFFLOAD_RUNTIME_ONLY "Build only the runtime, which needs no LLVM" OFF)
 set(OFFLOAD_SANITIZER "" CACHE STRING "Build with -fsanitize=<this>")
 
 if(top_level AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+include(OffloadFlags)
+if(OFFLOAD_RUNTIME_ONLY)
+  add_subdirectory(lib/Runtime)
+  return()
+endif()
 include(OffloadToolchain)
 include(OffloadAddMLIR)
-_offload_add_runner_utils("${LLVM_LIBRARY_DIR}"
-  ${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR})
+if(NOT OFFLOAD_STANDALONE)
+  _offload_add_runner_utils("${LLVM_LIBRARY_DIR}"
+    ${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR})
+endif()
 set(OFFLOAD_INCLUDE_DIRS "${PROJECT_SOURCE_DIR}/include"
   "${PROJECT_BINARY_DIR}/include" CACHE INTERNAL "For a client's TableGen")
 
@@ -27,7 +39,7 @@ add_subdirectory(lib)
 add_subdirectory(tools)
 if(OFFLOAD_INSTALL)
   include(OffloadInstall)
-  if(top_level)
+  if(top_level AND NOT SKBUILD)
     include(OffloadPackage)
   endif()
 endif()

@@ -1,41 +1,29 @@
-# Finds LLVM and MLIR, and sets the flags that every target here shares.
+# Finds LLVM and MLIR.
 
-find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+if(OFFLOAD_STANDALONE)
+  include(OffloadStandalone)
+else()
+  find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+  set(llvm_libraries MLIR LLVM)
+endif()
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
-  message(FATAL_ERROR "offload needs LLVM and MLIR 22, but ${MLIR_DIR} is "
+  message(FATAL_ERROR "offload needs LLVM and MLIR 22, but ${LLVM_DIR} is "
     "${LLVM_PACKAGE_VERSION}. Set MLIR_DIR to <prefix>/lib/cmake/mlir.")
 endif()
-if(NOT TARGET MLIR OR NOT TARGET LLVM)
+if(NOT OFFLOAD_STANDALONE AND (NOT TARGET MLIR OR NOT TARGET LLVM))
   message(FATAL_ERROR "offload needs the shared libMLIR and libLLVM. "
     "Configure LLVM with -DLLVM_LINK_LLVM_DYLIB=ON.")
 endif()
 find_program(OFFLOAD_TABLEGEN mlir-tblgen REQUIRED
   HINTS "${LLVM_TOOLS_BINARY_DIR}")
 find_program(OFFLOAD_CLANGXX clang++ REQUIRED HINTS "${LLVM_TOOLS_BINARY_DIR}")
-find_package(Threads REQUIRED)
-
-set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
-
-add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall>")
-if(OFFLOAD_SANITIZER)
-  add_compile_options(-fsanitize=${OFFLOAD_SANITIZER} -g1)
-  add_link_options(-fsanitize=${OFFLOAD_SANITIZER})
-endif()
 
 # What code that includes MLIR's headers needs. An installed package looks for
 # the headers and libraries anew.
 add_library(offload_mlir INTERFACE)
 target_include_directories(offload_mlir SYSTEM INTERFACE
   "$<BUILD_INTERFACE:${LLVM_INCLUDE_DIRS};${MLIR_INCLUDE_DIRS}>")
-target_link_libraries(offload_mlir INTERFACE "$<BUILD_INTERFACE:MLIR;LLVM>")
+target_link_libraries(offload_mlir INTERFACE "$<BUILD_INTERFACE:${llvm_libraries}>")
 target_compile_features(offload_mlir INTERFACE cxx_std_17)
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(offload_mlir INTERFACE

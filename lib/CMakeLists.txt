@@ -2,7 +2,13 @@ add_subdirectory(Runtime)
 
 # The compiler is one library, so that it also serves as a plugin. Each folder
 # depends only on those before it.
-add_library(MLIROffload SHARED)
+if(OFFLOAD_STANDALONE)
+  add_library(MLIROffload STATIC)
+  # With the flags of the shared library, the two share objects through ccache.
+  target_compile_definitions(MLIROffload PRIVATE MLIROffload_EXPORTS)
+else()
+  add_library(MLIROffload SHARED)
+endif()
 add_library(offload::MLIROffload ALIAS MLIROffload)
 foreach(folder Dialect Analysis Safety Target Import Arrays Host Schedule
     Conversion Driver)
@@ -32,9 +38,14 @@ target_precompile_headers(MLIROffload PRIVATE PCH.h)
 target_compile_options(MLIROffload PRIVATE $<$<CONFIG:Release>:-O1>
   -fno-exceptions -fvisibility-inlines-hidden
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+set(folders)
+if(NOT OFFLOAD_STANDALONE)
+  set(folders "OFFLOAD_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\""
+    "OFFLOAD_LLVM_LIBRARIES=\"${LLVM_LIBRARY_DIR}\"")
+endif()
 set_source_files_properties(Target/Toolchain.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
-  "OFFLOAD_LLVM_TOOLS=\"${LLVM_TOOLS_BINARY_DIR}\";OFFLOAD_LLVM_VERSION=\"${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR}\";OFFLOAD_LLVM_LIBRARIES=\"${LLVM_LIBRARY_DIR}\"")
+  "OFFLOAD_LLVM_VERSION=\"${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR}\";${folders}")
 
 # The kernels of the array ops are text that the compiler fills in and parses.
 set(kernels "${CMAKE_CURRENT_BINARY_DIR}/ArrayKernels")
@@ -76,8 +87,10 @@ set_target_properties(OffloadCAPI PROPERTIES EXPORT_NAME CAPI
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(OffloadCAPI
   PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE .)
-target_include_directories(OffloadCAPI SYSTEM
-  INTERFACE "$<BUILD_INTERFACE:${MLIR_INCLUDE_DIRS}>")
+if(NOT OFFLOAD_STANDALONE)
+  target_include_directories(OffloadCAPI SYSTEM
+    INTERFACE "$<BUILD_INTERFACE:${MLIR_INCLUDE_DIRS}>")
+endif()
 target_compile_options(OffloadCAPI PRIVATE -fno-exceptions)
 target_link_libraries(OffloadCAPI PUBLIC offload_runtime PRIVATE MLIROffload
-  -Wl,--whole-archive "$<TARGET_FILE:MLIRCAPIIR>" -Wl,--no-whole-archive)
+  "-Wl,--whole-archive,${LLVM_LIBRARY_DIR}/libMLIRCAPIIR.a,--no-whole-archive")

@@ -7,6 +7,10 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(offload_python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(offload_python PRIVATE offload::CAPI)
 add_dependencies(offload_python offload_runtime)
+if(OFFLOAD_STANDALONE)
+  offload_seal(offload_python PyInit__native)
+  add_dependencies(offload_python offload-lld offload_runner_utils)
+endif()
 
 # With build/python on PYTHONPATH, the package runs from its sources.
 set(package "${CMAKE_CURRENT_BINARY_DIR}/mlir_offload")
@@ -20,10 +24,16 @@ foreach(entry IN LISTS entries)
   file(CREATE_LINK "${entry}" "${package}/${name}" SYMBOLIC)
 endforeach()
 
-# The compiler looks for the runtime in its own folder.
+# An installed package is also a prefix, with bin/, include/ and lib/.
 if(SKBUILD)
-  set(shipped offload_python OffloadCAPI MLIROffload offload_runtime)
-  set_target_properties(${shipped} PROPERTIES
-    INSTALL_RPATH "$ORIGIN;${LLVM_LIBRARY_DIR}")
-  install(TARGETS ${shipped} LIBRARY DESTINATION mlir_offload COMPONENT python)
+  set_target_properties(offload_python PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
+  install(TARGETS offload_python LIBRARY DESTINATION .)
+  foreach(tool offload-compile offload-run offload-opt offload-lsp-server)
+    configure_file(tool.in scripts/${tool} @ONLY)
+    install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/scripts/${tool}"
+      DESTINATION "${SKBUILD_SCRIPTS_DIR}")
+  endforeach()
+  file(GLOB licences "${NB_DIR}/../nanobind-*.dist-info/licenses/*")
+  install(FILES ${licences} "${NB_DIR}/ext/robin_map/include/tsl/robin_map.h"
+    DESTINATION share/doc/offload/nanobind)
 endif()

@@ -3,6 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 OFFLOAD_PACKAGES="python3-dev python3-venv ${OFFLOAD_PACKAGES:-}" utils/build.sh offload-headers
+# A toolchain from conda brings its own Python and CMake.
+PATH=$(<build/llvm-prefix.txt)/bin:$PATH
 
 if ! cmp -s python/requirements-dev.txt build/venv/requirements.txt; then
   echo "Installing with pip, into build/venv: python/requirements-dev.txt" >&2

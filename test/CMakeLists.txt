@@ -13,4 +13,6 @@ if(GTest_FOUND)
 endif()
 
 # test/Install builds it too, as the separate project that it is.
-add_subdirectory(../examples/arraylang arraylang)
+if(NOT OFFLOAD_STANDALONE)
+  add_subdirectory(../examples/arraylang arraylang)
+endif()

@@ -35,6 +35,8 @@ struct Flags {
   cl::list<std::string> targets{
       "target", cl::CommaSeparated, cl::value_desc("arch,..."),
       cl::desc("Architectures, such as sm_90,gfx90a,cpu or native"), in};
+  cl::opt<std::string> host{
+      "host", cl::desc("x86-64 or aarch64 (default: this machine's)"), in};
   cl::opt<std::string> runtime{"runtime", cl::init("stream"),
                                cl::desc("stream (default) or omptarget"), in};
   cl::opt<unsigned> optLevel{"O", cl::Prefix, cl::init(3),
@@ -76,6 +78,7 @@ int offload::runTool(
   options.targets = flags.targets;
   if (options.targets.empty())
     options.targets = {defaultTarget.str()};
+  options.host = flags.host;
   options.runtime = flags.runtime;
   options.optLevel = flags.optLevel;
   options.disabled = flags.disabled;

@@ -6,9 +6,9 @@ set -euo pipefail
 prefix=${OFFLOAD_TOOLCHAIN:-${XDG_CACHE_HOME:-$HOME/.cache}/mlir-offload-toolchain}
 llvm=22.1.0
 platform=linux-$(uname -m | sed s/x86_64/64/)
-packages=({clangxx,lld,llvmdev,llvm-openmp}=$llvm "sysroot_$platform=2.28"
+packages=("clangxx=$llvm=default_cfg*" {lld,llvmdev,llvm-openmp}=$llvm "sysroot_$platform=2.28"
   {libstdcxx,libgcc}"-devel_$platform=14" zlib zstd-static cuda-nvvm-tools=13.0
-  cmake ninja ccache lit python=3.12)
+  cmake ninja ccache lit gtest python=3.12)
 # We use only their archives, headers and bitcode, so the libraries that they ask for stay out.
 alone=(mlir=$llvm rocm-device-libs=6.4.3)
 
@@ -27,6 +27,15 @@ if [[ $(cat "$prefix/offload-packages.txt" 2>/dev/null) != "$wanted" ]]; then
       sed -n 's/^ *"url": "\(.*\)",\?$/\1/p' | tail -n 1 | grep . >>"$prefix/alone.txt"
   done
   "$conda" install --yes --quiet --prefix "$prefix" --file "$prefix/alone.txt" >&2
+  # For the wheel. conda keeps a package's licence in its cache, not in the environment.
+  licences=$prefix/share/offload-licences
+  mkdir -p "$licences"
+  cp -r "$prefix/share/licenses/libstdc++" "$licences"
+  for package in llvmdev mlir lld llvm-openmp zlib zstd-static rocm-device-libs cuda-nvvm-tools; do
+    cached=$(sed -n 's/^ *"extracted_package_dir": "\(.*\)",$/\1/p' \
+      "$prefix/conda-meta/$package"-[0-9]*.json)
+    cp -rT "$cached/info/licenses" "$licences/$package"
+  done
   echo "$wanted" >"$prefix/offload-packages.txt"
 fi
 echo "$prefix"

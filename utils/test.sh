@@ -6,7 +6,8 @@ OFFLOAD_PACKAGES="libgtest-dev rocm-device-libs openmpi-bin libopenmpi-dev libcl
   git make dpkg-dev file default-jdk-headless ${OFFLOAD_PACKAGES:-}" python/build.sh all
 
 llvm=$(<build/llvm-prefix.txt)
-lit=$(PATH=$llvm/bin:$PATH command -v lit) ||
+PATH=$llvm/bin:$PATH
+lit=$(command -v lit) ||
   { echo "Missing: lit, in $llvm/bin or on the PATH" >&2; exit 1; }
 [[ -x build/bin/offload-unit-tests ]] || { echo "Missing: GoogleTest" >&2; exit 1; }
 

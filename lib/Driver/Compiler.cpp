@@ -7,12 +7,13 @@
 #include "Dialect/Emitter.h"
 #include "Driver/Stages.h"
 #include "Target/Codegen.h"
+#include "Target/Host/Host.h"
+#include "Target/Host/Link.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Remarks.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Target/LLVMIR/Export.h"
-#include "llvm/TargetParser/Host.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -83,7 +84,7 @@ offload::compileToLLVM(ModuleOp module, const PipelineOptions &options,
       return nullptr;
   }
   // Whatever layout the module states, its code will have this one.
-  setDataLayout(module, llvm::sys::getProcessTriple());
+  setDataLayout(module, getHostTriple(getHost(options)));
   return translateModuleToLLVMIR(module, context, "offload");
 }
 
@@ -116,24 +117,25 @@ static llvm::Expected<std::string> link(StringRef object,
                                         const PipelineOptions &options,
                                         Output output,
                                         ArrayRef<std::string> flags) {
-  std::vector<std::string> command;
-  if (llvm::Error error = getLinkCommand().moveInto(command))
-    return error;
-  llvm::append_range(command, flags);
-  if (output == Output::Shared)
-    command.emplace_back("-shared");
+  SmallVector<StringRef> libraries;
   // Libraries share one runtime, so that they agree on what is resident.
   if (options.runtime == "stream" && output == Output::Shared)
-    addLibrary(command, "liboffload_runtime.so");
+    libraries.push_back("liboffload_runtime.so");
   if (output == Output::Executable)
-    addLibrary(command, "liboffload_runtime.a");
-  if (options.runtime == "omptarget")
-    addLibrary(command, "libomptarget.so");
-  for (StringRef library :
-       {"libomp.so", "libmlir_runner_utils.so", "libmlir_c_runner_utils.so",
-        "libmlir_float16_utils.so", "libmlir_async_runtime.so"})
-    addLibrary(command, library);
-  return runOnBytes(command, object, ".o");
+    libraries.push_back("liboffload_runtime.a");
+  if (options.runtime == "omptarget") {
+    if (findLibrary("libomptarget.so").empty() && flags.empty())
+      return makeError(
+          "LLVM's libomptarget was not found; name it with --link");
+    libraries.push_back("libomptarget.so");
+  }
+  libraries.append({"libomp.so", "libmlir_runner_utils.so",
+                    "libmlir_c_runner_utils.so", "libmlir_float16_utils.so",
+                    "libmlir_async_runtime.so", "liboffload_runner_utils.so"});
+  return linkForHost(object, getHostTriple(getHost(options)),
+                     output == Output::Shared ? Linked::Shared
+                                              : Linked::Executable,
+                     libraries, flags);
 }
 
 FailureOr<std::string> offload::compile(ModuleOp module,
@@ -155,7 +157,7 @@ FailureOr<std::string> offload::compile(ModuleOp module,
     return failure();
   std::unique_ptr<llvm::TargetMachine> machine;
   if (failed(report(module,
-                    createTargetMachine(*host, llvm::sys::getProcessTriple(),
+                    createTargetMachine(*host, getHostTriple(getHost(options)),
                                         "", "", options.optLevel)
                         .moveInto(machine))))
     return failure();

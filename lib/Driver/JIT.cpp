@@ -30,12 +30,14 @@ void JIT::stop() {
   reinterpret_cast<void (*)()>(lookup(Program::stop))();
 }
 
-static llvm::Error addLibraries(orc::JITDylib &main, const Program &program,
+static llvm::Error addLibraries(orc::LLJIT &engine, const Program &program,
                                 std::vector<std::string> libraries) {
+  orc::JITDylib &main = engine.getMainJITDylib();
   for (StringRef name :
        {program.runtime == "omptarget" ? "libomptarget.so"
                                        : "liboffload_runtime.so",
-        "libmlir_c_runner_utils.so", "libmlir_runner_utils.so"})
+        "libmlir_c_runner_utils.so", "libmlir_runner_utils.so",
+        "liboffload_runner_utils.so"})
     if (std::string path = findLibrary(name); !path.empty())
       libraries.push_back(path);
   if (program.runtime == "omptarget" && findLibrary("libomptarget.so").empty())
@@ -47,7 +49,9 @@ static llvm::Error addLibraries(orc::JITDylib &main, const Program &program,
       if (std::string path = findLibrary("libomp.so"); !path.empty())
         libraries.push_back(path);
   if (StringRef(program.host).contains("mlirAsyncRuntime"))
-    libraries.push_back(findLibrary("libmlir_async_runtime.so"));
+    if (std::string path = findLibrary("libmlir_async_runtime.so");
+        !path.empty())
+      libraries.push_back(path);
   for (const std::string &library : libraries) {
     // The JIT's own version runs the handlers before it frees their code.
     auto symbols = orc::DynamicLibrarySearchGenerator::Load(
@@ -57,6 +61,13 @@ static llvm::Error addLibraries(orc::JITDylib &main, const Program &program,
     if (!symbols)
       return symbols.takeError();
     main.addGenerator(std::move(*symbols));
+  }
+  if (std::string path = findShipped("libbuiltins.a"); !path.empty()) {
+    auto builtins = orc::StaticLibraryDefinitionGenerator::Load(
+        engine.getObjLinkingLayer(), path.c_str());
+    if (!builtins)
+      return builtins.takeError();
+    main.addGenerator(std::move(*builtins));
   }
   return llvm::Error::success();
 }
@@ -77,8 +88,7 @@ JIT::load(const Program &program, std::vector<std::string> libraries) {
   auto causes = std::make_shared<std::string>();
   (*engine)->getExecutionSession().setErrorReporter(
       [causes](llvm::Error error) { *causes += toString(std::move(error)); });
-  llvm::Error error =
-      addLibraries((*engine)->getMainJITDylib(), program, std::move(libraries));
+  llvm::Error error = addLibraries(**engine, program, std::move(libraries));
   for (const std::string *object : {&program.host, &program.kernels})
     if (!error && !object->empty())
       error = (*engine)->addObjectFile(

@@ -4,7 +4,8 @@
 #include "Analysis/Kernels.h"
 #include "Conversion/ToLLVM/Upstream.h"
 #include "Driver/Stages.h"
-#include "Target/Target.h"
+#include "Target/Codegen.h"
+#include "Target/Host/Host.h"
 #include "Target/Toolchain.h"
 #include "offload/Conversion/Passes.h"
 #include "offload/Target/Passes.h"
@@ -31,6 +32,34 @@ constexpr StringLiteral optimizations[] = {
     "placement",   "fusion", "items",  "staging", "tiling",
     "early-start", "graphs", "zigzag", "teams",   "privatization"};
 
+/// Whether a target is a CPU of a stated kind, rather than the host's.
+static bool namesHost(StringRef target) {
+  return target == "aarch64" || target.starts_with("x86-64");
+}
+
+StringRef offload::getHost(const PipelineOptions &options) {
+  if (!options.host.empty())
+    return options.host;
+  auto named = llvm::find_if(options.targets, namesHost);
+  return getHostOf(named == options.targets.end() ? StringRef("cpu") : *named);
+}
+
+static std::string findHostProblem(const PipelineOptions &options) {
+  std::string host = getHost(options).str();
+  if (host != "x86-64" && host != "aarch64")
+    return "unknown host '" + host + "'; expected x86-64 or aarch64";
+  for (const std::string &target : options.targets)
+    if (target == "native" ? host != getHostOf("cpu")
+                           : namesHost(target) && host != getHostOf(target))
+      return ("the target " + Twine(target) + " does not suit an " + host +
+              " host")
+          .str();
+  // The runtime's bitcode is for this machine.
+  if (host != getHostOf("cpu") && options.runtime != "stream")
+    return "compiling for another host needs the stream runtime";
+  return "";
+}
+
 std::string offload::findProblem(const PipelineOptions &options) {
   if (options.runtime != "stream" && options.runtime != "omptarget")
     return "unknown runtime '" + options.runtime +
@@ -54,7 +83,7 @@ std::string offload::findProblem(const PipelineOptions &options) {
     if (!llvm::is_contained(optimizations, name))
       return "unknown optimisation '" + name + "'; expected one of " +
              llvm::join(ArrayRef(optimizations), ", ");
-  return "";
+  return findHostProblem(options);
 }
 
 namespace {
@@ -78,12 +107,43 @@ struct DropMarks : PassWrapper<DropMarks, OperationPass<ModuleOp>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DropMarks)
   void runOnOperation() override { dropMarks(getOperation()); }
 };
+
+/// States a host that is not this machine, and refuses what an Arm host lacks.
+struct SetHost : PassWrapper<SetHost, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SetHost)
+  explicit SetHost(StringRef host) : host(host) {}
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (host != getHostOf("cpu")) {
+      setDataLayout(module, getHostTriple(host));
+      module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                      StringAttr::get(&getContext(), getHostTriple(host)));
+    }
+    if (host != "aarch64")
+      return;
+    AttrTypeWalker f80;
+    f80.addWalk([](Float80Type) { return WalkResult::interrupt(); });
+    module.walk([&](Operation *op) {
+      auto has = [&](auto part) { return f80.walk(part).wasInterrupted(); };
+      if (llvm::none_of(op->getResultTypes(), has) &&
+          !has(op->getAttrDictionary()))
+        return WalkResult::advance();
+      emitError(op->getLoc(), "an aarch64 host has no f80; use f64 or f128");
+      signalPassFailure();
+      return WalkResult::interrupt();
+    });
+  }
+  std::string host;
+};
 } // namespace
 
 /// The options' targets, with this machine's in place of `native`.
 static NativeTargets resolveTargets(const PipelineOptions &options) {
   NativeTargets all;
-  for (const std::string &target : options.targets) {
+  StringRef host = getHost(options);
+  for (std::string target : options.targets) {
+    if (target == "cpu" && host != getHostOf("cpu"))
+      target = host;
     NativeTargets found = target != "native" ? NativeTargets{{target}, ""}
                           : options.sanitize ? NativeTargets{{"cpu"}, ""}
                                              : findNativeTargets();
@@ -124,6 +184,7 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
   return {
       {"1", "checked",
        [=, &options](OpPassManager &pm) {
+         pm.addPass(std::make_unique<SetHost>(getHost(options)));
          if (options.automatic) {
            pm.addPass(std::make_unique<DropMarks>());
            pm.addPass(createConvertGPUToOffloadPass());
@@ -224,6 +285,7 @@ namespace {
 struct TextOptions : PassPipelineOptions<TextOptions> {
   ListOption<std::string> targets{
       *this, "target", llvm::cl::desc("Architectures (default: cpu)")};
+  Option<std::string> host{*this, "host", llvm::cl::desc("x86-64 or aarch64")};
   Option<std::string> runtime{*this, "runtime",
                               llvm::cl::desc("stream or omptarget"),
                               llvm::cl::init("stream")};
@@ -251,6 +313,7 @@ static PipelineOptions toOptions(const TextOptions &text) {
   PipelineOptions options;
   if (!text.targets.empty())
     options.targets.assign(text.targets.begin(), text.targets.end());
+  options.host = text.host;
   options.runtime = text.runtime;
   options.optLevel = text.optLevel;
   options.disabled.assign(text.disabled.begin(), text.disabled.end());

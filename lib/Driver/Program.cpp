@@ -5,6 +5,7 @@
 
 #include "Dialect/Emitter.h"
 #include "Driver/Compiler.h"
+#include "Driver/Stages.h"
 #include "Target/Codegen.h"
 #include "Target/Host/Host.h"
 
@@ -212,6 +213,10 @@ static void softenAssertions(ModuleOp module) {
 
 FailureOr<Program> offload::compileProgram(ModuleOp module,
                                            PipelineOptions options) {
+  if (StringRef host = getHost(options); host != getHostOf("cpu"))
+    return emitError(module.getLoc())
+           << "code for " << host << " cannot be loaded on this machine; "
+           << "write an object file, a library or an executable";
   options.linkCPU = false;
   Program program;
   program.runtime = options.runtime;

@@ -22,6 +22,9 @@ std::vector<PipelineStage> getStages(const PipelineOptions &options);
 /// Returns why the options make no sense, or nothing if they do.
 std::string findProblem(const PipelineOptions &options);
 
+/// The kind of processor that the host code is for.
+StringRef getHost(const PipelineOptions &options);
+
 /// These take the text of `--offload-pipeline`'s options.
 llvm::Expected<PipelineOptions> parseOptions(StringRef text);
 void buildPipelineFromText(OpPassManager &pm, StringRef text);

@@ -8,8 +8,13 @@ target_include_directories(offload_runtime_objects
   PUBLIC "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/lib")
 
 add_library(offload_runtime SHARED $<TARGET_OBJECTS:offload_runtime_objects>)
-add_library(offload_runtime_static STATIC
-  $<TARGET_OBJECTS:offload_runtime_objects> Core/Print.c)
+set(objects $<TARGET_OBJECTS:offload_runtime_objects>)
+if(OFFLOAD_STANDALONE)
+  offload_seal(offload_runtime offload*)
+  offload_seal_objects(objects offload*)
+endif()
+add_library(offload_runtime_static STATIC ${objects} Core/Print.c Core/MemrefCopy.c)
+add_dependencies(offload_runtime_static offload_runtime_objects)
 set_target_properties(offload_runtime_static PROPERTIES
   OUTPUT_NAME offload_runtime)
 # Its threads and signal handlers outlive any library that uses it.

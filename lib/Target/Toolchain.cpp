@@ -23,10 +23,39 @@ std::string offload::ifExists(const Twine &file) {
   return fs::exists(file) ? file.str() : "";
 }
 
+#ifdef OFFLOAD_LLVM_TOOLS
+constexpr StringLiteral llvmTools = OFFLOAD_LLVM_TOOLS,
+                        llvmLibraries = OFFLOAD_LLVM_LIBRARIES;
+#else
+// A standalone build forgets the machine that made it.
+constexpr StringLiteral llvmTools = "", llvmLibraries = "";
+#endif
+
+static std::string findIn(StringRef folder, const Twine &name) {
+  return folder.empty() ? "" : ifExists(folder + "/" + name);
+}
+
+/// The folder of our libraries, also for a program that links this one in.
+static std::string getOwnFolder() {
+  std::string file = findOwnFile(false);
+  StringRef folder = path::parent_path(file);
+  return path::filename(folder) == "bin"
+             ? (path::parent_path(folder) + "/lib").str()
+             : folder.str();
+}
+
+std::string offload::findShipped(StringRef name) {
+  return llvmTools.empty() ? findIn(getOwnFolder(), "offload/" + name) : "";
+}
+
+std::string offload::findLLVMProgram(StringRef name) {
+  return findIn(llvmTools, name);
+}
+
 std::string offload::findProgram(StringRef name) {
-  std::string own = ifExists(Twine(OFFLOAD_LLVM_TOOLS "/") + name);
-  if (!own.empty())
-    return own;
+  for (const std::string &own : {findShipped(name), findLLVMProgram(name)})
+    if (!own.empty())
+      return own;
   llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(name);
   return found ? *found : "";
 }
@@ -42,38 +71,13 @@ std::string offload::findOwnFile(bool llvm) {
 }
 
 std::string offload::findLibrary(StringRef name) {
-  for (const std::string &folder : {path::parent_path(findOwnFile(false)).str(),
-                                    std::string(OFFLOAD_LLVM_LIBRARIES),
+  for (const std::string &folder : {getOwnFolder(), llvmLibraries.str(),
                                     path::parent_path(findOwnFile(true)).str()})
     // The name without a version may be in a development package alone.
     for (StringRef version : {"", "." OFFLOAD_LLVM_VERSION, ".5"})
-      if (std::string file = ifExists(folder + "/" + name + version);
-          !file.empty())
+      if (std::string file = findIn(folder, name + version); !file.empty())
         return file;
   return "";
-}
-
-llvm::Expected<std::vector<std::string>> offload::getLinkCommand() {
-  std::string clang = ifExists(OFFLOAD_LLVM_TOOLS "/clang++");
-  std::vector<std::string> command = {clang.empty() ? findProgram("c++")
-                                                    : clang};
-  if (command[0].empty())
-    return makeError("linking needs clang++ or c++, and neither was found");
-  if (!clang.empty() && fs::exists(OFFLOAD_LLVM_TOOLS "/ld.lld"))
-    command.emplace_back("-fuse-ld=lld");
-  command.insert(command.end(), {"-o", "{out}", "{in}", "-Wl,--as-needed"});
-  return command;
-}
-
-void offload::addLibrary(std::vector<std::string> &command, StringRef name) {
-  std::string file = findLibrary(name);
-  if (file.empty())
-    return;
-  command.push_back(file);
-  // Unlike -Wl, this does not split a path at its commas.
-  if (!name.ends_with(".a"))
-    command.insert(command.end(), {"-Xlinker", "-rpath", "-Xlinker",
-                                   path::parent_path(file).str()});
 }
 
 llvm::Expected<std::string>

@@ -17,17 +17,16 @@ inline llvm::Error makeError(const llvm::Twine &message) {
 
 /// These give an empty path if the file is not found.
 std::string ifExists(const Twine &file);
-/// It prefers LLVM's own to one on the `PATH`.
+/// What a standalone build brings in place of a toolchain's file.
+std::string findShipped(StringRef name);
+/// A program of the LLVM whose shared libraries we use.
+std::string findLLVMProgram(StringRef name);
+/// It prefers either of those to one on the `PATH`.
 std::string findProgram(StringRef name);
 /// The file that holds this library or, if `llvm`, LLVM's.
 std::string findOwnFile(bool llvm);
 /// A library of LLVM's, or of ours.
 std::string findLibrary(StringRef name);
-
-/// The program that links for the host, with the flags that it always needs.
-llvm::Expected<std::vector<std::string>> getLinkCommand();
-/// Appends what links `name`, if it is needed, and finds it at run time.
-void addLibrary(std::vector<std::string> &command, StringRef name);
 
 /// Runs `command` with a file that holds `input` in place of "{in}", and
 /// returns the file that it writes in place of "{out}".

@@ -34,6 +34,9 @@ struct PipelineOptions {
   bool emulateGPU = false;
   /// If not empty, the prefix of files that keep each image's code.
   std::string saveTemps;
+  /// The processor that runs the host code: "x86-64" or "aarch64". By default,
+  /// that of the CPU targets, or else this machine's.
+  std::string host;
 };
 
 /// Adds the passes that take a module to the LLVM dialect, with its device code

@@ -33,7 +33,7 @@ static std::string findMathLibrary() {
     for (const char *folder : {"/amdgcn/bitcode/", "/lib/amdgcn/bitcode/"})
       if (llvm::sys::fs::exists(root + folder + "ocml.bc"))
         return root + folder + "ocml.bc";
-  return "";
+  return findShipped("ocml.bc");
 }
 
 /// A wave of 64 threads acts as two groups of 32.

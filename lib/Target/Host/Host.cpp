@@ -6,7 +6,7 @@
 #include "Analysis/Kernels.h"
 #include "Dialect/ConversionPass.h"
 #include "Target/Codegen.h"
-#include "Target/Toolchain.h"
+#include "Target/Host/Link.h"
 
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
@@ -72,16 +72,35 @@ std::string offload::getHostLevel() {
                                                       : "x86-64-v4";
 }
 
+StringRef offload::getHostOf(StringRef arch) {
+  bool isArm = arch == "cpu"
+                   ? llvm::Triple(llvm::sys::getProcessTriple()).isAArch64()
+                   : arch == "aarch64";
+  return isArm ? "aarch64" : "x86-64";
+}
+
+std::string offload::getHostTriple(StringRef host) {
+  return host == getHostOf("cpu") ? llvm::sys::getProcessTriple()
+         : host == "aarch64"      ? "aarch64-unknown-linux-gnu"
+                                  : "x86_64-unknown-linux-gnu";
+}
+
+HostTarget::HostTarget(StringRef arch) : Target(arch) {
+  hardware.hasLongFloats = true;
+}
+
 void HostTarget::buildConversion(OpPassManager &pm) const {
   buildCpuToLLVMPipeline(pm);
 }
 
 std::string HostTarget::getTriple() const {
-  return llvm::sys::getProcessTriple();
+  return getHostTriple(getHostOf(getArch()));
 }
 
 std::string HostTarget::getProcessor() const {
-  return getArch().starts_with("x86-64") ? getArch().str() : getHostLevel();
+  return getArch() == "cpu"       ? getHostLevel()
+         : getArch() == "aarch64" ? "generic"
+                                  : getArch().str();
 }
 
 StringRef HostTarget::getFeatures() const {
@@ -127,24 +146,18 @@ Codes HostTarget::generate(llvm::Module &module, llvm::TargetMachine &machine,
   if (!options.linkCPU && !options.forOmpTarget)
     return SmallVector<Code, 2>{
         {llvm::object::IMG_Object, ".o", *code, /*isRelocatable=*/true}};
-  std::vector<std::string> command;
-  if (llvm::Error error = getLinkCommand().moveInto(command))
-    return error;
-  command.insert(command.end(), {"-shared", "-nostartfiles",
-                                 "-Wl,--no-undefined", "-Wl,-Bsymbolic"});
-  addLibrary(command, "libomp.so");
-  code = runOnBytes(command, *code, ".o");
+  code = linkForHost(*code, getTriple(), Linked::Image, {"libomp.so"});
   if (!code)
     return code.takeError();
   return SmallVector<Code, 2>{{llvm::object::IMG_Object, ".so", *code}};
 }
 
 TargetFamily offload::getHostFamily() {
-  return {
-      "cpu", [](StringRef arch) -> std::unique_ptr<Target> {
-        if (!llvm::is_contained(
-                {"cpu", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"}, arch))
-          return nullptr;
-        return std::make_unique<HostTarget>(arch);
-      }};
+  return {"cpu", [](StringRef arch) -> std::unique_ptr<Target> {
+            if (!llvm::is_contained({"cpu", "x86-64", "x86-64-v2", "x86-64-v3",
+                                     "x86-64-v4", "aarch64"},
+                                    arch))
+              return nullptr;
+            return std::make_unique<HostTarget>(arch);
+          }};
 }

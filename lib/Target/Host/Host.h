@@ -10,9 +10,7 @@ namespace mlir::offload {
 
 class HostTarget : public Target {
 public:
-  explicit HostTarget(StringRef arch) : Target(arch) {
-    hardware.hasLongFloats = true;
-  }
+  explicit HostTarget(StringRef arch);
 
   void buildConversion(OpPassManager &pm) const override;
   std::string getTriple() const override;
@@ -28,6 +26,11 @@ public:
 
 /// Converts code whose control flow is branches to the LLVM dialect.
 void buildCpuToLLVMPipeline(OpPassManager &pm);
+
+/// The kind of host, "x86-64" or "aarch64", that a CPU target is for.
+StringRef getHostOf(StringRef arch);
+/// For this machine's kind, it is the triple of this process.
+std::string getHostTriple(StringRef host);
 
 /// The highest x86-64 level of this machine, or "generic" on another processor.
 std::string getHostLevel();

@@ -16,26 +16,41 @@ using namespace mlir::offload;
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-static std::string findCuda() {
+/// The folders that may hold a toolkit, the best first.
+static std::vector<std::string> findToolkits() {
   for (const char *name : {"CUDA_PATH", "CUDA_HOME"})
     if (const char *root = std::getenv(name); root && *root)
-      return root;
+      return {root};
+  std::vector<std::string> roots = {"/usr/local/cuda"};
   SmallString<128> real;
   if (auto ptxas = llvm::sys::findProgramByName("ptxas");
       ptxas && !fs::real_path(*ptxas, real))
-    return path::parent_path(path::parent_path(real)).str();
-  return "/usr/local/cuda";
+    roots[0] = path::parent_path(path::parent_path(real));
+  // NVIDIA's wheels are beside ours, whose library is in mlir_offload/lib.
+  std::string own = findOwnFile(/*llvm=*/false);
+  StringRef package = path::parent_path(path::parent_path(own));
+  if (path::filename(package) == "mlir_offload")
+    for (StringRef wheel : {"/nvidia/cu13", "/nvidia/cuda_nvcc"})
+      roots.push_back((path::parent_path(package) + wheel).str());
+  return roots;
 }
 
-std::string offload::findPtxas() { return ifExists(findCuda() + "/bin/ptxas"); }
+static std::string findInToolkit(ArrayRef<StringRef> places) {
+  for (const std::string &root : findToolkits())
+    for (StringRef place : places)
+      if (std::string file = ifExists(root + place); !file.empty())
+        return file;
+  return "";
+}
+
+std::string offload::findPtxas() { return findInToolkit({"/bin/ptxas"}); }
 
 std::string offload::findLibdevice() {
-  std::string file = ifExists(findCuda() + "/nvvm/libdevice/libdevice.10.bc");
-  // Where Debian's package puts it.
-  return file.empty()
-             ? ifExists(findCuda() +
-                        "/lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc")
-             : file;
+  // The second is where Debian's package puts it.
+  std::string file =
+      findInToolkit({"/nvvm/libdevice/libdevice.10.bc",
+                     "/lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc"});
+  return file.empty() ? findShipped("libdevice.10.bc") : file;
 }
 
 /// A newer GPU than we know runs the PTX of an older one.
