@@ -1,6 +1,7 @@
 set(OFFLOAD_BENCHMARK_GPU sm_90 CACHE STRING "The GPU that benchmarks are for")
 find_program(OFFLOAD_NVCC nvcc PATHS /usr/local/cuda/bin)
-if(OFFLOAD_NVCC)
+# nvcc compiles for the system's C library, which a standalone build may not use.
+if(OFFLOAD_NVCC AND NOT OFFLOAD_STANDALONE)
   find_package(CUDAToolkit QUIET)
 endif()
 

@@ -38,7 +38,7 @@ execute_process(COMMAND "${CMAKE_C_COMPILER}" --rtlib=compiler-rt
 # exports only the SYMBOLs, which are patterns of a version script.
 function(offload_seal target)
   target_link_options(${target} PRIVATE ${OFFLOAD_LINK_FLAGS} -static-libstdc++
-    "LINKER:--as-needed,--gc-sections,-O2,-z,noexecstack")
+    "LINKER:--as-needed,--gc-sections,--strip-all,-O2,-z,noexecstack")
   if(ARGN)
     set(script "${PROJECT_BINARY_DIR}/${target}.map")
     file(GENERATE OUTPUT "${script}" CONTENT "{ global: ${ARGN}; local: *; };\n")
@@ -47,15 +47,15 @@ function(offload_seal target)
   endif()
 endfunction()
 
-# Joins the list `objects` and a private C++ library into one object, which any
+# Joins the objects in `list` and a private C++ library into one object, which any
 # C compiler can link, and puts that in the list.
-function(offload_seal_objects objects pattern)
+function(offload_seal_objects list pattern)
   set(object "${CMAKE_CURRENT_BINARY_DIR}/Sealed.o")
   add_custom_command(OUTPUT "${object}"
     COMMAND "${CMAKE_CXX_COMPILER}" ${OFFLOAD_LINK_FLAGS} -r -o "${object}"
-      -Wl,--force-group-allocation,--strip-debug ${${objects}} -l:libstdc++.a
-    COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy" --wildcard
+      -Wl,--force-group-allocation ${${list}} -l:libstdc++.a
+    COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy" --strip-debug --wildcard
       "--keep-global-symbol=${pattern}" "${object}"
-    DEPENDS ${${objects}} VERBATIM COMMAND_EXPAND_LISTS)
-  set(${objects} "${object}" PARENT_SCOPE)
+    DEPENDS ${${list}} VERBATIM COMMAND_EXPAND_LISTS)
+  set(${list} "${object}" PARENT_SCOPE)
 endfunction()

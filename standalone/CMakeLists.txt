@@ -71,7 +71,7 @@ endforeach()
 target_include_directories(OffloadCAPI SYSTEM INTERFACE "$<BUILD_INTERFACE:${headers}>")
 file(GENERATE OUTPUT aliases.ld CONTENT "${aliases}")
 target_link_options(OffloadCAPI PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/aliases.ld"
-  "LINKER:--icf=safe,--no-undefined,--strip-all,-z,nodelete")
+  "LINKER:--icf=safe,--no-undefined,-z,nodelete")
 offload_seal(OffloadCAPI mlirOffload* _Z*mlirOffloadMain_*)
 
 # The math libraries are optional: without them, a toolkit's are used.

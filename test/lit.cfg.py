@@ -21,8 +21,9 @@ config.excludes = ["Inputs", "unit"]
 config.test_source_root = str(root / "test")
 config.test_exec_root = params.get("output", str(build / "test"))
 
-path = os.pathsep.join([str(build / "bin"), str(llvm / "bin"), os.environ["PATH"]])
-config.environment["PATH"] = path
+# conda keeps FileCheck in libexec.
+folders = [build / "bin", llvm / "bin", llvm / "libexec/llvm", os.environ["PATH"]]
+config.environment["PATH"] = os.pathsep.join(map(str, folders))
 # Tests run side by side, so idle threads must not spin.
 config.environment["OMP_WAIT_POLICY"] = "passive"
 for name in ("CUDA_PATH", "CUDA_HOME", "ROCM_PATH", "ASAN_OPTIONS", "CCACHE_DIR", "XDG_CACHE_HOME"):
@@ -57,3 +58,10 @@ if shutil.which("actionlint"):
 smi = shutil.which("nvidia-smi")
 if smi and subprocess.run([smi, "-L"], capture_output=True, check=False).returncode == 0:
     config.available_features.add("gpu")
+if (build / "lib/offload").exists():
+    config.available_features.add("standalone")
+    config.available_features -= {"omptarget", "debian-llvm"}
+# See utils/test-aarch64.sh.
+if params.get("host") == "aarch64":
+    config.available_features.add("qemu")
+    config.available_features -= {"omptarget", "gpu"}

@@ -1,18 +1,48 @@
 #!/bin/bash
-# Installs LLVM 22 and the rest of a toolchain from conda-forge, once, and prints its folder.
-# What it builds runs on glibc 2.28. OFFLOAD_TOOLCHAIN names another folder.
+# usage: utils/conda.sh [NAME PACKAGE...]
+# Installs LLVM 22 and the rest of a toolchain from conda-forge, once, and prints its folder, which
+# OFFLOAD_TOOLCHAIN may name. What it builds runs on glibc 2.28. With arguments, it does the same
+# for a further environment within that folder.
 set -euo pipefail
 
 prefix=${OFFLOAD_TOOLCHAIN:-${XDG_CACHE_HOME:-$HOME/.cache}/mlir-offload-toolchain}
-llvm=22.1.0
-platform=linux-$(uname -m | sed s/x86_64/64/)
-packages=("clangxx=$llvm=default_cfg*" {lld,llvmdev,llvm-openmp}=$llvm "sysroot_$platform=2.28"
-  {libstdcxx,libgcc}"-devel_$platform=14" zlib zstd-static cuda-nvvm-tools=13.0
-  cmake ninja ccache lit gtest python=3.12)
-# We use only their archives, headers and bitcode, so the libraries that they ask for stay out.
-alone=(mlir=$llvm rocm-device-libs=6.4.3)
+prefix=$(realpath -m "$prefix")
+alone=()
+if (($#)); then
+  prefix+=/more/$1
+  packages=("${@:2}")
+else
+  llvm=22.1.0
+  platform=linux-$(uname -m | sed s/x86_64/64/)
+  packages=("clangxx=$llvm=default_cfg*" {lld,llvmdev,llvm-openmp}=$llvm "sysroot_$platform=2.28"
+    {libstdcxx,libgcc}"-devel_$platform=14" zlib zstd-static cuda-nvvm-tools=13.0
+    cmake ninja ccache lit gtest python=3.12)
+  # We use only their archives, headers and bitcode, so the libraries that they ask for stay out.
+  alone=(mlir=$llvm rocm-device-libs=6.4.3)
+fi
 
-wanted="${packages[*]} ${alone[*]}"
+add_alone() {
+  echo @EXPLICIT >"$prefix/alone.txt"
+  for package in "${alone[@]}"; do
+    "$conda" search --json "${channel[@]}" "$package" |
+      sed -n 's/^ *"url": "\(.*\)",\?$/\1/p' | tail -n 1 | grep . >>"$prefix/alone.txt"
+  done
+  "$conda" install --yes --quiet --prefix "$prefix" --file "$prefix/alone.txt"
+}
+
+# A wheel carries these. conda keeps a package's licence in its cache, not in the environment.
+gather_licences() {
+  local folder=$prefix/share/offload-licences cached
+  mkdir -p "$folder"
+  cp -r "$prefix/share/licenses/libstdc++" "$folder"
+  for package in llvmdev mlir lld llvm-openmp zlib zstd-static rocm-device-libs cuda-nvvm-tools; do
+    cached=$(sed -n 's/^ *"extracted_package_dir": "\(.*\)",$/\1/p' \
+      "$prefix/conda-meta/$package"-[0-9]*.json)
+    cp -rT "$cached/info/licenses" "$folder/$package"
+  done
+}
+
+wanted=$(echo "${packages[@]}" "${alone[@]}")
 if [[ $(cat "$prefix/offload-packages.txt" 2>/dev/null) != "$wanted" ]]; then
   conda=$(type -P micromamba mamba conda | head -n 1 || true)
   conda=${conda:-${MAMBA_EXE:-${CONDA_EXE:-}}}
@@ -21,21 +51,10 @@ if [[ $(cat "$prefix/offload-packages.txt" 2>/dev/null) != "$wanted" ]]; then
   channel=(--override-channels --channel conda-forge)
   [[ -d $prefix/conda-meta ]] && verb=install || verb=create
   "$conda" $verb --yes --quiet --prefix "$prefix" "${channel[@]}" "${packages[@]}" >&2
-  echo @EXPLICIT >"$prefix/alone.txt"
-  for package in "${alone[@]}"; do
-    "$conda" search --json "${channel[@]}" "$package" |
-      sed -n 's/^ *"url": "\(.*\)",\?$/\1/p' | tail -n 1 | grep . >>"$prefix/alone.txt"
-  done
-  "$conda" install --yes --quiet --prefix "$prefix" --file "$prefix/alone.txt" >&2
-  # For the wheel. conda keeps a package's licence in its cache, not in the environment.
-  licences=$prefix/share/offload-licences
-  mkdir -p "$licences"
-  cp -r "$prefix/share/licenses/libstdc++" "$licences"
-  for package in llvmdev mlir lld llvm-openmp zlib zstd-static rocm-device-libs cuda-nvvm-tools; do
-    cached=$(sed -n 's/^ *"extracted_package_dir": "\(.*\)",$/\1/p' \
-      "$prefix/conda-meta/$package"-[0-9]*.json)
-    cp -rT "$cached/info/licenses" "$licences/$package"
-  done
+  if ((${#alone[@]})); then
+    add_alone >&2
+    gather_licences
+  fi
   echo "$wanted" >"$prefix/offload-packages.txt"
 fi
 echo "$prefix"
