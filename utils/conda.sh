@@ -14,11 +14,11 @@ if (($#)); then
 else
   llvm=22.1.0
   platform=linux-$(uname -m | sed s/x86_64/64/)
-  packages=("clangxx=$llvm=default_cfg*" {lld,llvmdev,llvm-openmp}=$llvm "sysroot_$platform=2.28"
+  packages=("clangxx=$llvm=default_cfg*" {lld,llvmdev,llvm-openmp}"=$llvm" "sysroot_$platform=2.28"
     {libstdcxx,libgcc}"-devel_$platform=14" zlib zstd-static cuda-nvvm-tools=13.0
     cmake ninja ccache lit gtest python=3.12)
   # We use only their archives, headers and bitcode, so the libraries that they ask for stay out.
-  alone=(mlir=$llvm rocm-device-libs=6.4.3)
+  alone=("mlir=$llvm" rocm-device-libs=6.4.3)
 fi
 
 add_alone() {

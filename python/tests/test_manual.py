@@ -2,7 +2,7 @@
 
 import re
 
-from support import HERE
+from support import HERE, run_page
 
 import mlir_offload
 
@@ -12,6 +12,11 @@ def test_examples():
     blocks = re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     assert blocks
     exec("\n".join(blocks), {})
+
+
+def test_the_readme(capsys):
+    for printed, shown in run_page("../README.md", capsys):
+        assert printed == shown
 
 
 def test_every_public_name_is_documented():

@@ -34,6 +34,8 @@ PUBLISHED = {
 }
 BUILD = Path(mlir_offload.__file__).parents[2]
 TOOL, LLVM = BUILD / "bin/offload-compile", BUILD / "llvm-prefix.txt"
+if not TOOL.exists():
+    TOOL = Path(mlir_offload.__file__).parent / "bin/offload-compile"
 HAS_OMPTARGET = LLVM.exists() and Path(LLVM.read_text().strip(), "lib/libomptarget.so").exists()
 
 
