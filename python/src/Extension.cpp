@@ -3,6 +3,8 @@
 
 #include "Support.h"
 
+#include <sys/syscall.h>
+
 using namespace offloadpy;
 
 nb::str offloadpy::decode(std::string_view text) {
@@ -37,7 +39,7 @@ void Failure::record(OffloadErrorKind kind, const char *location,
 
 bool Failure::isInterrupted(void *self) {
   // Only the main thread runs handlers, and another must not wait for the GIL.
-  if (gettid() != getpid())
+  if (syscall(SYS_gettid) != getpid())
     return false;
   nb::gil_scoped_acquire holding;
   if (PyErr_CheckSignals() == 0)
