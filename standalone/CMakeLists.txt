@@ -68,11 +68,11 @@ foreach(name AffineExpr AffineMap BuiltinAttributes BuiltinTypes Diagnostics IR
   file(CONFIGURE OUTPUT "${headers}/mlir-c/${name}.h"
     CONTENT "#include \"mlir-c/Names.h\"\n@text@" @ONLY)
 endforeach()
-target_include_directories(OffloadCAPI SYSTEM INTERFACE "$<BUILD_INTERFACE:${headers}>")
+target_include_directories(OffloadCAPI INTERFACE "$<BUILD_INTERFACE:${headers}>")
 file(GENERATE OUTPUT aliases.ld CONTENT "${aliases}")
 target_link_options(OffloadCAPI PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/aliases.ld"
   "LINKER:--icf=safe,--no-undefined,-z,nodelete")
-offload_seal(OffloadCAPI mlirOffload* _Z*mlirOffloadMain_*)
+offload_seal(OffloadCAPI mlir*Offload* mlirGetDialectHandle__offload__ _Z*mlirOffloadMain_*)
 
 # The math libraries are optional: without them, a toolkit's are used.
 configure_file("${OFFLOAD_BUILTINS}" "${shipped}/libbuiltins.a" COPYONLY)

@@ -141,7 +141,7 @@ def test_it_exports_no_symbol_of_llvm(run):
     nm = shutil.which("nm") or "llvm-nm"
     for library in (*PACKAGE.glob("*.so"), *PACKAGE.glob("lib/lib[oO]ffload*.so")):
         names = run(nm, "-DCj", "--defined-only", library, PATH=os.environ["PATH"]).splitlines()
-        own = r"mlirOffload|offload|PyInit_|(_mlir_ciface_)?print|memrefCopy|rtclock"
+        own = r"mlir\w*[oO]ffload|offload|PyInit_|(_mlir_ciface_)?print|memrefCopy|rtclock"
         assert names and [name for name in names if not re.match(own, name)] == []
 
 
@@ -162,11 +162,11 @@ def test_it_finds_the_ptxas_of_nvidias_wheel(run, tmp_path, wheel):
         shutil.copytree(PACKAGE / folder, site / "mlir_offload" / folder)
     ptxas = site / "nvidia" / wheel / "bin/ptxas"
     ptxas.parent.mkdir(parents=True)
-    ptxas.write_text(f"#!{sys.executable}\nimport sys\nopen(sys.argv[-1], 'w').write('assembled')")
+    ptxas.write_text("#!/bin/sh\necho $2 >asked\nexit 1")
     ptxas.chmod(0o755)
     # A toolkit comes first, so the PATH leads to one that has no ptxas where it belongs.
     (tmp_path / "ptxas").touch(0o755)
     tool, example = site / "mlir_offload/bin/offload-compile", ROOT / "examples/saxpy.mlir"
     unset = {"CUDA_PATH": "", "CUDA_HOME": "", "PATH": str(tmp_path)}
-    run(tool, example, "--target=sm_90", "--save-temps", "-o", "saxpy.o", **unset)
-    assert (tmp_path / "saxpy.sm_90.cubin").read_text() == "assembled"
+    run(tool, example, "--target=sm_90", "-o", "saxpy.o", **unset)
+    assert (tmp_path / "asked").read_text() == "sm_90\n"

@@ -56,7 +56,7 @@ def test_everything_is_in_the_key(folder, compiles, monkeypatch):
     assert len(compiles) == len(variants)
     assert mo.compile(constant(2)).get() == 2
     toolchain = _native.describe_toolchain()
-    assert b"libMLIROffload" in toolchain
+    assert b"libMLIROffload" in toolchain or b"libOffloadCAPI" in toolchain
     monkeypatch.setattr(_native, "describe_toolchain", lambda: toolchain + b"newer")
     mo.compile(constant(1))
     assert len(compiles) == len(variants) + 2
