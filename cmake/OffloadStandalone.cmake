@@ -2,7 +2,8 @@
 # installs needs only glibc. standalone/ holds the parts that only it has.
 
 # MLIR's own package insists on shared libraries that we have no use for.
-find_package(LLVM REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+find_package(LLVM REQUIRED CONFIG HINTS "${MLIR_DIR}/../llvm"
+  /usr/lib/llvm-22/lib/cmake/llvm)
 set(MLIR_INCLUDE_DIRS ${LLVM_INCLUDE_DIRS})
 foreach(name MLIRIR lldELF)
   if(NOT EXISTS "${LLVM_LIBRARY_DIR}/lib${name}.a")
@@ -28,11 +29,6 @@ if(sysroot)
   # Its default configuration has programs look for libraries in the toolchain.
   list(APPEND OFFLOAD_LINK_FLAGS --no-default-config "--sysroot=${sysroot}")
 endif()
-
-# The C compiler's helpers, such as those for f16, which an old libgcc lacks.
-execute_process(COMMAND "${CMAKE_C_COMPILER}" --rtlib=compiler-rt
-  --print-libgcc-file-name OUTPUT_VARIABLE OFFLOAD_BUILTINS
-  OUTPUT_STRIP_TRAILING_WHITESPACE)
 
 # offload_seal(TARGET [SYMBOL...]) gives TARGET a private C++ library. It then
 # exports only the SYMBOLs, which are patterns of a version script.

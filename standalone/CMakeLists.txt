@@ -74,8 +74,13 @@ target_link_options(OffloadCAPI PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/aliases.ld"
   "LINKER:--icf=safe,--no-undefined,-z,nodelete")
 offload_seal(OffloadCAPI mlir*Offload* mlirGetDialectHandle__offload__ _Z*mlirOffloadMain_*)
 
+# Compiled code calls helpers, such as those for f16, that an old libgcc lacks.
+execute_process(COMMAND "${CMAKE_C_COMPILER}" --print-libgcc-file-name
+  OUTPUT_VARIABLE libgcc OUTPUT_STRIP_TRAILING_WHITESPACE)
+file(MAKE_DIRECTORY "${shipped}")
+execute_process(COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-objcopy" --strip-debug
+  "${libgcc}" "${shipped}/libgcc.a" COMMAND_ERROR_IS_FATAL ANY)
 # The math libraries are optional: without them, a toolkit's are used.
-configure_file("${OFFLOAD_BUILTINS}" "${shipped}/libbuiltins.a" COPYONLY)
 foreach(file nvvm/libdevice/libdevice.10.bc lib/amdgcn/bitcode/ocml.bc)
   if(EXISTS "${LLVM_INSTALL_PREFIX}/${file}")
     file(COPY "${LLVM_INSTALL_PREFIX}/${file}" DESTINATION "${shipped}")

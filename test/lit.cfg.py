@@ -61,6 +61,9 @@ if smi and subprocess.run([smi, "-L"], capture_output=True, check=False).returnc
 if (build / "lib/offload").exists():
     config.available_features.add("standalone")
     config.available_features -= {"omptarget", "debian-llvm"}
+    # conda's clang links for glibc 2.28, with a linker that follows no library's rpath.
+    flags = "+-Qunused-arguments +-fuse-ld=lld +-pthread +-ldl"
+    config.environment["CCC_OVERRIDE_OPTIONS"] = f"# {flags}"
 # See utils/test-aarch64.sh.
 if params.get("host") == "aarch64":
     config.available_features.add("qemu")

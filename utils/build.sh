@@ -55,7 +55,7 @@ fi
 # ccache then finds its results by content, in any checkout.
 export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
-cmake -S . -B build -G Ninja --log-level=WARNING --no-warn-unused-cli \
+cmake -S . -B build -G Ninja --log-level=WARNING \
   "-DMLIR_DIR=$MLIR_DIR" "-DLLVM_DIR=$llvm/lib/cmake/llvm" -DOFFLOAD_STANDALONE=$standalone \
   "-DCMAKE_C_COMPILER=$llvm/bin/clang" "-DCMAKE_CXX_COMPILER=$llvm/bin/clang++" \
   "-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache || true)" \

@@ -62,7 +62,7 @@ static llvm::Error addLibraries(orc::LLJIT &engine, const Program &program,
       return symbols.takeError();
     main.addGenerator(std::move(*symbols));
   }
-  if (std::string path = findShipped("libbuiltins.a"); !path.empty()) {
+  if (std::string path = findShipped("libgcc.a"); !path.empty()) {
     auto builtins = orc::StaticLibraryDefinitionGenerator::Load(
         engine.getObjLinkingLayer(), path.c_str());
     if (!builtins)

@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 root=$PWD
-OFFLOAD_PACKAGES="liblld-22-dev libpolly-22-dev libclang-rt-22-dev zlib1g-dev libzstd-dev" \
+OFFLOAD_PACKAGES="liblld-22-dev libpolly-22-dev zlib1g-dev libzstd-dev" \
   utils/build.sh offload-headers
 llvm=$(<build/llvm-prefix.txt)
 away=$(mktemp -d)

@@ -41,3 +41,5 @@ func.func @host(%x: !in, %y: !in) {
   offload.from %x, %y : !in, !in
   return
 }
+
+// UNSUPPORTED: standalone

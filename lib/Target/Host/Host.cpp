@@ -73,10 +73,12 @@ std::string offload::getHostLevel() {
 }
 
 StringRef offload::getHostOf(StringRef arch) {
-  bool isArm = arch == "cpu"
-                   ? llvm::Triple(llvm::sys::getProcessTriple()).isAArch64()
-                   : arch == "aarch64";
-  return isArm ? "aarch64" : "x86-64";
+  if (arch.starts_with("x86-64"))
+    return "x86-64";
+  return arch == "aarch64" ||
+                 llvm::Triple(llvm::sys::getProcessTriple()).isAArch64()
+             ? "aarch64"
+             : "x86-64";
 }
 
 std::string offload::getHostTriple(StringRef host) {
@@ -98,9 +100,9 @@ std::string HostTarget::getTriple() const {
 }
 
 std::string HostTarget::getProcessor() const {
-  return getArch() == "cpu"       ? getHostLevel()
-         : getArch() == "aarch64" ? "generic"
-                                  : getArch().str();
+  if (getArch() == "aarch64")
+    return "generic";
+  return getArch().starts_with("x86-64") ? getArch().str() : getHostLevel();
 }
 
 StringRef HostTarget::getFeatures() const {

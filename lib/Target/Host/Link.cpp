@@ -76,7 +76,7 @@ llvm::Expected<std::string> offload::linkForHost(StringRef object,
   if (isNative) {
     for (StringRef name : libraries)
       files.push_back(findLibrary(name));
-    files.push_back(findShipped("libbuiltins.a"));
+    files.push_back(findShipped("libgcc.a"));
     llvm::erase(files, "");
   }
   if (std::string lld = findShipped("ld.lld");
