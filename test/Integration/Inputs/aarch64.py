@@ -42,7 +42,7 @@ def compile_mlir(words: list[str], output: Path) -> bool:
 def compile_c(words: list[str]) -> bool:
     llvm = (CROSS / "llvm-prefix.txt").read_text().strip()
     # There is no libomp for aarch64 here, and the stream runtime needs none.
-    words = [word for word in words if word != "-lomp"]
+    words = [word for word in words if word not in ("-lomp", f"-L{llvm}/lib")]
     run([f"{llvm}/bin/{TOOL.name}", "--target=aarch64-linux-gnu", *words])
     return "-o" in words and not {"-c", "-shared"} & set(words)
 
