@@ -69,6 +69,8 @@ struct Code {
   StringRef suffix;
   std::string bytes;
   bool isRelocatable = false;
+  /// The bytes of registers that each function keeps in memory, if that is known.
+  llvm::StringMap<int64_t> spills = {};
 };
 using Codes = llvm::Expected<SmallVector<Code, 2>>;
 
@@ -147,6 +149,8 @@ struct TargetFamily {
   std::vector<std::string> (*findTools)() = nullptr;
   /// The runtime's names for the kinds of device that run its code.
   SmallVector<StringRef, 2> deviceKinds = {};
+  /// Whether `native` takes its GPUs only if `OFFLOAD_DEVICE` names them.
+  bool mustBeAskedFor = false;
 };
 
 /// Adds to the built-in families, for the whole process.

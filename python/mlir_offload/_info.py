@@ -81,6 +81,7 @@ def _devices() -> tuple[list[Row], dict[str, str]]:
             obstacles[kind] = problem
         elif kind == "hip":
             rows.append((kind, targets[0]))
+            obstacles[kind] = "an AMD card is used only when asked for: set OFFLOAD_DEVICE=hip"
     try:
         rows += _nvidia_gpus()
     except DeviceError as error:

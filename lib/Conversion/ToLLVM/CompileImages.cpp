@@ -113,6 +113,14 @@ LogicalResult CompileImages::compile(Operation *source, Images &images) {
   for (const Code &code : *codes) {
     if (llvm::Error error = save(arch, code.suffix, code.bytes))
       return fail(std::move(error));
+    for (auto function : source->getRegion(0).getOps<LLVM::LLVMFuncOp>())
+      if (int64_t bytes = code.spills.lookup(function.getName()))
+        remarkMissed(function.getLoc(), "spills",
+                     "on " + arch + ", " + function.getName() + " spills " +
+                         Twine(bytes) +
+                         " bytes of registers to memory; smaller arrays of its "
+                         "own, or a schedule with fewer items or a lower "
+                         "occupancy, would spill less");
     llvm::StringSet<> defined = target.findDefined(code);
     OpBuilder builder(source->getContext());
     images.emplace_back(ImageOp::create(

@@ -68,8 +68,8 @@ static std::string listKinds() {
 
 static const DeviceKind &getLastResort() {
   const DeviceKinds &kinds = getDeviceKinds();
-  return **std::find_if(kinds.rbegin(), kinds.rend(),
-                        [](const auto &kind) { return kind->traits.priority; });
+  return **std::find_if(kinds.begin(), kinds.end(),
+                        [](const auto &kind) { return !kind->traits.dlpackType; });
 }
 
 Platform &Platform::get() {

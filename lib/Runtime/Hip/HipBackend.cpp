@@ -103,7 +103,8 @@ private:
 
 class HipKind final : public gpu::GpuKind {
 public:
-  HipKind() : GpuKind("hip", /*priority=*/90, /*dlpackType=*/10) {}
+  /// No card has run it, so it ranks below the CPU.
+  HipKind() : GpuKind("hip", /*priority=*/10, /*dlpackType=*/10) {}
 
   bool recognizes(const Image &image) const override {
     return image.triple.rfind("amdgcn", 0) == 0;

@@ -34,7 +34,7 @@ static std::string findMathLibrary() {
     for (const char *folder : {"/amdgcn/bitcode/", "/lib/amdgcn/bitcode/"})
       if (llvm::sys::fs::exists(root + folder + "ocml.bc"))
         return root + folder + "ocml.bc";
-  return "";
+  return findShipped("ocml.bc");
 }
 
 /// Asks HIP, if it is installed.
@@ -244,5 +244,5 @@ TargetFamily offload::getAMDGPUFamily() {
           create,
           findAmdGpus,
           [] { return std::vector{findMathLibrary()}; },
-          {"hip"}};
+          {"hip"}, /*mustBeAskedFor=*/true};
 }

@@ -6,7 +6,7 @@
 #include "Analysis/Kernels.h"
 #include "Dialect/ConversionPass.h"
 #include "Target/Codegen.h"
-#include "Target/Toolchain.h"
+#include "Target/Host/Link.h"
 
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
@@ -72,15 +72,36 @@ std::string offload::getHostLevel() {
                                                       : "x86-64-v4";
 }
 
+StringRef offload::getHostOf(StringRef arch) {
+  if (arch.starts_with("x86-64"))
+    return "x86-64";
+  return arch == "aarch64" ||
+                 llvm::Triple(llvm::sys::getProcessTriple()).isAArch64()
+             ? "aarch64"
+             : "x86-64";
+}
+
+std::string offload::getHostTriple(StringRef host) {
+  return host == getHostOf("cpu") ? llvm::sys::getProcessTriple()
+         : host == "aarch64"      ? "aarch64-unknown-linux-gnu"
+                                  : "x86_64-unknown-linux-gnu";
+}
+
+HostTarget::HostTarget(StringRef arch) : Target(arch) {
+  hardware.hasLongFloats = true;
+}
+
 void HostTarget::buildConversion(OpPassManager &pm) const {
   buildCpuToLLVMPipeline(pm);
 }
 
 std::string HostTarget::getTriple() const {
-  return llvm::sys::getProcessTriple();
+  return getHostTriple(getHostOf(getArch()));
 }
 
 std::string HostTarget::getProcessor() const {
+  if (getArch() == "aarch64")
+    return "generic";
   return getArch().starts_with("x86-64") ? getArch().str() : getHostLevel();
 }
 
@@ -127,13 +148,7 @@ Codes HostTarget::generate(llvm::Module &module, llvm::TargetMachine &machine,
   if (!options.linkCPU && !options.forOmpTarget)
     return SmallVector<Code, 2>{
         {llvm::object::IMG_Object, ".o", *code, /*isRelocatable=*/true}};
-  std::vector<std::string> command;
-  if (llvm::Error error = getLinkCommand().moveInto(command))
-    return error;
-  command.insert(command.end(), {"-shared", "-nostartfiles",
-                                 "-Wl,--no-undefined", "-Wl,-Bsymbolic"});
-  addLibrary(command, "libomp.so");
-  code = runOnBytes(command, *code, ".o");
+  code = linkForHost(*code, getTriple(), Linked::Image, {"libomp.so"});
   if (!code)
     return code.takeError();
   return SmallVector<Code, 2>{{llvm::object::IMG_Object, ".so", *code}};
@@ -143,7 +158,7 @@ TargetFamily offload::getHostFamily() {
   TargetFamily family{
       "cpu", [](StringRef arch) -> std::unique_ptr<Target> {
         if (!llvm::is_contained(
-                {"cpu", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"}, arch))
+                {"cpu", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "aarch64"}, arch))
           return nullptr;
         return std::make_unique<HostTarget>(arch);
       }};
