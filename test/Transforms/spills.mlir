@@ -1,4 +1,4 @@
-// REQUIRES: ptxas
+// REQUIRES: cuda-toolkit
 // RUN: offload-compile %s -o %t.o --remarks --target=sm_90 2>&1 | FileCheck %s
 // RUN: sed 's/, #offload.occupancy<8>//' %s \
 // RUN:   | offload-compile - -o %t.o --remarks --target=sm_90 2>&1 | not grep -F '[spills]'
