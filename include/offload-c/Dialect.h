@@ -30,6 +30,8 @@ mlirOffloadRegionTypeGetStrategy(MlirType region);
 MLIR_CAPI_EXPORTED bool mlirAttributeIsAOffloadStrategy(MlirAttribute attr);
 
 MLIR_CAPI_EXPORTED MlirAttribute mlirOffloadLinearAttrGet(MlirContext context);
+MLIR_CAPI_EXPORTED MlirAttribute
+mlirOffloadDisjointAttrGet(MlirContext context);
 MLIR_CAPI_EXPORTED MlirAttribute mlirOffloadAtomicAttrGet(MlirContext context);
 MLIR_CAPI_EXPORTED MlirAttribute mlirOffloadUnsafeAttrGet(MlirContext context);
 MLIR_CAPI_EXPORTED MlirAttribute mlirOffloadIndexedAttrGet(MlirContext context,

@@ -4,6 +4,7 @@
 #include "Analysis/Facts.h"
 
 #include "Analysis/Loops.h"
+#include "Analysis/Residues.h"
 #include "offload/Dialect/Offload.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -135,7 +136,14 @@ AtomFacts offload::describeAtom(Value atom) {
         for (const Linear &bound : {left, right})
           out.facts.append({{bound - self, {bound}}, {self, {bound}}});
       })
-      .Case([&](arith::SelectOp) { out.cases = {y, op->getOperand(2)}; })
+      .Case([&](arith::SelectOp) {
+        std::optional<Residue> residue = matchResidue(atom);
+        Linear last = residue ? Linear::atom(residue->modulus) - 1 : 0;
+        if (residue)
+          out.facts = {{self, {last}}, {last - self, {last}}};
+        else
+          out.cases = {y, op->getOperand(2)};
+      })
       .Case([&](scf::IfOp branch) {
         unsigned index = cast<OpResult>(atom).getResultNumber();
         out.cases = {branch.thenYield().getOperand(index),

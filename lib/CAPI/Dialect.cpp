@@ -53,6 +53,10 @@ MlirAttribute mlirOffloadLinearAttrGet(MlirContext context) {
   return wrap(LinearAttr::get(unwrap(context)));
 }
 
+MlirAttribute mlirOffloadDisjointAttrGet(MlirContext context) {
+  return wrap(DisjointAttr::get(unwrap(context)));
+}
+
 MlirAttribute mlirOffloadAtomicAttrGet(MlirContext context) {
   return wrap(AtomicAttr::get(unwrap(context)));
 }

@@ -3,6 +3,8 @@
 
 #include "offload/Dialect/Offload.h"
 
+#include "Dialect/Structs.h"
+
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
 
@@ -20,6 +22,7 @@ void OffloadDialect::initialize() {
   registerAttributes();
   registerTypes();
   registerInterfaces();
+  allowStructElements(getContext());
   addOperations<
 #define GET_OP_LIST
 #include "offload/Dialect/Ops.cpp.inc"

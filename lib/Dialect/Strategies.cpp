@@ -248,7 +248,7 @@ FailureOr<Partition> AffineAttr::getPartition(ArrayRef<int64_t>,
 }
 
 //===----------------------------------------------------------------------===//
-// indexed, reduce, atomic and unsafe
+// indexed, disjoint, reduce, atomic and unsafe
 //===----------------------------------------------------------------------===//
 
 FailureOr<Partition> IndexedAttr::getPartition(ArrayRef<int64_t> shape,
@@ -258,6 +258,11 @@ FailureOr<Partition> IndexedAttr::getPartition(ArrayRef<int64_t> shape,
   Partition partition = ofKind(Partition::Kind::Indexed);
   partition.list = getList();
   return partition;
+}
+
+FailureOr<Partition> DisjointAttr::getPartition(ArrayRef<int64_t>,
+                                                EmitError) const {
+  return ofKind(Partition::Kind::Disjoint);
 }
 
 Attribute ReduceAttr::parse(AsmParser &parser, Type) {

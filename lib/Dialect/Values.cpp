@@ -3,6 +3,8 @@
 
 #include "Dialect/Values.h"
 
+#include "Dialect/Structs.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -23,6 +25,8 @@ std::optional<int64_t> offload::getPackedBits(Type type) {
       return std::nullopt;
     return 2 * complex.getElementType().getIntOrFloatBitWidth();
   }
+  if (std::optional<StructLayout> layout = getStructLayout(type))
+    return 8 * layout->bytes;
   auto vector = dyn_cast<VectorType>(type);
   if (!vector || vector.isScalable())
     return std::nullopt;
@@ -36,6 +40,8 @@ std::optional<int64_t> offload::getPackedBits(Type type) {
 int64_t offload::getElementBytes(Type type) {
   if (auto complex = dyn_cast<ComplexType>(type))
     return 2 * getElementBytes(complex.getElementType());
+  if (isAggregate(type))
+    return *getPackedBits(type) / 8;
   auto vector = dyn_cast<VectorType>(type);
   // LLVM pads each row of a vector to a power of two, and a wide integer to 16.
   int64_t rows = vector && vector.getRank()
@@ -67,9 +73,6 @@ offload::verifyBuffer(MemRefType type,
     return emitError() << type << " must be in the default memory space";
   if (!type.isStrided())
     return emitError() << type << " must have a strided layout";
-  for (int64_t stride : type.getStridesAndOffset().first)
-    if (ShapedType::isStatic(stride) && stride < 0)
-      return emitError() << type << " has a negative stride [no-alias]";
   return success();
 }
 

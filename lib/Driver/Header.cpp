@@ -1,6 +1,7 @@
 //===- Header.cpp - A C header for a module's functions -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Dialect/Structs.h"
 #include "Driver/Compiler.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -8,6 +9,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -72,30 +74,84 @@ public:
 
 private:
   std::string getType(Type type);
+  std::string getStruct(LLVM::LLVMStructType type);
+  void define(StringRef name, const Twine &fields);
   llvm::StringSet<> used;
 };
 
 } // namespace
 
+/// Several headers may define it.
+void HeaderWriter::define(StringRef name, const Twine &fields) {
+  if (used.insert(name).second)
+    types += llvm::formatv("#ifndef {0}_DEFINED\n#define {0}_DEFINED\n"
+                           "typedef struct {{\n{1}} {0};\n#endif\n\n",
+                           name, fields.str());
+}
+
+std::string HeaderWriter::getStruct(LLVM::LLVMStructType type) {
+  if (!getStructLayout(type))
+    return "";
+  std::string fields;
+  for (auto [index, whole] : llvm::enumerate(type.getBody())) {
+    std::string sizes;
+    Type field = whole;
+    for (; auto array = dyn_cast<LLVM::LLVMArrayType>(field);
+         field = array.getElementType())
+      sizes += llvm::formatv("[{0}]", array.getNumElements());
+    std::string name = getType(field);
+    if (name.empty())
+      return "";
+    fields += llvm::formatv("  {0} field{1}{2};\n", name, index, sizes);
+  }
+  std::string name =
+      type.isIdentified()
+          ? toIdentifier(type.getName())
+          : "OffloadStruct_" +
+                llvm::utohexstr(uint32_t(llvm::xxh3_64bits(fields)));
+  define(name, fields);
+  return name;
+}
+
 std::string HeaderWriter::getType(Type type) {
+  if (auto record = dyn_cast<LLVM::LLVMStructType>(type))
+    return getStruct(record);
   auto memref = dyn_cast<MemRefType>(type);
   if (!memref)
     return getScalarType(type);
-  std::string element;
-  llvm::raw_string_ostream(element) << memref.getElementType();
+  std::string element = getType(memref.getElementType()), suffix;
+  if (isAggregate(memref.getElementType()))
+    suffix = element;
+  else
+    llvm::raw_string_ostream(suffix) << memref.getElementType();
   std::string name = llvm::formatv("OffloadMemRef{0}D_{1}", memref.getRank(),
-                                   toIdentifier(element));
-  if (!used.insert(name).second)
-    return name;
-  element = getScalarType(memref.getElementType());
-  types += llvm::formatv(
-      "#ifndef {0}_DEFINED\n#define {0}_DEFINED\ntypedef struct {{\n"
-      "  {1} *allocated, *aligned;\n  int64_t offset{2};\n} {0};\n#endif\n\n",
-      name, element.empty() ? "void" : element,
-      memref.getRank()
-          ? llvm::formatv(", sizes[{0}], strides[{0}]", memref.getRank()).str()
-          : "");
+                                   toIdentifier(suffix));
+  define(name,
+         llvm::formatv(
+             "  {0} *allocated, *aligned;\n  int64_t offset{1};\n",
+             element.empty() ? "void" : element,
+             memref.getRank()
+                 ? llvm::formatv(", sizes[{0}], strides[{0}]", memref.getRank())
+                       .str()
+                 : ""));
   return name;
+}
+
+/// Adds the type and the C expression of each number in a value.
+static void flatten(Type type, const std::string &value,
+                    SmallVectorImpl<std::string> &types,
+                    SmallVectorImpl<std::string> &values) {
+  if (auto record = dyn_cast<LLVM::LLVMStructType>(type)) {
+    for (auto [index, field] : llvm::enumerate(record.getBody()))
+      flatten(field, value + ".field" + std::to_string(index), types, values);
+  } else if (auto array = dyn_cast<LLVM::LLVMArrayType>(type)) {
+    for (uint64_t i = 0; i < array.getNumElements(); ++i)
+      flatten(array.getElementType(), value + "[" + std::to_string(i) + "]",
+              types, values);
+  } else {
+    types.push_back(getScalarType(type));
+    values.push_back(value);
+  }
 }
 
 void HeaderWriter::declare(func::FuncOp function) {
@@ -120,16 +176,41 @@ void HeaderWriter::declare(func::FuncOp function) {
       functions += llvm::formatv("  {0} result{1};\n", type, index);
     functions += "} " + name + "_results;\n";
     parameters.insert(parameters.begin(), name + "_results *");
-  } else if (!results.empty() &&
-             isa<MemRefType>(function.getResultTypes()[0])) {
+  } else if (!results.empty() && isa<MemRefType, LLVM::LLVMStructType>(
+                                     function.getResultTypes()[0])) {
     parameters.insert(parameters.begin(), results[0] + " *");
   } else if (!results.empty()) {
     result = results[0];
   }
-  functions +=
-      llvm::formatv("{0} {1}({2})\n    __asm__({3});\n", result, name,
-                    parameters.empty() ? "void" : llvm::join(parameters, ", "),
-                    quote(("_mlir_ciface_" + function.getName()).str()));
+  auto bind = [&](StringRef as, ArrayRef<std::string> taken) {
+    functions +=
+        llvm::formatv("{0} {1}({2})\n    __asm__({3});\n", result, as,
+                      taken.empty() ? "void" : llvm::join(taken, ", "),
+                      quote(("_mlir_ciface_" + function.getName()).str()));
+  };
+  if (llvm::none_of(function.getArgumentTypes(), isAggregate))
+    return bind(name, parameters);
+
+  // LLVM passes a struct as its numbers, one by one, which C does not.
+  SmallVector<std::string> taken, passed;
+  size_t first = parameters.size() - function.getNumArguments();
+  for (auto [index, parameter] : llvm::enumerate(parameters)) {
+    std::string value = "p" + std::to_string(index);
+    Type type =
+        index < first ? Type() : function.getArgumentTypes()[index - first];
+    if (type && isAggregate(type)) {
+      flatten(type, value, taken, passed);
+    } else {
+      taken.push_back(parameter);
+      passed.push_back(value);
+    }
+    parameter += " " + value;
+  }
+  bind(name + "_flat", taken);
+  functions += llvm::formatv(
+      "static inline {0} {1}({2}) {{\n  {3}{1}_flat({4});\n}\n", result, name,
+      llvm::join(parameters, ", "), result == "void" ? "" : "return ",
+      llvm::join(passed, ", "));
 }
 
 std::string offload::writeHeader(ModuleOp module) {

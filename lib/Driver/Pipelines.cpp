@@ -3,6 +3,7 @@
 
 #include "Analysis/Kernels.h"
 #include "Conversion/ToLLVM/Upstream.h"
+#include "Dialect/Structs.h"
 #include "Driver/Stages.h"
 #include "Target/Target.h"
 #include "Target/Toolchain.h"
@@ -209,6 +210,10 @@ void offload::buildOffloadPipeline(OpPassManager &pm,
 
 void offload::registerOffloadDialects(DialectRegistry &registry) {
   registry.insert<OffloadDialect>();
+  // A file may name such a memref before anything of ours.
+  registry.addExtension(+[](MLIRContext *context, LLVM::LLVMDialect *) {
+    allowStructElements(context);
+  });
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registerBuiltinDialectTranslation(registry);

@@ -27,7 +27,12 @@ static std::pair<ViewOp, StringRef> findOnlyView(KernelOp kernel) {
     return {nullptr, "its kernel can see its block"};
   auto acting = llvm::filter_to_vector(
       llvm::make_pointer_range(kernel.front().without_terminator()),
-      [](Operation *op) { return isa<ViewOp>(op) || !isPure(op); });
+      [](Operation *op) {
+        // Such a load, of a number that the device holds, cannot fail.
+        auto load = dyn_cast<memref::LoadOp>(op);
+        return isa<ViewOp>(op) ||
+               !(isPure(op) || (load && load.getIndices().empty()));
+      });
   auto view = acting.size() == 1 ? dyn_cast<ViewOp>(acting[0]) : nullptr;
   if (!view || !view.getElseRegion().empty() || contains<gpu::PrintfOp>(view) ||
       int64_t(view.getSources().size()) !=

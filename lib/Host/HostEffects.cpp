@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -91,7 +92,7 @@ HostEffects HostAnalysis::getEffects(Operation *op) {
       if (isa<MemRefType>(operand.getType()))
         effects.buffers.emplace_back(operand, HostEffects::Read);
   } else if (isa_and_nonnull<OffloadDialect>(op->getDialect()) ||
-             isa<vector::PrintOp, cf::AssertOp>(op)) {
+             isa<vector::PrintOp, gpu::PrintfOp, cf::AssertOp>(op)) {
     return effects;
   } else if (auto dealloc = dyn_cast<memref::DeallocOp>(op)) {
     // Upstream frees an allocation through its base, a memref of rank 0.

@@ -4,6 +4,7 @@
 #include "Analysis/LaunchSize.h"
 #include "Analysis/Overwrites.h"
 #include "Safety/Covers.h"
+#include "Safety/Disjoint.h"
 #include "Safety/LaunchChecks.h"
 #include "Safety/Simplify.h"
 
@@ -357,6 +358,7 @@ static LogicalResult plan(KernelOp kernel, ArrayRef<LaunchOp> launches,
                << "this kernel has already been compiled for other launches";
     return success();
   }
+  DisjointProof proof(kernel);
   Covers covers;
   if (failed(covers.takeFrom(kernel, launches)))
     return failure();
@@ -373,7 +375,7 @@ static LogicalResult plan(KernelOp kernel, ArrayRef<LaunchOp> launches,
           axes = std::max<unsigned>(axes, axis + 1);
   }
   Progress{Stage::Planned, axes, seesBlock(kernel), total, {}}.set(kernel);
-  return success(valid);
+  return valid ? proof.run(launches) : failure();
 }
 
 namespace {

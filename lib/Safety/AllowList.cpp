@@ -10,6 +10,7 @@
 #include "Dialect/Values.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -46,7 +47,9 @@ static bool isAllowed(Operation *op) {
           gpu::SubgroupReduceOp, BallotOp, gpu::BarrierOp, gpu::ShuffleOp,
           gpu::PrintfOp, gpu::DynamicSharedMemoryOp, scf::IfOp, scf::ForOp,
           scf::WhileOp, scf::ConditionOp, scf::YieldOp, scf::IndexSwitchOp,
-          scf::ExecuteRegionOp, scf::ParallelOp, scf::ReduceReturnOp>(op))
+          scf::ExecuteRegionOp, scf::ParallelOp, scf::ReduceReturnOp,
+          LLVM::ExtractValueOp, LLVM::InsertValueOp, LLVM::ZeroOp,
+          LLVM::ConstantOp>(op))
     return true;
   return llvm::is_contained({"arith", "math", "complex", "vector", "index"},
                             op->getName().getDialectNamespace()) &&

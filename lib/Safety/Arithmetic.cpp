@@ -4,9 +4,11 @@
 #include "Safety/Arithmetic.h"
 
 #include "Analysis/Magnitudes.h"
+#include "Dialect/Structs.h"
 #include "Safety/Simplify.h"
 
 #include "mlir/Dialect/Index/IR/IndexOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -62,6 +64,10 @@ void offload::defineArithmetic(Operation *root) {
     if (auto poison = dyn_cast<ub::PoisonOp>(op);
         poison && getElementTypeOrSelf(poison).isSignlessIntOrIndex())
       IRRewriter(op).replaceOp(op, Emitter(op).constant(poison.getType(), 0));
+    else if (isa<ub::PoisonOp, LLVM::PoisonOp, LLVM::UndefOp>(op) &&
+             isAggregate(op->getResult(0).getType()))
+      IRRewriter(op).replaceOpWithNewOp<LLVM::ZeroOp>(
+          op, op->getResult(0).getType());
   });
 }
 

@@ -116,8 +116,11 @@ Chooser::Chooser(KernelOp source, const Hardware &hardware,
                  const TuneKernelsPassOptions &allowed)
     : source(source), kernel(source), hardware(hardware), allowed(allowed),
       isPlain(!hasChecks(source) && !contains<gpu::PrintfOp>(source)) {
-  hasArrays = hardware.runsBlocks && countPrivateBytes(kernel) > 256 &&
-              !findLoopsOverAllocas(kernel).empty();
+  // LLVM unrolls a short loop over a small array by itself.
+  hasArrays = hardware.runsBlocks &&
+              llvm::any_of(findLoopsOverAllocas(kernel), [&](scf::ForOp loop) {
+                return countPrivateBytes(kernel) > 256 || countOps(loop) > 16;
+              });
   if (hasArrays || (isPlain && !findAccumulators(kernel).empty())) {
     add<PromoteAttr>();
     promoted = kernel = kernel.clone();

@@ -43,7 +43,8 @@ static bool mayChange(Operation *op, memref::LoadOp load) {
   auto region =
       dyn_cast<RegionType>(getUnderlyingBuffer(load.getMemref()).getType());
   return store.getMemref() != load.getMemref() || !region ||
-         !region.getPartition().isExclusive() ||
+         !(region.getPartition().isExclusive() ||
+           region.getPartition().kind == Partition::Kind::Disjoint) ||
          llvm::all_of_zip(load.getIndices(), store.getIndices(),
                           [](Value a, Value b) {
                             Linear apart = Linear::of(a) - Linear::of(b);

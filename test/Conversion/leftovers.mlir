@@ -1,9 +1,9 @@
 // What cannot be lowered is an error at its own line.
 // RUN: offload-opt %s --offload-pipeline --split-input-file --verify-diagnostics
 
-func.func @no_lowering(%n: index) {
-  // expected-error @below {{cannot lower 'gpu.printf'}}
-  gpu.printf "%ld", %n : index
+func.func @no_lowering() {
+  // expected-error @below {{cannot lower 'gpu.barrier'}}
+  gpu.barrier
   return
 }
 

@@ -52,15 +52,6 @@ func.func @f(%x: memref<*xf32>, %n: index) {
 
 // -----
 
-offload.kernel @k(%x: memref<4xf32>) { offload.return }
-func.func @f(%x: memref<4xf32, strided<[-1], offset: 3>>, %n: index) {
-  // expected-error @below {{has a negative stride [no-alias]}}
-  offload.launch @k(%x) : memref<4xf32, strided<[-1], offset: 3>>
-  return
-}
-
-// -----
-
 // expected-note @below {{the kernel is here}}
 offload.kernel @k(%x: memref<4xf32>) { offload.return }
 func.func @f(%x: memref<?xf32>, %n: index) {
@@ -133,14 +124,6 @@ func.func @f(%x: memref<4xf32, 1>, %n: index) {
 func.func @f(%x: memref<4xmemref<f32>>, %n: index) {
   // expected-error @below {{cannot be moved to a device}}
   offload.from %x : memref<4xmemref<f32>>
-  return
-}
-
-// -----
-
-func.func @f(%x: memref<4xf32, strided<[-1], offset: 3>>, %n: index) {
-  // expected-error @below {{has a negative stride [no-alias]}}
-  offload.update to %x : memref<4xf32, strided<[-1], offset: 3>>
   return
 }
 

@@ -15,11 +15,6 @@ func.func private @f(!offload.region<?xmemref<f32>, #offload.linear>)
 
 // -----
 
-// expected-error @below {{has a negative stride [no-alias]}}
-func.func private @f(!offload.region<?xf32, strided<[-1], offset: ?>, #offload.linear>)
-
-// -----
-
 // expected-error @below {{must have a strided layout}}
 func.func private @f(!offload.region<?xf32, affine_map<(i) -> (i mod 2)>, #offload.linear>)
 

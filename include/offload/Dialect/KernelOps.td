@@ -18,8 +18,8 @@ def Offload_KernelOp : Offload_Op<"kernel", [
   let description = [{
     A parameter is one of:
 
-    - an integer, `index`, float, `complex` or fixed-size `vector`, passed by
-      value and bit-exact;
+    - an integer, `index`, float, `complex`, fixed-size `vector` or
+      `!llvm.struct`, passed by value and bit-exact;
     - a ranked, strided `memref`, which all threads share and none may write;
     - an `!offload.region`, which threads write through `offload.view`.
 
@@ -97,7 +97,7 @@ def Offload_ViewOp : Offload_Op<"view", [
     | `tile` | the tile | its origin in each dimension |
     | `indexed` | the element, rank 0 | its index, then the position in the list |
     | `reduce`, `combine` | the accumulator | up to three global ids, x last |
-    | `atomic`, `unsafe` | the whole buffer | up to three global ids, x last |
+    | `disjoint`, `atomic`, `unsafe` | the whole buffer | up to three global ids, x last |
 
     Constraints:
 
@@ -106,8 +106,8 @@ def Offload_ViewOp : Offload_Op<"view", [
       region's, or dynamic. If it gives a static size where the edge could clip
       the tile, the launch checks that it does not.
     - Regions viewed together have the same owners: the same strategy, and the
-      same sizes where it partitions them. `reduce`, `atomic` and `unsafe`
-      regions can join any view.
+      same sizes where it partitions them. `disjoint`, `reduce`, `atomic` and
+      `unsafe` regions can join any view.
     - Results are not memrefs or regions, and need an `else`.
 
     ```mlir

@@ -12,7 +12,14 @@ namespace mlir::offload {
 /// The relation between the threads of a launch and the elements of a region.
 /// A client's strategy fills in `origin`, and optionally `tile` and `block`.
 struct Partition {
-  enum class Kind : uint8_t { Affine, Indexed, Reduce, Atomic, Unsafe };
+  enum class Kind : uint8_t {
+    Affine,
+    Indexed,
+    Reduce,
+    Atomic,
+    Unsafe,
+    Disjoint
+  };
 
   /// The dimensions of `origin`: the x, y and z of each of these ids.
   enum Id : uint8_t { ThreadId = 0, BlockId = 3, GlobalId = 6, NumIds = 9 };
@@ -42,7 +49,7 @@ struct Partition {
   /// instead.
   Attribute customCombiner;
 
-  /// Whether each element has at most one owner, so that some threads may own
+  /// Whether a view is a thread's own part, so that some threads may own
   /// nothing.
   bool isExclusive() const {
     return kind == Kind::Affine || kind == Kind::Indexed;

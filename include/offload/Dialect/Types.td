@@ -83,6 +83,19 @@ def Offload_IndexedAttr : Offload_StrategyAttr<"Indexed", "indexed"> {
   let assemblyFormat = "`<` `list` `=` $list `>`";
 }
 
+def Offload_DisjointAttr : Offload_StrategyAttr<"Disjoint", "disjoint"> {
+  let summary = "A thread owns the elements that it writes";
+  let description = [{
+    Every thread gets the whole buffer, and the compiler proves from the indices
+    that none touches an element that another writes. The launch checks what the
+    proof assumes of sizes and scalars. The view itself must be loaded from,
+    stored to or updated, one element at a time. It binds the global id.
+
+    The proof follows offsets, steps, flat indices such as `i * m + j`,
+    remainders such as `(i + shift) % n`, and the branches around an access.
+  }];
+}
+
 def Offload_ReduceAttr : Offload_StrategyAttr<"Reduce", "reduce"> {
   let summary = "A thread owns an accumulator, which is combined at the end";
   let description = [{

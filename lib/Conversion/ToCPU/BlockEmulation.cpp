@@ -58,6 +58,9 @@ static void dropMemorySpaces(Operation *root) {
     return LLVM::LLVMPointerType::get(type.getContext());
   });
   replacer.addReplacement([&](LLVM::LLVMStructType type) -> Type {
+    // The program's own hold no pointers, and may have names.
+    if (getPackedBits(type))
+      return type;
     return LLVM::LLVMStructType::getLiteral(
         type.getContext(), llvm::map_to_vector(type.getBody(), [&](Type t) {
           return replacer.replace(t);

@@ -144,6 +144,19 @@ static void lowerPrintf(gpu::PrintfOp op, Constants &constants, bool onCpu) {
   op.erase();
 }
 
+LogicalResult offload::lowerHostPrintf(Operation *print, Constants &constants) {
+  if (failed(getFormatTypes(cast<gpu::PrintfOp>(print))))
+    return failure();
+  Emitter emit(print);
+  emit.setInsertionPointAfter(print);
+  Type pointer = getPointerType(emit);
+  LLVM::CallOp::create(emit,
+                       constants.declare("fflush", emit.getI32Type(), pointer),
+                       LLVM::ZeroOp::create(emit, pointer).getResult());
+  lowerPrintf(cast<gpu::PrintfOp>(print), constants, /*onCpu=*/true);
+  return success();
+}
+
 void offload::lowerDeviceOps(Operation *deviceModule) {
   Constants constants(deviceModule);
   bool isGpu = getTarget(deviceModule)->getHardware().isGpu;

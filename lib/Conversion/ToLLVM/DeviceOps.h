@@ -8,8 +8,14 @@
 
 namespace mlir::offload {
 
+class Constants;
+
 /// Lowers our views of buffers and, on a CPU, `gpu.printf`.
 void lowerDeviceOps(Operation *deviceModule);
+
+/// Calls the C library for a `gpu.printf` of the host's, and flushes its
+/// output.
+LogicalResult lowerHostPrintf(Operation *print, Constants &constants);
 
 /// Makes each failed check write the fault record and end the thread. Control
 /// flow must be branches by now.

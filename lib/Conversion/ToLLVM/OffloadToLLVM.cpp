@@ -4,6 +4,7 @@
 #include "Analysis/Kernels.h"
 #include "Conversion/Common/Words.h"
 #include "Conversion/ToCPU/Instrument.h"
+#include "Conversion/ToLLVM/DeviceOps.h"
 #include "Conversion/ToLLVM/OmpTargetShim.h"
 #include "Conversion/ToLLVM/OutlineLaunches.h"
 #include "Conversion/ToLLVM/RuntimeCalls.h"
@@ -432,6 +433,14 @@ struct ConvertOffloadToLLVM
   LogicalResult convert(ModuleOp module) {
     SmallVector<KernelOp> kernels(module.getOps<KernelOp>());
     SmallVector<ImageOp> images(module.getOps<ImageOp>());
+    Constants constants(module);
+    for (auto function : llvm::to_vector(module.getOps<func::FuncOp>()))
+      if (function
+              .walk([&](gpu::PrintfOp print) -> WalkResult {
+                return lowerHostPrintf(print, constants);
+              })
+              .wasInterrupted())
+        return failure();
     SmallVector<func::CallOp> outlined = outlineLaunches(module);
     SmallVector<Operation *> ops, others;
     module.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {

@@ -37,17 +37,25 @@ static Value mapBytes(Emitter &emit, Value address, Value bytes, Flags flags) {
                                 {}, bounds, {}, {});
 }
 
-/// Maps from the buffer's first element to its last.
-static Value mapBuffer(Emitter &emit, Value buffer, Flags flags) {
-  Value span = emit.index(1), empty = emit.boolean(false);
+/// Maps from the buffer's lowest address to its highest. `before` gets the
+/// bytes that negative strides put before its first element.
+static Value mapBuffer(Emitter &emit, Value buffer, Flags flags,
+                       Value *before = nullptr) {
+  Value low = emit.index(0), high = emit.index(1), empty = emit.boolean(false);
   for (auto [dim, size] : llvm::enumerate(emit.dims(buffer))) {
-    span = emit.add(
-        span, emit.mul(emit.sub(size, 1), emit.stride(buffer, int64_t(dim))));
+    Value reach =
+        emit.mul(emit.sub(size, 1), emit.stride(buffer, int64_t(dim)));
+    low = emit.add(low, emit.min(reach, 0));
+    high = emit.add(high, emit.max(reach, 0));
     empty = emit.either(empty, emit.eq(size, 0));
   }
-  Value bytes = emit.mul(span, getElementBytes(getElementTypeOrSelf(buffer)));
-  return mapBytes(emit, getAddress(emit, buffer),
-                  emit.select(empty, emit.index(0), bytes), flags);
+  int64_t width = getElementBytes(getElementTypeOrSelf(buffer));
+  if (before)
+    *before = emit.convert(emit.mul(low, -width), emit.getI64Type());
+  return mapBytes(
+      emit, advance(emit, getAddress(emit, buffer), emit.mul(low, width)),
+      emit.select(empty, emit.index(0), emit.mul(emit.sub(high, low), width)),
+      flags);
 }
 
 template <typename Op>
@@ -98,8 +106,7 @@ void LaunchConverter::checkAliases() {
   RequireOp::create(emit,
                     DisjointOp::create(emit, emit.getI1Type(), written, read),
                     "a region shares elements with itself or with another "
-                    "argument, or a stride "
-                    "is negative [no-alias]",
+                    "argument [no-alias]",
                     ValueRange());
 }
 
@@ -131,20 +138,24 @@ void LaunchConverter::run(LLVM::LLVMFuncOp entry) {
   checkAliases();
   SmallVector<Value> words,
       geometry = emitGeometry(emit, kernel, launch, getMapping(kernel, "cpu"));
-  // Each map but the first gives the address for one of the words.
+  // Each map but the first gives an address, which is added to one of the
+  // words.
   omp::TargetOperands clauses;
   SmallVector<int64_t> patched;
   for (Value arg : launch.getArgs()) {
-    if (isa<MemRefType>(arg.getType())) {
-      patched.push_back(int64_t(words.size()));
-      clauses.mapVars.push_back(mapBuffer(emit, arg, Flags::storage));
-    }
+    size_t first = words.size();
     pack(emit, arg, words);
+    if (isa<MemRefType>(arg.getType())) {
+      patched.push_back(int64_t(first));
+      clauses.mapVars.push_back(
+          mapBuffer(emit, arg, Flags::storage, &words[first]));
+    }
   }
   for (Value word : geometry)
     pack(emit, word, words);
   Value stateBytes = emit.add(geometry.back(), int64_t(sizeof(State))),
         state = allocate(stateBytes);
+  words.back() = emit.constant(emit.getI64Type(), 0);
   patched.push_back(int64_t(words.size()) - 1);
   clauses.mapVars.push_back(
       mapBytes(emit, state, stateBytes, Flags::to | Flags::from));
@@ -162,12 +173,11 @@ void LaunchConverter::run(LLVM::LLVMFuncOp entry) {
       emit.createBlock(&region, {}, SmallVector<Type>(numMaps, array.getType()),
                        SmallVector<Location>(numMaps, emit.getLoc()));
   for (auto [word, address] :
-       llvm::zip(patched, start->getArguments().drop_front()))
-    LLVM::StoreOp::create(
-        emit, address,
-        LLVM::GEPOp::create(emit, array.getType(), emit.getI64Type(),
-                            start->getArgument(0),
-                            ArrayRef<LLVM::GEPArg>(int32_t(word))));
+       llvm::zip(patched, start->getArguments().drop_front())) {
+    Value place = advance(emit, start->getArgument(0), 8 * word),
+          offset = LLVM::LoadOp::create(emit, emit.getI64Type(), place);
+    LLVM::StoreOp::create(emit, advance(emit, address, offset), place);
+  }
   mapping.map(entry.getArgument(0), start->getArgument(0));
   entry.getBody().cloneInto(&region, mapping);
   IRRewriter rewriter(emit);

@@ -21,8 +21,7 @@ static thread_local int batchDepth;
 static thread_local Error *imageFailure;
 
 /// The result lasts until this thread's next call.
-static Footprint *measureAll(const abi::Call &call, const uint64_t *words,
-                             bool backwards = false) {
+static Footprint *measureAll(const abi::Call &call, const uint64_t *words) {
   // An exit handler may call after this thread's destructors have run.
   static thread_local std::vector<Footprint> *storage;
   if (!storage) {
@@ -35,8 +34,7 @@ static Footprint *measureAll(const abi::Call &call, const uint64_t *words,
   if (footprints.size() < call.numBuffers)
     footprints.resize(call.numBuffers);
   for (unsigned i = 0; i < call.numBuffers; ++i)
-    if (const char *problem =
-            measure(call.buffers[i], words, footprints[i], backwards))
+    if (const char *problem = measure(call.buffers[i], words, footprints[i]))
       fail(OffloadErrorInvalid, call.buffers[i].name, " ", problem);
   return footprints.data();
 }
@@ -81,7 +79,7 @@ static bool hasStopped(const abi::Call &call) {
   return hasFailed();
 }
 
-enum class Purpose : uint8_t { Launch, Update, Other };
+enum class Purpose : uint8_t { Launch, Other };
 
 namespace {
 /// A call's device, and its buffers less those that are lent.
@@ -95,8 +93,7 @@ struct Target {
 
 static Target findTarget(const abi::Call &call, int64_t index, uint64_t *words,
                          Purpose purpose) {
-  Footprint *footprints =
-      measureAll(call, words, /*backwards=*/purpose == Purpose::Update);
+  Footprint *footprints = measureAll(call, words);
   unsigned first = 0, second = 0;
   if (purpose == Purpose::Launch && findAlias(call, footprints, first, second))
     fail(OffloadErrorInvalid, call.buffers[first].name,
@@ -211,7 +208,7 @@ void offloadRtFrom(const abi::Call *call, int64_t index, uint64_t *words) {
 
 void offloadRtUpdate(const abi::Call *call, int64_t index, uint64_t *words) {
   reclaimElsewhere(call, index, words);
-  transfer(call, index, words, Purpose::Update,
+  transfer(call, index, words, Purpose::Other,
            [&](Residency &residency, const Footprint *footprints) {
              residency.update(*call, footprints);
              if (call->flags & abi::Call::Sanitized)
@@ -235,7 +232,7 @@ static void expectHostWrites(const abi::Call &call, const uint64_t *words) {
     if (call.buffers[i].flags == abi::Buffer::CopyOut)
       continue;
     Footprint footprint;
-    mayBeAny = measure(call.buffers[i], words, footprint, /*backwards=*/true);
+    mayBeAny = measure(call.buffers[i], words, footprint);
     if (mayBeAny)
       break;
     fresh.take(footprint.begin, footprint.end());
@@ -253,7 +250,7 @@ void offloadRtReclaim(const abi::Call *call, int64_t, uint64_t *words) {
   if (!mayHaveCached())
     return;
   auto reclaim = [&] {
-    const Footprint *footprints = measureAll(*call, words, /*backwards=*/true);
+    const Footprint *footprints = measureAll(*call, words);
     Platform::get().forEachUsed([&](OpenDevice &open) {
       open.use([&](Device &, Residency &residency) {
         residency.reclaim(*call, footprints);
@@ -438,8 +435,7 @@ void offloadRtLocate(const abi::Call *call, int64_t, uint64_t *words) {
   bool onDevice = false, lent = false;
   for (unsigned i = 0; i < call->numBuffers && !lent; ++i) {
     Footprint footprint;
-    bool valid =
-        !measure(call->buffers[i], words, footprint, /*backwards=*/true);
+    bool valid = !measure(call->buffers[i], words, footprint);
     lent = Scope::get() && Scope::get()->isLent(footprint.begin);
     if (valid && !onDevice && !lent)
       guard(call->location, [&] {
@@ -461,8 +457,7 @@ void offloadRtHasFailed(const abi::Call *call, int64_t, uint64_t *words) {
 void offloadRtHostAccess(const abi::Call *call, int64_t, uint64_t *words) {
   guard(call->location, [&] {
     Footprint footprint;
-    if (measure(call->buffers[0], words, footprint, /*backwards=*/true) ||
-        footprint.empty())
+    if (measure(call->buffers[0], words, footprint) || footprint.empty())
       return;
     Platform::get().forEachOpen([&](OpenDevice &open) {
       open.use([&](Device &device, Residency &residency) {

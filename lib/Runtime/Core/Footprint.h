@@ -114,9 +114,9 @@ inline bool overlap(const Footprint &a, const Footprint &b) {
 }
 
 /// Computes the footprint of a call's buffer. Returns null, or why the buffer
-/// is invalid. Only what the host alone uses may run `backwards`.
+/// is invalid.
 inline const char *measure(const abi::Buffer &buffer, const uint64_t *words,
-                           Footprint &out, bool backwards = false) {
+                           Footprint &out) {
   const auto *sizes =
       reinterpret_cast<const int64_t *>(words + buffer.word + 1);
   const int64_t *strides = sizes + buffer.rank;
@@ -142,13 +142,11 @@ inline const char *measure(const abi::Buffer &buffer, const uint64_t *words,
   for (unsigned i = 0; i < buffer.rank; ++i) {
     if (sizes[i] == 1)
       continue;
-    if (strides[i] < 0 && (!backwards || strides[i] == INT64_MIN))
-      return "has a negative stride [no-alias]";
     repeats |= strides[i] == 0;
     if (strides[i] == 0)
       continue;
     int64_t stride = 0, reach = 0;
-    if (used == 64 ||
+    if (used == 64 || strides[i] == INT64_MIN ||
         __builtin_mul_overflow(strides[i] < 0 ? -strides[i] : strides[i],
                                out.width, &stride) ||
         __builtin_mul_overflow(sizes[i] - 1, stride, &reach) ||

@@ -275,16 +275,18 @@ std::optional<ListRange> Residency::scan(const abi::Call &call,
     device.refuseUnderCapture(concat("check ", call.text, " on the host"));
     if (mayDefer && list.isLong())
       return std::nullopt;
-    int64_t size = (list.count - 1) * list.strideBytes + list.entryBytes;
+    int64_t reach = (list.count - 1) * list.strideBytes;
+    int64_t size = std::abs(reach) + list.entryBytes;
+    int64_t before = std::max<int64_t>(-reach, 0);
     copy.resize(size);
     if (resident)
       device.markUsed(mapping->block);
     device.queue->stream->copyFromDevice(
         {copy.data(),
-         reinterpret_cast<char *>(footprint.begin +
+         reinterpret_cast<char *>(intptr_t(list.first) - before +
                                   (resident ? mapping->shift : 0)),
          size, 1, size});
-    list.first = copy.data();
+    list.first = copy.data() + before;
   }
   ListRange range;
   ListProblem problem;

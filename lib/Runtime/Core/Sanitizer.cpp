@@ -86,8 +86,13 @@ struct History {
 class Watcher {
 public:
   Watcher(const abi::Call &call, const Footprint *footprints, uint64_t *words)
-      : call(call), footprints(footprints), words(words),
-        geometry(getGeometry(call, words)) {}
+      : call(call), footprints(footprints), geometry(getGeometry(call, words)) {
+    for (unsigned i = 0; i < call.numBuffers; ++i) {
+      Footprint onDevice;
+      measure(call.buffers[i], words, onDevice);
+      begins.push_back(onDevice.begin);
+    }
+  }
 
   void handle(Event event, int64_t address, int64_t bytes, int64_t number,
               const char *site);
@@ -118,7 +123,8 @@ private:
 
   const abi::Call &call;
   const Footprint *footprints;
-  const uint64_t *words;
+  /// Where each footprint begins on the device.
+  std::vector<int64_t> begins;
   const abi::Geometry &geometry;
   Touch now, undefinedRead;
   int64_t sharedBegin = 0, sharedEnd = 0;
@@ -183,8 +189,7 @@ void Watcher::checkRace(History &history, const char *rule) {
 void Watcher::checkPlace(int64_t address, int64_t bytes) {
   bool isInput = false;
   for (unsigned i = 0; i < call.numBuffers; ++i) {
-    int64_t host =
-        footprints[i].begin + address - int64_t(words[call.buffers[i].word]);
+    int64_t host = footprints[i].begin + address - begins[i];
     auto holds = [&](int64_t byte) {
       return overlap(footprints[i], Footprint::contiguous(byte, byte + 1));
     };
@@ -202,7 +207,7 @@ void Watcher::checkPlace(int64_t address, int64_t bytes) {
 
 void Watcher::checkContents(int64_t address, int64_t bytes) {
   for (unsigned i = 0; i < call.numBuffers; ++i) {
-    int64_t offset = address - int64_t(words[call.buffers[i].word]);
+    int64_t offset = address - begins[i];
     int64_t host = footprints[i].begin + offset;
     if (offset < 0 || host >= footprints[i].end())
       continue;

@@ -21,7 +21,8 @@ public:
                                 int64_t limit) const {
     for (const Verdict &each : verdicts)
       if (each.footprint == footprint && each.count == list.count &&
-          each.entryBytes == list.entryBytes && each.range.greatest < limit)
+          each.entryBytes == list.entryBytes &&
+          each.strideBytes == list.strideBytes && each.range.greatest < limit)
         return each.range;
     return std::nullopt;
   }
@@ -30,7 +31,8 @@ public:
     // A loop may take another slice of a list each time.
     if (verdicts.size() == capacity)
       verdicts.erase(verdicts.begin());
-    verdicts.push_back({footprint, list.count, list.entryBytes, range});
+    verdicts.push_back(
+        {footprint, list.count, list.strideBytes, list.entryBytes, range});
   }
 
   void forget(const Footprint &changed) {
@@ -47,7 +49,7 @@ public:
 private:
   struct Verdict {
     Footprint footprint;
-    int64_t count;
+    int64_t count, strideBytes;
     unsigned entryBytes;
     ListRange range;
   };

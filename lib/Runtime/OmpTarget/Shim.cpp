@@ -118,7 +118,9 @@ static void runKernel(const abi::Call &call, int device, uint64_t *words,
   Site site(call);
   Array<int64_t> sizes(call.numWords), types(call.numWords);
   Array<const char *> names(call.numWords);
+  Array<void *> pointers(call.numWords);
   for (unsigned i = 0; i < call.numWords; ++i) {
+    pointers[i] = toPointer(int64_t(words[i]));
     sizes[i] = sizeof(uint64_t);
     types[i] = MapParameter | MapLiteral | MapImplicit;
     names[i] = ";scalar;;0;0;;";
@@ -127,13 +129,15 @@ static void runKernel(const abi::Call &call, int device, uint64_t *words,
     if (footprints[i].empty())
       continue;
     unsigned word = call.buffers[i].word;
+    pointers[word] = toPointer(footprints[i].begin);
     sizes[word] = footprints[i].end() - footprints[i].begin;
     types[word] = MapParameter;
     names[word] = site.names[i];
   }
   KernelArguments arguments;
   arguments.numArgs = call.numWords;
-  arguments.bases = arguments.pointers = reinterpret_cast<void **>(words);
+  arguments.bases = reinterpret_cast<void **>(words);
+  arguments.pointers = pointers.data;
   arguments.sizes = sizes.data;
   arguments.types = types.data;
   arguments.names = names.data;
@@ -205,7 +209,7 @@ void offloadRtTranslate(const abi::Call *call, int64_t index, uint64_t *words) {
   for (unsigned i = 0; i < call->numBuffers; ++i)
     if (char *mapped = getMapped(toPointer(footprints[i].begin), device);
         mapped || footprints[i].empty())
-      words[call->buffers[i].word] = uint64_t(mapped);
+      words[call->buffers[i].word] += uint64_t(mapped) - footprints[i].begin;
   words[call->numWords - 2] = 0;
   words[call->numWords - 1] = true;
 }
@@ -240,7 +244,8 @@ static void scan(const abi::Call *call, int64_t index, uint64_t *words,
     // Check what the kernel will read, which the host's copy need not match.
     // With no device, a target region runs on the host.
     int device = countDevices() ? selectDevice(*call, index) : -1;
-    char *remote = device < 0 ? nullptr : getMapped(list.first, device);
+    char *remote =
+        device < 0 ? nullptr : getMapped(toPointer(footprint.begin), device);
     if (remote && mayDefer && list.isLong()) {
       words[2] = true;
       return;
@@ -249,7 +254,7 @@ static void scan(const abi::Call *call, int64_t index, uint64_t *words,
     Array<char> entries(bytes);
     if (remote) {
       checkedCopy(*call, entries.data, remote, bytes, getHostDevice(), device);
-      list.first = entries.data;
+      list.first = entries.data + (list.first - toPointer(footprint.begin));
     }
     ListProblem problem;
     if (!scanList(list, int64_t(words[4]), range, problem))

@@ -18,6 +18,7 @@ static void showStrategies(MlirContext context, MlirLocation loc) {
   int64_t extents[] = {2, mlirShapedTypeGetDynamicSize()}, two = 2, four = 4,
           zero = 0;
   show(mlirOffloadLinearAttrGet(context));
+  show(mlirOffloadDisjointAttrGet(context));
   show(mlirOffloadAtomicAttrGet(context));
   show(mlirOffloadUnsafeAttrGet(context));
   show(mlirOffloadIndexedAttrGet(context, 2));

@@ -94,7 +94,7 @@ func.func @input_of_stride_zero() {
   return
 }
 
-// CASE: negative_strides launches=0
+// CASE: negative_strides launches=2
 func.func @negative_strides() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -93,8 +93,12 @@ func.func @negative_stride() {
   %y = func.call @iota8() : () -> !ints
   %backwards = func.call @slice(%y, %c7, %c4, %cm1) : (!ints, index, index, index) -> !part
   %low = func.call @slice(%y, %c0, %c4, %c1) : (!ints, index, index, index) -> !part
-  // ERROR: negative stride
   offload.launch @bump_into(%backwards, %low) : !part, !part
+  // CHECK: ( 107, 106, 105, 104, 4, 5, 6, 7 )
+  func.call @show8(%y) : (!ints) -> ()
+  offload.launch @bump_into(%low, %backwards) : !part, !part
+  // CHECK: ( 107, 106, 105, 104, 204, 205, 206, 207 )
+  func.call @show8(%y) : (!ints) -> ()
   return
 }
 
