@@ -8,15 +8,19 @@ from collections.abc import Callable, Iterator, Sequence
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, TypeVar, Unpack, overload
 
+import numpy as np
+from numpy.typing import DTypeLike
+
 from . import _native, _structures
 from ._errors import ArgumentTypeError
 from ._frontend import module
 from ._frontend.assumptions import Assumption, still_hold
+from ._frontend.builder import Arithmetic
 from ._frontend.records import Wanted
 from ._frontend.signature import Decorated, Definition, KernelOptions
 from ._interpreter import Program, host_options
 from ._options import Options, to_text
-from ._specializations import Specializations
+from ._specializations import Specializations, Version
 from ._types import ArgumentType
 
 P = ParamSpec("P")
@@ -38,14 +42,14 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
         self,
         function: Callable[P, R],
         kernel: KernelOptions | None,
-        fma: bool,
+        arithmetic: Arithmetic,
         remarks: bool,
         options: Options,
     ) -> None:
         if not isinstance(function, FunctionType):
             raise TypeError(f"expected a Python function, not {function!r}")
         to_text(options)  # A bad option fails here, rather than at the first call.
-        self._define = functools.partial(module.define, function, kernel, fma)
+        self._define = functools.partial(module.define, function, kernel, arithmetic)
         self._options = options
         self._remarks = bool(remarks)
         self._prepare()
@@ -69,7 +73,8 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
         """The module that a call with these arguments would compile, as text."""
 
         def translate(structure: module.Structure, leaves: list[Any]) -> str:
-            types = list(map(_native.describe, leaves))
+            types = _native.describe_all(tuple(leaves))
+            types = module.without_idle_twins(self._definition, types, structure)
             return module.translate(self._definition, types, structure).text
 
         return self._taken_apart(self._positional(args, kwargs), translate)
@@ -123,9 +128,12 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
             if len(self._flattened) >= _MAX_STRUCTURES:
                 self._flattened.clear()
             versions = Specializations(self._remarks, structure)
-            get = functools.partial(versions.get, self._definition, self._options)
+            get, generalize = (
+                functools.partial(method, self._definition, self._options)
+                for method in (versions.get, versions.generalize)
+            )
             function = self._flattened[structure] = _structures.Flattened(
-                self.__name__, self._names, structure.outlines, get, still_hold
+                self.__name__, self._names, structure.outlines, get, generalize, still_hold
             )
         return function(*leaves)
 
@@ -133,6 +141,9 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
         self, types: tuple[ArgumentType, ...]
     ) -> tuple[_native.Function, list[Assumption]]:
         return self._specializations.get(self._definition, self._options, types)
+
+    def _generalize(self, failure: tuple[tuple[ArgumentType, ...], Exception]) -> Version | None:
+        return self._specializations.generalize(self._definition, self._options, failure)
 
     _still_hold = staticmethod(still_hold)
 
@@ -181,6 +192,12 @@ def _interpreting_callees() -> Iterator[None]:
                 del Compiled.__call__
 
 
+def _arithmetic(fma: bool, fastmath: bool, default_float: DTypeLike) -> Arithmetic:
+    if np.dtype(default_float) not in (np.float32, np.float64):
+        raise ValueError(f"default_float must be np.float32 or np.float64, not {default_float!r}")
+    return Arithmetic(fma, fastmath, np.dtype(default_float) == np.float32)
+
+
 def _kind(interpret: bool | None) -> type[Compiled[Any, Any]]:
     if interpret is None:
         interpret = os.environ.get("OFFLOAD_INTERPRET", "0") not in ("", "0")
@@ -195,6 +212,8 @@ def kernel(
     block: int | tuple[int, ...] = (),
     unsafe: bool = False,
     fma: bool = False,
+    fastmath: bool = False,
+    default_float: DTypeLike = float,
     interpret: bool | None = None,
     remarks: bool = False,
     **options: Unpack[Options],
@@ -206,6 +225,8 @@ def kernel(
     block: int | tuple[int, ...] = (),
     unsafe: bool = False,
     fma: bool = False,
+    fastmath: bool = False,
+    default_float: DTypeLike = float,
     interpret: bool | None = None,
     remarks: bool = False,
     **options: Unpack[Options],
@@ -219,16 +240,21 @@ def kernel(
 
     `block` is the shape of a block of threads, x first. Only kernels whose threads cooperate need
     it. `unsafe` waives the proofs about barriers and shared arrays. `fma` lets a multiply and an
-    add round once, which departs from NumPy. `interpret` runs it as Python, for debugging, and
-    follows OFFLOAD_INTERPRET by default. `remarks` prints what the optimisations did to standard
-    error, once for each version. `options` are those of `compile`.
+    add round once, and `fastmath` allows other orders and quicker functions. With `default_float`
+    as np.float32, a float is one unless the code asks for more. Those three depart from NumPy.
+    `interpret` runs it as Python, for debugging, and follows OFFLOAD_INTERPRET by default.
+    `remarks` prints what the optimisations did to standard error, once for each version. `options`
+    are those of `compile`.
     """
     shape = block if isinstance(block, tuple) else (block,)
     if len(shape) > 3 or not all(type(size) is int and 0 < size <= 1024 for size in shape):
         raise ValueError(f"block must be one to three ints from 1 to 1024, not {block!r}")
+    arithmetic = _arithmetic(fma, fastmath, default_float)
 
     def decorate(function: Callable[P, None]) -> Compiled[P, None]:
-        return _kind(interpret)(function, KernelOptions(shape, unsafe), fma, remarks, options)
+        return _kind(interpret)(
+            function, KernelOptions(shape, unsafe), arithmetic, remarks, options
+        )
 
     return decorate if function is None else decorate(function)
 
@@ -237,12 +263,19 @@ def kernel(
 def host(function: Callable[P, R], /) -> Compiled[P, R]: ...
 @overload
 def host(
-    *, interpret: bool | None = None, remarks: bool = False, **options: Unpack[Options]
+    *,
+    fastmath: bool = False,
+    default_float: DTypeLike = float,
+    interpret: bool | None = None,
+    remarks: bool = False,
+    **options: Unpack[Options],
 ) -> Callable[[Callable[P, R]], Compiled[P, R]]: ...
 def host(
     function: Callable[P, R] | None = None,
     /,
     *,
+    fastmath: bool = False,
+    default_float: DTypeLike = float,
     interpret: bool | None = None,
     remarks: bool = False,
     **options: Unpack[Options],
@@ -251,10 +284,11 @@ def host(
 
     Its arrays then stay on the device from one kernel to the next, and neighbouring kernels can
     fuse. `interpret` and `remarks` are as for `kernel`, and `options` are those of `compile`. All
-    replace the kernels' own.
+    replace the kernels' own. `fastmath` and `default_float` apply to its kernels too.
     """
+    arithmetic = _arithmetic(False, fastmath, default_float)
 
     def decorate(function: Callable[P, R]) -> Compiled[P, R]:
-        return _kind(interpret)(function, None, False, remarks, options)
+        return _kind(interpret)(function, None, arithmetic, remarks, options)
 
     return decorate if function is None else decorate(function)

@@ -311,3 +311,8 @@ class atomic:
         return _thread("atomic.compare_exchange").update(
             array, index, lambda old, new: new if old == expected else old, value
         )
+
+
+def rsqrt(x: Any, /) -> Any:
+    """`1 / np.sqrt(x)`, which a GPU computes in one step. Its last bits may differ."""
+    return 1 / np.sqrt(x)

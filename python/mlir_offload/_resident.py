@@ -4,6 +4,8 @@ import contextlib
 import functools
 from collections.abc import Iterator
 
+import numpy as np
+
 from . import _native
 from ._compile import Module, build
 from ._errors import ArgumentError, ArgumentTypeError
@@ -57,6 +59,8 @@ def _hold(function: str, arrays: tuple[object, ...]) -> list[_Held]:
     held = []
     for position, array in enumerate(arrays, 1):
         subject = f"{function}() argument {position}"
+        if isinstance(array, np.ndarray) and array.dtype.names:
+            array = np.asarray(array)[..., None].view(np.uint8)
         kind = _native.describe(array, subject)
         if kind.rank < 0:
             raise ArgumentTypeError(f"{subject} must be an array, not a scalar")

@@ -1,13 +1,17 @@
 """The versions of a decorated function that have been compiled, one for each set of types."""
 
+import re
 import sys
 import warnings
+from collections.abc import Hashable
 from dataclasses import replace
 
 from ._compile import compile
 from ._errors import CompileError, Diagnostic, KernelWarning
 from ._frontend import module
 from ._frontend.assumptions import Assumption, still_hold
+from ._frontend.host import Latitude
+from ._frontend.launches import WRONG_GUESS
 from ._frontend.signature import Definition
 from ._native import Function
 from ._options import Options
@@ -22,6 +26,7 @@ _SPELLINGS = {
     "a gpu.barrier": "a barrier()",
     "mark the kernel 'unsafe'": "give the kernel unsafe=True",
     "mark it 'unsafe'": "give it unsafe=True",
+    "make the region 'atomic' or 'reduce'": "annotate it as Atomic, or as Reduce to accumulate",
     "--sanitize": "sanitize=True",
 }
 
@@ -57,13 +62,25 @@ class Specializations:
     def __init__(self, remarks: bool, structure: module.Structure | None = None) -> None:
         self._remarks = remarks
         self._structure = structure
-        self._versions: dict[tuple[ArgumentType, ...], dict[Widths, Version]] = {}
+        self._versions: dict[Hashable, dict[Widths, Version]] = {}
 
     def get(
-        self, definition: Definition, options: Options, types: tuple[ArgumentType, ...]
+        self,
+        definition: Definition,
+        options: Options,
+        types: tuple[ArgumentType, ...],
+        takes_any_size: bool = False,
     ) -> Version:
         """Threads that ask together share one compilation."""
-        key = tuple(each._replace(width=0) for each in types)
+        types = module.without_idle_twins(definition, types, self._structure)
+        key = takes_any_size, *(each._replace(width=0) for each in types)
+
+        def make(latitude: Latitude) -> Version:
+            translation = module.translate(definition, types, self._structure, latitude)
+            widths = frozenset((at, types[at].width) for at in translation.widths)
+            versions[widths] = _make(translation, definition, options, self._remarks)
+            return versions[widths]
+
         with one_at_a_time((self, key)):
             versions = self._versions.setdefault(key, {})
             for widths, version in list(versions.items()):
@@ -71,7 +88,22 @@ class Specializations:
                     if still_hold(version[1]):
                         return version
                     del versions[widths]
-            translation = module.translate(definition, types, self._structure)
-            widths = frozenset((at, types[at].width) for at in translation.widths)
-            versions[widths] = _make(translation, definition, options, self._remarks)
-            return versions[widths]
+            try:
+                return make(latitude := Latitude(takes_any_size))
+            except CompileError:
+                if not latitude.has_joined:
+                    raise
+            # A thread would read what another writes, and the launch says that they overlap.
+            return make(Latitude(takes_any_size, joins_twins=False))
+
+    def generalize(
+        self,
+        definition: Definition,
+        options: Options,
+        failure: tuple[tuple[ArgumentType, ...], Exception],
+    ) -> Version | None:
+        """The version for any sizes, if the call has failed for want of it."""
+        types, error = failure
+        if re.search(r"list '\w+' has entry -", str(error)):
+            error.add_note("to skip some entries, annotate the output as Atomic, and index it")
+        return self.get(definition, options, types, True) if WRONG_GUESS in str(error) else None

@@ -36,10 +36,13 @@ class Attributes(NamedTuple):
     kind: type
     names: tuple[str, ...]
     items: tuple["Outline", ...]
+    rank: int | None = None
+    """Of a structured array, whose fields these are."""
 
 
 class Unsupported(NamedTuple):
     description: str
+    advice: str = ""
 
 
 Outline: TypeAlias = Constant | Items | Attributes | Unsupported | None
@@ -51,10 +54,23 @@ def _is_filled_slot(value: Any, name: str) -> bool:
     return is_slot and hasattr(value, name)
 
 
+def _field(view: Any, leaves: list[Any]) -> Outline:
+    if not view.dtype.names:
+        if view.dtype.kind not in "biufc":
+            return Unsupported(f"has the dtype {view.dtype}", "only fields of numbers can be used")
+        if not view.flags.aligned or any(stride % view.itemsize for stride in view.strides):
+            advice = "make the dtype with align=True, and an itemsize that its fields' sizes divide"
+            return Unsupported("is not aligned", advice)
+    return outline(view, (), leaves)
+
+
 def outline(value: Any, wanted: Collection[str], leaves: list[Any], depth: int = 0) -> Outline:
     """Adds the value's leaves to the list. `wanted` has the attributes to look for."""
     kind = type(value)
     if _native.is_leaf(value):
+        if fields := getattr(getattr(value, "dtype", None), "names", None):
+            held = [_field(value[name], leaves) for name in fields]
+            return Attributes(kind, fields, tuple(held), value.ndim)
         leaves.append(value)
         return None
     if isinstance(value, _CONSTANTS):
@@ -77,7 +93,9 @@ def parts(whole: Items | Attributes, label: str) -> Iterator[tuple[Outline, str]
     """Each item, with the way to it in the source."""
     names = whole.names if isinstance(whole, Attributes) else getattr(whole.kind, "_fields", ())
     for at, item in enumerate(whole.items):
-        yield item, f"{label}.{names[at]}" if names else f"{label}[{at}]"
+        is_field = isinstance(whole, Attributes) and whole.rank is not None
+        key = names[at] if names else at
+        yield item, f"{label}.{key}" if names and not is_field else f"{label}[{key}]"
 
 
 def labels(whole: Outline, label: str) -> Iterator[str]:
@@ -98,8 +116,9 @@ class Flattened(_native.Dispatcher):
         parameters: Sequence[str],
         outlines: Sequence[Outline],
         specialize: Callable[..., Any],
+        generalize: Callable[..., Any],
         still_hold: Callable[..., bool],
     ) -> None:
         pairs = zip(outlines, parameters, strict=False)
         super().__init__(name, [label for pair in pairs for label in labels(*pair)])
-        self._specialize, self._still_hold = specialize, still_hold
+        self._specialize, self._generalize, self._still_hold = specialize, generalize, still_hold

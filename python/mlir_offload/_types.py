@@ -21,6 +21,8 @@ class ArgumentType(NamedTuple):
     """Whether it is an array whose last dimension has no gaps."""
     width: int
     """The size of an array's last dimension if that is at most 16, and otherwise 0."""
+    twin: int = -1
+    """The position of the first argument that is the very same array, if that is an earlier one."""
 
 
 def export(array: Any) -> object:

@@ -438,16 +438,43 @@ unsigned Argument::getWidth() const {
   return size <= 16 ? unsigned(size) : 0;
 }
 
-uint32_t Argument::getKey() const {
-  return uint32_t(rank + 1) << 25 | dtype.bits << 17 | dtype.kind << 9 |
-         getWidth() << 4 | hasUnitStride() << 3 | isContiguous() << 2 |
-         isWeak << 1 | (device >= 0);
+uint64_t Argument::getKey() const {
+  return uint64_t(twin + 1) << 32 | uint32_t(rank + 1) << 25 |
+         dtype.bits << 17 | dtype.kind << 9 | getWidth() << 4 |
+         hasUnitStride() << 3 | isContiguous() << 2 | isWeak << 1 |
+         (device >= 0);
 }
 
 nb::object Argument::describe() const {
   return nb::module_::import_("mlir_offload._types")
       .attr("ArgumentType")(dtype.getName(), rank, isContiguous(), isWeak,
-                            device >= 0, hasUnitStride(), getWidth());
+                            device >= 0, hasUnitStride(), getWidth(), twin);
+}
+
+void Arguments::findTwins() {
+  for (Argument &argument : all) {
+    if (argument.rank < 0)
+      continue;
+    const int64_t *sizes = argument.descriptor->getSizes();
+    for (Argument *other = all.data(); other != &argument; ++other) {
+      if (other->rank != argument.rank ||
+          other->descriptor->aligned != argument.descriptor->aligned ||
+          other->getKey() != argument.getKey() || argument.isEmpty() ||
+          other->isReadOnly != argument.isReadOnly ||
+          !std::equal(sizes, sizes + 2 * ptrdiff_t(argument.rank),
+                      other->descriptor->getSizes()))
+        continue;
+      argument.twin = int(other - all.data());
+      break;
+    }
+  }
+}
+
+nb::tuple Arguments::describe() {
+  nb::list types;
+  for (Argument &argument : all)
+    types.append(argument.describe());
+  return nb::tuple(types);
 }
 
 void offloadpy::bindArguments(nb::module_ &module) {
@@ -459,6 +486,12 @@ void offloadpy::bindArguments(nb::module_ &module) {
             .describe();
       },
       nb::arg("argument").none(), nb::arg("subject") = "the argument");
+  module.def("describe_all", [](const nb::tuple &objects) {
+    Arguments arguments(PySequence_Fast_ITEMS(objects.ptr()), objects.size(),
+                        [](size_t) { return std::string("the argument"); });
+    arguments.findTwins();
+    return arguments.describe();
+  });
   module.def("is_leaf", &Arguments::isLeaf, nb::arg("argument").none());
   module.def(
       "set_device_kind", [](const std::string &kind) { deviceKind = kind; },

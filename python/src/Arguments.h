@@ -40,7 +40,7 @@ struct Argument {
   /// The size of the last dimension if it is small, and otherwise 0.
   unsigned getWidth() const;
   /// Equal for two arguments exactly if `describe` is.
-  uint32_t getKey() const;
+  uint64_t getKey() const;
   /// An `ArgumentType`.
   nb::object describe() const;
 
@@ -58,6 +58,8 @@ struct Argument {
   int rank = -1;
   /// -1 for the host.
   int device = -1;
+  /// The first argument that is the very same array, or -1.
+  int twin = -1;
   bool isWeak = false, isReadOnly = false;
   Descriptor *descriptor = nullptr;
   const Route *route = nullptr;
@@ -86,6 +88,11 @@ public:
 
   /// Whether an object is meant as a number or an array.
   static bool isLeaf(nb::handle object);
+
+  /// Fills in each `twin`.
+  void findTwins();
+  /// A tuple of `ArgumentType`.
+  nb::tuple describe();
 
   size_t size() const { return all.size(); }
   Argument &operator[](size_t index) { return all[index]; }

@@ -75,11 +75,7 @@ static bool isCurrent(nb::handle self, const Entry &entry) {
   return true;
 }
 
-static Entry specialize(nb::handle self, Arguments &arguments) {
-  nb::list types;
-  for (Argument &argument : arguments)
-    types.append(argument.describe());
-  nb::object made = callMethod(self, "_specialize", nb::tuple(types));
+static Entry toEntry(nb::handle made) {
   Entry entry{made[0], made[1]};
   if (!nb::isinstance<Function>(entry.function) ||
       !nb::inst_ready(entry.function) || !PyList_Check(entry.assumptions.ptr()))
@@ -95,7 +91,8 @@ nb::object Dispatcher::call(nb::handle self, nb::handle args) {
                                     ? "'" + parameters[i] + "'"
                                     : std::to_string(i + 1));
                       });
-  auto *words = arguments.allocate<uint32_t>(arguments.size());
+  arguments.findTwins();
+  auto *words = arguments.allocate<uint64_t>(arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i)
     words[i] = arguments[i].getKey();
   std::string_view key(reinterpret_cast<char *>(words),
@@ -105,12 +102,34 @@ nb::object Dispatcher::call(nb::handle self, nb::handle args) {
     found = entries.emplace(keys.emplace_back(key), Entry()).first;
   // The copy keeps the code loaded, should another thread replace the entry.
   Entry &kept = found->second, entry = kept;
-  if (!entry.function.is_valid() || !isCurrent(self, entry)) {
-    entry = specialize(self, arguments);
+  auto keep = [&](nb::handle made) {
+    entry = toEntry(made);
     // Unloading gives up the GIL, so it must wait until both fields are set.
     Entry old = std::exchange(kept, entry);
+  };
+  if (!entry.function.is_valid() || !isCurrent(self, entry))
+    keep(callMethod(self, "_specialize", arguments.describe()));
+  try {
+    return nb::inst_ptr<Function>(entry.function)->call(arguments);
+  } catch (const nb::python_error &error) {
+    // Code may decline sizes before it does anything, for code that suits any.
+    nb::object made =
+        error.matches(PyExc_ValueError) && nb::hasattr(self, "_generalize")
+            ? callMethod(self, "_generalize",
+                         nb::make_tuple(arguments.describe(), error.value()))
+            : nb::none();
+    if (made.is_none())
+      throw;
+    nb::object result =
+        nb::inst_ptr<Function>(toEntry(made).function)->call(arguments);
+    keep(made);
+    return result;
   }
-  return nb::inst_ptr<Function>(entry.function)->call(arguments);
+}
+
+static bool hasFields(nb::handle object) {
+  nb::object dtype = nb::getattr(object, "dtype", nb::none());
+  return PyObject_IsTrue(nb::getattr(dtype, "names", nb::none()).ptr()) == 1;
 }
 
 static PyObject *callSlot(PyObject *self, PyObject *args, PyObject *keywords) {
@@ -120,8 +139,17 @@ static PyObject *callSlot(PyObject *self, PyObject *args, PyObject *keywords) {
     PyObject **items = PySequence_Fast_ITEMS(args);
     bool hasKeywords = keywords && PyDict_GET_SIZE(keywords);
     if (!hasKeywords &&
-        std::all_of(items, items + PyTuple_GET_SIZE(args), Arguments::isLeaf))
-      return nb::inst_ptr<Dispatcher>(self)->call(self, args);
+        std::all_of(items, items + PyTuple_GET_SIZE(args), Arguments::isLeaf)) {
+      try {
+        return nb::inst_ptr<Dispatcher>(self)->call(self, args);
+      } catch (const nb::python_error &error) {
+        // To look for these first would slow every call.
+        if (!error.matches(PyExc_TypeError) ||
+            !nb::hasattr(self, "_call_with_structures") ||
+            std::none_of(items, items + PyTuple_GET_SIZE(args), hasFields))
+          throw;
+      }
+    }
     nb::object method = nb::getattr(
         self, hasKeywords ? "_call_with_keywords" : "_call_with_structures");
     return checked(sleepIfEnded(

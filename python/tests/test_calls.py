@@ -152,8 +152,8 @@ def test_bad_arguments(basics, arguments, error, message):
 
 
 def test_negative_stride(basics):
-    with pytest.raises(mo.ArgumentError, match="'from' has a negative stride"):
-        basics.copy(ramp(2, 2)[::-1], ramp(2, 2))
+    basics.copy(ramp(2, 2)[::-1], out := ramp(2, 2))
+    assert out.tolist() == [[2, 3], [0, 1]]
 
 
 def test_overlap(basics):

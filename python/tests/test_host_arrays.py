@@ -226,3 +226,28 @@ def test_mistakes(line, message):
     with pytest.raises(Error, match=r">:2:") as caught:
         f(np.arange(-1, 3), np.arange(4))
     assert message in str(caught.value)
+
+
+def test_updates_by_a_number_on_the_device_fuse(capfd):
+    source = "def f(x: Out, r: Out):\n step = 1 / (r @ r)\n x += step * r\n r -= step * x"
+    x, r = np.ones(2), np.ones(2)
+    host(remarks=True)(from_source(source))(x, r)
+    assert x.tolist() == [1.5, 1.5] and r.tolist() == [0.25, 0.25]
+    assert "fused the launches of map_kernel+map_kernel2" in capfd.readouterr().err
+
+
+def test_reversed_slices_and_one_array_in_two_places():
+    source = """
+        @kernel
+        def add(a: In, b: In, c: Out):
+            for i in each(c):
+                c[i] = a[i] + b[i]
+
+        def f(x: Out, y: In, k: int):
+            add(x, y[::-1], x)
+            x[k::-2] = y[-1:-3:-1] * 10
+            return x[:0:-1].copy()
+    """
+    x = np.zeros(4)
+    assert host(from_source(source))(x, np.arange(4.0), 2).tolist() == [0, 30, 2]
+    assert x[0] == 20

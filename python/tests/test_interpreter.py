@@ -223,7 +223,7 @@ TILE = "tile, t = shared(4, np.int32), thread_id()\n"
     "body, message",
     [
         ("out[0] = 1  # here", r"writes element \[0\] of 'out', which thread"),
-        ("for i in each(3):\n    out[i] = 1  # here", "size 4, but the each loop has size 3"),
+        ("for i in each(5):\n    out[i] = 1  # here", "index 4 is out of bounds"),
         ("for i in each(out):\n    barrier()  # here", "cannot be inside an each loop"),
         ("if thread_id() < 2:\n    barrier()  # here", r"thread \(2, 0, 0\) ends without it"),
         ("if thread_id() == 2:\n    barrier()  # here", r"thread \(0, 0, 0\) ends without it"),

@@ -288,7 +288,7 @@ out[:] = np.zeros((3, 3))  #! 'out' has rank 1 here, but 'a new array' has rank 
 --
 out[:] = x[1:]  #! 'out' has size 3, but 'x[...]' has size 2
 --
-y = x[::-1]  #! must be a positive constant
+y = x[::n]  #! must be a constant other than 0
 --
 y = out
 for k in range(n):

@@ -34,7 +34,7 @@ def copy(x: In, y: Out):
     "failure",
     [
         "assert len(y) > 3",
-        "copy(short, y)",
+        "copy(y, np.empty_like(short))",
         "add(short, y)",
         "y[:] = short",
         "y[0] = 100 * len(y)",

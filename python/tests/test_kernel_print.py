@@ -92,3 +92,20 @@ def test_what_cannot_be_printed(call, message):
     with pytest.raises(mo.CompileError, match=message) as caught:
         from_source(source)(ramp(1))
     assert caught.value.line == 4
+
+
+@mo.host
+def report(x: In):
+    for step in range(2):
+        show(x)
+        total = x.sum() / 3
+        print(f"step {step:2d}: {total:.3e}, {total}, {step > 0} {'%':>2}", flush=True)
+    assert len(x) == 0
+    print("not after an error")
+
+
+def test_host_code_prints_in_its_turn_and_with_formats():
+    calls = "pytest.raises(mo.ArgumentError, report, ramp(1) + 1)"
+    lines = [f"step  {k}: 3.333e-01, 0.33333334, {k > 0}  %" for k in range(2)]
+    assert printed(calls) == ["1.0", lines[0], "1.0", lines[1]]
+    assert report.mlir(ramp(1)).count("offload.kernel") == 3

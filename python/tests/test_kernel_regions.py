@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 import pytest
-from kernel_support import assert_same, line_with
+from kernel_support import assert_same, from_source, line_with
 from support import HERE, ramp, run_python
 
 import mlir_offload as mo
@@ -443,3 +443,16 @@ def test_the_benchmarks_are_right_and_keep_no_checks(name, monkeypatch):
     assert bounds and all(message.endswith("is made at the launch [bounds]") for message in bounds)
     tuned = mo.stages(function.mlir(*arguments), target="sm_90")["3-tuned.mlir"]
     assert "#offload.coarsen" in tuned
+
+
+@pytest.mark.parametrize("count", [5, 5000])
+def test_a_reversed_list_and_output(count):
+    source = (
+        "def f(at: In, out: Annotated[Out, Indexed('at')]):\n for p, k in each(out): out[p] = k"
+    )
+    f, places, out = mo.kernel(from_source(source)), np.arange(count), np.zeros(count, int)
+    with mo.resident(places):
+        f(places[::-1], out[::-1])
+        assert (out == places).all()
+        with pytest.raises(mo.ArgumentError, match=f"entry {count - 1} at position 0"):
+            f(places[::-1], out[1:])

@@ -139,9 +139,8 @@ def test_a_host_function_sees_one_array(stride):
     assert y.tolist() == [[4, 24], [4, 4]]
 
 
-def test_a_negative_stride():
-    with (
-        pytest.raises(mo.ArgumentError, match="argument 1: it has a negative stride"),
-        mo.resident(ramp(3)[::-1]),
-    ):
-        pass
+def test_a_negative_stride(basics):
+    x = np.zeros((1, 3), np.float32)
+    with mo.resident(x[:, ::-1]):
+        basics.copy(ramp(1, 2) + 1, x[:, ::-2])
+    assert x.tolist() == [[2, 0, 1]]

@@ -32,6 +32,7 @@ inlined. Each module depends only on those above it:
     folds        the loops that reduce an array
     reductions, array_functions, subscripts
                  NumPy's functions, methods and indices of arrays
+    structs      structured arrays
     comprehensions
     records      named tuples, dataclasses and other objects
     library      functions that are written in Python, and inlined
@@ -41,12 +42,11 @@ inlined. Each module depends only on those above it:
     expressions, statements
     updates      reductions and atomics
     combiners    the user's functions for those, and for scans
-    printing     `print` in a kernel
+    printing     `print`
     own_arrays, own_variables, surprises
                  find where threads differ from a plain loop, for the warnings
     prototype    a kernel's parameters and block
-    polynomials, ownership
-                 infer the strategy of a plain `Out` array
+    ownership    infers the strategy of a plain `Out` array
     accumulators its `Reduce` outputs
     cooperation  ids, shared arrays, barriers and subgroups
     kernels      the target for kernels

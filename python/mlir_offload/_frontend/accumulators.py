@@ -43,7 +43,10 @@ class Accumulators:
     def use(self, region: Region, kind: str) -> Combine | None:
         """Notes how a `Reduce` output is updated. Returns the combiner, if it needs one."""
         if self._kinds.setdefault(region, kind) != kind:
-            raise Refusal(f"every update of the reduction '{region.label}' must use one operation")
+            raise Refusal(
+                f"every update of the reduction '{region.label}' must use one operation; "
+                "use an array for each operation, or Atomic"
+            )
         if (to := region.type.element).kind == "c":
             return combiners.of_ufunc(getattr(np, kind), to)
         region.partition.combiner = f"offload.reduce<{kind}>"

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from .. import _algorithms
+from .._language import rsqrt
 from . import arrays, functions, lazy, operators, ranges, reductions, scalars, vectors
 from .builder import Refusal
 from .scalars import is_constant
@@ -24,7 +25,7 @@ from .values import (
     is_number,
 )
 
-_ELEMENTWISE = np.where, np.clip, abs, pow
+_ELEMENTWISE = np.where, np.clip, abs, pow, rsqrt
 _ON_HOST = "cumsum", "cumprod", "sort", "argsort", "nonzero", "searchsorted"
 HOST_FUNCTIONS = [
     *(getattr(np, name) for name in (*_ON_HOST, "flatnonzero", "extract", "bincount")),
@@ -74,7 +75,10 @@ def _astype(t: Target, a: Value, dtype: Value) -> Value:
 
 def _arange(t: Target, *bounds: Value, dtype: Value = None) -> Value:
     if not 0 < len(bounds) < 4:
-        raise Refusal("np.arange takes one to three ints")
+        raise Refusal(
+            "np.arange takes one to three ints; "
+            "for floats, scale the result, as in 0.5 * np.arange(n)"
+        )
     space = functions.translation(range)(t, *bounds)
     result = lazy.counted(t, space.start, ranges.length(t.b, space), space.step)
     return result if dtype is None else _astype(t, result, dtype)
@@ -154,7 +158,10 @@ def attribute(t: Target, owner: Array | Lazy, name: str) -> Value:
             return replace(part, is_view=True) if isinstance(part, lazy.Computed) else part
     if name in _METHODS or name in _ON_HOST:
         return Method(owner, name)
-    raise Refusal(f"{describe(owner)} has no attribute '{name}' in compiled code")
+    raise Refusal(
+        f"{describe(owner)} has no attribute '{name}' in compiled code; "
+        "index or slice it, or take the attribute outside and pass the result"
+    )
 
 
 def method(t: Target, receiver: Value, name: str) -> Callable[..., Value]:

@@ -28,7 +28,6 @@ from .values import (
     Array,
     ArrayType,
     Bordered,
-    Range,
     Scalar,
     ScalarType,
     Value,
@@ -47,7 +46,7 @@ def size_of(b: Builder, array: Array, dim: int) -> Value:
         size = bounded(array.sizes[dim], *SIZES)
     else:
         name = b.optional("memref.dim", (array.name, index_name(b, dim)), (array.type.mlir,))
-        b.sizes[name], size = (array.name, dim), Scalar(name, INT, bounds=SIZES)
+        b.sizes[name], size = (array.name, dim, array.type.mlir), Scalar(name, INT, bounds=SIZES)
     if isinstance(size, Scalar) and dim == array.type.rank - 1 and array.width != Width():
         b.widths[size.name] = array.width
     return size
@@ -128,8 +127,6 @@ def element(b: Builder, array: Array, at: Sequence[Value]) -> list[str]:
 
 def load(b: Builder, array: Array, at: Sequence[Value]) -> Scalar:
     name = b.impure("memref.load", element(b, array, at), (array.type.mlir,))
-    if not array.writable and array.name in b.parameters:
-        b.meanings[name] = "element", array.name, *at
     return Scalar(name, array.type.element)
 
 
@@ -151,7 +148,6 @@ def along(b: Builder, size: Value) -> Iterator[Scalar]:
     """Builds a loop over one dimension, and gives its counter."""
     limits = [index_name(b, x) for x in (0, size, 1)]
     counter = Scalar(b.fresh(), INT, bounds=SIZES)
-    b.meanings[counter.name] = "counter", Range(0, size)
     with b.inside(Block([Argument(counter.name, INT.mlir)])) as body, b.repeating():
         yield counter
     b.nest("scf.for", limits, (), body)
@@ -175,13 +171,27 @@ def _clip(b: Builder, bound: Value, size: Value) -> Value:
     return select(b, compare(b, "lt", bound, 0), from_end, minimum(b, size, bound))
 
 
+def _clip_backwards(b: Builder, bound: Value, size: Value) -> Value:
+    bound = to_index(b, bound, "the bound of a slice")
+    from_end = maximum(b, add(b, size, bound), -1)
+    return select(b, compare(b, "lt", bound, 0), from_end, minimum(b, add(b, size, -1), bound))
+
+
 def span(b: Builder, part: slice, size: Value) -> tuple[Value, Value, int]:
     """The start, the length and the step of a slice of one dimension."""
     step = 1 if part.step is None else to_index(b, part.step, "the step of a slice")
-    if not is_constant(step) or not 0 < step < 2**31:
-        raise Refusal("the step of a slice must be a positive constant")
+    if not is_constant(step) or not 0 < abs(step) < 2**31:
+        raise Refusal(
+            "the step of a slice must be a constant other than 0; "
+            "loop over range(start, stop, step)"
+        )
     if is_whole(part):
         return 0, size, 1
+    if step < 0:
+        last = add(b, size, -1)
+        start = last if part.start is None else _clip_backwards(b, part.start, size)
+        stop = -1 if part.stop is None else _clip_backwards(b, part.stop, size)
+        return start, count(b, start, stop, step), step
     start = 0 if part.start is None else _clip(b, part.start, size)
     stop = size if part.stop is None else _clip(b, part.stop, size)
     return start, count(b, start, stop, step), step

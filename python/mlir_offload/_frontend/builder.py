@@ -51,19 +51,41 @@ class Nest:
     condition: str | None = None
 
 
+@dataclass(frozen=True)
+class Arithmetic:
+    """The options that let a function's floats depart from NumPy's."""
+
+    fma: bool = False
+    fastmath: bool = False
+    is_single: bool = False
+    """Whether a float is a float32 unless the code asks for more."""
+
+    def inside(self, host: Arithmetic) -> Arithmetic:
+        return Arithmetic(
+            self.fma, self.fastmath or host.fastmath, self.is_single or host.is_single
+        )
+
+    def flags(self, op: str) -> str | None:
+        """NaN and infinity keep their meaning, since a check may test for them."""
+        is_basic = op in ("arith.addf", "arith.subf", "arith.mulf")
+        if self.fastmath and (is_basic or op == "arith.divf" or op.startswith("math.")):
+            return "reassoc,nsz,arcp,contract,afn"
+        return "contract" if self.fma and is_basic else None
+
+
 class Builder:
     """Builds the body of one function."""
 
     def __init__(
         self,
         location: Location,
-        fma: bool = False,
+        arithmetic: Arithmetic | None = None,
         in_kernel: bool = False,
         plan: Plan | None = None,
     ) -> None:
         self.plan = plan or Plan()
         self.location, self.in_kernel = location, in_kernel
-        self.fastmath = "contract" if fma else None
+        self.arithmetic = arithmetic or Arithmetic()
         self.block = self.top = Block()
         self.assumptions = Assumptions()
         self.assigning = ""
@@ -73,12 +95,10 @@ class Builder:
         self.parameters: set[str] = set()
         self.definitions: dict[str, Op] = {}
         """For each value that a pure op gives, that op."""
-        self.sizes: dict[str, Hashable] = {}
-        """For each size that an op reads, the array and the dimension."""
+        self.sizes: dict[str, tuple[str, int, str]] = {}
+        """For each size that an op reads: the array, the dimension and the array's type."""
         self.widths: dict[str, Width] = {}
         """For each size that is an array's last, what is known of it."""
-        self.meanings: dict[str, tuple[Any, ...]] = {}
-        """What the proof of ownership knows of a value, besides its definition."""
         self.target: Target
         self._count = 0
 

@@ -20,7 +20,10 @@ class _Pure(Target):
     """Code that works on its arguments alone."""
 
     def _refuse(self, *args: Any, **keywords: Any) -> NoReturn:
-        raise Refusal("a combiner can only compute with its two arguments, and has no arrays")
+        raise Refusal(
+            "a combiner can only compute with its two arguments, and has no arrays; "
+            "give each value an array of its own, in a tuple"
+        )
 
     store = allocate = launch = each = assign = _refuse
 
@@ -79,7 +82,7 @@ def define(
 
     def attempt(plan: Plan) -> Op:
         b = Builder(site, in_kernel=True, plan=plan)
-        b.assumptions, b.fastmath = outer.assumptions, outer.fastmath
+        b.assumptions, b.arithmetic = outer.assumptions, outer.arithmetic
         sides = [tuple(Scalar(b.fresh(), to) for to in types) for _ in range(2)]
         b.top.arguments = [Argument(x[k].name, x[k].type.mlir) for x in sides for k in order]
         try:

@@ -32,9 +32,7 @@ class Grid:
 
 
 def read_id(b: Builder, op: str, axis: str) -> Scalar:
-    name = b.opaque(f"gpu.{op}", (), (), axis)
-    b.meanings[name] = "id", op, axis
-    return Scalar(name, INT, bounds=SIZES)
+    return Scalar(b.opaque(f"gpu.{op}", (), (), axis), INT, bounds=SIZES)
 
 
 class Cooperation:

@@ -14,7 +14,7 @@ from types import FunctionType, MethodType
 
 import numpy as np
 
-from .. import _language
+from .. import _language, random
 from . import (
     array_functions,
     bits,
@@ -30,6 +30,7 @@ from . import (
     records,
     reductions,
     scalars,
+    structs,
     subscripts,
     tables,
 )
@@ -43,11 +44,14 @@ from .signature import Decorated, Parameter
 from .source import Source
 from .target import Target
 from .values import (
+    FLOAT,
     INT,
     MAX_UNROLLED,
     Array,
     Bordered,
     Case,
+    Fields,
+    Formatted,
     Lazy,
     List,
     Method,
@@ -62,6 +66,7 @@ from .values import (
     Value,
     check_sequence,
     checked_dtype,
+    defaulted,
     describe,
     is_array,
     is_named_tuple,
@@ -70,31 +75,36 @@ from .values import (
     types_of,
 )
 
+_IN_TUPLE = "use a tuple, a named tuple or an array"
+_OUTSIDE = "move it out of the function"
 _CONSTRUCTS = {
-    "SetComp": "a comprehension",
-    "DictComp": "a comprehension",
-    "GeneratorExp": "a generator that is not a call's first argument",
-    "JoinedStr": "an f-string",
-    "NamedExpr": "the operator :=",
-    "Dict": "a dict",
-    "Set": "a set",
-    "FunctionDef": "a nested function",
-    "ClassDef": "a class",
-    "Delete": "`del`",
-    "ImportFrom": "`import`",
-    "YieldFrom": "`yield`",
-    "Starred": "`*` in this place",
+    "SetComp": ("a comprehension", "use a list comprehension"),
+    "DictComp": ("a comprehension", "use a list comprehension"),
+    "GeneratorExp": ("a generator that is not a call's first argument", "use a list comprehension"),
+    "NamedExpr": ("the operator :=", "assign in a statement of its own"),
+    "Dict": ("a dict", _IN_TUPLE),
+    "Set": ("a set", _IN_TUPLE),
+    "FunctionDef": ("a nested function", _OUTSIDE),
+    "ClassDef": ("a class", _OUTSIDE),
+    "ImportFrom": ("`import`", _OUTSIDE),
+    "Delete": ("`del`", "leave it out"),
+    "Raise": ("`raise`", 'write `assert condition, "message"`'),
+    "Try": ("`try`", "test with `if` first"),
+    "Match": ("`match`", "use `if` and `elif`"),
+    "Global": ("`global`", "pass an array of rank 0, and assign to its [()]"),
+    "Nonlocal": ("`nonlocal`", "return the new value"),
+    "Yield": ("`yield`", "return a tuple"),
+    "YieldFrom": ("`yield`", "return a tuple"),
+    "Starred": ("`*` in this place", "use a slice"),
 }
-
 _MAX_COPIES = 16
 """The most combinations of types for which a launch or a `print` is repeated."""
 
 
 def unsupported(node: ast.AST) -> Refusal:
     name = type(node).__name__
-    return Refusal(
-        f"{_CONSTRUCTS.get(name, f'`{name.lower()}`')} is not supported in compiled code"
-    )
+    what, advice = _CONSTRUCTS.get(name, (f"`{name.lower()}`", _OUTSIDE))
+    return Refusal(f"{what} is not supported in compiled code; {advice}")
 
 
 class Expressions(ABC):
@@ -174,9 +184,20 @@ class Expressions(ABC):
                 return self._attribute(self.evaluate(owner), name)
             case ast.Subscript(owner, index):
                 return self.subscript(self.evaluate(owner), self.index(index))
+            case ast.JoinedStr(parts):
+                return Formatted(tuple(map(self._formatted, parts)))
             case ast.Call(function, args, keywords):
                 return self._evaluate_call(function, args, keywords)
         raise unsupported(node)
+
+    def _formatted(self, node: ast.expr) -> str | tuple[Value, str]:
+        if not isinstance(node, ast.FormattedValue):
+            return str(self.evaluate(node))
+        spec = node.format_spec.values if isinstance(node.format_spec, ast.JoinedStr) else []
+        if node.conversion == ord("a") or not all(isinstance(x, ast.Constant) for x in spec):
+            raise Refusal("a format must be written out, as in {x:.3f}")
+        value = dispatch.single(self.b, self.evaluate(node.value))
+        return value, "".join(map(self.evaluate, spec))
 
     def _evaluate_call(
         self, function: ast.expr, args: Sequence[ast.expr], keywords: Sequence[ast.keyword]
@@ -187,7 +208,7 @@ class Expressions(ABC):
         else:
             given = self._evaluate_all(args)
         if any(keyword.arg is None for keyword in keywords):
-            raise Refusal("`**` in a call is not supported in compiled code")
+            raise Refusal("`**` in a call is not supported in compiled code; name each argument")
         named = {str(each.arg): self.evaluate(each.value) for each in keywords}
         if given and comprehensions.is_fold(callee):
             is_alone = len(given) == 1 or callee is sum
@@ -299,7 +320,7 @@ class Expressions(ABC):
         b = self.b
         if isinstance(op, ast.Is | ast.IsNot):
             if x is not None and y is not None:
-                raise Refusal("`is` can only compare with None")
+                raise Refusal("`is` can only compare with None; use ==")
             return (x is y) == isinstance(op, ast.Is)
         if isinstance(op, ast.In | ast.NotIn):
             limits.spend(b, len(y := items(y)))
@@ -320,7 +341,7 @@ class Expressions(ABC):
             equal = scalars.both(b, alike, *tests)
             return equal if predicate == "eq" else negate(b, equal)
         if any(isinstance(each, Bordered | Range | Record) for each in (x, y)):
-            raise Refusal(f"cannot compare {describe(x)} with {describe(y)}")
+            raise Refusal(f"cannot compare {describe(x)} with {describe(y)}; compare their parts")
         return truth(b, fold(getattr(operator, predicate), x, y))
 
     def _attribute(self, owner: Value, name: str) -> Value:
@@ -329,6 +350,8 @@ class Expressions(ABC):
             return b.assumptions.read(owner.data, name)
         if is_array(owner):
             return array_functions.attribute(self.target, owner, name)
+        if isinstance(owner, Fields):
+            return structs.attribute(self.target, owner, name)
         if isinstance(owner, Record) or is_named_tuple(owner):
             return records.attribute(b, owner, name, lambda bound: self._call(name, bound, [], {}))
         if isinstance(owner, Bordered):
@@ -359,8 +382,10 @@ class Expressions(ABC):
             return self.target.load(owner, index)
         if is_array(owner):
             return subscripts.load(self.target, owner, index)
+        if isinstance(owner, Fields):
+            return structs.load(self.target, owner, index)
         if not isinstance(owner, tuple | list):
-            raise Refusal(f"cannot index {describe(owner)}")
+            raise Refusal(f"cannot index {describe(owner)}; use a tuple or an array")
         if isinstance(index, slice) or is_constant(index):
             found = fold(operator.getitem, tuple(owner), index)
             is_list = isinstance(index, slice) and isinstance(owner, List | list)
@@ -476,12 +501,16 @@ class Expressions(ABC):
         ):
             translation = partial(found, self.target)
         elif getattr(function, "__module__", None) == _language.__name__:
-            raise Refusal(f"{name}() can only be called in a kernel")
+            raise Refusal(
+                f"{name}() can only be called in a kernel; move this code to a @kernel function"
+            )
         elif any(function is known for known in array_functions.HOST_FUNCTIONS):
             translation = array_functions.on_host(self.target, function)
         elif isinstance(function, FunctionType) and not _is_library(function):
             self.b.assumptions.read_function(function)
             bound = _bind(name, function, args, keywords)
+            if function in (random.uniform, random.normal):
+                bound.arguments.setdefault("dtype", defaulted(FLOAT).dtype)
             bound.apply_defaults()
             sources, key = self.b.plan.sources, (function, self.source)
             if key not in sources:
@@ -509,7 +538,7 @@ def _advice(function: Value) -> str:
             ", since threads would share its state; use uniform(seed, i), normal or integers "
             "from mlir_offload.random"
         )
-    return ""
+    return "; call it outside and pass the result, or write it as a function of your own"
 
 
 def _is_library(function: FunctionType) -> bool:

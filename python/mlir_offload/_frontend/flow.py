@@ -17,6 +17,7 @@ from .primitives import make_conditional
 from .values import (
     Array,
     Bordered,
+    Fields,
     Lazy,
     List,
     Range,
@@ -41,7 +42,9 @@ FLAGS = SKIPPING, LEAVING, RETURNED
 
 _TERMINATORS = {"scf.if": "scf.yield", "offload.view": "offload.yield"}
 
-UNASSIGNED = Unusable("is not assigned on every path to here")
+UNASSIGNED = Unusable(
+    "is not assigned on every path to here; give it a value before the branch or the loop"
+)
 _FREED = Unusable(
     "may be an array that was made inside a loop or a branch, and ended with it; "
     "make the array before that statement"
@@ -113,7 +116,9 @@ def same(x: Value, y: Value) -> bool:
 
 def _unify_arrays(x: Array, y: Array) -> Value:
     if (x.type.element, x.type.rank, x.type.shared) != (y.type.element, y.type.rank, y.type.shared):
-        return Unusable("may be arrays of different dtypes or ranks")
+        return Unusable(
+            "may be arrays of different dtypes or ranks; give them one type, or a name each"
+        )
     if type(x) is not Array or type(y) is not Array:
         return Unusable("may be different outputs; choose the value to store instead")
 
@@ -138,6 +143,8 @@ def unify(x: Value, y: Value) -> Value:
         return mixed.form_of(mixed.cases_of(x) + mixed.cases_of(y))
     if isinstance(x, Array) and isinstance(y, Array):
         return _unify_arrays(x, y)
+    if isinstance(x, Fields) and isinstance(y, Fields) and not x.rank:
+        return Unusable("may be different elements of a structured array; keep the index instead")
     if isinstance(x, Lazy) or isinstance(y, Lazy):
         p, q = _vector(x), _vector(y)
         if p and q and (p.shape, p.element) == (q.shape, q.element):
@@ -148,7 +155,7 @@ def unify(x: Value, y: Value) -> Value:
     are_sequences = isinstance(x, tuple | list) and isinstance(y, tuple | list)
     alike = are_sequences or (type(x) is type(y) and _frame(x) == _frame(y))
     if first is None or second is None or not alike or len(first) != len(second):
-        return Unusable(f"may be {describe(x)} or {describe(y)}")
+        return Unusable(f"may be {describe(x)} or {describe(y)}; give each a name of its own")
     forms = list(map(unify, first, second))
     like = x if type(x) is type(y) or isinstance(x, List | list) else y
     like = () if is_named_tuple(like) and type(x) is not type(y) else like

@@ -14,7 +14,7 @@ from .ir import Argument, Block
 from .primitives import bitcast
 from .scalars import FLOAT32, compare, convert, emit, index_name, select
 from .target import Target
-from .values import INT, INT64, SIZES, Lazy, Range, Scalar, ScalarType, Value, bounds_of, limits_of
+from .values import INT, INT64, SIZES, Lazy, Scalar, ScalarType, Value, bounds_of, limits_of
 
 Pair = Callable[[str, str], str]
 
@@ -38,7 +38,6 @@ def _loops(
         return reduce(pair, terms) if terms else start
     limits = [index_name(b, x) for x in (0, shape[0], 1)]
     counter, x, y = Scalar(b.fresh(), INT, bounds=SIZES), b.fresh(), b.fresh()
-    b.meanings[counter.name] = "counter", Range(0, shape[0])
     with b.inside(Block([Argument(counter.name, INT.mlir)])) as body, b.repeating():
         value = _loops(b, shape[1:], to, start, pair, lambda *rest: term(counter, *rest))
         if not b.in_kernel:

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from .._language import rsqrt
 from . import arrays, bits, dispatch, lazy, limits, mixed, operators, ranges, scalars
 from .builder import Builder, Refusal
 from .operators import binary, resolve
@@ -28,15 +29,18 @@ from .values import (
     INT,
     Bordered,
     Each,
+    Fields,
     Lazy,
     OneShot,
     Range,
     Scalar,
     ScalarType,
+    Unusable,
     Value,
     bounds_of,
     check_sequence,
     checked_dtype,
+    defaulted,
     describe,
     is_array,
     is_number,
@@ -84,14 +88,14 @@ def _complex_function(b: Builder, name: str, z: Scalar) -> Value:
 def _cmath(name: str, t: Target, z: Value, /) -> Value:
     if is_number(z) and is_constant(z):
         return fold(getattr(cmath, name), z)
-    return _complex_function(t.b, name, convert(t.b, z, COMPLEX))
+    return _complex_function(t.b, name, convert(t.b, z, defaulted(COMPLEX, *types_of(z))))
 
 
 def _float_function(b: Builder, name: str, to: ScalarType, *operands: Value) -> Value:
     if to.kind == "c" and name in _COMPLEX_FUNCTIONS:
         return _complex_function(b, name, convert(b, operands[0], to))
     if to.kind != "f":
-        raise Refusal(f"{name} is not supported for {to}")
+        raise Refusal(f"{name} is not supported for {to}; take its .real, .imag or abs() first")
     # NumPy computes float16 in float32, and rounds once.
     via = scalars.FLOAT32 if to.bits < 32 else to
     wide = [convert(b, convert(b, operand, to), via) for operand in operands]
@@ -117,7 +121,7 @@ def _classify(b: Builder, name: str, x: Value) -> Value:
 
 def _extreme(b: Builder, name: str, to: ScalarType, x: Value, y: Value) -> Value:
     if to.kind == "c":
-        raise Refusal("complex numbers have no order")
+        raise Refusal("complex numbers have no order; compare their abs() or .real")
     which = "min" if "min" in name else "max"
     rest = {"f": "numf" if name[0] == "f" else "imumf", "i": "si"}.get(to.kind, "ui")
     operands = (scalars.narrow(b, each, to, checked=True) for each in (x, y))
@@ -180,7 +184,7 @@ def _plain_ufunc(ufunc: np.ufunc, b: Builder, *operands: Value) -> Value:
         return convert(b, x, to) if is_whole else _float_function(b, _ROUNDINGS[name], to, x)
     if (name := name.replace("arc", "a")) in _FLOAT_FUNCTIONS:
         return _float_function(b, name, to, *operands)
-    raise Refusal(f"np.{ufunc.__name__} is not supported")
+    raise Refusal(f"np.{ufunc.__name__} is not supported; write it as a function of your own")
 
 
 def _math(name: str, t: Target, *operands: Value) -> Value:
@@ -198,9 +202,19 @@ def _math(name: str, t: Target, *operands: Value) -> Value:
         return dispatch.apply(b, partial(_round, b, name), x)
     if name.startswith("is"):
         return dispatch.apply(b, lambda x: truth(b, _classify(b, name, x)), x)
+    to = defaulted(FLOAT, *(each for operand in operands for each in types_of(operand)))
     if name in ("radians", "degrees"):
-        return binary(b, ast.Mult, convert(b, x, FLOAT), getattr(math, name)(1))
-    return _float_function(b, name, FLOAT, *operands)
+        return binary(b, ast.Mult, convert(b, x, to), getattr(math, name)(1))
+    return _float_function(b, name, to, *operands)
+
+
+def _rsqrt(t: Target, x: Value, /) -> Value:
+    def operation(x: Value) -> Value:
+        if is_constant(x):
+            return fold(rsqrt, x)
+        return _float_function(t.b, "rsqrt", resolve(np.sqrt, x), x)
+
+    return dispatch.apply(t.b, operation, x, via=lambda x: [resolve(np.sqrt, x)], inexact=True)
 
 
 def _round(b: Builder, name: str, x: Value) -> Value:
@@ -217,7 +231,7 @@ def _round(b: Builder, name: str, x: Value) -> Value:
 def _cast(to: ScalarType, python: Callable[..., Any], t: Target, x: Value = 0, /) -> Value:
     if is_constant(x) and (is_number(x) or isinstance(x, str)):
         return fold(python, x)
-    return scalars.narrow(t.b, x, to)
+    return scalars.narrow(t.b, x, defaulted(to, *types_of(x)) if to.weak else to)
 
 
 def _complex(t: Target, real: Value = 0, imag: Value = None) -> Value:
@@ -285,10 +299,13 @@ def length_of(t: Target, value: Value, /) -> Value:
         return ranges.length(t.b, value)
     if is_array(array := value.array if isinstance(value, Bordered) else value):
         if not lazy.rank_of(array):
-            raise Refusal(f"'{array.label}' has rank 0, so it has no length")
+            raise Refusal(f"'{array.label}' has rank 0, so it has no length; its element is [()]")
         return array.shape[0] if isinstance(array, Lazy) else arrays.size_of(t.b, array, 0)
+    if isinstance(value, Fields):
+        usable = (x for x in value.items if not isinstance(x, Unusable))
+        return length_of(t, next(usable, None)) if value.rank else len(value.names)
     if isinstance(value, OneShot):
-        raise Refusal(f"{value} is an iterator, so it has no length")
+        raise Refusal(f"{value} is an iterator, so it has no length; make a tuple() of it")
     return len(items(value))
 
 
@@ -303,7 +320,8 @@ def dtype_of(value: Value) -> np.dtype[Any]:
 def _full(t: Target, shape: Value, fill_value: Value, dtype: Value = None) -> Value:
     if dtype is None and len({to.dtype for to in types_of(fill_value)}) > 1:
         raise Refusal(f"the fill is {describe(fill_value)}; give a dtype, as in dtype=float")
-    dtype = dtype_of(fill_value) if dtype is None else dtype
+    if dtype is None:
+        dtype = defaulted(ScalarType(dtype_of(fill_value)), *types_of(fill_value)).dtype
     return t.allocate(shape, ScalarType(checked_dtype(dtype)), fill_value)
 
 
@@ -314,8 +332,8 @@ def _full_like(t: Target, a: Value, fill_value: Value, dtype: Value = None) -> V
     return _full(t, lazy.shape_of(t.b, a), fill_value, dtype)
 
 
-def _filled(fill: Value, t: Target, shape: Value, dtype: Value = float) -> Value:
-    return _full(t, shape, fill, float if dtype is None else dtype)
+def _filled(fill: Value, t: Target, shape: Value, dtype: Value = None) -> Value:
+    return _full(t, shape, fill, defaulted(FLOAT).dtype if dtype is None else dtype)
 
 
 def _filled_like(fill: Value, t: Target, a: Value, dtype: Value = None) -> Value:
@@ -326,7 +344,8 @@ def _where(t: Target, condition: Value, x: Value, y: Value, /) -> Value:
     b, taken = t.b, truth(t.b, condition)
 
     def common(*operands: Value) -> list[ScalarType]:
-        return [ScalarType(scalars.promote(*map(type_of, operands)).dtype)]
+        types = list(map(type_of, operands))
+        return [defaulted(ScalarType(scalars.promote(*types).dtype), *types)]
 
     def operation(x: Value, y: Value) -> Value:
         (to,) = common(x, y)
@@ -429,6 +448,7 @@ _TABLE: dict[Any, Callable[..., Value]] = {
         t.b, "zip", fold(lambda: tuple(zip(*map(items, iterables), strict=strict)))
     ),
     **{getattr(cmath, name): partial(_cmath, name) for name in _COMPLEX_FUNCTIONS},
+    rsqrt: _rsqrt,
     np.where: _where,
     np.clip: _clip,
     np.full: _full,

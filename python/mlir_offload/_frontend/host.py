@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from . import (
@@ -21,11 +21,11 @@ from . import (
 )
 from .builder import Builder, Refusal
 from .flow import Path, Variables
-from .ir import Block, Location, Op
+from .ir import Block, Op
 from .kernels import Kernel
 from .launcher import Launcher, Template
 from .scalars import compare, convert, index_name, is_constant
-from .signature import Definition, Parameter
+from .signature import LINEAR, Definition, Parameter
 from .source import Source
 from .statements import Function
 from .target import Target
@@ -56,9 +56,21 @@ def _check_writable(array: Array) -> None:
         raise Refusal(f"'{array.label}' is an input; to write it, annotate it as Out")
 
 
+@dataclass
+class Latitude:
+    """Which unusual arguments a translation allows for."""
+
+    takes_any_size: bool = False
+    """Outputs that do not have their loops' shapes."""
+    joins_twins: bool = True
+    """One array as both an input and an output of a kernel, which then has just the output."""
+    has_joined: bool = False
+
+
 class Host(Target):
-    def __init__(self, b: Builder) -> None:
+    def __init__(self, b: Builder, latitude: Latitude) -> None:
         super().__init__(b)
+        self._latitude = latitude
         self._launcher = Launcher(b)
         self._deallocs: dict[str, Op] = {}
         self._algorithms = algorithms.Algorithms(self, self._launcher.symbol, self._fetch).table()
@@ -68,7 +80,9 @@ class Host(Target):
         return next((found for known, found in self._algorithms.items() if known is function), None)
 
     def each(self, space: Value, before: Variables, body: Callable[[Value], Path]) -> Variables:
-        raise Refusal("each() can only be used in a kernel")
+        raise Refusal(
+            "each() can only be used in a kernel; decorate the function with @kernel, or use range"
+        )
 
     def is_running(self) -> Value:
         return scalars.negate(self.b, Scalar(self.b.impure("offload.has_failed", (), ()), BOOL))
@@ -95,45 +109,58 @@ class Host(Target):
         passed = {p: x for p, x in fitted.items() if is_number(x) or is_array(x)}
         wholes = {p: x for p, x in fitted.items() if p not in passed}
 
-        def collect(location: Location, leaf: Value, label: str) -> None:
-            leaf = dispatch.single(self.b, self.in_memory(leaf))
-            passed[Parameter(label, location, is_part=True)] = leaf
+        def collect(whole: Parameter, leaf: Value, label: str) -> None:
+            part = Parameter(label, whole.location, is_part=True)
+            if whole.role == "output":
+                part = replace(part, role=whole.role, strategy=whole.strategy)
+            passed[part] = part.fit(self.b, dispatch.single(self.b, self.in_memory(leaf)))
 
         for parameter, value in wholes.items():
-            records.mapped(value, parameter.name, partial(collect, parameter.location))
+            records.mapped(value, parameter.name, partial(collect, parameter))
+        twins = self._find_twins(passed)
+        taken = {p: x for p, x in passed.items() if p.name not in twins}
 
         def body(target: Kernel, given: list[Value]) -> Source:
-            named = {parameter.name: x for parameter, x in zip(passed, given, strict=True)}
+            named = {parameter.name: x for parameter, x in zip(taken, given, strict=True)}
+            named |= {name: replace(named[twin], writable=False) for name, twin in twins.items()}
             variables = {p.name: named[p.name] for p in passed if not p.is_part}
             for p, value in wholes.items():
                 variables[p.name] = records.mapped(value, p.name, lambda _, label: named[label])
             if Function(target, kernel.source).run(variables) is not None:
-                raise Refusal("a kernel cannot return a value; write it to an output")
+                raise Refusal(
+                    "a kernel cannot return a value; "
+                    "write it to an output, as in total[()] += x[i] with `total: Reduce`"
+                )
             return kernel.source
 
-        parts = kernel.name, kernel.location, list(passed), body, kernel.kernel, kernel.fma
-        template = Template(*parts, key=None if wholes else kernel)
-        self._launcher.launch(template, list(passed.values()))
+        options = replace(kernel.kernel, takes_any_size=self._latitude.takes_any_size)
+        parts = kernel.name, kernel.location, list(taken), body, options, kernel.arithmetic
+        template = Template(*parts, key=None if wholes else (kernel, *twins.items()))
+        self._launcher.launch(template, list(taken.values()))
         self.writes.note([EVERYTHING])
 
-    def _print(self, *values: Value, sep: Value = " ", end: Value = "\n") -> None:
-        """A kernel prints, so the line takes its turn among the others' work."""
-        b, numbers = self.b, [x for x in values if isinstance(x, Scalar)]
+    def _find_twins(self, passed: dict[Parameter, Value]) -> dict[str, str]:
+        """For each input that is the very array of a plain output, that output."""
+        names = {p: x.name for p, x in passed.items() if isinstance(x, Array)}
+        outputs = {
+            x: p.name for p, x in names.items() if p.role == "output" and p.strategy == LINEAR
+        }
+        twins = {
+            p.name: outputs[x] for p, x in names.items() if p.role != "output" and x in outputs
+        }
+        self._latitude.has_joined |= bool(twins)
+        return twins if self._latitude.joins_twins else {}
 
-        def body(kernel: Kernel, given: list[Value]) -> None:
-            def iterate(_: Value) -> Path:
-                inside = iter(given)
-                line = tuple(next(inside) if isinstance(x, Scalar) else x for x in values)
-                with kernel.b.inside(Block()) as block:
-                    printing.print_values(kernel, line, sep, end)
-                return Path(block, {})
-
-            kernel.each(1, {}, iterate)
-            kernel.b.plan.finish()
-
-        parameters = [Parameter("a number", b.location)] * len(numbers)
-        template = Template("print", b.location, parameters, body, is_generated=True)
-        self._launcher.launch(template, numbers)
+    def _print(
+        self, *values: Value, sep: Value = " ", end: Value = "\n", flush: bool = True
+    ) -> None:
+        """It waits, so the line comes after the work before it, and never after an error."""
+        b = self.b
+        b.effect("offload.sync", (), ())
+        is_running = convert(b, self.is_running(), BOOL)
+        with b.inside(Block()) as block:
+            printing.print_values(self, values, sep, end)
+        flow.branch(b, is_running, Path(block, {}), Path(Block(), {}))
 
     def elements(self, array: Value) -> list[Value]:
         return lazy.elements(self, array)

@@ -60,8 +60,6 @@ class Block:
     parent: Block | None = None
     guard: str = ""
     """The condition of the branch of which it is one path."""
-    holds: bool | None = None
-    """Whether that condition holds here, if it is an `if` statement's."""
     known: dict[Hashable, Any] = field(default_factory=dict)
     """What its ops have computed or checked, which the blocks inside it need not repeat."""
 

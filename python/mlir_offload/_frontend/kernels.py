@@ -16,6 +16,7 @@ from . import (
     printing,
     ranges,
     scalars,
+    structs,
     surprises,
     updates,
     vectors,
@@ -38,6 +39,7 @@ from .values import (
     Array,
     Bordered,
     Each,
+    Fields,
     Lazy,
     Narrowing,
     Range,
@@ -53,13 +55,24 @@ from .views import View
 
 @dataclass(frozen=True)
 class Sweep:
-    """An `each` loop over a shape, rather than over an output's own parts."""
+    """An `each` loop, whose outputs must suit its shape."""
 
     extents: tuple[Value, ...]
     subject: str
     outputs: tuple[Region, ...]
     """The exclusive regions that its body uses."""
     location: Location
+    certain: frozenset[Region]
+    """Those that every iteration uses."""
+    is_led: bool = False
+    """Whether it is over an output's parts after all, so that the compiler compares the sizes."""
+
+
+def _owner(value: Value) -> Value:
+    """An input may be the very array that an output is."""
+    return (
+        replace(value, writable=True) if isinstance(value, Region) and not value.writable else value
+    )
 
 
 class Kernel(Target):
@@ -76,12 +89,15 @@ class Kernel(Target):
         self._own, self._accumulators = OwnArrays(b), Accumulators(b, prototype)
         self._view: View | None = None
         self._slices: dict[str, tuple[Array, Value, list[Op]]] = {}
+        self._outside: tuple[Location, Region] | None = None
         self._ordered: dict[Region, Location] = {}
         threads = self._threads = Cooperation(self, prototype, lambda: self._view is not None)
         source = body(self)
         self._accumulators.finish()
         self._check_ranks()
-        ownership.prove(prototype, b, threads.grid.blocks if threads.grid else None)
+        if self._outside and not threads.grid:
+            b.location, region = self._outside
+            raise ownership.race_outside_each(region)
         notes, has_block = b.block.notes, bool(prototype.block)
         acts = any(isinstance(note, Outside | Gathering) for note in notes)
         if has_block and (acts or self._updates_outside_each or threads.places_outside_each):
@@ -123,6 +139,7 @@ class Kernel(Target):
         b = self.b
         if self._view:
             raise Refusal("each loops cannot nest; write `for i, j in each(...)`, or use range")
+        space = structs.shape_of(self, space) if isinstance(space, Fields) else _owner(space)
         view = self._view = View(b, space)
         self._loops.add(b.location)
         leads = isinstance(space, Region) and space.partition.is_exclusive
@@ -132,25 +149,20 @@ class Kernel(Target):
             sizes = tuple(Range(x.start, x.stop, x.step) if type(x) is range else x for x in sizes)
             extents = tuple(ranges.length(b, x) if isinstance(x, Range) else x for x in sizes)
             extents = arrays.as_shape(b, extents)
-            pairs = zip(sizes, extents, strict=True)
-            view.spaces = [x if isinstance(x, Range) else Range(0, n) for x, n in pairs][-3:]
+            view.has_ids = True
             outer, extents = extents[:-3], extents[-3:]
         elif space.partition.is_plain and space.name in b.plan.revised:
             ownership.leave_to_proof(b, space)
         else:
             sizes, outer = (), arrays.shape_of(b, space)[:-3] if space.partition.is_plain else ()
-            if space.partition.yields_ids:
-                view.spaces = [
-                    Range(0, arrays.size_of(b, space, d)) for d in space.partition.divided
-                ]
+            subject, view.has_ids = f"'{space.label}'", space.partition.yields_ids
+            extents = tuple(arrays.size_of(b, space, dim) for dim in space.partition.divided)
         if outer and self.prototype.block:
             raise Mismatch("with a block, threads span at most 3 dimensions; reshape the array")
         view.is_repeated = bool(outer)
         with b.inside(Block()) as start:
             if leads:
                 items = view.describe_part(space, view.lead(space))[len(outer) :]
-                for axis, first in zip("xyz", view.origin[::-1] * bool(view.spaces), strict=False):
-                    b.meanings[first.name] = "id", "global_id", axis
             else:
                 items = [read_id(b, "global_id", axis) for axis in "xyz"[: len(extents)]][::-1]
                 view.origin = items
@@ -171,14 +183,24 @@ class Kernel(Target):
         def close() -> Variables:
             return view.close(path, Path(Block(), before))
 
+        outputs = tuple(x for x in view.parts if x.partition.is_exclusive and x != space)
+        plain = tuple(x for x in outputs if x.partition.is_plain and view.has_ids)
+        for region in plain if self.prototype.takes_any_size else ():
+            own = [
+                arrays.identity(b, arrays.size_of(b, region, d)) for d in region.partition.divided
+            ]
+            if own != [arrays.identity(b, size) for size in extents]:
+                ownership.leave_to_proof(b, region)
+        certain = frozenset(view.certain)
         if leads:
+            if plain:
+                b.block.notes.append(Sweep(extents, subject, plain, b.location, certain, True))
             return close()
-        outputs = tuple(region for region in view.parts if region.partition.is_exclusive)
         for region in outputs:
             if not region.partition.yields_ids:
                 raise Refusal(f"the strategy of '{region.label}' needs each({region.label})")
         self.prototype.need_given(extents)
-        b.block.notes.append(Sweep(extents, subject, outputs, b.location))
+        b.block.notes.append(Sweep(extents, subject, outputs, b.location, certain))
         if outputs:
             return close()
         if view.parts:
@@ -245,28 +267,30 @@ class Kernel(Target):
             block.notes.append(Gathering())
 
     def _access(
-        self,
-        array: Array,
-        index: Value,
-        act: Callable[[Array, list[Value]], Value],
-        writes: bool = True,
+        self, array: Array, index: Value, act: Callable[[Array, list[Value]], Value]
     ) -> Value:
         """Calls `act` with the memref that holds an element, and the element's place in it."""
         at = arrays.positions(self.b, array, index)
         if not isinstance(array, Region):
             return act(array, at)
-        b, view, partition = self.b, self._view, array.partition
+        b, view, partition, array = self.b, self._view, array.partition, _owner(array)
         if partition.is_proved:
-            if view and view.spaces is None:
-                raise Refusal(f"the loop's strategy does not suit '{array.label}' [one-owner]")
-            ownership.note(b, array, at, writes, view)
+            if view and not view.has_ids:
+                raise Refusal(
+                    f"the loop's strategy does not suit '{array.label}'; give it that strategy "
+                    "too, or a loop of its own [one-owner]"
+                )
+            if not view:
+                self._outside = self._outside or (b.location, array)
         elif partition.is_exclusive:
             if partition.is_plain and not view and self.prototype.block:
                 ownership.leave_to_proof(b, array)
             if not view:
                 raise ownership.race_outside_each(array)
-            if partition.is_plain and view.spaces is not None:
+            if partition.is_plain and view.has_ids:
                 ownership.infer(b, array, at, view)
+            if not any(block.guard for block in b.block.outwards()) and b.loop_depth <= 1:
+                view.certain.add(array)
             return act(*view.locate(array, at))
         return self._in_view(lambda view: act(view.bind(array), at))
 
@@ -313,9 +337,11 @@ class Kernel(Target):
             return part
         self._check_plain_access(array)
         self._note_access(array, index, LOAD)
-        return self._access(array, index, partial(arrays.load, b), writes=False)
+        return self._access(array, index, partial(arrays.load, b))
 
     def _check_writable(self, array: Array) -> None:
+        if array.whole in self.prototype.unwritten:
+            self.b.plan.revise({("written", array.whole): True})
         if not array.writable:
             raise Refusal(
                 f"'{array.label}' is an input, which all threads share; "
@@ -455,7 +481,10 @@ class Kernel(Target):
 
     def _border(self, rule: str, array: Value, value: Value = None) -> Bordered:
         if type(array) is not Array:
-            raise Refusal(f"only an input has neighbours to read, not {describe(array)}")
+            raise Refusal(
+                f"only an input has neighbours to read, not {describe(array)}; "
+                "read from a copy that is annotated as In"
+            )
         padding = scalars.narrow(self.b, value, array.type.element) if rule == "constant" else None
         return Bordered(replace(array, writable=False), rule, padding)
 

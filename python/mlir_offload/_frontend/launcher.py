@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from . import arrays
-from .builder import Builder, Refusal
+from .builder import Arithmetic, Builder, Refusal
 from .ir import Location, Op
 from .kernels import Kernel
 from .launches import Launch
@@ -19,7 +19,7 @@ from .plan import Plan, settle
 from .prototype import Prototype
 from .signature import KernelOptions, Parameter
 from .source import Source
-from .values import INT, Array, Scalar, ScalarType, Value, type_of
+from .values import INT, Array, Scalar, ScalarType, Value, defaulting, type_of
 
 _TYPES = {to.mlir: to for to in (*(ScalarType(np.dtype(code)) for code in "?bhilefdFD"), INT)}
 
@@ -33,7 +33,7 @@ class Template:
     parameters: Sequence[Parameter]
     body: Callable[[Kernel, list[Value]], Source | None]
     options: KernelOptions = field(default_factory=KernelOptions)
-    fma: bool = False
+    arithmetic: Arithmetic = field(default_factory=Arithmetic)
     key: Hashable = None
     """Templates with the same key share their translations, unless it is None."""
     is_generated: bool = False
@@ -116,7 +116,7 @@ class Launcher:
                 return self.launch(replace(template, sizes=sizes), arguments)
         b.plan.widths.update(*(given[at].width.origins for at in kernel.b.plan.widths))
         b.block.notes.append(kernel)
-        Launch(b, kernel, given).emit()
+        Launch(b, kernel, given, template.is_generated).emit()
 
     def symbol(self, name: str, suffix: str) -> str:
         letters = (c for c in name if c.isascii() and (c.isalnum() or c == "_"))
@@ -134,9 +134,10 @@ class Launcher:
         body: Callable[[Kernel], Source | None],
     ) -> Kernel:
         host, symbol = self._b, self.symbol(template.name, "_kernel")
+        arithmetic = template.arithmetic.inside(host.arithmetic)
 
         def attempt(plan: Plan) -> Kernel:
-            b = Builder(template.location, template.fma, in_kernel=True, plan=plan)
+            b = Builder(template.location, arithmetic, in_kernel=True, plan=plan)
             b.assumptions = host.assumptions
             try:
                 prototype = Prototype(b, symbol, parameters, template.options, types, widths)
@@ -146,7 +147,8 @@ class Launcher:
                 host.location = b.location if is_here else b.location.under(host.location)
                 raise
 
-        kernel = settle(attempt)
+        with defaulting(arithmetic.is_single):
+            kernel = settle(attempt)
         if template.is_generated:
             kernel.demands.clear()
         return kernel

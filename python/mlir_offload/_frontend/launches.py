@@ -1,21 +1,51 @@
 """Launches a kernel, after the checks that the language needs. The compiler gives the size."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 
 from .._language import Indexed
 from . import arrays, scalars
 from .builder import Builder, Check, Refusal
-from .ir import LaunchAttributes, Location
+from .ir import Block, LaunchAttributes, Location
 from .kernels import Kernel
 from .regions import Region
 from .scalars import compare, convert, index_name, is_constant
 from .values import BOOL, INT, Array, Scalar, Value, type_of
 
+WRONG_GUESS = "an output does not have its loop's shape, as this version of the code needs"
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A host function's note of a condition, without which it needs kernels for any sizes."""
+
+    condition: str
+
+
+def check_guesses(b: Builder) -> None:
+    """Tests those that follow from the arguments before the function does anything."""
+    sizes = {name: x for name, x in b.sizes.items() if x[0] in b.parameters}
+
+    def leaf(name: str) -> str:
+        if name not in sizes:
+            return name
+        array, dim, to = sizes[name]
+        return b.optional("memref.dim", (array, index_name(b, dim)), (to,))
+
+    guesses = [note.condition for note in b.top.notes if isinstance(note, Guess)]
+    with b.inside(Block()) as entry:
+        for name in {b.identity(name): name for name in guesses}.values():
+            if b.follows_from(name, {*sizes, *b.parameters}):
+                b.require(b.replay(name, b, leaf), WRONG_GUESS)
+    b.top.ops[:0] = entry.ops
+
 
 class Launch:
-    def __init__(self, b: Builder, kernel: Kernel, arguments: Sequence[Value]) -> None:
+    def __init__(
+        self, b: Builder, kernel: Kernel, arguments: Sequence[Value], is_generated: bool
+    ) -> None:
+        self._is_generated = is_generated
         self._b, self._kernel, self._site = b, kernel, b.location
         self._prototype = kernel.prototype
         self._arguments: list[Value] = [
@@ -26,7 +56,11 @@ class Launch:
             parameter.name: argument
             for parameter, argument in zip(self._prototype.parameters, self._arguments, strict=True)
         }
-        self._exclusive = [x for x in self._prototype.regions if x.partition.is_exclusive]
+        self._exclusive = [
+            x
+            for x in self._prototype.regions
+            if x.partition.is_exclusive and x.name not in self._prototype.omitted
+        ]
 
     def emit(self) -> None:
         b, grid = self._b, self._kernel.grid
@@ -77,10 +111,25 @@ class Launch:
             self._blame(sweep.location)
             extents = self._on_host(sweep.extents)
             for region in sweep.outputs:
+                if region.partition.is_plain and not self._is_generated:
+                    self._guess_size(region, extents, region in sweep.certain)
+                if sweep.is_led:
+                    continue
                 names = f"'{region.label}'", sweep.subject
                 advice = "; to write a part of it, loop over ranges, as in each(range(n))"
                 advice *= region.partition.is_plain
                 arrays.require_same_shape(self._b, names, self._sizes(region), extents, advice)
+
+    def _guess_size(self, region: Region, extents: Sequence[Value], is_certain: bool) -> None:
+        """Most outputs have their loop's shape. One that is certain to be too small is an error."""
+        b = self._b
+        pairs = zip(self._sizes(region), extents, strict=True)
+        unlike = [(x, y) for x, y in pairs if arrays.identity(b, x) != arrays.identity(b, y)]
+        holds = scalars.both(b, True, *(compare(b, "eq", x, y) for x, y in unlike))
+        for x, y in unlike if is_certain else ():
+            holds = scalars.either(b, holds, compare(b, "lt", x, y))
+        if holds is not True:
+            b.block.notes.append(Guess(convert(b, holds, BOOL).name))
 
     def _passed(self, parameter: Value, argument: Value) -> Value:
         """Of a reduction that only constant indices reach, the kernel takes the first elements."""

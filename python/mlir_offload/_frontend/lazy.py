@@ -329,9 +329,11 @@ def _is_segment(part: slice) -> bool:
 
 def _span(t: Target, x: Window, dim: int, part: slice | Range) -> tuple[Value, Value, int]:
     b, size = t.b, x.shape[dim]
-    if isinstance(part, slice) and not _is_segment(part):
-        return arrays.span(b, part, size)
     step = arrays.span(b, slice(None, None, part.step), 1)[2]
+    if isinstance(part, slice) and (step < 0 or not _is_segment(part)):
+        return arrays.span(b, part, size)
+    if step < 0:
+        raise Refusal("a range that falls cannot be assigned through; use a slice, as in x[::-1]")
     start, stop = (to_index(b, bound, "the bound of a slice") for bound in (part.start, part.stop))
     if isinstance(part, Range):
         length = ranges.length(b, part)

@@ -8,15 +8,16 @@ from types import FunctionType
 from typing import NamedTuple
 
 from .._errors import ArgumentTypeError, CompileError, Diagnostic
-from .._structures import Attributes, Constant, Outline, Unsupported, parts
+from .._structures import Attributes, Constant, Outline, Unsupported, labels, parts
 from .._threads import deep_recursion
 from .._types import ArgumentType
 from . import records
 from .assumptions import Assumption
-from .builder import Builder, Mismatch, Refusal
-from .host import Host
+from .builder import Arithmetic, Builder, Mismatch, Refusal
+from .host import Host, Latitude
 from .ir import Argument, Location, Op, prune
 from .kernels import Kernel
+from .launches import check_guesses
 from .plan import Plan, settle
 from .scalars import convert
 from .signature import Definition, KernelOptions
@@ -26,6 +27,7 @@ from .syntax import print_module
 from .values import (
     Array,
     ArrayType,
+    Fields,
     Record,
     Scalar,
     ScalarType,
@@ -33,6 +35,8 @@ from .values import (
     Value,
     Width,
     checked_dtype,
+    defaulting,
+    is_array,
     is_number,
     type_of,
 )
@@ -58,12 +62,14 @@ def _reporting(b: Builder) -> Iterator[None]:
         raise CompileError(diagnostics) from None
 
 
-def define(function: FunctionType, kernel: KernelOptions | None, fma: bool) -> Definition:
+def define(
+    function: FunctionType, kernel: KernelOptions | None, arithmetic: Arithmetic
+) -> Definition:
     """Reads a function's source and annotations."""
     code = function.__code__
     b = Builder(Location(code.co_filename, code.co_firstlineno, 1))
     with _reporting(b), deep_recursion():
-        return Definition(b, function, kernel, fma)
+        return Definition(b, function, kernel, arithmetic)
 
 
 class Structure(NamedTuple):
@@ -80,9 +86,13 @@ def _whole(
     if isinstance(outline, Constant):
         return outline.value
     if isinstance(outline, Unsupported):
+        if outline.advice:
+            return Unusable(f"{outline.description}; {outline.advice}")
         kinds = "a number, an array, a tuple, a function, None or an object"
         return Unusable(f"must be {kinds}, not {outline.description}")
     items = [_whole(*part, sought, leaf) for part in parts(outline, label)]
+    if isinstance(outline, Attributes) and outline.rank is not None:
+        return Fields(outline.kind, outline.names, tuple(items), rank=outline.rank)
     if isinstance(outline, Attributes):
         return Record(outline.kind, outline.names, tuple(items), sought)
     if unusable := [item for item in items if isinstance(item, Unusable)]:
@@ -100,6 +110,10 @@ def _argument(name: str, label: str, position: int, given: ArgumentType) -> Arra
     strides = (*unknown[1:], 1) if given.unit_stride else unknown
     to = ArrayType(element, unknown, None if given.contiguous else strides)
     return Array(name, to, label, width=Width(given.width, frozenset([position])))
+
+
+def _as_input(value: Value, _: str) -> Value:
+    return replace(value, writable=False) if is_array(value) else value
 
 
 def _result(host: Host, value: Value) -> tuple[str, str]:
@@ -129,20 +143,41 @@ class Translation(NamedTuple):
 
 
 def translate(
-    definition: Definition, types: Sequence[ArgumentType], structure: Structure | None = None
+    definition: Definition,
+    types: Sequence[ArgumentType],
+    structure: Structure | None = None,
+    latitude: Latitude | None = None,
 ) -> Translation:
     """A module whose only public function is `definition.symbol`, and takes these leaves."""
-    with deep_recursion():
-        return settle(
-            partial(_attempt, definition, types, structure or Structure((None,) * len(types)))
-        )
+    structure = structure or Structure((None,) * len(types))
+    with deep_recursion(), defaulting(definition.arithmetic.is_single):
+        return settle(partial(_attempt, definition, types, structure, latitude or Latitude()))
+
+
+def without_idle_twins(
+    definition: Definition, types: Sequence[ArgumentType], structure: Structure | None
+) -> tuple[ArgumentType, ...]:
+    """It does not matter that two arguments are one array, unless one of them may be written."""
+    outlines = structure.outlines if structure else (None,) * len(types)
+    pairs = zip(definition.parameters, outlines, strict=False)
+    roles = [parameter.role for parameter, outline in pairs for _ in labels(outline, "")]
+    written = {
+        at if given.twin < 0 else given.twin
+        for at, (role, given) in enumerate(zip(roles, types, strict=False))
+        if role == "output" or (role != "input" and not definition.kernel)
+    }
+    return tuple(x if x.twin in written else x._replace(twin=-1) for x in types)
 
 
 def _attempt(
-    definition: Definition, types: Sequence[ArgumentType], structure: Structure, plan: Plan
+    definition: Definition,
+    types: Sequence[ArgumentType],
+    structure: Structure,
+    latitude: Latitude,
+    plan: Plan,
 ) -> Translation:
-    b = Builder(definition.location, definition.fma, plan=plan)
-    host, count, leaves = Host(b), len(structure.outlines), list[Argument]()
+    b = Builder(definition.location, definition.arithmetic, plan=plan)
+    host, count, leaves = Host(b, latitude), len(structure.outlines), list[Argument]()
     with _reporting(b):
         definition = definition.current(b, uses_defaults=count < len(definition.parameters))
         parameters = definition.parameters
@@ -153,6 +188,9 @@ def _attempt(
             at = len(leaves)
             value = _argument(b.parameter(label, at), label, at, types[at])
             leaves.append(Argument(value.name, value.type.mlir, label, location))
+            if latitude.joins_twins and (twin := types[at].twin) >= 0:
+                latitude.has_joined = True
+                return replace(value, name=leaves[twin].name)
             return value
 
         given = [
@@ -169,12 +207,13 @@ def _attempt(
                 b.location = parameter.location
                 value = parameter.fit(b, argument)
                 if parameter.role == "input" and value is not None:
-                    value = replace(value, writable=False)
+                    value = records.mapped(value, "", _as_input)
                 variables[parameter.name] = value
             b.location = definition.location
             result = Function(host, definition.source).run(variables)
         values = result if isinstance(result, tuple) and len(result) > 1 else [result]
         results = [] if result is None else [_result(host, value) for value in values]
+    check_guesses(b)
     result_types = [to for _, to in results]
     b.terminate("return", [name for name, _ in results], result_types)
     prune(b.top, set())

@@ -44,6 +44,7 @@ from .values import (
     among_python,
     bounded,
     bounds_of,
+    defaulted,
     is_number,
     type_of,
 )
@@ -80,7 +81,7 @@ def resolve(ufunc: np.ufunc, *operands: Value) -> ScalarType:
     python = {"i": int, "f": float, "c": complex}
     given = [python.get(t.kind, t.dtype) if t.weak else t.dtype for t in types]
     try:
-        return ScalarType(ufunc.resolve_dtypes((*given, None))[0])
+        return defaulted(ScalarType(ufunc.resolve_dtypes((*given, None))[0]), *types)
     except TypeError:
         shown = " and ".join(map(str, types))
         raise Refusal(f"NumPy's {ufunc.__name__} is not defined for {shown}") from None
@@ -95,7 +96,7 @@ def _operator_type(ufunc: np.ufunc, *operands: Value) -> ScalarType:
         return resolve(ufunc, *operands)
     if ufunc.__name__ in _BITWISE and promote(*types) == BOOL:
         return BOOL
-    return WEAK[resolve(ufunc, *[Scalar("", promote(INT, *types))] * len(types)).kind]
+    return defaulted(WEAK[resolve(ufunc, *[Scalar("", promote(INT, *types))] * len(types)).kind])
 
 
 def _done_in(ufunc: np.ufunc, *operands: Value) -> Sequence[ScalarType]:
@@ -161,9 +162,6 @@ def _binary(b: Builder, op: type[ast.operator], x: Value, y: Value) -> Value:
     if op in (ast.LShift, ast.RShift) and to == INT:
         require(b, within(b, y, 0, MAX_INT), "negative shift count")
     result = arithmetic(b, ufunc.__name__, to, x, y)
-    is_parity = op is ast.BitAnd and is_constant(y) and y == 1
-    if (op is ast.Mod or is_parity) and to.kind == type_of(x).kind == "i" and to.bits >= 32:
-        b.meanings[result.name] = "residue", x, 2 if is_parity else y
     return _with_bounds(op, result, x, y) if to == INT else result
 
 

@@ -76,7 +76,10 @@ def bitcast(b: Builder, value: Scalar, to: ScalarType) -> Scalar:
 def emit(b: Builder, op: str, to: ScalarType, *operands: Value) -> Scalar:
     """An op whose operands and result have one type."""
     names = [convert(b, operand, to).name for operand in operands]
-    flags = b.fastmath if op in ("arith.addf", "arith.subf", "arith.mulf") else None
+    flags = b.arithmetic.flags(op) if to.kind == "f" else None
+    root = b.definitions.get(names[-1]) if flags and op == "arith.divf" else None
+    if root and root.name == "math.sqrt":
+        op, names[-1] = "arith.mulf", b.pure("math.rsqrt", root.operands, root.types, flags)
     if op == "arith.remf" or (op.startswith("math.") and op != "math.absf"):
         # Too slow to run where the source would skip it.
         b.block.pure = False
@@ -243,7 +246,7 @@ def _compare_as(b: Builder, predicate: str, x: Value, y: Value, to: ScalarType) 
     x, y = convert(b, x, to), convert(b, y, to)
     if to.kind == "c":
         if predicate not in ("eq", "ne"):
-            raise Refusal("complex numbers have no order")
+            raise Refusal("complex numbers have no order; compare their abs() or .real")
         pairs = zip(parts(b, x), parts(b, y), strict=True)
         equal = both(b, *(_compare_as(b, "eq", p, q, to.part) for p, q in pairs))
         return equal if predicate == "eq" else negate(b, equal)

@@ -1,5 +1,6 @@
-"""Translates `print` in a kernel to one printf, so that the lines of threads do not mix."""
+"""Translates `print` to one printf, so that the lines of threads do not mix."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 from types import FunctionType
@@ -19,6 +20,7 @@ from .values import (
     BOOL,
     Array,
     Bordered,
+    Formatted,
     Lazy,
     Method,
     OneShot,
@@ -120,7 +122,10 @@ def _field(target: Target, value: Value) -> _Field | _Choice:
     b = target.b
     if not isinstance(value, Scalar):
         if isinstance(value, Array | Lazy | Bordered | Range | OneShot | Method | Record | tuple):
-            raise Refusal(f"print takes numbers and strings, not {describe(value)}")
+            raise Refusal(
+                f"print takes numbers and strings, not {describe(value)}; "
+                "print its items, as in print(v[0], v[1])"
+            )
         if not (is_number(value) or value is None or isinstance(value, str | np.dtype)):
             # The text of any other object may change while it stays the same object.
             value = b.assumptions.compute(partial(str, value))
@@ -136,6 +141,26 @@ def _field(target: Target, value: Value) -> _Field | _Choice:
         case "u":
             return _Field("%llu", (convert(b, value, UINT64),))
     return _Field("%lld", (convert(b, value, INT64),))
+
+
+def _with_format(target: Target, value: Value, spec: str) -> _Field | _Choice:
+    if not spec:
+        return _field(target, value)
+    if not isinstance(value, Scalar) and (is_number(value) or isinstance(value, str)):
+        return _Field(scalars.fold(format, value, spec).replace("%", "%%"))
+    to = type_of(value)
+    if re.fullmatch(r"[+ ]?\d{0,3}(\.\d\d?)?[efgEG]", spec) and to.kind != "c":
+        return _Field(f"%{spec}", (_wide(target.b, value),))
+    if re.fullmatch(r"[+ ]?\d{0,3}d?", spec) and to.kind in "biu" and to != UINT64:
+        return _Field(f"%{spec.rstrip('d')}lld", (convert(target.b, value, INT64),))
+    raise Refusal(
+        f"cannot print {describe(value)} as '{spec}'; use a format such as 5d, 8.3f or .2e"
+    )
+
+
+def _fields(target: Target, item: Value) -> list[_Field | _Choice]:
+    parts = item.parts if isinstance(item, Formatted) else [(item, "")]
+    return [_with_format(target, *((x, "") if isinstance(x, str) else x)) for x in parts]
 
 
 def _emit(b: Builder, fields: list[_Field | _Choice]) -> None:
@@ -164,7 +189,7 @@ def print_values(target: Target, values: tuple[Value, ...], sep: Value, end: Val
     if not isinstance(sep, str) or not isinstance(end, str):
         raise Refusal("`sep` and `end` must be constant strings")
     items = [*[item for value in values for item in (sep, value)][1:], end]
-    fields = [_field(target, item) for item in items]
+    fields = [field for item in items for field in _fields(target, item)]
     if _most_operands(fields) > _MOST_OPERANDS:
         fields = [field.general if isinstance(field, _Choice) else field for field in fields]
     # Only a line that is too long for one printf can be interrupted.

@@ -8,7 +8,7 @@ from .._language import Combine
 from .builder import Builder, Mismatch, Refusal
 from .ir import Argument, KernelAttributes, Op, prune
 from .regions import Partition, Region
-from .signature import REDUCE, KernelOptions, Parameter
+from .signature import LINEAR, REDUCE, KernelOptions, Parameter
 from .values import INT, INT32, INT64, Array, ArrayType, Scalar, ScalarType, Value, Width
 
 
@@ -27,6 +27,9 @@ class Prototype:
         self.symbol, self.block, self.widths = symbol, options.block, widths
         self.sizes: dict[str, tuple[int, int]] = {}
         """For the name of a parameter's size, the parameter's position and the dimension."""
+        self.takes_any_size = options.takes_any_size
+        self.unwritten: set[str] = set()
+        """The fields of outputs that are taken as inputs, until the kernel writes them."""
         self.parameters = [self._declare(position, to) for position, to in enumerate(types)]
         self.arguments = dict(zip(self._names, self.parameters, strict=True))
         self.regions = [each for each in self.parameters if isinstance(each, Region)]
@@ -54,7 +57,10 @@ class Prototype:
                 self.sizes[sizes[dim].name] = position, dim
                 if dim == to.rank - 1:
                     b.widths[sizes[dim].name] = Width(self.widths[position], frozenset([position]))
-        if parameter.role != "output":
+        is_field = parameter.is_part and parameter.role == "output" and parameter.strategy == LINEAR
+        if is_field and ("written", name) not in b.plan.revised:
+            self.unwritten.add(name)
+        if parameter.role != "output" or name in self.unwritten:
             return Array(name, to, parameter.name, False, tuple(sizes))
         return Region(
             name,
@@ -90,7 +96,8 @@ class Prototype:
         if not self.is_given(*(each.name for each in extents if isinstance(each, Scalar))):
             raise Refusal(
                 "the number of threads must follow from arguments and shapes by plain "
-                "arithmetic, without elements, ids or loops"
+                "arithmetic, without elements, ids or loops; "
+                "compute it in a @host function, and pass it"
             )
 
     def need_block(self, what: str) -> None:
@@ -129,6 +136,10 @@ class Prototype:
         ]
         buffers = [note for note in body.notes if isinstance(note, Argument)]
         body.arguments = parameters + buffers
-        aliases = {region.alias: region.partition.mlir for region in self.regions}
+        aliases = {
+            region.alias: region.partition.mlir
+            for region in self.regions
+            if region.name not in self.omitted
+        }
         attributes = KernelAttributes(self.symbol, aliases, self.block, len(buffers), self._unsafe)
         return Op("offload.kernel", (), (), attributes, b.location, regions=[body])

@@ -8,7 +8,17 @@ from typing import Any
 
 from .builder import Builder, Refusal
 from .signature import Decorated
-from .values import List, Record, Scalar, Unusable, Value, describe, is_array, is_named_tuple
+from .values import (
+    Fields,
+    List,
+    Record,
+    Scalar,
+    Unusable,
+    Value,
+    describe,
+    is_array,
+    is_named_tuple,
+)
 
 
 class Wanted(Exception):  # noqa: N818
@@ -75,7 +85,8 @@ def mapped(value: Value, label: str, function: Callable[[Value, str], Value]) ->
     """Replaces each array, and each number that is not a constant, given its label too."""
     if isinstance(value, Record):
         pairs = zip(value.items, value.names, strict=True)
-        items = tuple(mapped(item, f"{label}.{name}", function) for item, name in pairs)
+        step = "{}[{}]" if isinstance(value, Fields) else "{}.{}"
+        items = tuple(mapped(item, step.format(label, name), function) for item, name in pairs)
         return dataclasses.replace(value, items=items)
     if isinstance(value, tuple):
         names = [f".{name}" for name in value._fields] if is_named_tuple(value) else []  # type: ignore[attr-defined]

@@ -9,12 +9,9 @@ from typing import Any
 from .._language import Affine, Combine, Indexed, Stride, Tile
 from .affine import affine_map
 from .builder import Builder, Mismatch, Refusal
-from .signature import ATOMIC, LINEAR, REDUCE, UNSAFE, Parameter
+from .signature import ATOMIC, DISJOINT, LINEAR, REDUCE, UNSAFE, Parameter
 from .syntax import listed
 from .values import Array, ArrayType
-
-PROVED = "proved"
-"""Stands for the strategy of a plain `Out` array whose indices need a proof."""
 
 
 def _extents_text(extents: Sequence[int | None]) -> str:
@@ -41,10 +38,9 @@ class Partition:
         self.combiner = ""
         """The attribute of a reduction, once an update has shown it."""
         self.is_plain = strategy == LINEAR
-        self.is_proved = self.is_plain and inferred == PROVED
+        self.is_proved = self.is_plain and inferred == DISJOINT
         if self.is_proved:
-            # No complex number is read or written atomically.
-            strategy, self.is_exclusive = UNSAFE if array.element.kind == "c" else ATOMIC, False
+            strategy, self.is_exclusive = DISJOINT, False
         elif self.is_plain and inferred:
             strategy = self.strategy = Tile(*inferred)
         elif self.is_plain and rank > 3:

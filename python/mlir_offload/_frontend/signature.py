@@ -12,16 +12,26 @@ import numpy as np
 
 from .._language import Affine, Combine, In, Indexed, Out, Shape, Stride, Tile
 from .arrays import retype, size_of
-from .builder import Builder, Mismatch, Refusal
+from .builder import Arithmetic, Builder, Mismatch, Refusal
 from .ir import Location
 from .scalars import compare, convert, holds, is_constant, require
 from .source import Source
 from .syntax import listed
-from .values import Array, ScalarType, Unusable, Value, checked_dtype, describe, is_number, type_of
+from .values import (
+    Array,
+    Fields,
+    ScalarType,
+    Unusable,
+    Value,
+    checked_dtype,
+    describe,
+    is_number,
+    type_of,
+)
 
 Strategy = Tile | Stride | Affine | Indexed | Combine | str
-LINEAR, REDUCE, ATOMIC, UNSAFE = (
-    f"offload.{name}" for name in ("linear", "reduce", "atomic", "unsafe")
+LINEAR, DISJOINT, REDUCE, ATOMIC, UNSAFE = (
+    f"offload.{name}" for name in ("linear", "disjoint", "reduce", "atomic", "unsafe")
 )
 
 
@@ -44,6 +54,13 @@ class Parameter:
             return self._fit_array(b, value)
         if is_number(value) and self.role in ("any", "scalar"):
             return self._fit_scalar(b, value)
+        if isinstance(value, Fields) and self.role != "scalar":
+            if self.type or self.shape or self.strategy not in (LINEAR, REDUCE, ATOMIC, UNSAFE):
+                raise Mismatch(
+                    f"argument '{self.name}' is a structured array, so it cannot have a dtype, a "
+                    f'Shape or this strategy; pass a field, as in {self.name}["{value.names[0]}"]'
+                )
+            return value
         if isinstance(value, Unusable):
             raise Mismatch(f"argument '{self.name}' {value.reason}")
         if self.role == "any" or (value is None and self.is_optional):
@@ -69,7 +86,10 @@ class Parameter:
                 f"argument '{self.name}' must have dtype {self.type}, not {array.type.element}"
             )
         if self.role == "output" and not array.writable:
-            raise Refusal(f"'{array.label}' is an input, so it cannot be the output '{self.name}'")
+            raise Refusal(
+                f"'{array.label}' is an input, so it cannot be the output '{self.name}'; "
+                "annotate it as Out too"
+            )
         if self.shape is None:
             return array
         if len(self.shape) != array.type.rank:
@@ -161,24 +181,30 @@ def _evaluate(annotation: str, function: FunctionType) -> Any:
 class KernelOptions:
     block: tuple[int, ...] = ()
     unsafe: bool = False
+    takes_any_size: bool = False
+    """Whether a plain output need not have its loop's shape. That loses fusion."""
 
 
 class Definition:
     """A decorated function. `kernel` is None for a host function."""
 
     def __init__(
-        self, b: Builder, function: FunctionType, kernel: KernelOptions | None, fma: bool = False
+        self,
+        b: Builder,
+        function: FunctionType,
+        kernel: KernelOptions | None,
+        arithmetic: Arithmetic,
     ) -> None:
         self.source = Source(function)
         self.name = function.__name__
         # The dot keeps a function named `exp` or `free` apart from the C library's.
         self.symbol = f"{function.__module__}.{self.name}"
-        self.kernel, self.fma = kernel, fma
+        self.kernel, self.arithmetic = kernel, arithmetic
         self._signature: tuple[list[Any], inspect.Signature] | None = None
         tree, file = self.source.tree, self.source.location.file
         b.location = self.location = Location(file, tree.lineno, tree.col_offset + 1)
         if tree.args.vararg or tree.args.kwarg:
-            raise Refusal("*args and **kwargs are not supported here")
+            raise Refusal("*args and **kwargs are not supported here; pass a tuple")
         self.parameters = []
         for node in (*tree.args.posonlyargs, *tree.args.args, *tree.args.kwonlyargs):
             b.location = Location(file, node.lineno, node.col_offset + 1)
@@ -213,7 +239,7 @@ class Definition:
         if function.__code__ is self.source.code:
             return self
         site = b.location
-        renewed = Definition(b, function, self.kernel, self.fma)
+        renewed = Definition(b, function, self.kernel, self.arithmetic)
         b.location, renewed.symbol = site, self.symbol
         return renewed
 

@@ -13,6 +13,7 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType, FunctionType
 
 from .._threads import one_at_a_time
+from .._typed_in import guesses
 from .assumptions import Assumptions
 from .builder import Refusal
 from .ir import Location
@@ -106,6 +107,9 @@ class Source:
         else:
             linecache.checkcache(self.location.file)
             self._text = "".join(linecache.getlines(self.location.file, function.__globals__))
+        if self.location.file.startswith("<") and not _is_text_of(self.code, self._text):
+            found = (text for text in guesses(self.code) if _is_text_of(self.code, text))
+            self._text = next(found, self._text)
 
     @cached_property
     def tree(self) -> Definition:

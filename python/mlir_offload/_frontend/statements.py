@@ -22,6 +22,7 @@ from . import (
     ranges,
     reductions,
     scalars,
+    structs,
     subscripts,
     updates,
 )
@@ -40,6 +41,7 @@ from .values import (
     INT,
     SIZES,
     Each,
+    Fields,
     OneShot,
     Range,
     Scalar,
@@ -164,7 +166,9 @@ class Function(Expressions):
         self._body(tree.body)
         result = self.variables.get(RESULT)
         if result is not None and self.variables[RETURNED] is not True:
-            result = Unusable("is missing on a path that reaches the function's end")
+            result = Unusable(
+                "is missing on a path that reaches the function's end; end it with a return"
+            )
         if isinstance(result, Unusable):
             raise Refusal(f"the result of '{tree.name}' {result.reason}")
         return result
@@ -177,15 +181,9 @@ class Function(Expressions):
             self.b, source.function, list(arguments.values()), lambda: callee.run(arguments)
         )
 
-    def _path(
-        self,
-        variables: Variables,
-        build: Callable[[], None],
-        guard: str = "",
-        holds: bool | None = None,
-    ) -> Path:
+    def _path(self, variables: Variables, build: Callable[[], None], guard: str = "") -> Path:
         outer, self.variables = self.variables, dict(variables)
-        with self.b.inside(Block(guard=guard, holds=holds)) as block:
+        with self.b.inside(Block(guard=guard)) as block:
             build()
         path, self.variables = Path(block, self.variables), outer
         return path
@@ -193,8 +191,8 @@ class Function(Expressions):
     def _branch(self, condition: Value, first: Body, second: Body) -> None:
         if is_constant(condition):
             return self._body(first if condition else second)
-        taken = self._path(self.variables, lambda: self._body(first), condition.name, True)
-        other = self._path(self.variables, lambda: self._body(second), condition.name, False)
+        taken = self._path(self.variables, lambda: self._body(first), condition.name)
+        other = self._path(self.variables, lambda: self._body(second), condition.name)
         self._join(condition, taken, other)
 
     def _long_chain(self, arms: Sequence[ast.If]) -> None:
@@ -281,7 +279,10 @@ class Function(Expressions):
             case ast.If(test, body, orelse):
                 self._branch(self.condition(test), body, orelse)
             case ast.For(orelse=[_, *_]) | ast.While(orelse=[_, *_]):
-                raise Refusal("`else` after a loop is not supported in compiled code")
+                raise Refusal(
+                    "`else` after a loop is not supported in compiled code; "
+                    "set a flag before `break`, and test it"
+                )
             case ast.For():
                 self._for(node)
             case ast.While():
@@ -293,7 +294,9 @@ class Function(Expressions):
             case ast.Assert(test, message):
                 text = self.evaluate(message) if message else ast.unparse(test)
                 if not isinstance(text, str):
-                    raise Refusal("the message of an assert must be a constant string")
+                    raise Refusal(
+                        "the message of an assert must be a constant string; print the values first"
+                    )
                 text = text.replace("{}", "{ }")
                 scalars.require(self.b, self.condition(test), f"assertion failed: {text}")
             case _:
@@ -323,6 +326,8 @@ class Function(Expressions):
                     self.variables[name] = value
                 case ast.Tuple(places) | ast.List(places):
                     value = self._rows(value, len(places)) if is_array(value) else value
+                    if isinstance(value, Fields) and not value.rank:
+                        value = structs.values(self.target, value)
                     has_items = isinstance(value, tuple | list | OneShot)
                     values = items(value) if has_items else ()
                     if len(values) != len(places) or not has_items:
@@ -332,8 +337,14 @@ class Function(Expressions):
                         self.assign(inner, item)
                 case ast.Subscript(owner, index):
                     self._store(self.evaluate(owner), self.index(index), value)
-                case ast.Attribute():
-                    raise Refusal("an attribute cannot be assigned in compiled code")
+                case ast.Attribute(owner, name):
+                    whole = self.evaluate(owner)
+                    if not (isinstance(whole, Fields) and whole.has_attributes):
+                        raise Refusal(
+                            "an attribute cannot be assigned in compiled code; make a new object, "
+                            "or assign to the elements of an array, as in self.x[:] = ..."
+                        )
+                    self._store(whole, name, value)
                 case _:
                     raise unsupported(place)
 
@@ -345,6 +356,9 @@ class Function(Expressions):
         return tuple(self.subscript(array, k) for k in range(count))
 
     def _store(self, array: Value, index: Value, value: Value) -> None:
+        array, index = structs.place(self.target, array, index)
+        if isinstance(array, Fields):
+            return structs.store(self.target, array, index, value)
         if not is_array(array):
             what = "a list or a tuple" if isinstance(array, tuple | list) else "this"
             raise Refusal(f"cannot assign to an item of {what}; only arrays can change")
@@ -353,7 +367,7 @@ class Function(Expressions):
     def _update(self, place: ast.expr, op: type[ast.operator], operand: ast.expr) -> None:
         t, is_item = self.target, isinstance(place, ast.Subscript)
         if isinstance(place, ast.Subscript):
-            array, index = self.evaluate(place.value), self.index(place.slice)
+            array, index = structs.place(t, self.evaluate(place.value), self.index(place.slice))
         else:
             array, index = self.evaluate(place), ...
             if not is_array(array):
@@ -449,7 +463,7 @@ class Function(Expressions):
         if isinstance(space, range):
             space = Range(space.start, space.stop, space.step)
         if not isinstance(space, Range):
-            raise Refusal(f"cannot loop over {describe(space)}")
+            raise Refusal(f"cannot loop over {describe(space)}; loop over a range, and index it")
         if ranges.is_direct(space):
             return self._count(node, space, lambda k: k)
         b = self.b
@@ -460,8 +474,6 @@ class Function(Expressions):
         b, assigned = self.b, _assigned(node)
 
         def iterate(counter: Value) -> None:
-            if isinstance(counter, Scalar):
-                b.meanings[counter.name] = "counter", space
             self.assign(node.target, item(ranges.inside(space, counter)))
             self._iteration("for", node.body)
 

@@ -47,9 +47,7 @@ def element(b: Builder, data: NDArray[Any], at: lazy.At, label: str) -> Value:
     kind, contents = ArrayType(ScalarType(held.dtype), data.shape), held.tobytes()
     symbol = "table_" + hashlib.sha256(kind.mlir.encode() + contents).hexdigest()[:16]
     name = b.optional("memref.get_global", (), (kind.mlir,), (symbol, contents))
-    value = arrays.load(b, Array(name, kind, label), at)
-    b.meanings[value.name] = "element", symbol, *at
-    return convert(b, value, to)
+    return convert(b, arrays.load(b, Array(name, kind, label), at), to)
 
 
 def of(t: Target, data: NDArray[Any], label: str) -> Table:

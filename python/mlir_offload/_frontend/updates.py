@@ -98,7 +98,9 @@ def check_atomic(array: Value) -> None:
     else:
         allowed = isinstance(array, Array) and array.type.shared
     if not allowed:
-        raise Refusal(f"{describe(array)} is not an Atomic, Unsafe or shared array")
+        raise Refusal(
+            f"{describe(array)} is not an Atomic, Unsafe or shared array; annotate it as Atomic"
+        )
     if array.type.element.kind == "b":
         raise Mismatch(f"'{array.label}' has dtype bool, which has no atomics; use an integer")
     if array.type.element.kind == "c":

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import enum
 import math
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MethodDescriptorType, WrapperDescriptorType
@@ -37,7 +39,9 @@ def checked_dtype(like: Any) -> np.dtype[Any]:
     except (TypeError, ValueError):
         raise Refusal(f"{describe(like)} is not a dtype") from None
     if dtype.kind not in "biufc" or dtype.char in "gG" or not dtype.isnative:
-        raise Refusal(f"the dtype {dtype} is not supported")
+        advice = "use bools, integers, floats or complex numbers of up to 64 bits a part"
+        advice = "pass such an array as an argument" if dtype.names else advice
+        raise Refusal(f"the dtype {dtype} is not supported here; {advice}")
     return dtype
 
 
@@ -80,6 +84,32 @@ INT32, INT64, UINT64, FLOAT32, FLOAT64, NUMPY_BOOL = (
     ScalarType(np.dtype(name)) for name in ("i4", "i8", "u8", "f4", "f8", "?")
 )
 DERIVED = [ScalarType(np.dtype(name), derived=True) for name in ("i8", "u8", "f8", "c16")]
+_is_single = ContextVar("is_single", default=False)
+
+
+@contextmanager
+def defaulting(is_single: bool) -> Iterator[None]:
+    """Chooses what `defaulted` does, for the function that is being translated."""
+    token = _is_single.set(is_single)
+    try:
+        yield
+    finally:
+        _is_single.reset(token)
+
+
+def defaulted(to: ScalarType, *operands: ScalarType) -> ScalarType:
+    """A result's type, unless float32 is the default and no operand asks for a float64."""
+
+    def is_double(each: ScalarType) -> bool:
+        return each.dtype.char in "dD"
+
+    if not (_is_single.get() and is_double(to)) or any(
+        is_double(x) and not x.weak for x in operands
+    ):
+        return to
+    return ScalarType(np.dtype("F" if to.kind == "c" else "f"))
+
+
 MAX_INT = 2**63 - 1
 SIZES = 0, 2**53
 """The bounds of any size, and of any thread's position."""
@@ -224,6 +254,24 @@ class Record:
     items: tuple[Value, ...]
     sought: Sequence[str] | None = None
     """For an argument, the attributes that the call has looked for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fields(Record):
+    """A structured array, or one of its elements. Each item has its dimensions first."""
+
+    rank: int = 0
+
+    @property
+    def has_attributes(self) -> bool:
+        return issubclass(self.kind, np.recarray | np.record)
+
+
+@dataclass(frozen=True)
+class Formatted:
+    """An f-string, which only `print` can use. A part is a text, or a value and its format."""
+
+    parts: tuple[str | tuple[Value, str], ...]
 
 
 @dataclass(frozen=True)
@@ -406,6 +454,10 @@ def describe(value: Value) -> str:
         return f"the iterator {value}"
     if isinstance(value, Method):
         return f"the method '{value.name}'; call it, as in .{value.name}()"
+    if isinstance(value, Formatted):
+        return "an f-string, which only print can use"
+    if isinstance(value, Fields):
+        return "a structured array" if value.rank else "an element of a structured array"
     if isinstance(value, Record):
         return f"an instance of {value.kind.__name__}"
     if value is None:

@@ -9,6 +9,7 @@ from .values import (
     Value,
     Vector,
     checked_dtype,
+    defaulted,
     is_array,
     is_number,
     types_of,
@@ -32,8 +33,9 @@ def _flat(t: Target, value: Value) -> tuple[tuple[int, ...], list[Value]]:
 
 def of_tuple(t: Target, value: Value, dtype: Value = None) -> Vector:
     shape, items = _flat(t, value)
-    types = (ScalarType(to.dtype) for item in items for to in types_of(item))
-    to = scalars.promote(*types) if dtype is None else ScalarType(checked_dtype(dtype))
+    types = [to for item in items for to in types_of(item)]
+    to = defaulted(scalars.promote(*(ScalarType(each.dtype) for each in types)), *types)
+    to = to if dtype is None else ScalarType(checked_dtype(dtype))
     items = [scalars.narrow(t.b, item, to) for item in items]
     origin = t.b.location
     return Vector(shape=shape, element=to, label=lazy.UNNAMED, items=tuple(items), origin=origin)

@@ -22,8 +22,10 @@ class View:
         self.location: Location = b.location
         self.origin: list[Value] = []
         """Where the thread's part starts, in each dimension that is divided."""
-        self.spaces: list[Range] | None = None
-        """The indices that the loop runs through, if the origin is the thread's own ids."""
+        self.has_ids = False
+        """Whether the origin is the thread's own ids."""
+        self.certain: set[Region] = set()
+        """The outputs that every iteration uses."""
         self.is_repeated = False
         """Whether a thread makes several iterations."""
         self.parts: dict[Region, Array] = {}

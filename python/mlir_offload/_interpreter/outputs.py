@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from .._errors import KernelFault, KernelWarning
 from .._language import running
-from .arrays import Access, Array
+from .arrays import Access, Array, refuse_write
 from .partitions import Partition
 from .places import Place, here
 
@@ -53,9 +53,11 @@ class Owned(Output):
 
     whole: Owned
 
-    def __init__(self, data: NDArray[Any], label: str, partition: Partition) -> None:
+    def __init__(
+        self, data: NDArray[Any], label: str, partition: Partition, is_plain: bool
+    ) -> None:
         super().__init__(data, label)
-        self.partition = partition
+        self.partition, self.is_plain = partition, is_plain
 
     def check(self, at: tuple[Any, ...], access: Access) -> None:
         part = _thread().part_of(self.whole)
@@ -167,4 +169,17 @@ class Inferred(Watched):
             )
         if not thread.block:
             thread.need_loop(self)
+        super().check(at, access)
+
+
+class Twin(Inferred):
+    """An input that is the very array of a plain output."""
+
+    def __init__(self, output: Inferred, label: str) -> None:
+        super().__init__(output.data, label, output.rule)
+        self.touches = output.touches
+
+    def check(self, at: tuple[Any, ...], access: Access) -> None:
+        if access != "read":
+            raise refuse_write(self.label, KernelFault)
         super().check(at, access)

@@ -51,7 +51,8 @@ class Parameter:
         return self._convert(subject, value) if self.kind else value
 
     def _check_array(self, subject: str, array: Any) -> None:
-        if array.dtype.kind not in _KINDS or (self.dtype and array.dtype != self.dtype):
+        is_known = array.dtype.kind in _KINDS or array.dtype.names
+        if not is_known or (self.dtype and array.dtype != self.dtype):
             wanted = f"dtype {np.dtype(self.dtype)}" if self.dtype else "a dtype of numbers"
             raise ArgumentTypeError(f"{subject} must have {wanted}, not {array.dtype}")
         if self.kind is Out and not array.flags.writeable:

@@ -5,6 +5,7 @@ import inspect
 import itertools
 import threading
 from collections.abc import Iterator
+from functools import partial
 from types import FunctionType
 from typing import Any
 
@@ -17,11 +18,12 @@ from .._options import Options
 from .arrays import Array, HostArray
 from .borrowing import borrow
 from .launch import Launch
-from .outputs import Accumulated, Inferred, Owned, Watched
+from .outputs import Accumulated, Inferred, Owned, Twin, Watched
 from .parameters import ATOMIC, NUMBERS, REDUCE, UNSAFE, Parameter, read_parameter
 from .partitions import make_partition
 from .places import here, raised_at
 from .regularity import is_regular
+from .structs import with_fields
 
 
 class _Host(threading.local):
@@ -55,6 +57,10 @@ def _overlaps_itself(array: NDArray[Any]) -> bool:
         return False
     steps = (np.arange(size) * step for size, step in zip(array.shape, array.strides, strict=True))
     return bool(np.unique(sum(np.ix_(*steps))).size < array.size)
+
+
+def _place(array: NDArray[Any]) -> object:
+    return array.ctypes.data, array.dtype, array.shape, array.strides
 
 
 def _is_array(value: Any) -> bool:
@@ -112,20 +118,24 @@ class Program:
                     continue
                 if not parameter.kind and not _is_array(value):
                     continue
+                is_record = isinstance(value, np.recarray)
+                if isinstance(value, np.void):
+                    continue
                 if _host.options is None or not isinstance(value, np.ndarray):
                     writes = parameter.kind is Out or (self.block is None and parameter.kind != In)
                     subject = f"{self.name}() argument '{parameter.name}'"
                     value = borrow(stack, value, subject, writes)
-                value = np.asarray(value)
+                value = np.asarray(value).view(np.recarray if is_record else np.ndarray)
             bound.arguments[parameter.name] = parameter.fit(self.name, value)
         return bound
 
     def _run_host(self, bound: inspect.BoundArguments) -> Any:
         for parameter in self.parameters:
             if isinstance(value := bound.arguments[parameter.name], np.ndarray):
-                array: Any = value.view(HostArray)
+                array: Any = value.view(type(value) if value.dtype.names else HostArray)
                 bound.arguments[parameter.name] = array
-                array.label = f"'{parameter.name}'"
+                if not value.dtype.names:
+                    array.label = f"'{parameter.name}'"
                 if parameter.kind is In:
                     array.flags.writeable = False
         outer = _host.options
@@ -145,29 +155,47 @@ class Program:
         """Puts a checking array in the place of each of NumPy's, and returns the outputs."""
         given = dict(arguments)
         arrays = [x for x in self.parameters if isinstance(given[x.name], np.ndarray)]
+        twins: set[str] = set()
         for output, other in itertools.product((x for x in arrays if x.kind is Out), arrays):
             subject, data = f"{self.name}() argument '{output.name}'", given[output.name]
             if other is output and _overlaps_itself(data):
                 raise ArgumentError(f"{subject} has two indices for one element [one-owner]")
-            if other is not output and np.shares_memory(data, given[other.name]):
+            is_plain = output.strategy is None and other.kind is not Out
+            if is_plain and data.size and _place(data) == _place(given[other.name]):
+                twins |= {other.name, output.name}
+            elif other is not output and np.shares_memory(data, given[other.name]):
                 raise ArgumentError(f"{subject} shares elements with '{other.name}' [no-alias]")
-        for parameter in arrays:
-            arguments[parameter.name] = self._wrap(parameter, given)
+        watched: dict[object, Inferred] = {}
+
+        def wrap_twin(is_output: bool, data: NDArray[Any], label: str) -> Array:
+            both = watched.setdefault(_place(data), Inferred(data, label, "one-owner"))
+            return both if is_output else Twin(both, label)
+
+        for parameter in sorted(arrays, key=lambda each: each.kind is not Out):
+            name, wrap = parameter.name, partial(self._wrap, parameter, given)
+            if name in twins:
+                wrap = partial(wrap_twin, parameter.kind is Out)
+            arguments[name] = with_fields(given[name], name, wrap)
         return [arguments[x.name] for x in arrays if x.kind is Out]
 
-    def _wrap(self, parameter: Parameter, given: dict[str, Any]) -> Array:
-        data, label = given[parameter.name], f"'{parameter.name}'"
+    def _wrap(
+        self, parameter: Parameter, given: dict[str, Any], data: NDArray[Any], label: str
+    ) -> Array:
         if parameter.kind is not Out:
             return Array(data, label)
         if parameter.strategy in (REDUCE, ATOMIC):
             return Accumulated(data, label)
         ranks = {name: x.ndim for name, x in given.items() if isinstance(x, np.ndarray)}
-        if parameter.strategy is None and not is_regular(self.function, parameter.name, ranks):
+        is_field = bool(given[parameter.name].dtype.names)
+        if parameter.strategy is None and (
+            is_field or not is_regular(self.function, parameter.name, ranks)
+        ):
             return Inferred(data, label, "one-owner")
         if parameter.strategy == UNSAFE:
             return Watched(data, label, "one-owner" * self._sanitize)
         try:
-            return Owned(data, label, make_partition(parameter.strategy, data.shape, given))
+            partition = make_partition(parameter.strategy, data.shape, given)
+            return Owned(data, label, partition, is_plain=parameter.strategy is None)
         except (TypeError, ValueError) as error:
             kind = ArgumentTypeError if isinstance(error, TypeError) else ArgumentError
             raise kind(f"{self.name}() argument {label} {error}") from None

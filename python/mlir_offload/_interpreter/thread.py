@@ -114,7 +114,9 @@ class Thread:
         loop = self.need_loop(array)
         if array not in loop.parts:
             counts = array.partition.counts
-            if counts != loop.counts:
+            # An index that such an output lacks has been reported by now.
+            suits_any = array.is_plain and len(counts or ()) == len(loop.counts or ()) > 0
+            if counts != loop.counts and not suits_any:
                 message = f"{array.label} and {loop.subject} are not divided alike"
                 if counts is not None and loop.counts is not None:
                     message = f"{array.label} has {_sizes(counts)}, but {loop.subject} has "

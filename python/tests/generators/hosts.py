@@ -7,7 +7,7 @@ import numpy as np
 
 import mlir_offload as mo
 
-from .programs import Program, embed, indent, load, strict_at
+from .programs import Excluded, Program, embed, indent, load, strict_at
 
 # Each kernel's parameters and its statement, and then the same in NumPy.
 KERNELS = {
@@ -120,6 +120,15 @@ def first(x, y):
     return x[: len(y)]
 
 
+def _may_run(name, given):
+    """These run if the compiler can tell them from the arguments, and are errors otherwise."""
+    arrays = {k: x.__array_interface__ for k, x in given.items() if k != "c"}
+    outputs = [arrays[k] for k in arrays.keys() & {"y", "w"}]
+    is_in_place = any(arrays[k] in outputs for k in arrays.keys() & {"x", "z"})
+    is_larger = name == "split" and len(given["w"]) > len(given["y"])
+    return is_larger or (is_in_place and name in (*_LINEAR, "add2"))
+
+
 def _twin(name):
     parameters, _, statement = KERNELS[name]
     names = [text.partition(":")[0] for text in parameters.split(", ")]
@@ -127,6 +136,8 @@ def _twin(name):
 
     def launch(*arguments):
         given = dict(zip(names, arguments, strict=True))
+        if _may_run(name, given):
+            raise Excluded
         for output in given.keys() & {"y", "w"}:
             others = (given[other] for other in given.keys() - {output, "c"})
             assert not any(np.shares_memory(given[output], other) for other in others)

@@ -81,7 +81,11 @@ def _clone(call):
 
 def layout(call):
     """Calls with the same layout share their compiled code."""
-    return tuple(describe(value)._replace(width=0) for value in call.values())
+    has_fields = [getattr(getattr(value, "dtype", None), "names", None) for value in call.values()]
+    plain = (
+        x[names[0]] if names else x for x, names in zip(call.values(), has_fields, strict=True)
+    )
+    return tuple(describe(value)._replace(width=0) for value in plain)
 
 
 @dataclass
