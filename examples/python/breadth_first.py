@@ -30,20 +30,25 @@ def search(starts: In, links: In, depth: Out) -> None:
         front, found, size = found, front, int(count[()])
 
 
-def main() -> None:
-    given = options(__doc__, size=600, picture="distances.png")
-    nodes = np.arange(given.size**2).reshape(given.size, -1)
+def maze(side: int) -> tuple[np.ndarray, np.ndarray]:
+    """Node i has its links from `starts[i]` up to `starts[i + 1]`."""
+    nodes = np.arange(side**2).reshape(side, -1)
     a = np.r_[nodes[1:].ravel(), nodes[:, 1:].ravel()]
     b = np.r_[nodes[:-1].ravel(), nodes[:, :-1].ravel()]
-    kept = (np.random.default_rng(0).random(len(a)) < 0.53) | (a < given.size)
+    kept = (np.random.default_rng(0).random(len(a)) < 0.53) | (a < side)
     a, b = np.r_[a[kept], b[kept]], np.r_[b[kept], a[kept]]
-    starts = np.r_[0, np.bincount(a, minlength=nodes.size).cumsum()]
-    search(starts, b[a.argsort()].astype(np.int32), depth := np.empty(nodes.size, np.int32))
-    distance, nearest = np.where(depth < 0, np.inf, depth), np.full(nodes.size, np.inf)
-    np.minimum.at(nearest, a, distance[b])
+    return np.r_[0, np.bincount(a, minlength=nodes.size).cumsum()], b[a.argsort()].astype(np.int32)
+
+
+def main() -> None:
+    given = options(__doc__, size=600, picture="distances.png")
+    starts, links = maze(given.size)
+    search(starts, links, depth := np.empty(given.size**2, np.int32))
+    distance, nearest = np.where(depth < 0, np.inf, depth), np.full(len(depth), np.inf)
+    np.minimum.at(nearest, np.arange(len(depth)).repeat(np.diff(starts)), distance[links])
     assert depth[0] == 0 and (distance == nearest + 1)[1:].all()
     print(f"reached {(depth >= 0).sum()} nodes, in {depth.max()} steps")
-    save(given.picture, depth.reshape(nodes.shape))
+    save(given.picture, depth.reshape(given.size, -1))
 
 
 if __name__ == "__main__":

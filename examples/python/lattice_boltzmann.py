@@ -18,7 +18,7 @@ def equilibrium(density: Any, along: Any, speed2: Any) -> Any:
     return WEIGHTS * density * (1 + 3 * along + 4.5 * along**2 - 1.5 * speed2)
 
 
-@kernel
+@kernel(fma=True)
 def step(f: In, g: Out) -> None:
     _, height, width = f.shape
     for y, x in each((height, width)):

@@ -30,7 +30,7 @@ def fill_cells(position: In, box: float, counts: Atomic, members: Atomic) -> Non
         members[x, y, atomic.add(counts, (x, y), 1)] = i
 
 
-@kernel
+@kernel(fma=True)
 def find_forces(position: In, box: float, counts: In, members: In, force: Out) -> None:
     for i in each(len(position)):
         total, cells = np.zeros(2), len(counts)

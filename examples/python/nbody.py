@@ -3,7 +3,7 @@
 import numpy as np
 from show import options, progress, save_points
 
-from mlir_offload import In, Out, each, host, kernel
+from mlir_offload import In, Out, each, host, kernel, rsqrt
 
 SOFTENING = 0.01
 
@@ -14,7 +14,7 @@ def kick(position: In, velocity: Out, dt: float) -> None:
         pull = np.zeros(3, np.float32)
         for j in range(len(position)):
             d = position[j] - position[i]
-            closeness = 1 / np.sqrt(d @ d + SOFTENING)
+            closeness = rsqrt(d @ d + SOFTENING)
             pull += d * (closeness * closeness * closeness)
         velocity[i] += dt / len(position) * pull
 

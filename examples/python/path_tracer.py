@@ -57,7 +57,7 @@ def sample(seed: int, y: int, x: int, height: int, width: int) -> Any:
     return np.zeros(3)
 
 
-@kernel
+@kernel(fma=True)
 def add_samples(first: int, count: int, image: Out) -> None:
     height, width, _ = image.shape
     for y, x in each((height, width)):

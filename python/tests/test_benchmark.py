@@ -1,6 +1,8 @@
 """The benchmark's own kernels pass its checks, and the checks can fail."""
 
-import importlib
+import importlib.util
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -15,3 +17,11 @@ def test_workloads(monkeypatch, workload):
     problem.check(workload, ours.launches(problem)[workload]["plain"])
     with pytest.raises(AssertionError, match="wrong result"):
         problem.check(workload, lambda: None)
+
+
+def test_the_simulations_agree_with_their_twins():
+    script = HERE.parent.parent / "benchmarks/python/simulations/run.py"
+    without = [] if importlib.util.find_spec("numba") else ["--without", "numba"]
+    command = [sys.executable, "-B", script, "--on-cpu", "--rounds=1", *without]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0 and len(done.stdout.splitlines()) == 11, done.stdout + done.stderr
