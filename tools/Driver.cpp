@@ -35,6 +35,8 @@ struct Flags {
   cl::list<std::string> targets{
       "target", cl::CommaSeparated, cl::value_desc("arch,..."),
       cl::desc("Architectures, such as sm_90,gfx90a,cpu or native"), in};
+  cl::opt<std::string> host{
+      "host", cl::desc("x86-64 or aarch64 (default: this machine's)"), in};
   cl::opt<std::string> runtime{"runtime", cl::init("stream"),
                                cl::desc("stream (default) or omptarget"), in};
   cl::opt<unsigned> optLevel{"O", cl::Prefix, cl::init(3),
@@ -59,6 +61,13 @@ struct Flags {
       cl::desc("Save each stage's IR and each image in this folder"), in};
   cl::opt<bool> remarks{"remarks",
                         cl::desc("Say what was optimised, and why not"), in};
+  cl::opt<bool> autotune{
+      "autotune",
+      cl::desc("Time several schedules of each kernel at its first launch"),
+      in};
+  cl::opt<std::string> tuning{
+      "tuning", cl::value_desc("file"),
+      cl::desc("Take the schedules that autotuning has recorded"), in};
   cl::opt<bool> emulateGPU{"emulate-gpu", cl::ReallyHidden};
 };
 
@@ -76,6 +85,7 @@ int offload::runTool(
   options.targets = flags.targets;
   if (options.targets.empty())
     options.targets = {defaultTarget.str()};
+  options.host = flags.host;
   options.runtime = flags.runtime;
   options.optLevel = flags.optLevel;
   options.disabled = flags.disabled;
@@ -85,6 +95,8 @@ int offload::runTool(
   options.sanitize = flags.sanitize;
   options.boundsChecks = !flags.noBoundsChecks;
   options.emulateGPU = flags.emulateGPU;
+  options.autotune = flags.autotune;
+  options.tuning = flags.tuning;
   if (flags.saveTemps)
     options.saveTemps =
         flags.input == "-" ? "stdin" : llvm::sys::path::stem(flags.input);

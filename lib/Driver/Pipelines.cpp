@@ -5,7 +5,8 @@
 #include "Conversion/ToLLVM/Upstream.h"
 #include "Dialect/Structs.h"
 #include "Driver/Stages.h"
-#include "Target/Target.h"
+#include "Target/Codegen.h"
+#include "Target/Host/Host.h"
 #include "Target/Toolchain.h"
 #include "offload/Conversion/Passes.h"
 #include "offload/Target/Passes.h"
@@ -29,8 +30,37 @@ using namespace mlir;
 using namespace mlir::offload;
 
 constexpr StringLiteral optimizations[] = {
-    "placement",   "fusion", "items",  "staging", "tiling",
-    "early-start", "graphs", "zigzag", "teams",   "privatization"};
+    "placement",     "fusion",    "items",   "staging", "tiling",
+    "early-start",   "graphs",    "zigzag",  "teams",   "privatization",
+    "time-blocking", "reshaping", "interior"};
+
+/// Whether a target is a CPU of a stated kind, rather than the host's.
+static bool namesHost(StringRef target) {
+  return target == "aarch64" || target.starts_with("x86-64");
+}
+
+StringRef offload::getHost(const PipelineOptions &options) {
+  if (!options.host.empty())
+    return options.host;
+  auto named = llvm::find_if(options.targets, namesHost);
+  return getHostOf(named == options.targets.end() ? StringRef("cpu") : *named);
+}
+
+static std::string findHostProblem(const PipelineOptions &options) {
+  std::string host = getHost(options).str();
+  if (host != "x86-64" && host != "aarch64")
+    return "unknown host '" + host + "'; expected x86-64 or aarch64";
+  for (const std::string &target : options.targets)
+    if (isNative(target) ? host != getHostOf("cpu")
+                           : namesHost(target) && host != getHostOf(target))
+      return ("the target " + Twine(target) + " does not suit an " + host +
+              " host")
+          .str();
+  // The runtime's bitcode is for this machine.
+  if (host != getHostOf("cpu") && options.runtime != "stream")
+    return "compiling for another host needs the stream runtime";
+  return "";
+}
 
 std::string offload::findProblem(const PipelineOptions &options) {
   if (options.runtime != "stream" && options.runtime != "omptarget")
@@ -43,19 +73,29 @@ std::string offload::findProblem(const PipelineOptions &options) {
   for (const std::string &target : options.targets) {
     if (target == "native")
       continue;
-    if (!Target::find(target))
+    NativeTargets found = isNative(target) ? findNativeTargets(target)
+                                           : NativeTargets{{target}, ""};
+    if (found.names.empty())
+      return found.problem;
+    const Target *first = Target::find(found.names.front());
+    if (!first)
       return describeUnknownTarget(target);
-    if (options.sanitize && Target::find(target)->getHardware().isGpu)
+    if (options.sanitize && first->getHardware().isGpu)
       return "the sanitizer runs on the CPU, not on " + target;
   }
   if (options.sanitize &&
       (options.runtime != "stream" || !options.boundsChecks))
     return "the sanitizer needs the stream runtime, and bounds checks";
+  if ((options.autotune || !options.tuning.empty()) &&
+      (options.optLevel < 2 || options.sanitize))
+    return "autotuning needs -O2 or -O3, and no sanitizer";
+  if (options.autotune && options.runtime != "stream")
+    return "autotuning needs the stream runtime";
   for (const std::string &name : options.disabled)
     if (!llvm::is_contained(optimizations, name))
       return "unknown optimisation '" + name + "'; expected one of " +
              llvm::join(ArrayRef(optimizations), ", ");
-  return "";
+  return findHostProblem(options);
 }
 
 namespace {
@@ -79,15 +119,46 @@ struct DropMarks : PassWrapper<DropMarks, OperationPass<ModuleOp>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DropMarks)
   void runOnOperation() override { dropMarks(getOperation()); }
 };
+
+/// States a host that is not this machine, and refuses what an Arm host lacks.
+struct SetHost : PassWrapper<SetHost, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SetHost)
+  explicit SetHost(StringRef host) : host(host) {}
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (host != getHostOf("cpu")) {
+      setDataLayout(module, getHostTriple(host));
+      module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                      StringAttr::get(&getContext(), getHostTriple(host)));
+    }
+    if (host != "aarch64")
+      return;
+    AttrTypeWalker f80;
+    f80.addWalk([](Float80Type) { return WalkResult::interrupt(); });
+    module.walk([&](Operation *op) {
+      auto has = [&](auto part) { return f80.walk(part).wasInterrupted(); };
+      if (llvm::none_of(op->getResultTypes(), has) &&
+          !has(op->getAttrDictionary()))
+        return WalkResult::advance();
+      emitError(op->getLoc(), "an aarch64 host has no f80; use f64 or f128");
+      signalPassFailure();
+      return WalkResult::interrupt();
+    });
+  }
+  std::string host;
+};
 } // namespace
 
 /// The options' targets, with this machine's in place of `native`.
 static NativeTargets resolveTargets(const PipelineOptions &options) {
   NativeTargets all;
-  for (const std::string &target : options.targets) {
-    NativeTargets found = target != "native" ? NativeTargets{{target}, ""}
+  StringRef host = getHost(options);
+  for (std::string target : options.targets) {
+    if (target == "cpu" && host != getHostOf("cpu"))
+      target = host;
+    NativeTargets found = !isNative(target) ? NativeTargets{{target}, ""}
                           : options.sanitize ? NativeTargets{{"cpu"}, ""}
-                                             : findNativeTargets();
+                                             : findNativeTargets(target);
     for (const std::string &name : found.names)
       if (!llvm::is_contained(all.names, name))
         all.names.push_back(name);
@@ -110,10 +181,13 @@ static void buildDeviceStage(OpPassManager &pm, const PipelineOptions &options,
 }
 
 std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
-  if (std::string problem = findProblem(options); !problem.empty())
+  auto refuse = [](const std::string &problem) -> std::vector<PipelineStage> {
     return {{"0", "options", [=](OpPassManager &pm) {
                pm.addPass(std::make_unique<Say>(problem));
              }}};
+  };
+  if (std::string problem = findProblem(options); !problem.empty())
+    return refuse(problem);
   // The sanitizer must see the program as it was written.
   auto isOn = [&options](StringRef name, unsigned level) {
     return options.optLevel >= level && !options.sanitize &&
@@ -121,10 +195,13 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
   };
   bool queues = options.runtime == "stream";
   NativeTargets native = resolveTargets(options);
+  if (native.names.empty())
+    return refuse(native.problem);
   SmallVector<std::string> targets(native.names.begin(), native.names.end());
   return {
       {"1", "checked",
        [=, &options](OpPassManager &pm) {
+         pm.addPass(std::make_unique<SetHost>(getHost(options)));
          if (options.automatic) {
            pm.addPass(std::make_unique<DropMarks>());
            pm.addPass(createConvertGPUToOffloadPass());
@@ -141,6 +218,8 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
              {targets, options.emulateGPU, options.runtime, options.sanitize}));
          if (isOn("fusion", 3))
            pm.addPass(createFuseLaunchesPass());
+         if (isOn("reshaping", 3))
+           pm.addPass(createReshapeLaunchesPass());
          pm.addPass(createPlanLaunchesPass());
          pm.addPass(
              createLowerViewsPass({options.boundsChecks, options.sanitize}));
@@ -156,12 +235,19 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
            pm.addPass(std::make_unique<Say>("compiling for the CPU, since " +
                                                 native.problem,
                                             /*fails=*/false));
+         // A chain's shadows must stay on the device.
+         if (queues && isOn("placement", 3))
+           pm.addPass(createChainStencilsPass({targets,
+                                               options.emulateGPU,
+                                               isOn("fusion", 3),
+                                               isOn("time-blocking", 3),
+                                               {}}));
          if (isOn("", 2))
            pm.addPass(createTuneKernelsPass(
                {isOn("items", 2), isOn("staging", 2), isOn("tiling", 2),
                 queues && isOn("early-start", 2), isOn("zigzag", 2), targets,
-                options.emulateGPU, isOn("teams", 2),
-                isOn("privatization", 2)}));
+                options.emulateGPU, isOn("teams", 2), isOn("privatization", 2),
+                isOn("interior", 2), options.autotune, options.tuning}));
          if (queues && isOn("placement", 1))
            pm.addPass(createPlaceTransfersPass());
          if (queues && isOn("graphs", 2))
@@ -229,6 +315,7 @@ namespace {
 struct TextOptions : PassPipelineOptions<TextOptions> {
   ListOption<std::string> targets{
       *this, "target", llvm::cl::desc("Architectures (default: cpu)")};
+  Option<std::string> host{*this, "host", llvm::cl::desc("x86-64 or aarch64")};
   Option<std::string> runtime{*this, "runtime",
                               llvm::cl::desc("stream or omptarget"),
                               llvm::cl::init("stream")};
@@ -249,6 +336,10 @@ struct TextOptions : PassPipelineOptions<TextOptions> {
                               llvm::cl::desc("Drop bounds checks")};
   Option<std::string> saveTemps{
       *this, "save-temps", llvm::cl::desc("Prefix of files for each image")};
+  Option<bool> autotune{*this, "autotune",
+                        llvm::cl::desc("Time several schedules at run time")};
+  Option<std::string> tuning{
+      *this, "tuning", llvm::cl::desc("A record of the fastest schedules")};
 };
 } // namespace
 
@@ -256,6 +347,7 @@ static PipelineOptions toOptions(const TextOptions &text) {
   PipelineOptions options;
   if (!text.targets.empty())
     options.targets.assign(text.targets.begin(), text.targets.end());
+  options.host = text.host;
   options.runtime = text.runtime;
   options.optLevel = text.optLevel;
   options.disabled.assign(text.disabled.begin(), text.disabled.end());
@@ -265,6 +357,8 @@ static PipelineOptions toOptions(const TextOptions &text) {
   options.sanitize = text.sanitize;
   options.boundsChecks = !text.noBoundsChecks;
   options.saveTemps = text.saveTemps;
+  options.autotune = text.autotune;
+  options.tuning = text.tuning;
   return options;
 }
 

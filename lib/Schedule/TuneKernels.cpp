@@ -6,8 +6,11 @@
 #include "Schedule/Schedule.h"
 #include "Schedule/Step.h"
 
+#include "Analysis/Divergence.h"
+#include "Schedule/Autotune.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/Support/DebugLog.h"
+#include "llvm/Support/InterleavedRange.h"
 
 #define DEBUG_TYPE "offload-schedule"
 
@@ -40,6 +43,10 @@ struct TuneKernels : offload::impl::TuneKernelsPassBase<TuneKernels> {
                    bool isUsed);
   void addVariants(KernelOp kernel, const Choices &choices,
                    SmallVector<LaunchOp, 1> launches, SymbolTable &symbols);
+  LogicalResult addRivals(ArrayRef<Slot> slots, SymbolTable &symbols);
+
+  /// The kernels whose steps the cost model has chosen, for every target.
+  DenseSet<Operation *> modelled;
 };
 
 } // namespace
@@ -61,9 +68,9 @@ FailureOr<SmallVector<Slot>> TuneKernels::findSlots() {
 }
 
 Choices TuneKernels::choose(KernelOp kernel, ArrayRef<Slot> slots) {
-  const TuneKernelsPassOptions allowed = {items,      staging, tiling,
-                                          earlyStart, zigzag,  {},
-                                          false,      teams,   privatization};
+  const TuneKernelsPassOptions allowed = {
+      items, staging, tiling,        earlyStart, zigzag, {},
+      false, teams,   privatization, interior,   false,  ""};
   Choices choices;
   if (hasRole(kernel, Role::Fallback) || hasBlocks(kernel))
     return choices;
@@ -100,8 +107,45 @@ static void addToSchedule(KernelOp kernel, const Choices &choices,
          << getMark<ScheduleAttr>(kernel);
 }
 
+/// A constant or a scalar of 64 bits may have widened the arithmetic unasked.
+static void reportDoubles(KernelOp kernel) {
+  unsigned widest = 0;
+  for (Type type : kernel.getArgumentTypes())
+    if (MemRefType buffer = getBufferType(type);
+        buffer && isa<FloatType>(buffer.getElementType()))
+      widest = std::max(widest, buffer.getElementTypeBitWidth());
+  if (!widest || widest >= 64)
+    return;
+  Divergence divergence = Divergence::withinBlock(kernel);
+  kernel.walk([&](Operation *op) {
+    if (!op->getNumOperands() || op->getNumResults() != 1 ||
+        !op->getResult(0).getType().isF64() || op->getNumRegions() ||
+        !op->getOperand(0).getType().isF64() ||
+        !divergence.varies(op->getResult(0)))
+      return WalkResult::advance();
+    remarkMissed(op->getLoc(), "float64",
+                 "kernel '" + getSourceName(kernel) +
+                     "' computes in 64-bit floats, though its arrays have " +
+                     Twine(widest) +
+                     " bits; on a GPU that takes 2 to 64 times as long, so "
+                     "convert the scalar that widens this");
+    return WalkResult::interrupt();
+  });
+}
+
+static std::string spell(ArrayRef<Attribute> steps) {
+  std::string text;
+  llvm::raw_string_ostream(text) << llvm::interleaved_array(steps);
+  return text;
+}
+
 void TuneKernels::report(KernelOp kernel, const Choices &choices) {
-  if (seesBlock(kernel) && !hasRole(kernel, Role::Fallback))
+  for (const auto &[name, choice] : choices)
+    remarkDone(kernel.getLoc(), "schedule",
+               "kernel '" + getSourceName(kernel) + "' has the steps " + name +
+                   " = " + spell(choice.steps));
+  if (seesBlock(kernel) && !hasRole(kernel, Role::Fallback) &&
+      !getMark<ScheduleAttr>(kernel))
     remarkMissed(kernel.getLoc(), "items",
                  "the kernel can see its block, so it keeps its layout");
   llvm::StringSet<> said;
@@ -154,6 +198,11 @@ void TuneKernels::addVariants(KernelOp kernel, const Choices &choices,
           version =
               addVersion(kernel, ("_" + variant.name).str(), symbols, mapping);
           addToSchedule(version, choices, variant.name);
+          if (modelled.contains(kernel))
+            modelled.insert(version);
+          remarkDone(kernel.getLoc(), "schedule",
+                     "its " + variant.name + " launches take " +
+                         spell(variant.steps));
         }
         launch = offload::choose(launch, condition, version);
       }
@@ -161,6 +210,62 @@ void TuneKernels::addVariants(KernelOp kernel, const Choices &choices,
       reportTiles(kernel, variant, bool(version));
     }
   }
+}
+
+/// The rivals are for the first GPU, or else for the first target.
+LogicalResult TuneKernels::addRivals(ArrayRef<Slot> slots,
+                                     SymbolTable &symbols) {
+  FailureOr<llvm::StringMap<unsigned>> recorded = llvm::StringMap<unsigned>();
+  if (!choices.empty())
+    recorded = readChoices(choices, getOperation().getLoc());
+  if (failed(recorded))
+    return failure();
+  const Slot *gpu = llvm::find_if(
+      slots, [](const Slot &slot) { return slot.target->getHardware().isGpu; });
+  const Slot &slot = gpu == slots.end() ? slots.front() : *gpu;
+  Builder builder(&getContext());
+  auto assign = [&](KernelOp kernel, ArrayAttr steps) {
+    NamedAttrList entries(getMark<ScheduleAttr>(kernel).getTargets());
+    entries.set(slot.name, steps);
+    setMark(kernel, builder.getAttr<ScheduleAttr>(
+                        entries.getDictionary(&getContext())));
+  };
+  for (auto &[kernel, launches] : collectKernels(getOperation())) {
+    if (!modelled.contains(kernel) || launches.empty())
+      continue;
+    SmallVector<ArrayAttr> rivals = findRivals(
+        kernel,
+        getMark<ScheduleAttr>(kernel).getTargets().getAs<ArrayAttr>(slot.name),
+        slot.target->getHardware());
+    std::string key = getTuningKey(kernel, rivals);
+    if (auto known = recorded->find(key);
+        known != recorded->end() && known->second < rivals.size()) {
+      assign(kernel, rivals[known->second]);
+      remarkDone(kernel.getLoc(), "autotune",
+                 "kernel '" + getSourceName(kernel) +
+                     "' takes the recorded steps " +
+                     spell(rivals[known->second].getValue()));
+    } else if (autotune && rivals.size() > 1) {
+      SmallVector<KernelOp> versions = {kernel};
+      for (ArrayAttr steps : llvm::drop_begin(rivals)) {
+        IRMapping mapping;
+        assign(versions.emplace_back(
+                   addVersion(kernel, "_rival", symbols, mapping)),
+               steps);
+        remarkDone(kernel.getLoc(), "autotune",
+                   "schedule " + Twine(versions.size()) + " of kernel '" +
+                       getSourceName(kernel) + "' is " +
+                       spell(steps.getValue()));
+      }
+      for (LaunchOp launch : launches)
+        pickAmong(launch, versions, key, gpu != slots.end() && !slot.asGpu);
+    } else if (rivals.size() > 1) {
+      remarkMissed(kernel.getLoc(), "autotune",
+                   "'" + choices + "' has no choice for kernel '" +
+                       getSourceName(kernel) + "' as it is now");
+    }
+  }
+  return success();
 }
 
 void TuneKernels::runOnOperation() {
@@ -176,11 +281,20 @@ void TuneKernels::runOnOperation() {
   });
 
   SymbolTable symbols(getOperation());
-  for (auto [entry, choices] : llvm::zip(kernels, all)) {
-    report(entry.first, choices);
-    if (choices.empty())
+  for (auto [entry, own] : llvm::zip(kernels, all)) {
+    report(entry.first, own);
+    if (llvm::any_of(*slots, [](const Slot &slot) {
+          return slot.target->getHardware().isGpu;
+        }))
+      reportDoubles(entry.first);
+    if (own.empty())
       continue;
-    addVariants(entry.first, choices, entry.second, symbols);
-    addToSchedule(entry.first, choices, /*variant=*/"");
+    if (!getMark<ScheduleAttr>(entry.first))
+      modelled.insert(entry.first);
+    addVariants(entry.first, own, entry.second, symbols);
+    addToSchedule(entry.first, own, /*variant=*/"");
   }
+  if ((autotune || !choices.empty()) && failed(addRivals(*slots, symbols)))
+    signalPassFailure();
+  modelled.clear();
 }

@@ -37,6 +37,8 @@ struct Hardware {
   int64_t vectorBytes = 16;
   /// The workgroup memory that a block may take and leave room for others.
   int64_t stagedBytes = 24 << 10;
+  /// The time of an op on f64, in ops on f32.
+  int64_t doubleCost = 2;
   /// Whether a kernel can start before the previous one has ended.
   bool startsEarly = false;
 
@@ -67,6 +69,8 @@ struct Code {
   StringRef suffix;
   std::string bytes;
   bool isRelocatable = false;
+  /// The bytes of registers that each function keeps in memory, if that is known.
+  llvm::StringMap<int64_t> spills = {};
 };
 using Codes = llvm::Expected<SmallVector<Code, 2>>;
 
@@ -124,9 +128,10 @@ private:
   std::string arch;
 };
 
-/// What the target `native` stands for.
+/// What the target `native`, or `native-KIND`, stands for.
 struct NativeTargets {
-  /// The architecture of each kind of GPU in this machine; else "cpu".
+  /// The architecture of each of this machine's GPUs of one kind. If it has
+  /// none, "cpu" for `native` and nothing for `native-KIND`.
   std::vector<std::string> names;
   /// Why a GPU that is there cannot be used.
   std::string problem;
@@ -142,6 +147,10 @@ struct TargetFamily {
   /// that its code depends on.
   NativeTargets (*findNative)() = nullptr;
   std::vector<std::string> (*findTools)() = nullptr;
+  /// The runtime's names for the kinds of device that run its code.
+  SmallVector<StringRef, 2> deviceKinds = {};
+  /// Whether `native` takes its GPUs only if `OFFLOAD_DEVICE` names them.
+  bool mustBeAskedFor = false;
 };
 
 /// Adds to the built-in families, for the whole process.
@@ -161,11 +170,12 @@ const Target *getTarget(Operation *op);
 /// The nested modules that hold a target's kernels or functions.
 SmallVector<Operation *> getDeviceModules(ModuleOp host);
 
+bool isNative(StringRef target);
 /// This starts GPU drivers, after which a forked child cannot use them.
-NativeTargets findNativeTargets();
+NativeTargets findNativeTargets(StringRef target);
 
 /// Text that changes with anything outside a module that affects its code.
-std::string describeToolchain(bool withNative);
+std::string describeToolchain(ArrayRef<std::string> targets);
 
 } // namespace mlir::offload
 

@@ -14,7 +14,7 @@ from ._frontend.host import Latitude
 from ._frontend.launches import WRONG_GUESS
 from ._frontend.signature import Definition
 from ._native import Function
-from ._options import Options
+from ._options import Options, native_target
 from ._threads import one_at_a_time
 from ._types import ArgumentType
 
@@ -37,6 +37,14 @@ def _in_python(diagnostic: Diagnostic) -> Diagnostic:
     for mlir, python in _SPELLINGS.items():
         message = message.replace(mlir, python)
     return replace(diagnostic, message=message)
+
+
+def _aim(options: Options, types: tuple[ArgumentType, ...]) -> Options:
+    """GPU arrays take a call to their own device, whichever one the options name."""
+    kinds = [each.device_kind for each in types if each.device_kind]
+    if not kinds or not options.get("device") or "target" in options:
+        return options
+    return {**options, "target": native_target(kinds[0])}
 
 
 def _make(
@@ -78,7 +86,7 @@ class Specializations:
         def make(latitude: Latitude) -> Version:
             translation = module.translate(definition, types, self._structure, latitude)
             widths = frozenset((at, types[at].width) for at in translation.widths)
-            versions[widths] = _make(translation, definition, options, self._remarks)
+            versions[widths] = _make(translation, definition, _aim(options, types), self._remarks)
             return versions[widths]
 
         with one_at_a_time((self, key)):

@@ -58,11 +58,15 @@ struct Argument {
   int rank = -1;
   /// -1 for the host.
   int device = -1;
+  /// DLPack's type for that device.
+  int deviceType = dlpack::Cuda;
   /// The first argument that is the very same array, or -1.
   int twin = -1;
   bool isWeak = false, isReadOnly = false;
   Descriptor *descriptor = nullptr;
   const Route *route = nullptr;
+  /// The one that `__cuda_array_interface__` names, if it does.
+  void *stream = nullptr;
 
   // One of these holds an array.
   Py_buffer view;
@@ -114,13 +118,14 @@ public:
   std::string getDeviceName() const;
 
   /// The device of the arrays that are not on the host, or -1.
-  int device = -1;
+  int device = -1, deviceType = 0;
 
 private:
   void inspect(nb::handle object, Argument &argument);
   void inspectArray(Argument &argument);
   bool readBuffer(Argument &argument);
   void readCuPy(Argument &argument);
+  void readInterface(Argument &argument);
   void readCapsule(Argument &argument);
   void readManaged(Argument &argument, const dlpack::ManagedTensor &managed);
   void readTensor(Argument &argument, const dlpack::Tensor &tensor);
@@ -130,6 +135,14 @@ private:
   std::pmr::monotonic_buffer_resource arena;
   std::pmr::vector<Argument> all;
 };
+
+/// The runtime's name for a device of one of DLPack's types.
+std::string nameDevice(int type, int index);
+
+/// Whether it has `__cuda_array_interface__`.
+bool hasArrayInterface(nb::handle object);
+/// Makes the default stream follow the work on such an array.
+void waitForInterface(const Argument &argument);
 
 /// `getStream` is `cupy.cuda.get_current_stream`.
 void *getCuPyStream(nb::handle getStream, int device);

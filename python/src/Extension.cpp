@@ -3,6 +3,8 @@
 
 #include "Support.h"
 
+#include <sys/syscall.h>
+
 using namespace offloadpy;
 
 nb::str offloadpy::decode(std::string_view text) {
@@ -37,7 +39,7 @@ void Failure::record(OffloadErrorKind kind, const char *location,
 
 bool Failure::isInterrupted(void *self) {
   // Only the main thread runs handlers, and another must not wait for the GIL.
-  if (gettid() != getpid())
+  if (syscall(SYS_gettid) != getpid())
     return false;
   nb::gil_scoped_acquire holding;
   if (PyErr_CheckSignals() == 0)
@@ -60,6 +62,7 @@ NB_MODULE(_native, module) {
   bindFunction(module);
   bindProgram(module);
   bindDispatcher(module);
+  bindXla(module);
   watchExitAndFork();
   // Kernels often live as long as the interpreter.
   nb::set_leak_warnings(false);

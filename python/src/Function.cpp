@@ -21,9 +21,9 @@ static std::string formatType(const MlirOffloadValue &value) {
 
 Function::Function(std::shared_ptr<Program> program,
                    const MlirOffloadFunction &signature, bool onlyMoves,
-                   bool defersFaults)
+                   bool defersFaults, std::string wantedDevice)
     : signature(signature), program(std::move(program)), onlyMoves(onlyMoves),
-      defersFaults(defersFaults) {
+      defersFaults(defersFaults), wantedDevice(std::move(wantedDevice)) {
   for (intptr_t i = 0; i < signature.numParameters + signature.numResults;
        ++i) {
     bool isResult = i >= signature.numParameters;
@@ -45,6 +45,11 @@ Function::Function(std::shared_ptr<Program> program,
 std::string Function::getSubject(size_t position) const {
   return std::string(signature.name) + "() argument '" +
          signature.parameters[position].name + "'";
+}
+
+MlirOffloadCallOptions Function::getOptions() const {
+  return {sizeof(MlirOffloadCallOptions), /*shouldStop=*/nullptr, defersFaults,
+          wantedDevice.empty() ? nullptr : wantedDevice.c_str()};
 }
 
 void Function::checkCallable(size_t count) const {
@@ -153,8 +158,8 @@ nb::object Function::call(Arguments &arguments) const {
       arguments[i].noteWrite();
   MlirOffloadDeviceArguments onDevice{device.c_str(), isOnDevice,
                                       stream.value_or(nullptr)};
-  MlirOffloadCallOptions options{sizeof options, Failure::isInterrupted,
-                                 defersFaults};
+  MlirOffloadCallOptions options = getOptions();
+  options.shouldStop = Failure::isInterrupted;
   Failure failure;
   bool succeeded = false;
   {

@@ -5,9 +5,10 @@
 #include "Runtime/Core/Platform.h"
 #include "Runtime/Core/Sanitizer.h"
 
+#include "Runtime/Core/Tuner.h"
 #include <algorithm>
 #include <functional>
-#include <unordered_set>
+#include <unordered_map>
 #include <utility>
 
 using namespace offloadrt;
@@ -221,6 +222,19 @@ void offloadRtFresh(const abi::Call *call, int64_t, uint64_t *words) {
     FreshSpans::get().add(footprint.begin, footprint.end());
 }
 
+void offloadRtTryReserve(const abi::Call *call, int64_t index,
+                         uint64_t *words) {
+  bool isReserved = false;
+  if (!hasStopped(*call)) {
+    reclaimElsewhere(call, index, words);
+    onDevice(call, index, words, Purpose::Other,
+             [&](Device &, Residency &residency, const Footprint *footprints) {
+               isReserved = residency.tryReserve(*call, footprints);
+             });
+  }
+  words[0] = isReserved;
+}
+
 /// Forgets what is known of the bytes that the host is about to write or free.
 static void expectHostWrites(const abi::Call &call, const uint64_t *words) {
   FreshSpans &fresh = FreshSpans::get();
@@ -281,7 +295,8 @@ static void launch(const abi::Call &call, const Target &target,
       scope->unsettled.push_back(&open);
   };
   bool isSanitized = call.flags & abi::Call::Sanitized;
-  if (target.isAllLent && !isSanitized)
+  bool isTrial = tuner::isInTrial();
+  if (target.isAllLent && !isSanitized && !isTrial)
     return open.useQueue([&](Queue &queue) {
       open.device.launch(queue, call, words, open.device.numBound + 1,
                          batchDepth > 0);
@@ -292,6 +307,8 @@ static void launch(const abi::Call &call, const Target &target,
     try {
       if (isSanitized)
         sanitizer::launch(device, call, target.footprints, words, number);
+      else if (isTrial)
+        tuner::runTrial(device, call, words, number);
       else
         device.launch(*device.queue, call, words, number, batchDepth > 0);
     } catch (const Error &error) {
@@ -316,6 +333,19 @@ void offloadRtLaunch(const abi::Call *call, int64_t index, uint64_t *words) {
   guard(call->location, [&] {
     launch(*call, findTarget(*call, index, words, Purpose::Launch), words);
   });
+}
+
+void offloadRtPick(const abi::Call *call, int64_t index, uint64_t *words) {
+  tuner::Pick picked = {0, false};
+  guard(call->location, [&] {
+    OpenDevice &open = findTarget(*call, index, words, Purpose::Other).open;
+    open.useQueue([&](Queue &queue) {
+      picked = tuner::pick(open.device, *call, words[0],
+                           !queue.captures && !hasFailed());
+    });
+  });
+  words[0] = picked.choice;
+  words[1] = picked.isTrial;
 }
 
 void offloadRtTranslate(const abi::Call *call, int64_t index, uint64_t *words) {
@@ -484,7 +514,7 @@ void offloadSynchronize() {
 }
 
 static std::mutex pinnedMutex;
-static auto *pinnedBlocks = new std::unordered_set<void *>();
+static auto *pinnedBlocks = new std::unordered_map<void *, OpenDevice *>();
 
 void *offloadAllocPinned(size_t bytes) {
   char *memory = nullptr;
@@ -495,29 +525,27 @@ void *offloadAllocPinned(size_t bytes) {
             std::aligned_alloc(256, (bytes / 256 + 1) * 256));
       return;
     }
-    Platform::get()
-        .open(nullptr, abi::selectedDevice)
-        .use([&](Device &device, Residency &) {
-          memory = device.backend->allocatePinned(bytes ? bytes : 1);
-          if (!memory)
-            return;
-          std::lock_guard lock(pinnedMutex);
-          pinnedBlocks->insert(memory);
-        });
+    OpenDevice &open = Platform::get().open(nullptr, abi::selectedDevice);
+    open.use([&](Device &device, Residency &) {
+      memory = device.backend->allocatePinned(bytes ? bytes : 1);
+      if (!memory)
+        return;
+      std::lock_guard lock(pinnedMutex);
+      pinnedBlocks->emplace(memory, &open);
+    });
   });
   return memory;
 }
 
 void offloadFreePinned(void *memory) {
   std::unique_lock lock(pinnedMutex);
-  if (!pinnedBlocks->erase(memory))
+  auto block = pinnedBlocks->extract(memory);
+  if (!block)
     return std::free(memory);
   lock.unlock();
   guard("offloadFreePinned", [&] {
-    Platform::get()
-        .open(nullptr, abi::selectedDevice)
-        .use([&](Device &device, Residency &) {
-          device.backend->deallocatePinned(memory);
-        });
+    block.mapped()->use([&](Device &device, Residency &) {
+      device.backend->deallocatePinned(memory);
+    });
   });
 }

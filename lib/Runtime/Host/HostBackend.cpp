@@ -238,7 +238,7 @@ private:
 class HostKind final : public DeviceKind {
 public:
   HostKind(const char *name, bool discrete)
-      : DeviceKind({name, "the CPU", /*priority=*/discrete ? 0 : 1,
+      : DeviceKind({name, "the CPU", /*priority=*/discrete ? 0 : 50,
                     /*isNumbered=*/discrete, /*pinsMemory=*/false}),
         discrete(discrete) {}
 

@@ -26,6 +26,8 @@ public:
     hardware.startsEarly = arch.consume_front("sm_") &&
                            !arch.consumeInteger(10, capability) &&
                            capability >= 90;
+    if (!llvm::is_contained({70, 80, 90, 100}, capability))
+      hardware.doubleCost = 64;
     // The back end would call a library that it does not have.
     hardware.convertsLongIntegers = false;
     hardware.hasShuffleModes = hardware.hasLineDirectives = true;
@@ -132,6 +134,17 @@ static std::string legalizePtx(StringRef ptx) {
   return result;
 }
 
+/// Reads warnings that end "in function 'NAME', 8 bytes spill stores, ...".
+static llvm::StringMap<int64_t> findSpills(StringRef said) {
+  llvm::StringMap<int64_t> spills;
+  for (StringRef rest : llvm::drop_begin(llvm::split(said, "in function '"))) {
+    auto [name, counts] = rest.split("', ");
+    if (int64_t bytes = 0; !counts.consumeInteger(10, bytes))
+      spills[name] = bytes;
+  }
+  return spills;
+}
+
 Codes NVPTXTarget::generate(llvm::Module &module, llvm::TargetMachine &machine,
                             const CodeOptions &options) const {
   bool needsCubin = options.forOmpTarget;
@@ -155,7 +168,9 @@ Codes NVPTXTarget::generate(llvm::Module &module, llvm::TargetMachine &machine,
       ptxas, "-arch", machine.getTargetCPU().str(), "{in}", "-o", "{out}"};
   if (options.debug)
     command.emplace_back("-lineinfo");
-  llvm::Expected<std::string> cubin = runOnBytes(command, *ptx, ".ptx");
+  command.emplace_back("--warn-on-spills");
+  std::string said;
+  llvm::Expected<std::string> cubin = runOnBytes(command, *ptx, ".ptx", &said);
   if (!cubin) {
     // If it refuses the header alone, the target or the version is to blame.
     StringRef text = *ptx;
@@ -173,7 +188,7 @@ Codes NVPTXTarget::generate(llvm::Module &module, llvm::TargetMachine &machine,
                      toString(std::move(unfit)));
     return codes;
   }
-  codes.push_back({ImageKind::IMG_Cubin, ".cubin", *cubin});
+  codes.push_back({ImageKind::IMG_Cubin, ".cubin", *cubin, false, findSpills(said)});
   return codes;
 }
 
@@ -187,6 +202,9 @@ TargetFamily offload::getNVPTXFamily() {
       return nullptr;
     return std::make_unique<NVPTXTarget>(arch);
   };
-  return {"sm_90", create, findNvidiaGpus,
-          [] { return std::vector{findPtxas(), findLibdevice()}; }};
+  return {"sm_90",
+          create,
+          findNvidiaGpus,
+          [] { return std::vector{findPtxas(), findLibdevice()}; },
+          {"cuda"}};
 }
