@@ -177,7 +177,7 @@ void tuner::runTrial(Device &device, const abi::Call &call,
     Footprint footprint;
     if (!(buffer.flags & abi::Buffer::Written))
       continue;
-    if (measure(buffer, given, footprint, /*backwards=*/true))
+    if (measure(buffer, given, footprint))
       return;
     if (footprint.empty())
       continue;
