@@ -3,6 +3,7 @@
 
 #include "Analysis/Kernels.h"
 #include "Conversion/ToLLVM/Upstream.h"
+#include "Dialect/Structs.h"
 #include "Driver/Stages.h"
 #include "Target/Codegen.h"
 #include "Target/Host/Host.h"
@@ -295,6 +296,10 @@ void offload::buildOffloadPipeline(OpPassManager &pm,
 
 void offload::registerOffloadDialects(DialectRegistry &registry) {
   registry.insert<OffloadDialect>();
+  // A file may name such a memref before anything of ours.
+  registry.addExtension(+[](MLIRContext *context, LLVM::LLVMDialect *) {
+    allowStructElements(context);
+  });
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registerBuiltinDialectTranslation(registry);

@@ -52,7 +52,8 @@ static bool mayChange(Operation *op, memref::LoadOp load) {
     return false;
   auto region = dyn_cast<RegionType>(source.getType());
   return store.getMemref() != load.getMemref() || !region ||
-         !region.getPartition().isExclusive() ||
+         !(region.getPartition().isExclusive() ||
+           region.getPartition().kind == Partition::Kind::Disjoint) ||
          llvm::all_of_zip(load.getIndices(), store.getIndices(),
                           [](Value a, Value b) {
                             Linear apart = Linear::of(a) - Linear::of(b);

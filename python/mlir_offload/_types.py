@@ -23,6 +23,8 @@ class ArgumentType(NamedTuple):
     """The size of an array's last dimension if that is at most 16, and otherwise 0."""
     device_kind: str = ""
     """The kind of device that an array is on, such as "cuda". Empty for the host."""
+    twin: int = -1
+    """The position of the first argument that is the very same array, if that is an earlier one."""
 
 
 _DEFAULT_STREAMS = {2: 1, 10: 0, 13: 1}
