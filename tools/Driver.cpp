@@ -68,6 +68,10 @@ struct Flags {
   cl::opt<std::string> tuning{
       "tuning", cl::value_desc("file"),
       cl::desc("Take the schedules that autotuning has recorded"), in};
+  cl::opt<bool> contract{"contract",
+                         cl::desc("Let kernels fuse a product and a sum"), in};
+  cl::opt<bool> tf32{
+      "tf32", cl::desc("Let matrix units round f32 factors to TF32"), in};
   cl::opt<bool> emulateGPU{"emulate-gpu", cl::ReallyHidden};
 };
 
@@ -97,6 +101,8 @@ int offload::runTool(
   options.emulateGPU = flags.emulateGPU;
   options.autotune = flags.autotune;
   options.tuning = flags.tuning;
+  options.contract = flags.contract;
+  options.tf32 = flags.tf32;
   if (flags.saveTemps)
     options.saveTemps =
         flags.input == "-" ? "stdin" : llvm::sys::path::stem(flags.input);

@@ -37,7 +37,13 @@ struct Module {
 /// A memref among a call's words: its first element's address is at `word`,
 /// followed by its sizes, then its strides in elements.
 struct Buffer {
-  enum Flags : uint8_t { CopyIn = 1, CopyOut = 2, Written = 4 };
+  enum Flags : uint8_t {
+    CopyIn = 1,
+    CopyOut = 2,
+    Written = 4,
+    /// It never changes, and lasts as long as the call's module.
+    Constant = 8,
+  };
   const char *name;
   uint32_t word;
   uint32_t rank;
@@ -159,6 +165,8 @@ using Hook = void(uint64_t event, const char *address, int64_t bytes,
 
 /// Stands for the device that the environment selects.
 constexpr int64_t selectedDevice = INT64_MIN;
+/// Stands for the CPU, whichever kind is selected.
+constexpr int64_t hostDevice = INT64_MIN + 1;
 
 /// The limits of a launch, the same on every device.
 constexpr int64_t maxBlockThreads = 1024;
@@ -204,6 +212,9 @@ offloadrt::abi::Entry offloadRtTryReserve;
 /// Takes the threads of a launch that has `kernel` schedules, and whose text is
 /// a key, a space and a name. Gives the one to take, and whether as a trial.
 offloadrt::abi::Entry offloadRtPick;
+/// Takes the operands of `offload.weigh`; gives `selectedDevice` or
+/// `hostDevice`.
+offloadrt::abi::Entry offloadRtWeigh;
 /// Gives whether each written buffer overlaps no other.
 offloadrt::abi::Entry offloadRtDisjoint;
 /// Gives whether a device has any of the buffers, and whether one is lent.

@@ -37,6 +37,10 @@ std::optional<Access> offload::getAccess(Operation *op) {
       .Case<vector::LoadOp, vector::StoreOp>([&](auto op) {
         set(op.getBase(), op.getIndices(), op.getVectorType());
       })
+      .Case([&](CopyAheadOp op) {
+        set(op.getMemref(), op.getIndices(),
+            dyn_cast<VectorType>(op.getValue().getType()));
+      })
       .Case<vector::MaskedLoadOp, vector::MaskedStoreOp>([&](auto op) {
         set(op.getBase(), op.getIndices(), op.getVectorType());
         access.mask = op.getMask();

@@ -45,7 +45,7 @@ bool offload::seesBlock(KernelOp kernel) {
          contains<gpu::ThreadIdOp, gpu::BlockIdOp, gpu::BlockDimOp,
                   gpu::GridDimOp, gpu::BarrierOp, gpu::ShuffleOp, gpu::LaneIdOp,
                   gpu::SubgroupIdOp, gpu::NumSubgroupsOp, gpu::SubgroupReduceOp,
-                  gpu::SubgroupBroadcastOp, BallotOp,
+                  gpu::SubgroupBroadcastOp, BallotOp, MultiplyOp,
                   gpu::DynamicSharedMemoryOp>(kernel);
 }
 
@@ -88,7 +88,7 @@ bool offload::hasWholeSubgroups(KernelOp kernel) {
 
 bool offload::isSubgroupOp(Operation *op) {
   return isa<gpu::ShuffleOp, gpu::SubgroupReduceOp, gpu::SubgroupBroadcastOp,
-             BallotOp>(op);
+             BallotOp, DealOp, MultiplyOp, GroupMultiplyOp, GroupAwaitOp>(op);
 }
 
 int64_t offload::countOps(Operation *root) {

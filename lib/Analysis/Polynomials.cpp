@@ -16,27 +16,27 @@ using namespace mlir::offload;
 /// A value past these is an atom of which nothing is known.
 constexpr unsigned maxTerms = 32, maxDegree = 8, maxDepth = 200;
 
-static void addTerm(Polynomial &sum, const Polynomial::Product &product,
+static void addTerm(ModularSum &sum, const ModularSum::Product &product,
                     uint64_t coefficient) {
   if (!(sum.terms[product] += coefficient))
     sum.terms.erase(product);
 }
 
-Polynomial Polynomial::of(int64_t number) {
-  Polynomial constant;
+ModularSum ModularSum::of(int64_t number) {
+  ModularSum constant;
   addTerm(constant, {}, number);
   return constant;
 }
 
-Polynomial Polynomial::operator+(const Polynomial &other) const {
-  Polynomial sum{terms, std::min(bits, other.bits)};
+ModularSum ModularSum::operator+(const ModularSum &other) const {
+  ModularSum sum{terms, std::min(bits, other.bits)};
   for (const auto &[product, coefficient] : other.terms)
     addTerm(sum, product, coefficient);
   return sum;
 }
 
-Polynomial Polynomial::operator*(const Polynomial &other) const {
-  Polynomial sum{{}, std::min(bits, other.bits)};
+ModularSum ModularSum::operator*(const ModularSum &other) const {
+  ModularSum sum{{}, std::min(bits, other.bits)};
   for (const auto &[first, p] : terms) {
     for (const auto &[second, q] : other.terms) {
       Product product = first;
@@ -48,7 +48,7 @@ Polynomial Polynomial::operator*(const Polynomial &other) const {
   return sum;
 }
 
-std::optional<int64_t> Polynomial::getConstant() const {
+std::optional<int64_t> ModularSum::getConstant() const {
   if (terms.empty())
     return 0;
   if (terms.size() == 1 && terms.begin()->first.empty())
@@ -169,34 +169,34 @@ void Polynomials::add(Operation *op) {
     uniform.insert(result);
 }
 
-bool Polynomials::isUniform(const Polynomial &x) const {
+bool Polynomials::isUniform(const ModularSum &x) const {
   return llvm::all_of(x.terms, [&](const auto &term) {
     return llvm::all_of(term.first,
                         [&](unsigned atom) { return isUniform(atoms[atom]); });
   });
 }
 
-Polynomial Polynomials::makeAtom(Value value) {
+ModularSum Polynomials::makeAtom(Value value) {
   auto [entry, isNew] = numbers.try_emplace(value, atoms.size());
   if (isNew)
     atoms.push_back(value);
   return {{{{entry->second}, 1}}};
 }
 
-Polynomial Polynomials::expand(Value value) {
+ModularSum Polynomials::expand(Value value) {
   unsigned width = getIntegerWidth(value);
   if (width != 32 && width != 64)
     return makeAtom(value);
   if (std::optional<int64_t> number = getSignedConstant(value))
-    return Polynomial::of(*number);
+    return ModularSum::of(*number);
   if (scf::ForOp loop = getCountedLoop(value)) {
-    Polynomial first = get(loop.getLowerBound()),
+    ModularSum first = get(loop.getLowerBound()),
                span = get(loop.getUpperBound()) - first;
     if (!isUniform(loop.getStep()) || (!isUniform(loop.getLowerBound()) &&
                                        (!isUniform(span) || span.bits < width)))
       return makeAtom(value);
     trips[value] = loop;
-    Polynomial counter = first + get(loop.getStep()) * makeAtom(value);
+    ModularSum counter = first + get(loop.getStep()) * makeAtom(value);
     counter.bits = std::min(counter.bits, width);
     return counter;
   }
@@ -204,7 +204,7 @@ Polynomial Polynomials::expand(Value value) {
   if (!op || matchResidue(value))
     return makeAtom(value);
   auto operand = [&](unsigned i) { return get(op->getOperand(i)); };
-  Polynomial x;
+  ModularSum x;
   if (isa<arith::AddIOp, index::AddOp>(op)) {
     x = operand(0) + operand(1);
   } else if (isa<arith::SubIOp, index::SubOp>(op)) {
@@ -212,7 +212,7 @@ Polynomial Polynomials::expand(Value value) {
   } else if (isa<arith::MulIOp, index::MulOp>(op)) {
     x = operand(0) * operand(1);
   } else if (isa<arith::ShLIOp>(op) && operand(1).getConstant()) {
-    x = operand(0) * Polynomial::of(int64_t(
+    x = operand(0) * ModularSum::of(int64_t(
                          uint64_t(1) << (*operand(1).getConstant() & 63)));
   } else if (isa<arith::IndexCastOp, arith::IndexCastUIOp, arith::ExtSIOp,
                  arith::ExtUIOp, arith::TruncIOp>(op) &&
@@ -231,11 +231,11 @@ Polynomial Polynomials::expand(Value value) {
   return isLarge ? makeAtom(value) : x;
 }
 
-Polynomial Polynomials::get(Value value) {
+ModularSum Polynomials::get(Value value) {
   value = unify(value);
   if (auto found = known.find(value); found != known.end())
     return found->second;
-  Polynomial x = expand(value);
+  ModularSum x = expand(value);
   return known[value] = x;
 }
 

@@ -14,16 +14,16 @@ namespace mlir::offload {
 
 /// A sum of products of *atoms*, which are numbered. It equals the value that
 /// it stands for modulo 2^bits, so it says nothing about wrapping.
-struct Polynomial {
+struct ModularSum {
   /// The numbers of its atoms, in order.
   using Product = SmallVector<unsigned, 2>;
 
-  Polynomial operator+(const Polynomial &other) const;
-  Polynomial operator*(const Polynomial &other) const;
-  Polynomial operator-(const Polynomial &other) const {
+  ModularSum operator+(const ModularSum &other) const;
+  ModularSum operator*(const ModularSum &other) const;
+  ModularSum operator-(const ModularSum &other) const {
     return *this + other * of(-1);
   }
-  static Polynomial of(int64_t number);
+  static ModularSum of(int64_t number);
   std::optional<int64_t> getConstant() const;
 
   /// No coefficient is 0.
@@ -45,12 +45,12 @@ public:
   Value getId(unsigned id) const { return ids[id]; }
   std::optional<unsigned> findId(Value value) const;
 
-  Polynomial get(Value value);
+  ModularSum get(Value value);
   Value getAtom(unsigned number) const { return atoms[number]; }
 
   /// Whether the host can compute the very same value for a launch.
   bool isUniform(Value value) const { return uniform.contains(unify(value)); }
-  bool isUniform(const Polynomial &x) const;
+  bool isUniform(const ModularSum &x) const;
   /// The op that gives the value, if equal operands give equal results.
   Operation *getFunction(Value value) const;
   /// The loop whose trip an atom is.
@@ -63,8 +63,8 @@ private:
   void add(Operation *op);
   void addIndices(ViewOp view);
   bool isFunction(Operation *op) const;
-  Polynomial makeAtom(Value value);
-  Polynomial expand(Value value);
+  ModularSum makeAtom(Value value);
+  ModularSum expand(Value value);
 
   mutable KernelOp kernel;
   Block idOps;
@@ -74,7 +74,7 @@ private:
   DenseMap<size_t, SmallVector<Operation *, 1>> functions;
   DenseSet<Value> uniform;
   DenseMap<Value, scf::ForOp> trips;
-  DenseMap<Value, Polynomial> known;
+  DenseMap<Value, ModularSum> known;
 };
 
 } // namespace mlir::offload

@@ -19,8 +19,9 @@ void OffloadDialect::registerAttributes() {
 #define GET_ATTRDEF_LIST
 #include "Dialect/Attributes.cpp.inc"
       >();
-  declarePromisedInterfaces<
-      StepAttrInterface, PromoteAttr, LoadEarlyAttr, InteriorAttr, CoarsenAttr,
-      VectorizeAttr, NarrowAttr, DistributeAttr, BlockTileAttr, TeamAttr,
-      PrivatizeAttr, StageAttr, EarlyStartAttr, OccupancyAttr, ZigzagAttr>();
+  declarePromisedInterfaces<StepAttrInterface, PromoteAttr, LoadEarlyAttr,
+                            InteriorAttr, CoarsenAttr, VectorizeAttr,
+                            NarrowAttr, DistributeAttr, BlockTileAttr,
+                            ProductAttr, TeamAttr, PrivatizeAttr, StageAttr,
+                            EarlyStartAttr, OccupancyAttr, ZigzagAttr>();
 }

@@ -86,7 +86,9 @@ Mapping Mapping::get(MappingAttr attribute) {
           attribute.getTeams(),
           attribute.getTables()
               ? llvm::to_vector(attribute.getTables().asArrayRef())
-              : SmallVector<int32_t>()};
+              : SmallVector<int32_t>(),
+          attribute.getProduct(),
+          attribute.getDynamicBytes()};
 }
 
 Mapping Mapping::get(KernelOp kernel) {
@@ -100,7 +102,8 @@ MappingAttr Mapping::getAttr() const {
       threads.getContext(), AffineMapAttr::get(threads), blocks, occupancy,
       grain, addedBuffers, startsEarly, zigzags, flat, teams,
       tables.empty() ? nullptr
-                     : DenseI32ArrayAttr::get(threads.getContext(), tables));
+                     : DenseI32ArrayAttr::get(threads.getContext(), tables),
+      product, dynamicBytes);
 }
 
 /// The roles on whose truth no proof relies.

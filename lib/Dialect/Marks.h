@@ -84,6 +84,10 @@ struct Mapping {
   TeamsAttr teams = {};
   /// The regions of which each worker has a table in scratch memory.
   SmallVector<int32_t> tables = {};
+  /// Not null if its blocks compute tiles of a product.
+  ProductAttr product = {};
+  /// If not 0, its workgroup buffers lie in this much dynamic shared memory.
+  int64_t dynamicBytes = 0;
 };
 
 /// Removes the marks that say what has been checked or decided, so that input

@@ -80,7 +80,9 @@ def Offload_MappingAttr : Offload_Mark<"Mapping", "mapping"> {
       DefaultValuedParameter<"unsigned", "0">:$added_buffers,
       Offload_Flag:$starts_early, Offload_Flag:$zigzags, Offload_Flag:$flat,
       OptionalParameter<"::mlir::offload::TeamsAttr">:$teams,
-      OptionalParameter<"::mlir::DenseI32ArrayAttr">:$tables);
+      OptionalParameter<"::mlir::DenseI32ArrayAttr">:$tables,
+      OptionalParameter<"::mlir::offload::ProductAttr">:$product,
+      DefaultValuedParameter<"int64_t", "0">:$dynamic_bytes);
 }
 
 def Offload_MappingsAttr : Offload_Mark<"Mappings", "mappings"> {

@@ -87,6 +87,31 @@ LogicalResult BlockTileAttr::verify(EmitError emitError, int64_t rows,
                  failed(verifyPowerOfTwo(emitError, "columns", columns, 1, 8)));
 }
 
+LogicalResult ProductAttr::verify(EmitError emitError, ProductUnit unit,
+                                  int64_t rows, int64_t columns, int64_t warps,
+                                  int64_t stages, int64_t splits) {
+  bool isGroup = unit == ProductUnit::Wgmma,
+       isLanes = unit == ProductUnit::Lanes;
+  if (failed(verifyPowerOfTwo(emitError, "rows", rows,
+                              isGroup   ? 64
+                              : isLanes ? 8
+                                        : 16,
+                              256)) ||
+      failed(verifyPowerOfTwo(emitError, "columns", columns,
+                              isGroup   ? 64
+                              : isLanes ? 32
+                                        : 16,
+                              256)) ||
+      failed(verifyRange(emitError, "stages", stages, isGroup ? 3 : 2, 8)) ||
+      failed(verifyRange(emitError, "splits", splits, 1, 128)))
+    return failure();
+  // A lane has from 8 to 128 sums.
+  int64_t most =
+              isGroup ? rows / 16 : std::min<int64_t>(rows * columns / 256, 16),
+          least = isGroup ? most : std::max<int64_t>(rows * columns / 4096, 1);
+  return verifyPowerOfTwo(emitError, "warps", warps, least, most);
+}
+
 LogicalResult TeamAttr::verify(EmitError emitError, TeamLayout, int64_t items,
                                int64_t width, int64_t threads, int64_t lanes,
                                int64_t blocks) {

@@ -55,10 +55,24 @@ private:
 };
 } // namespace
 
+/// A short program may do too little to pay for its transfers, so it gets code
+/// for the CPU too. A long one would only take longer to compile.
+static PipelineOptions allowCpu(ModuleOp module, PipelineOptions options) {
+  constexpr int64_t maxOps = 400;
+  if (options.automatic && options.autoThreshold &&
+      options.runtime == "stream" && options.optLevel >= 2 &&
+      options.targets == std::vector<std::string>{"native"} &&
+      countOps(module) <= maxOps &&
+      !contains<KernelOp, gpu::LaunchOp, gpu::LaunchFuncOp>(module))
+    options.targets.emplace_back("cpu");
+  return options;
+}
+
 std::unique_ptr<llvm::Module>
-offload::compileToLLVM(ModuleOp module, const PipelineOptions &options,
+offload::compileToLLVM(ModuleOp module, const PipelineOptions &given,
                        llvm::LLVMContext &context,
                        function_ref<void()> onChecked) {
+  PipelineOptions options = allowCpu(module, given);
   Workers workers(*module.getContext());
   for (const PipelineStage &stage : getStages(options)) {
     // By then, the kernels have what they call within them.

@@ -30,9 +30,9 @@ using namespace mlir;
 using namespace mlir::offload;
 
 constexpr StringLiteral optimizations[] = {
-    "placement",     "fusion",    "items",   "staging", "tiling",
-    "early-start",   "graphs",    "zigzag",  "teams",   "privatization",
-    "time-blocking", "reshaping", "interior"};
+    "placement",     "fusion",    "items",    "staging",     "tiling",
+    "early-start",   "graphs",    "zigzag",   "teams",       "privatization",
+    "time-blocking", "reshaping", "interior", "matrix-units"};
 
 /// Whether a target is a CPU of a stated kind, rather than the host's.
 static bool namesHost(StringRef target) {
@@ -52,7 +52,7 @@ static std::string findHostProblem(const PipelineOptions &options) {
     return "unknown host '" + host + "'; expected x86-64 or aarch64";
   for (const std::string &target : options.targets)
     if (isNative(target) ? host != getHostOf("cpu")
-                           : namesHost(target) && host != getHostOf(target))
+                         : namesHost(target) && host != getHostOf(target))
       return ("the target " + Twine(target) + " does not suit an " + host +
               " host")
           .str();
@@ -120,6 +120,20 @@ struct DropMarks : PassWrapper<DropMarks, OperationPass<ModuleOp>> {
   void runOnOperation() override { dropMarks(getOperation()); }
 };
 
+struct AllowContraction
+    : PassWrapper<AllowContraction, OperationPass<KernelOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(AllowContraction)
+  void runOnOperation() override {
+    getOperation().walk([](arith::ArithFastMathInterface op) {
+      if (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(*op))
+        op->setAttr(op.getFastMathAttrName(),
+                    arith::FastMathFlagsAttr::get(
+                        op.getContext(), op.getFastMathFlagsAttr().getValue() |
+                                             arith::FastMathFlags::contract));
+    });
+  }
+};
+
 /// States a host that is not this machine, and refuses what an Arm host lacks.
 struct SetHost : PassWrapper<SetHost, OperationPass<ModuleOp>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SetHost)
@@ -156,7 +170,7 @@ static NativeTargets resolveTargets(const PipelineOptions &options) {
   for (std::string target : options.targets) {
     if (target == "cpu" && host != getHostOf("cpu"))
       target = host;
-    NativeTargets found = !isNative(target) ? NativeTargets{{target}, ""}
+    NativeTargets found = !isNative(target)  ? NativeTargets{{target}, ""}
                           : options.sanitize ? NativeTargets{{"cpu"}, ""}
                                              : findNativeTargets(target);
     for (const std::string &name : found.names)
@@ -168,10 +182,14 @@ static NativeTargets resolveTargets(const PipelineOptions &options) {
   return all;
 }
 
+static bool isGpu(StringRef arch) {
+  return Target::find(arch)->getHardware().isGpu;
+}
+
 static void buildDeviceStage(OpPassManager &pm, const PipelineOptions &options,
                              ArrayRef<std::string> targets) {
   for (const std::string &target : targets) {
-    if (Target::find(target)->getHardware().isGpu)
+    if (isGpu(target))
       pm.addPass(createConvertOffloadToGPUPass({{target}}));
     else
       pm.addPass(createConvertOffloadToCPUPass(
@@ -205,11 +223,18 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
          if (options.automatic) {
            pm.addPass(std::make_unique<DropMarks>());
            pm.addPass(createConvertGPUToOffloadPass());
-           pm.addPass(
-               createConvertParallelToOffloadPass({options.autoThreshold}));
+           pm.addPass(createConvertParallelToOffloadPass(
+               {options.autoThreshold, isOn("fusion", 3),
+                isOn("tiling", 2) &&
+                    (options.emulateGPU || llvm::any_of(targets, isGpu)),
+                queues && options.autoThreshold &&
+                    llvm::any_of(targets, isGpu) &&
+                    !llvm::all_of(targets, isGpu)}));
            pm.addPass(createLowerAsyncPass());
          }
          pm.addPass(createPrepareKernelsPass());
+         if (options.contract)
+           pm.addNestedPass<KernelOp>(std::make_unique<AllowContraction>());
          pm.addPass(createCheckKernelsPass());
        }},
       {"2", "planned",
@@ -247,7 +272,9 @@ std::vector<PipelineStage> offload::getStages(const PipelineOptions &options) {
                {isOn("items", 2), isOn("staging", 2), isOn("tiling", 2),
                 queues && isOn("early-start", 2), isOn("zigzag", 2), targets,
                 options.emulateGPU, isOn("teams", 2), isOn("privatization", 2),
-                isOn("interior", 2), options.autotune, options.tuning}));
+                isOn("interior", 2), options.autotune, options.tuning,
+                queues && isOn("tiling", 2), isOn("matrix-units", 2),
+                options.tf32}));
          if (queues && isOn("placement", 1))
            pm.addPass(createPlaceTransfersPass());
          if (queues && isOn("graphs", 2))
@@ -340,6 +367,10 @@ struct TextOptions : PassPipelineOptions<TextOptions> {
                         llvm::cl::desc("Time several schedules at run time")};
   Option<std::string> tuning{
       *this, "tuning", llvm::cl::desc("A record of the fastest schedules")};
+  Option<bool> contract{*this, "contract",
+                        llvm::cl::desc("Let kernels fuse a product and a sum")};
+  Option<bool> tf32{*this, "tf32",
+                    llvm::cl::desc("Let matrix units round f32 factors")};
 };
 } // namespace
 
@@ -359,6 +390,8 @@ static PipelineOptions toOptions(const TextOptions &text) {
   options.saveTemps = text.saveTemps;
   options.autotune = text.autotune;
   options.tuning = text.tuning;
+  options.contract = text.contract;
+  options.tf32 = text.tf32;
   return options;
 }
 

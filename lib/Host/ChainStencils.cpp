@@ -5,7 +5,9 @@
 #include "Dialect/Values.h"
 #include "Host/HostEffects.h"
 #include "Host/Stencils/ChainLaunch.h"
+#include "Safety/Inliner.h"
 #include "Safety/Simplify.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_CHAINSTENCILSPASS
@@ -276,6 +278,15 @@ void ChainStencils::runOnOperation() {
     return signalPassFailure();
   if (!hardware)
     return;
+
+  // A loop must be able to go on from any round, which an affine one cannot.
+  WalkResult expanded =
+      getOperation().walk([&](affine::AffineForOp loop) -> WalkResult {
+        return time && contains<LaunchOp>(loop) ? expandAffine(loop)
+                                                : success();
+      });
+  if (expanded.wasInterrupted())
+    return signalPassFailure();
 
   // Launches in a branch of the compiler's own are found from the block round
   // it, and those of its last resort are left alone.

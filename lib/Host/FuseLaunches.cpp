@@ -6,7 +6,7 @@
 #include "Host/FusedKernel.h"
 
 #include "Analysis/Combiners.h"
-#include "Host/Copier.h"
+#include "Dialect/Copier.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 

@@ -5,7 +5,7 @@
 #define OFFLOAD_HOST_INTERIOR_H
 
 #include "Analysis/Linear.h"
-#include "Host/Copier.h"
+#include "Dialect/Copier.h"
 
 namespace mlir::offload {
 

@@ -132,6 +132,10 @@ private:
 } // namespace
 
 void Placer::reclaimFor(Operation *op) {
+  // This call ends the function, so only its own path need take data back.
+  if (auto call = dyn_cast<func::CallOp>(op);
+      call && call.getCallee() == "offloadRtAbandon")
+    return reclaim(op, op->getLoc());
   // Once before a loop that launches nothing does for all its iterations.
   Operation *scope = op;
   for (Operation *at = op->getParentOp();

@@ -4,7 +4,7 @@
 #include "Analysis/Combiners.h"
 #include "Analysis/Divergence.h"
 #include "Analysis/Overwrites.h"
-#include "Host/Copier.h"
+#include "Dialect/Copier.h"
 #include "Host/FlatIndices.h"
 #include "Safety/Simplify.h"
 

@@ -44,12 +44,12 @@ static bool isAllowed(Operation *op) {
           memref::GetGlobalOp, memref::AtomicYieldOp, gpu::ThreadIdOp,
           gpu::BlockIdOp, gpu::GlobalIdOp, gpu::BlockDimOp, gpu::GridDimOp,
           gpu::LaneIdOp, gpu::SubgroupIdOp, gpu::NumSubgroupsOp,
-          gpu::SubgroupReduceOp, BallotOp, gpu::BarrierOp, gpu::ShuffleOp,
-          gpu::PrintfOp, gpu::DynamicSharedMemoryOp, scf::IfOp, scf::ForOp,
-          scf::WhileOp, scf::ConditionOp, scf::YieldOp, scf::IndexSwitchOp,
-          scf::ExecuteRegionOp, scf::ParallelOp, scf::ReduceReturnOp,
-          LLVM::ExtractValueOp, LLVM::InsertValueOp, LLVM::ZeroOp,
-          LLVM::ConstantOp>(op))
+          gpu::SubgroupReduceOp, BallotOp, MultiplyOp, gpu::BarrierOp,
+          gpu::ShuffleOp, gpu::PrintfOp, gpu::DynamicSharedMemoryOp, scf::IfOp,
+          scf::ForOp, scf::WhileOp, scf::ConditionOp, scf::YieldOp,
+          scf::IndexSwitchOp, scf::ExecuteRegionOp, scf::ParallelOp,
+          scf::ReduceReturnOp, LLVM::ExtractValueOp, LLVM::InsertValueOp,
+          LLVM::ZeroOp, LLVM::ConstantOp>(op))
     return true;
   return llvm::is_contained({"arith", "math", "complex", "vector", "index"},
                             op->getName().getDialectNamespace()) &&

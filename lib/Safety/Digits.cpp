@@ -9,7 +9,7 @@ using namespace mlir::offload;
 namespace {
 /// A term of the difference of two indices.
 struct Digit {
-  Polynomial factor;
+  ModularSum factor;
   /// The atom on each side, if it has one.
   Value atoms[2];
   /// The wide factor, and the greatest value of each atom.
@@ -64,7 +64,7 @@ static SmallVector<Digit> matchDigits(const Form &x, const Form &y,
   SmallVector<Digit> digits;
   for (const auto &[number, factor] : x.factors)
     digits.push_back({factor, {algebra.getAtom(number), {}}});
-  std::map<unsigned, Polynomial> left = y.factors;
+  std::map<unsigned, ModularSum> left = y.factors;
   for (bool needsOneAtom : {true, false}) {
     for (Digit &digit : digits) {
       auto found = llvm::find_if(left, [&](const auto &term) {
@@ -86,7 +86,7 @@ Value offload::compareDigits(const Form &x, const Form &y,
                              ArrayRef<Operation *> ops, Polynomials &algebra,
                              Premises &premises, SmallVectorImpl<Value> &pins) {
   Emitter &emit = premises.emit;
-  Polynomial gap = x.rest - y.rest;
+  ModularSum gap = x.rest - y.rest;
   SmallVector<Digit> digits = matchDigits(x, y, algebra);
   auto isShared = [](const Digit &digit) {
     return digit.atoms[0] == digit.atoms[1];

@@ -10,8 +10,8 @@ namespace mlir::offload {
 
 /// An index as a sum of multiples of atoms that are not pinned, and the rest.
 struct Form {
-  std::map<unsigned, Polynomial> factors;
-  Polynomial rest;
+  std::map<unsigned, ModularSum> factors;
+  ModularSum rest;
 };
 
 /// Takes the indices of two accesses, as in `i * m + j`. Returns a condition

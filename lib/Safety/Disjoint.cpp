@@ -57,7 +57,7 @@ private:
     same.clear();
   }
   bool areIdsPinned();
-  std::optional<Form> split(const Polynomial &x);
+  std::optional<Form> split(const ModularSum &x);
   bool pinOnlyAtom(const Form &x, const Form &y);
   bool pinDigits(const Form &x, const Form &y);
   bool pinDividend(Value atom);
@@ -161,18 +161,18 @@ bool Pair::areIdsPinned() {
   });
 }
 
-std::optional<Form> Pair::split(const Polynomial &x) {
+std::optional<Form> Pair::split(const ModularSum &x) {
   Form form{{}, {{}, x.bits}};
   for (const auto &[product, coefficient] : x.terms) {
-    Polynomial::Product fixed, free;
+    ModularSum::Product fixed, free;
     for (unsigned number : product) {
       Value atom = algebra.getAtom(number);
       (pinned.contains(atom) || isSame(atom) ? fixed : free).push_back(number);
     }
     if (free.size() > 1)
       return std::nullopt;
-    Polynomial &sum = free.empty() ? form.rest : form.factors[free[0]];
-    sum = sum + Polynomial{{{fixed, coefficient}}, x.bits};
+    ModularSum &sum = free.empty() ? form.rest : form.factors[free[0]];
+    sum = sum + ModularSum{{{fixed, coefficient}}, x.bits};
   }
   return form;
 }
@@ -338,7 +338,7 @@ bool Pair::prove() {
   for (auto [id, limit] : llvm::enumerate(context.limits))
     if (limit == 1 && (id >= Partition::GlobalId || seesBlock(context.kernel)))
       pin(algebra.getId(id));
-  SmallVector<std::pair<Polynomial, Polynomial>> indices;
+  SmallVector<std::pair<ModularSum, ModularSum>> indices;
   for (auto [x, y] : llvm::zip(accesses[0].indices, accesses[1].indices))
     indices.emplace_back(algebra.get(x), algebra.get(y));
   while (!areIdsPinned()) {

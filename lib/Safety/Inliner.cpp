@@ -9,6 +9,7 @@
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -40,7 +41,7 @@ static LogicalResult liftControlFlow(Operation *root) {
   return failure(result.wasInterrupted());
 }
 
-static LogicalResult expandAffine(Operation *root) {
+LogicalResult offload::expandAffine(Operation *root) {
   MLIRContext *context = root->getContext();
   auto isAffine = [](Operation *op) {
     return isa_and_nonnull<affine::AffineDialect>(op->getDialect());
@@ -83,6 +84,10 @@ LogicalResult Inliner::run(Operation *root) {
     rewriter.replaceOp(call, exit->getOperands());
     rewriter.eraseOp(exit);
   }
+  // The steps test alignment for themselves.
+  root->walk([](memref::AssumeAlignmentOp op) {
+    IRRewriter(op).replaceOp(op, op.getMemref());
+  });
   return expandAffine(root);
 }
 

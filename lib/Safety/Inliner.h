@@ -34,6 +34,9 @@ private:
   DenseSet<Operation *> active;
 };
 
+/// Replaces the `affine` ops in `root`, and `root` itself if it is one.
+LogicalResult expandAffine(Operation *root);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_LIB_SAFETY_INLINER_H

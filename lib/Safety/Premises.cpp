@@ -67,7 +67,7 @@ Value Premises::toHost(Value value) {
   return made;
 }
 
-Value Premises::getWide(const Polynomial &x) {
+Value Premises::getWide(const ModularSum &x) {
   Type narrow = emit.getIntegerType(x.bits);
   Value sum = emit.constant(narrow, 0);
   for (const auto &[product, coefficient] : x.terms) {
@@ -88,7 +88,7 @@ Value Premises::countTrips(scf::ForOp loop) {
   if (algebra.isUniform(first) && algebra.isUniform(end)) {
     span = emit.max(emit.sub(read(end), read(first)), 0);
   } else {
-    Polynomial length = algebra.get(end) - algebra.get(first);
+    ModularSum length = algebra.get(end) - algebra.get(first);
     if (!algebra.isUniform(length) || length.bits < getIntegerWidth(end))
       return {};
     // If the loop runs, its length is positive and fits without a sign.

@@ -20,7 +20,7 @@ public:
   /// Of a uniform value, read as signed.
   Value getWide(Value value) { return emit.convert(toHost(value), wide); }
   /// Of a uniform polynomial: the one that is nearest to 0 modulo 2^bits.
-  Value getWide(const Polynomial &x);
+  Value getWide(const ModularSum &x);
   Value getSize(Value number) {
     return emit.max(number, emit.sub(getWide(0), number));
   }

@@ -8,6 +8,7 @@
 #include "Safety/Simplify.h"
 #include "Safety/Updates.h"
 
+#include "Safety/SubgroupMatrices.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 
 namespace mlir::offload {
@@ -143,6 +144,7 @@ struct PrepareKernels : offload::impl::PrepareKernelsPassBase<PrepareKernels> {
     SymbolTable symbols(getOperation());
     for (auto kernel : getOperation().getOps<KernelOp>()) {
       if (failed(inliner.run(kernel)) ||
+          failed(expandSubgroupMatrices(kernel)) ||
           failed(prepareCombiners(kernel, inliner, symbols)))
         return signalPassFailure();
       kernel.walk(expandParallel);

@@ -38,6 +38,23 @@ static SmallVector<Attribute> findNeighbors(Attribute step, bool mayGrow) {
   if (auto tile = dyn_cast<BlockTileAttr>(step))
     return {BlockTileAttr::get(context, tile.getRows() / 2, tile.getColumns()),
             BlockTileAttr::get(context, tile.getRows(), tile.getColumns() / 2)};
+  if (auto product = dyn_cast<ProductAttr>(step)) {
+    auto with = [&](int64_t columns, int64_t warps,
+                    int64_t stages) -> Attribute {
+      return ProductAttr::get(context, product.getUnit(), product.getRows(),
+                              columns, warps, stages, product.getSplits());
+    };
+    int64_t columns = product.getColumns(), warps = product.getWarps(),
+            stages = product.getStages();
+    SmallVector<Attribute> others;
+    if (stages > 3)
+      others.push_back(with(columns, warps, stages - 1));
+    if (columns > 64)
+      others.push_back(with(columns / 2, warps, stages));
+    if (columns > 64 && product.getUnit() != ProductUnit::Wgmma && warps < 8)
+      others.push_back(with(columns, warps * 2, stages));
+    return others;
+  }
   if (isa<OccupancyAttr, ZigzagAttr, StageAttr, PrivatizeAttr>(step))
     return {nullptr};
   return {};
@@ -68,8 +85,8 @@ SmallVector<ArrayAttr> offload::findRivals(KernelOp kernel, ArrayAttr chosen,
     }
   if (hardware.runsBlocks && !needsFlatBlocks(kernel) &&
       llvm::none_of(chosen,
-                    llvm::IsaPred<DistributeAttr, BlockTileAttr, TeamAttr,
-                                  StageAttr, PrivatizeAttr>)) {
+                    llvm::IsaPred<DistributeAttr, BlockTileAttr, ProductAttr,
+                                  TeamAttr, StageAttr, PrivatizeAttr>)) {
     for (int64_t threads :
          {hardware.blockThreads / 2, hardware.blockThreads * 2}) {
       SmallVector<Attribute> steps(chosen.getValue());
@@ -113,9 +130,8 @@ FailureOr<llvm::StringMap<unsigned>> offload::readChoices(StringRef file,
     if (line.trim().empty() || line.starts_with("#"))
       continue;
     if (!entry.read(line.str()) || entry.choice >= abi::maxSchedules)
-      return emitError(
-          FileLineColLoc::get(loc.getContext(), file, number, 1),
-          "this is not a line that autotuning wrote");
+      return emitError(FileLineColLoc::get(loc.getContext(), file, number, 1),
+                       "this is not a line that autotuning wrote");
     if (entry.scale >= scales[entry.key]) {
       scales[entry.key] = entry.scale;
       choices[entry.key] = entry.choice;

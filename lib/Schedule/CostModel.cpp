@@ -14,6 +14,7 @@
 #include "Safety/AllowList.h"
 #include "Safety/Simplify.h"
 #include "Schedule/LoadEarly.h"
+#include "Schedule/Products/Choice.h"
 #include "Schedule/Promote.h"
 #include "Schedule/Stage.h"
 #include "Schedule/Step.h"
@@ -334,6 +335,17 @@ void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
 }
 
 void Chooser::addTiles() {
+  ProductChoice products = chooseProducts(source, hardware, allowed);
+  if (!products.missed.empty())
+    say("matrix-units", false,
+        "has a product that no matrix unit runs: " + products.missed);
+  for (Choice::Variant &variant : products.variants) {
+    if (allowed.earlyStart && hardware.startsEarly)
+      variant.steps.push_back(EarlyStartAttr::get(kernel.getContext()));
+    choice.variants.push_back(variant);
+  }
+  if (!products.variants.empty())
+    return;
   std::optional<TiledLoop> loop = TiledLoop::find(kernel);
   int64_t rows = loop && loop->elementBytes > 4 ? 4 : 8, columns = 4;
   if (!loop || numOps * rows * columns > maxTiledOps)

@@ -120,6 +120,28 @@ static Value multiply(Emitter &emit, ValueRange extents) {
   return emit.mul(emit.mul(extents[0], extents[1]), extents[2]);
 }
 
+/// One block for each tile along x, and for each part of its terms along y.
+static void shapeProduct(Emitter &emit, ProductAttr step, ValueRange work,
+                         SmallVector<Value> &grid, SmallVector<Value> &block) {
+  // Two for each multiprocessor of the largest devices.
+  constexpr int64_t enoughBlocks = 264;
+  block[0] = emit.index(step.getWarps() * shuffleLanes);
+  grid[0] = multiply(emit, {emit.ceilDiv(work[0], step.getColumns()),
+                            emit.ceilDiv(work[1], step.getRows()), work[2]});
+  Value parts = emit.div(emit.index(enoughBlocks), emit.max(grid[0], 1));
+  grid[1] = emit.select(emit.le(grid[0], abi::maxTicketGroups),
+                        emit.min(parts, step.getSplits()), 1);
+}
+
+/// A block that has a part of the terms hands in its tile, of sums of any type.
+static Value countProductBytes(Emitter &emit, ProductAttr step,
+                               ValueRange grid) {
+  return emit.select(
+      emit.gt(grid[1], 1),
+      emit.mul(multiply(emit, grid), step.getRows() * step.getColumns() * 8),
+      0);
+}
+
 /// Sets the grid and the block of a kernel that has blocks.
 static void shapeLaunch(Emitter &emit, KernelOp kernel, LaunchOp launch,
                         const Mapping &mapping, Value maxBlocks,
@@ -130,6 +152,10 @@ static void shapeLaunch(Emitter &emit, KernelOp kernel, LaunchOp launch,
   Value one = emit.index(1);
   if (mapping.teams) {
     sizeTeams(emit, launch, mapping, multiply(emit, work), grid, block);
+    return foldGrid(emit, launch, 1, grid);
+  }
+  if (mapping.product) {
+    shapeProduct(emit, mapping.product, work, grid, block);
     return foldGrid(emit, launch, 1, grid);
   }
   if (mapping.flat)
@@ -165,8 +191,10 @@ SmallVector<Value> offload::emitGeometry(Emitter &emit, KernelOp kernel,
     Scratch scratch = getScratch(mapping);
     shapeLaunch(emit, kernel, launch, mapping, scratch.getMaxWorkers(), grid,
                 block);
-    bytes = scratch.layOut(emit, multiply(emit, grid),
-                           countTeamBytes(emit, mapping.teams, grid, block));
+    bytes = scratch.layOut(
+        emit, multiply(emit, grid),
+        mapping.product ? countProductBytes(emit, mapping.product, grid)
+                        : countTeamBytes(emit, mapping.teams, grid, block));
   } else if (loops.empty()) {
     loops = mapping;
   }
@@ -181,7 +209,7 @@ SmallVector<Value> offload::emitGeometry(Emitter &emit, KernelOp kernel,
   llvm::append_range(words, llvm::concat<Value>(grid, block));
   words.push_back(launch.getSharedBytes() && seesBlock(kernel)
                       ? launch.getSharedBytes()
-                      : emit.index(0));
+                      : emit.index(mapping.dynamicBytes));
   words.push_back(bytes);
   return words;
 }

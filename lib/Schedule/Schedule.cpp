@@ -65,6 +65,8 @@ offload::groupImages(KernelOp kernel, ArrayRef<ImageOp> images) {
            (groups[at].mapping.threads != mapping.threads ||
             groups[at].mapping.blocks != mapping.blocks ||
             groups[at].mapping.teams != mapping.teams ||
+            groups[at].mapping.product != mapping.product ||
+            groups[at].mapping.dynamicBytes != mapping.dynamicBytes ||
             groups[at].mapping.tables != mapping.tables ||
             (matters && settled[at] &&
              groups[at].mapping.startsEarly != mapping.startsEarly)))
@@ -107,6 +109,7 @@ void offload::registerStepPasses(DialectRegistry &registry) {
     StepModel<NarrowAttr, createNarrowPass>::attach(*context);
     StepModel<DistributeAttr, createDistributePass>::attach(*context);
     StepModel<BlockTileAttr, createBlockTilePass>::attach(*context);
+    StepModel<ProductAttr, createProductPass>::attach(*context);
     StepModel<TeamAttr, createTeamPass>::attach(*context);
     StepModel<PrivatizeAttr, createPrivatizePass>::attach(*context);
     StepModel<StageAttr, createStagePass>::attach(*context);

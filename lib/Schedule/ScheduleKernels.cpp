@@ -20,6 +20,9 @@ namespace mlir::offload {
 using namespace mlir;
 using namespace mlir::offload;
 
+/// The most workgroup memory that a block has on any GPU.
+constexpr int64_t maxEmulatedBytes = 227 << 10;
+
 namespace {
 
 /// Runs the pass of each step, and then those that finish a kernel.
@@ -76,11 +79,15 @@ LogicalResult RunSteps::schedule(KernelOp kernel) {
     if (failed(run(cast<StepAttrInterface>(steps.front()).createPass())))
       return failure();
     // The steps' buffers come on top of the source's.
-    if (countWorkgroupBytes(kernel) > maxWorkgroupBytes && !seesBlock(kernel))
+    const Hardware &hardware = getTarget(kernel)->getHardware();
+    int64_t room = !Mapping::get(kernel).product ? maxWorkgroupBytes
+                   : hardware.isGpu              ? hardware.largeWorkgroupBytes
+                                                 : maxEmulatedBytes;
+    if (countWorkgroupBytes(kernel) > room && !seesBlock(kernel))
       return refuse(kernel, steps.front(),
                     "its workgroup buffers would take " +
                         Twine(countWorkgroupBytes(kernel)) +
-                        " bytes, and may take " + Twine(maxWorkgroupBytes));
+                        " bytes, and may take " + Twine(room));
     if (countPrivateBytes(kernel) > maxPrivateBytes)
       return refuse(kernel, steps.front(),
                     "a thread's allocas would take more than " +

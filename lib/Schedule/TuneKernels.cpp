@@ -69,8 +69,9 @@ FailureOr<SmallVector<Slot>> TuneKernels::findSlots() {
 
 Choices TuneKernels::choose(KernelOp kernel, ArrayRef<Slot> slots) {
   const TuneKernelsPassOptions allowed = {
-      items, staging, tiling,        earlyStart, zigzag, {},
-      false, teams,   privatization, interior,   false,  ""};
+      items, staging, tiling,   earlyStart,    zigzag,
+      {},    false,   teams,    privatization, interior,
+      false, "",      products, matrixUnits,   tf32};
   Choices choices;
   if (hasRole(kernel, Role::Fallback) || hasBlocks(kernel))
     return choices;
@@ -163,6 +164,19 @@ void TuneKernels::report(KernelOp kernel, const Choices &choices) {
 
 void TuneKernels::reportTiles(KernelOp kernel, const Choice::Variant &variant,
                               bool isUsed) {
+  const Attribute *product =
+      llvm::find_if(variant.steps, llvm::IsaPred<ProductAttr>);
+  if (product != variant.steps.end() && isUsed) {
+    auto step = cast<ProductAttr>(*product);
+    bool onLanes = step.getUnit() == ProductUnit::Lanes;
+    ++numTiled;
+    remarkDone(kernel.getLoc(), onLanes ? "tiling" : "matrix-units",
+               "kernel '" + getSourceName(kernel) +
+                   "' runs a product in tiles of " + Twine(step.getRows()) +
+                   " by " + Twine(step.getColumns()) +
+                   (onLanes ? "" : " on matrix units") + ", in its " +
+                   variant.name + " launches");
+  }
   for (auto tile :
        llvm::make_filter_range(variant.steps, llvm::IsaPred<BlockTileAttr>)) {
     numTiled += isUsed;

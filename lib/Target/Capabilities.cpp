@@ -149,6 +149,11 @@ LogicalResult offload::checkConvertible(ModuleOp host, const Target &target) {
             << "target '" << arch
             << "' has no gpu.printf; to print, run the kernel on the CPU";
         valid = false;
+      } else if (isa<MultiplyOp>(op) && hardware.isGpu &&
+                 !target.getMatrixUnits()) {
+        emitError(op->getLoc())
+            << "target '" << arch << "' has no matrix units that we can use";
+        valid = false;
       } else {
         valid &= succeeded(checkArithmetic(op, target));
       }

@@ -21,6 +21,8 @@ enum ImageKind : uint16_t;
 
 namespace mlir::offload {
 
+class MatrixUnits;
+
 /// What the cost model and the checks know of a device.
 struct Hardware {
   /// Whether its code goes through the `gpu` dialect.
@@ -41,6 +43,12 @@ struct Hardware {
   int64_t doubleCost = 2;
   /// Whether a kernel can start before the previous one has ended.
   bool startsEarly = false;
+  /// The best unit that it has for `#offload.product`.
+  ProductUnit productUnit = ProductUnit::Lanes;
+  /// Whether it copies to workgroup memory while its threads go on.
+  bool copiesAhead = false;
+  /// The most workgroup memory of a block, on every device that runs its code.
+  int64_t largeWorkgroupBytes = 48 << 10;
 
   /// Whether it computes with f80 and f128.
   bool hasLongFloats = false;
@@ -69,7 +77,8 @@ struct Code {
   StringRef suffix;
   std::string bytes;
   bool isRelocatable = false;
-  /// The bytes of registers that each function keeps in memory, if that is known.
+  /// The bytes of registers that each function keeps in memory, if that is
+  /// known.
   llvm::StringMap<int64_t> spills = {};
 };
 using Codes = llvm::Expected<SmallVector<Code, 2>>;
@@ -91,6 +100,9 @@ public:
   virtual Value emitBallot(Emitter & /*emit*/, Value /*predicate*/) const {
     return {};
   }
+
+  /// Null unless it has instructions for the ops that feed and run them.
+  virtual const MatrixUnits *getMatrixUnits() const { return nullptr; }
 
   /// Finishes a GPU's function. `occupancy` is that of the kernel's `Mapping`,
   /// and `grid` and `block` are parameters that hold their extents.

@@ -29,7 +29,13 @@ def ConvertParallelToOffloadPass
   }];
   let options = [
     Option<"threshold", "threshold", "uint64_t", "1 << 15",
-           "The fewest iterations that are worth a launch">];
+           "The fewest iterations that are worth a launch">,
+    Option<"fusion", "fusion", "bool", "false",
+           "Fuse elementwise ops on tensors into those that use them">,
+    Option<"flattens", "flattens", "bool", "false",
+           "Give each contraction one loop for rows and one for columns">,
+    Option<"weighs", "weighs", "bool", "false",
+           "Let the runtime choose between the GPU and the CPU's threads">];
   let statistics = [
     Statistic<"numOffloaded", "offloaded", "Loop nests that became launches">,
     Statistic<"numLeft", "left", "Loop nests that stay on the host">];

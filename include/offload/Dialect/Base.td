@@ -64,6 +64,14 @@ def Offload_Lanes : I32EnumAttr<"TeamLayout", "layout of a team", [
   let genSpecializedAttr = 0;
 }
 
+def Offload_Unit : I32EnumAttr<"ProductUnit", "unit that multiplies", [
+    I32EnumAttrCase<"Lanes", 0, "lanes">,
+    I32EnumAttrCase<"Mma", 1, "mma">,
+    I32EnumAttrCase<"Wgmma", 2, "wgmma">]> {
+  let cppNamespace = "::mlir::offload";
+  let genSpecializedAttr = 0;
+}
+
 def Offload_Layout : I32EnumAttr<"BufferLayout", "property of a buffer's layout", [
     I32EnumAttrCase<"Aligned", 0, "aligned">,
     I32EnumAttrCase<"Narrow", 1, "narrow">,

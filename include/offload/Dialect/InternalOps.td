@@ -216,6 +216,20 @@ def Offload_TryReserveOp : Offload_HostOp<"try_reserve", [AttrSizedOperandSegmen
   }];
 }
 
+def Offload_WeighOp : Offload_HostOp<"weigh"> {
+  let summary = "(internal) The selected device, or the CPU if that would be done sooner";
+  let description = [{
+    `work` counts the iterations of some launches, and `longest` those of one
+    thread of each. `bytes` of the buffers would cross, if no device has them.
+  }];
+  let arguments = (ins Index:$work, Index:$longest, Index:$bytes,
+                       Variadic<AnyStridedMemRef>:$buffers);
+  let results = (outs Index:$device);
+  let assemblyFormat = [{
+    $work `,` $longest `,` $bytes (`(` $buffers^ `:` type($buffers) `)`)? attr-dict
+  }];
+}
+
 def Offload_PickOp : Offload_HostOp<"pick"> {
   let summary = "(internal) Which of `count` schedules the next launch takes";
   let description = [{

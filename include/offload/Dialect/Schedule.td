@@ -139,6 +139,31 @@ def Offload_BlockTileAttr : Offload_StepAttr<"BlockTile", "block_tile"> {
   let genVerifyDecl = 1;
 }
 
+def Offload_ProductAttr : Offload_StepAttr<"Product", "product"> {
+  let summary = "Has a block compute a tile of a sum of products";
+  let description = [{
+    It fits a nest of loops that adds up products, of which one factor is the
+    same for a row of threads and the other for a column. A block of 1 to 16
+    `warps` takes `rows` by `columns` sums (8 to 256 each), and keeps 2 to 8
+    `stages` of their factors on the way to workgroup memory. In a small launch
+    up to `splits` blocks (at most 128) share each tile's terms.
+
+    `lanes` multiplies as the source does, and in its order. `mma` and `wgmma`
+    are matrix units: they take `f16` or `bf16` factors with `f32` sums, and `mma`
+    also takes `f64`, and `f32`, whose factors it rounds to TF32. They and
+    `splits` need a sum whose order is open.
+
+    ```mlir
+    #offload.product<unit = mma, rows = 128, columns = 128, warps = 4, stages = 3>
+    ```
+  }];
+  let parameters = (ins EnumParameter<Offload_Unit>:$unit, "int64_t":$rows,
+                        "int64_t":$columns, "int64_t":$warps, "int64_t":$stages,
+                        DefaultValuedParameter<"int64_t", "1">:$splits);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
 def Offload_TeamAttr : Offload_StepAttr<"Team", "team"> {
   let summary = "Has a team of lanes share the loops of each thread";
   let description = [{

@@ -41,6 +41,10 @@ struct PipelineOptions {
   bool autotune = false;
   /// If not empty, a file in which the runtime has recorded the fastest ones.
   std::string tuning;
+  /// Let kernels fuse a product and a sum, as if each had `fastmath<contract>`.
+  bool contract = false;
+  /// Let matrix units round the `f32` factors of a product to TF32.
+  bool tf32 = false;
 };
 
 /// Adds the passes that take a module to the LLVM dialect, with its device code

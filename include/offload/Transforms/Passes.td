@@ -167,7 +167,13 @@ def TuneKernelsPass : OffloadPass<"offload-tune-kernels"> {
     Option<"autotune", "autotune", "bool", "false",
            "Keep several schedules, for the runtime to time">,
     Option<"choices", "choices", "std::string", "",
-           "A file in which the runtime has recorded the fastest ones">];
+           "A file in which the runtime has recorded the fastest ones">,
+    Option<"products", "products", "bool", "true",
+           "Give sums of products a pipeline through much workgroup memory">,
+    Option<"matrixUnits", "matrix-units", "bool", "true",
+           "Use matrix units for them, where their order is open">,
+    Option<"tf32", "tf32", "bool", "false",
+           "Let matrix units round factors of f32 to TF32">];
   let statistics = [
     Statistic<"numWidened", "widened", "Kernels with several elements a thread">,
     Statistic<"numTiled", "tiled", "Kernels with a tile a thread">,
@@ -212,6 +218,7 @@ def VectorizePass : StepPass<"vectorize">;
 def NarrowPass : StepPass<"narrow">;
 def DistributePass : StepPass<"distribute">;
 def BlockTilePass : StepPass<"block_tile">;
+def ProductPass : StepPass<"product">;
 def TeamPass : StepPass<"team">;
 def PrivatizePass : StepPass<"privatize">;
 def StagePass : StepPass<"stage">;

@@ -9,6 +9,7 @@
 #include "Conversion/Common/Words.h"
 #include "Dialect/Threads.h"
 
+#include "Conversion/Common/Products.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -118,8 +119,10 @@ void offload::emitThread(Emitter &emit, KernelOp kernel,
               return emitFinishBlock(here, arguments.state, finish);
             })
             .Case([&](AwaitPreviousOp) {
-              // Such a kernel has no dynamic shared memory.
-              return target.emitAwaitPrevious(here, arguments.sharedBytes);
+              // Such a kernel has no dynamic shared memory of the source's.
+              return target.emitAwaitPrevious(
+                  here, here.sub(arguments.sharedBytes,
+                                 Mapping::get(kernel).dynamicBytes));
             })
             .Default(Value());
     if (value)
@@ -139,6 +142,7 @@ void offload::emitBlockThread(Emitter &emit, KernelOp kernel,
                               ShuffleStyle shuffles) {
   assert(hasBlocks(kernel) && "the schedule gives it blocks");
   emitThread(emit, kernel, arguments, {});
+  lowerProductOps(*emit.getBlock(), *getTarget(kernel));
   expandSubgroupOps(*emit.getBlock(), *getTarget(kernel),
                     hasWholeSubgroups(kernel));
   lowerShuffles(*emit.getBlock(), hasWholeSubgroups(kernel), shuffles);

@@ -10,6 +10,7 @@
 #include "Dialect/Values.h"
 #include "Target/Host/Host.h"
 
+#include "Conversion/ToCPU/MatrixEmulation.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 
 using namespace mlir;
@@ -95,6 +96,7 @@ ThreadFunction::ThreadFunction(KernelOp kernel, Operation *before,
   if (sanitize)
     instrumentThread(function, kernel, arguments, constants);
   function.walk([&](gpu::ShuffleOp op) { emulateShuffle(op, exchange); });
+  emulateMatrixUnits(function, kernel, [&](Emitter &emit) { yield(emit); });
 
   SmallVector<Operation *> dynamic;
   function.walk([&](Operation *op) {

@@ -3,9 +3,12 @@
 
 #include "Analysis/Kernels.h"
 #include "Conversion/Common/KernelBody.h"
+#include "Conversion/Common/Words.h"
 #include "Dialect/ConversionPass.h"
 #include "Dialect/Divisions.h"
+#include "Dialect/Values.h"
 #include "Schedule/Schedule.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "offload/Transforms/Passes.h"
 
 namespace mlir::offload {
@@ -34,6 +37,28 @@ static void replaceWorkgroupAllocas(gpu::GPUFuncOp function) {
   });
 }
 
+/// Only dynamic shared memory can be larger than 48 KiB.
+static void placeInDynamicMemory(gpu::GPUFuncOp function) {
+  // A swizzle that the hardware undoes goes by the bits of an address.
+  constexpr unsigned workgroupSpace = 3, alignment = 1024;
+  Emitter emit(function);
+  auto memory = LLVM::GlobalOp::create(
+      emit, LLVM::LLVMArrayType::get(emit.getI8Type(), 0), /*isConstant=*/false,
+      LLVM::Linkage::External, ("dynamic_" + function.getName()).str(),
+      Attribute(), alignment, workgroupSpace);
+  int64_t used = 0;
+  function.walk([&](memref::AllocaOp alloca) {
+    if (!alloca.getType().getMemorySpace())
+      return;
+    emit.setInsertionPoint(alloca);
+    Value address =
+        advance(emit, LLVM::AddressOfOp::create(emit, memory), used);
+    used += int64_t(llvm::alignTo(getBufferBytes(alloca.getType()), 16));
+    IRRewriter(alloca).replaceOp(
+        alloca, makeMemRef(emit, alloca.getType(), address, emit.dims(alloca)));
+  });
+}
+
 static void convert(KernelOp kernel, gpu::GPUModuleOp module,
                     const Target &target) {
   // LLVM would drop a bounds check that only a division by zero fails.
@@ -54,7 +79,10 @@ static void convert(KernelOp kernel, gpu::GPUModuleOp module,
                   target.getHardware().hasShuffleModes ? ShuffleStyle::Native
                                                        : ShuffleStyle::ByIndex);
   gpu::ReturnOp::create(emit);
-  replaceWorkgroupAllocas(function);
+  if (Mapping::get(kernel).dynamicBytes)
+    placeInDynamicMemory(function);
+  else
+    replaceWorkgroupAllocas(function);
   target.finishFunction(function, getMaxBlockThreads(kernel),
                         Mapping::get(kernel).occupancy, arguments.grid,
                         arguments.block);

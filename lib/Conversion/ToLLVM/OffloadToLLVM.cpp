@@ -68,6 +68,8 @@ private:
   /// Whether the device runs one of these images.
   Value emitRuns(Operation *op, Value device, ArrayRef<int64_t> chosen);
   void lowerOnGpu(OnGpuOp op);
+  /// Whether it is the whole of one of this module's constants.
+  bool isConstant(Value memref);
   LogicalResult lowerExternal(LaunchExternalOp op);
   void lowerTransfer(Operation *op, StringRef function, ValueRange buffers,
                      Value device, uint32_t flags);
@@ -76,6 +78,7 @@ private:
                  StringRef subject);
   void lowerDisjoint(DisjointOp op);
   void lowerPick(PickOp op);
+  void lowerWeigh(WeighOp op);
   void lowerQuery(Operation *op, StringRef function, Value device = {});
 
   struct Kernel {
@@ -90,6 +93,7 @@ private:
   /// Whether the runtime orders other work with its own.
   bool queues;
   llvm::StringMap<Kernel> byName;
+  SymbolTableCollection symbols;
 };
 
 } // namespace
@@ -161,6 +165,17 @@ void HostLowering::lowerOnGpu(OnGpuOp op) {
                                 : emitRuns(op, op.getDevice(), gpus));
 }
 
+bool HostLowering::isConstant(Value memref) {
+  while (isa_and_nonnull<memref::CastOp, memref::ExpandShapeOp,
+                         memref::CollapseShapeOp>(memref.getDefiningOp()))
+    memref = memref.getDefiningOp()->getOperand(0);
+  auto get = memref.getDefiningOp<memref::GetGlobalOp>();
+  auto global = get ? symbols.lookupNearestSymbolFrom<memref::GlobalOp>(
+                          get, get.getNameAttr())
+                    : nullptr;
+  return global && global.getConstant() && !global.isExternal();
+}
+
 LogicalResult HostLowering::emitLaunch(LaunchOp op, Operation *before,
                                        const ImageGroup &group) {
   auto [kernel, index, flags] = byName.lookup(op.getKernel());
@@ -191,7 +206,10 @@ LogicalResult HostLowering::emitLaunch(LaunchOp op, Operation *before,
     call.addBuffer(
         arg,
         (isRegion ? "region '" : "input '") + kernel.getParameterName(i) + "'",
-        (needsOld ? Buffer::CopyIn : 0) | (isRegion ? Buffer::Written : 0));
+        (needsOld ? Buffer::CopyIn : 0) | (isRegion ? Buffer::Written : 0) |
+            (!isRegion && hasRole(op, Role::Cached) && isConstant(arg)
+                 ? Buffer::Constant
+                 : 0));
   }
   for (Value word : geometry)
     call.addScalar(word);
@@ -289,6 +307,16 @@ void HostLowering::lowerDisjoint(DisjointOp op) {
   op.replaceAllUsesWith(call.getResult(0, op.getType()));
 }
 
+void HostLowering::lowerWeigh(WeighOp op) {
+  RuntimeCall call(op);
+  for (Value count : {op.getWork(), op.getLongest(), op.getBytes()})
+    call.addScalar(count);
+  for (Value buffer : op.getBuffers())
+    call.addBuffer(buffer, "", 0);
+  calls.emit("offloadRtWeigh", call);
+  op.replaceAllUsesWith(call.getResult(0, op.getType()));
+}
+
 void HostLowering::lowerPick(PickOp op) {
   RuntimeCall call(op, op.getDevice());
   call.text = (op.getKey() + " " + op.getSubject()).str();
@@ -368,6 +396,7 @@ LogicalResult HostLowering::lower(Operation *op) {
       .Case([&](TryReserveOp op) {
         lowerQuery(op, "offloadRtTryReserve", op.getDevice());
       })
+      .Case([&](WeighOp op) { lowerWeigh(op); })
       .Case([&](PickOp op) { lowerPick(op); })
       .Case([&](DisjointOp op) { lowerDisjoint(op); })
       .Case([&](OnGpuOp op) { lowerOnGpu(op); })

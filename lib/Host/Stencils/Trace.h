@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_HOST_STENCILS_TRACE_H
 #define OFFLOAD_HOST_STENCILS_TRACE_H
 
-#include "Host/Copier.h"
+#include "Dialect/Copier.h"
 
 namespace mlir::offload {
 

@@ -11,6 +11,7 @@
 #include "Dialect/Values.h"
 #include "Safety/Inliner.h"
 
+#include "Safety/SubgroupMatrices.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/GPU/Utils/GPUUtils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -330,7 +331,8 @@ LogicalResult Importer::run() {
 
   Inliner inliner(module);
   for (KernelOp kernel : llvm::make_second_range(kernels)) {
-    if (failed(inliner.run(kernel)) || failed(checkAllReduces(kernel)))
+    if (failed(inliner.run(kernel)) || failed(expandSubgroupMatrices(kernel)) ||
+        failed(checkAllReduces(kernel)))
       return failure();
     finishKernel(kernel, symbols);
   }

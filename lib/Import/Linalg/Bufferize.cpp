@@ -3,11 +3,17 @@
 
 #include "Import/Linalg/Bufferize.h"
 
-#include "Analysis/Accesses.h"
 #include "Analysis/Kernels.h"
 #include "Dialect/ConversionPass.h"
 #include "Dialect/Marks.h"
 
+#include "Import/Linalg/ArgExtremes.h"
+#include "Import/Linalg/Contractions.h"
+#include "Import/Linalg/Deallocate.h"
+#include "Import/Linalg/Elementwise.h"
+#include "Import/Linalg/Rows.h"
+#include "Import/Linalg/Sizes.h"
+#include "Import/Linalg/Softmax.h"
 #include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
 #include "mlir/Conversion/ShapeToStandard/ShapeToStandard.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
@@ -18,9 +24,11 @@
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
 #include "mlir/Dialect/SparseTensor/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/Transforms/Passes.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -35,7 +43,6 @@ static void addTosaPasses(OpPassManager &pm) {
 }
 
 static void addBufferizePasses(OpPassManager &pm, bool sparse) {
-  pm.addPass(createConvertElementwiseToLinalgPass());
   pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMaskPass());
   if (sparse) {
     pm.addPass(createLinalgGeneralizeNamedOpsPass());
@@ -50,14 +57,29 @@ static void addBufferizePasses(OpPassManager &pm, bool sparse) {
     pm.addPass(bufferization::createOneShotBufferizePass(options));
   }
   pm.addPass(createConvertBufferizationToMemRefPass());
-  // This removes the copies of a slice onto itself.
-  pm.addNestedPass<func::FuncOp>(createCSEPass());
+}
+
+/// A loop that was tiled on tensors passes one buffer from round to round.
+static void dropSameBuffers(ModuleOp module) {
+  SmallVector<Operation *> loops;
+  module.walk([&](scf::ForOp loop) {
+    if (llvm::any_of(loop.getResultTypes(), llvm::IsaPred<MemRefType>))
+      loops.push_back(loop);
+  });
+  RewritePatternSet patterns(module.getContext());
+  scf::ForOp::getCanonicalizationPatterns(patterns, module.getContext());
+  (void)applyOpPatternsGreedily(
+      loops, std::move(patterns),
+      GreedyRewriteConfig().setStrictness(
+          GreedyRewriteStrictness::ExistingAndNewOps));
 }
 
 void offload::getBufferizeDialects(DialectRegistry &registry) {
   OpPassManager pm(ModuleOp::getOperationName());
   addTosaPasses(pm);
   pm.addPass(createConvertShapeToStandardPass());
+  pm.addPass(createConvertElementwiseToLinalgPass());
+  pm.addPass(memref::createResolveRankedShapeTypeResultDimsPass());
   addBufferizePasses(pm, /*sparse=*/false);
   addBufferizePasses(pm, /*sparse=*/true);
   pm.getDependentDialects(registry);
@@ -79,90 +101,40 @@ static void decompose(Operation *op) {
   }
 }
 
-namespace {
+/// Keeps a result from living on only for the sake of its sizes.
+static LogicalResult
+dropUnused(ModuleOp module, function_ref<LogicalResult(OpPassManager &)> run) {
+  OpPassManager pm(ModuleOp::getOperationName());
+  pm.addNestedPass<func::FuncOp>(
+      memref::createResolveRankedShapeTypeResultDimsPass());
+  pm.addNestedPass<func::FuncOp>(createCSEPass());
+  return run(pm);
+}
 
-/// Frees the buffers that bufferization made, where nothing can outlive their
-/// block. Upstream's pass would refuse a program that frees any by itself.
-class Deallocator {
-public:
-  explicit Deallocator(ModuleOp module) : symbols(module) {}
-
-  void visit(Operation *op) {
-    for (Value result : op->getResults()) {
-      if (!isFresh(result) || countEscapes(result))
-        continue;
-      Emitter emit(op->getLoc(), op->getBlock()->getTerminator());
-      memref::DeallocOp::create(emit, result);
-    }
-  }
-
-private:
-  /// Whether the use may free the buffer, or keep its address.
-  bool takesOver(OpOperand &use) {
-    Operation *user = use.getOwner();
-    auto call = dyn_cast<CallOpInterface>(user);
-    if (!call)
-      return isa<memref::DeallocOp, memref::ReallocOp,
-                 memref::ExtractAlignedPointerAsIndexOp,
-                 UnrealizedConversionCastOp>(user) ||
-             (isa<memref::StoreOp>(user) && use.getOperandNumber() == 0);
-    auto callee =
-        isa<func::CallOp>(user)
-            ? symbols.lookup<func::FuncOp>(cast<func::CallOp>(user).getCallee())
-            : nullptr;
-    // By upstream's convention, an external function only borrows.
-    if (!callee || callee.isExternal())
-      return !callee;
-    Value parameter = callee.getArgument(use.getOperandNumber());
-    auto [known, isNew] = takenOver.try_emplace(parameter, true);
-    if (!isNew)
-      return known->second;
-    bool takes = false;
-    forEachUseOfViews(parameter,
-                      [&](OpOperand &inner) { takes |= takesOver(inner); });
-    return takenOver[parameter] = takes;
-  }
-
-  /// Counts the uses through which the buffer may be freed, or leave its block.
-  unsigned countEscapes(Value buffer) {
-    unsigned count = 0;
-    forEachUseOfViews(buffer, [&](OpOperand &use) {
-      Operation *local =
-          buffer.getParentBlock()->findAncestorOpInBlock(*use.getOwner());
-      count += !local || local->hasTrait<OpTrait::IsTerminator>() ||
-               local->getName().getDialectNamespace() == "async" ||
-               takesOver(use);
-    });
-    return count;
-  }
-
-  /// Whether it is a new buffer that nothing else owns.
-  bool isFresh(Value value) {
-    Operation *op = value.getDefiningOp();
-    if (isa_and_nonnull<memref::AllocOp>(op))
-      return !hasRole(op, Role::Original);
-    auto call = dyn_cast_or_null<func::CallOp>(op);
-    auto callee =
-        call ? symbols.lookup<func::FuncOp>(call.getCallee()) : nullptr;
-    if (!callee || !callee.getBody().hasOneBlock() ||
-        !isa<MemRefType>(value.getType()) || !active.insert(callee).second)
-      return false;
-    Value returned = stripCasts(callee.front().getTerminator()->getOperand(
-        cast<OpResult>(value).getResultNumber()));
-    bool fresh = isFresh(returned) && countEscapes(returned) == 1;
-    active.erase(callee);
-    return fresh;
-  }
-
-  SymbolTable symbols;
-  DenseSet<Operation *> active;
-  DenseMap<Value, bool> takenOver;
-};
-
-} // namespace
+/// Gathers the ops on tensors that should be one kernel.
+static LogicalResult regroup(ModuleOp module, bool flattens,
+                             function_ref<LogicalResult(OpPassManager &)> run) {
+  module.walk([](linalg::LinalgOp op) {
+    if (op.hasPureTensorSemantics())
+      checkSizes(op);
+  });
+  dropUnreadOutputs(module);
+  module.walk(splitArgExtreme);
+  if (flattens)
+    module.walk(flattenContraction);
+  if (failed(dropUnused(module, run)))
+    return failure();
+  fuseElementwise(module);
+  fuseRows(module);
+  module.walk([](linalg::LinalgOp op) {
+    if (op.hasPureTensorSemantics() && op.hasDynamicShape())
+      addRole(op, Role::SizesChecked);
+  });
+  return dropUnused(module, run);
+}
 
 LogicalResult
-offload::bufferize(ModuleOp module,
+offload::bufferize(ModuleOp module, LinalgOptions options,
                    function_ref<LogicalResult(OpPassManager &)> run) {
   llvm::StringSet<> dialects;
   bool dense = false, sparse = false;
@@ -178,10 +150,20 @@ offload::bufferize(ModuleOp module,
     if (auto function = dyn_cast<func::FuncOp>(op))
       note(function.getArgumentTypes());
   });
+  module.walk([](linalg::SoftmaxOp op) {
+    if (op.hasPureBufferSemantics())
+      expandSoftmax(op);
+  });
+  if (options.flattens)
+    module.walk([](linalg::LinalgOp op) {
+      if (op.hasPureBufferSemantics())
+        flattenContraction(op);
+    });
   if (!dense && !dialects.contains("bufferization"))
     return success();
 
-  OpPassManager early(ModuleOp::getOperationName()), late = early;
+  OpPassManager early(ModuleOp::getOperationName()), middle = early,
+                                                     late = early, last = early;
   if (dialects.contains("tosa"))
     addTosaPasses(early);
   if (dialects.contains("shape"))
@@ -191,9 +173,13 @@ offload::bufferize(ModuleOp module,
   if (failed(run(early)))
     return failure();
   module.walk(decompose);
+  middle.addPass(createConvertElementwiseToLinalgPass());
+  module.walk([&](memref::AllocOp alloc) { addRole(alloc, Role::Original); });
+  if (failed(run(middle)) || (options.fusion && !sparse &&
+                              failed(regroup(module, options.flattens, run))))
+    return failure();
 
   Builder builder(module);
-  module.walk([&](memref::AllocOp alloc) { addRole(alloc, Role::Original); });
   // A tensor is a value, so a caller that we cannot see must find it unchanged.
   StringRef writable = bufferization::BufferizationDialect::kWritableAttrName;
   for (auto function : module.getOps<func::FuncOp>())
@@ -205,13 +191,17 @@ offload::bufferize(ModuleOp module,
   if (failed(run(late)))
     return failure();
 
+  dropSameBuffers(module);
+  // This shows the copies of a slice onto itself.
+  last.addNestedPass<func::FuncOp>(createCSEPass());
+  if (failed(run(last)))
+    return failure();
   module.walk([](memref::CopyOp copy) {
     if (copy.getSource() == copy.getTarget())
       copy.erase();
   });
-  Deallocator deallocator(module);
   if (!sparse)
-    module.walk([&](Operation *op) { deallocator.visit(op); });
+    freeTemporaries(module);
   module.walk([](memref::AllocOp alloc) { removeRole(alloc, Role::Original); });
   return success();
 }

@@ -9,8 +9,13 @@
 
 namespace mlir::offload {
 
+/// As the options of `convert-parallel-to-offload` of these names.
+struct LinalgOptions {
+  bool fusion, flattens;
+};
+
 /// Does nothing to a module without tensors. `run` runs passes on the module.
-LogicalResult bufferize(ModuleOp module,
+LogicalResult bufferize(ModuleOp module, LinalgOptions options,
                         function_ref<LogicalResult(OpPassManager &)> run);
 
 /// Adds the dialects that it may make.

@@ -143,7 +143,7 @@ std::string Attempt::plan(Inliner &inliner, SymbolTable &symbols,
   launches.clear();
   distribute(*root);
   Emitter emit(scratch);
-  Value work = emit.index(0), threads = work;
+  threads = work = emit.index(0);
   for (const auto &launch : launches) {
     work = emit.add(work, launch->work);
     threads = emit.max(threads, launch->threads);
@@ -263,7 +263,7 @@ void Attempt::emitFallback(Emitter &emit, LocateOp locate) {
 void Attempt::commit(func::FuncOp function, SymbolTable &symbols) {
   Emitter emit(scratch);
   Value empty = emit.boolean(true), safe = empty,
-        pays = emit.both(isLarge, isWide);
+        pays = feeds ? empty : emit.both(isLarge, isWide);
   for (const auto &launch : launches) {
     Value idle = emit.eq(launch->threads, 0);
     empty = emit.both(emit.both(empty, idle), launch->isSmall);
@@ -289,6 +289,10 @@ void Attempt::commit(func::FuncOp function, SymbolTable &symbols) {
                  : " when it is large enough, or its data is on a device") +
             ", with " + how);
   }
+
+  if (device)
+    scratch.walk(
+        [&](LaunchOp launch) { launch.getDeviceMutable().assign(device); });
 
   IRRewriter rewriter(emit);
   Block &launching = scratch.getRegion().front();

@@ -6,8 +6,10 @@
 #include "Import/Linalg/Bufferize.h"
 #include "Import/Loops/Attempt.h"
 
-#include "mlir/Dialect/Affine/Utils.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "Import/GPU/MappedLoops.h"
+#include "Import/Linalg/Sizes.h"
+#include "Import/Loops/Weigh.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::offload {
@@ -17,53 +19,6 @@ namespace mlir::offload {
 
 using namespace mlir;
 using namespace mlir::offload;
-
-/// What the verifier checks of static sizes, for dynamic ones.
-static void checkSizes(linalg::LinalgOp op) {
-  if (!op.hasDynamicShape() || !op.hasPureBufferSemantics() ||
-      hasRole(op, Role::SizesChecked))
-    return;
-  Emitter emit(op);
-  addRole(op, Role::SizesChecked);
-  SmallVector<Value> counts, firsts, lasts;
-  Value empty = emit.boolean(false), valid = emit.boolean(true);
-  for (Range range : op.createLoopRanges(emit, op.getLoc())) {
-    counts.push_back(
-        getValueOrCreateConstantIndexOp(emit, op.getLoc(), range.size));
-    firsts.push_back(emit.index(0));
-    lasts.push_back(emit.sub(counts.back(), 1));
-    empty = emit.either(empty, emit.eq(counts.back(), 0));
-  }
-  for (OpOperand &operand : op->getOpOperands()) {
-    for (auto [dim, expr] :
-         llvm::enumerate(op.getMatchingIndexingMap(&operand).getResults())) {
-      auto at = [&, expr = expr](ValueRange point) {
-        return affine::expandAffineExpr(emit, op.getLoc(), expr, point, {});
-      };
-      if (!expr.isPureAffine() || !isa<MemRefType>(operand.get().getType()))
-        continue;
-      bool isExact = isa<AffineDimExpr>(expr);
-      Value size = emit.dim(operand.get(), int64_t(dim));
-      Value needed =
-          isExact ? at(counts) : emit.add(emit.max(at(firsts), at(lasts)), 1);
-      Value fits = isExact ? emit.eq(size, needed)
-                           : emit.either(empty, emit.ge(size, needed));
-      if (isTrue(fits))
-        continue;
-      RequireOp::create(emit, fits,
-                        ("operand " + Twine(operand.getOperandNumber()) +
-                         " of '" + op->getName().getStringRef() +
-                         "' has size {} in dimension " + Twine(dim) +
-                         ", but needs {} [in-bounds]")
-                            .str(),
-                        ValueRange{size, needed});
-      valid = emit.both(valid, fits);
-    }
-  }
-  // After a handler returns, the host would still run the op.
-  if (!isTrue(valid))
-    cf::AssertOp::create(emit, valid, "the sizes of the operands agree");
-}
 
 static bool isCandidate(Operation *op) {
   return isa<linalg::LinalgOp, scf::ParallelOp, scf::ForallOp,
@@ -102,13 +57,18 @@ struct ConvertParallelToOffload
   void getDependentDialects(DialectRegistry &registry) const override {
     ConvertParallelToOffloadPassBase::getDependentDialects(registry);
     getBufferizeDialects(registry);
+    createConvertGPUToOffloadPass()->getDependentDialects(registry);
   }
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (failed(bufferize(module, [&](OpPassManager &pm) {
+    if (failed(bufferize(module, {fusion, flattens}, [&](OpPassManager &pm) {
           return runPipeline(pm, module);
         })))
+      return signalPassFailure();
+    OpPassManager importing(ModuleOp::getOperationName());
+    importing.addPass(createConvertGPUToOffloadPass());
+    if (launchMappedLoops(module) && failed(runPipeline(importing, module)))
       return signalPassFailure();
     // A loop takes its callees as they were before any of them had launches.
     OwningOpRef<ModuleOp> original = module.clone();
@@ -185,8 +145,12 @@ void ConvertParallelToOffload::convert(func::FuncOp function, Inliner &inliner,
         getUnderlyingBuffer);
   };
   auto isSmall = [](Attempt &attempt) {
-    return isFalse(attempt.isLarge) || isFalse(attempt.isWide);
+    return !attempt.feeds &&
+           (isFalse(attempt.isLarge) || isFalse(attempt.isWide));
   };
+  launchFeeders(attempts);
+  if (weighs)
+    weigh(function, attempts);
   for (const auto &attempt : attempts)
     if (!isSmall(*attempt))
       moved.insert_range(getBuffers(*attempt));
@@ -202,7 +166,10 @@ void ConvertParallelToOffload::convert(func::FuncOp function, Inliner &inliner,
     if (isSmall(*attempt) && !followsData) {
       obstacle = "it does too little work to pay for a launch";
     } else if (stale) {
-      attempt = std::make_unique<Attempt>(source);
+      auto again = std::make_unique<Attempt>(source);
+      again->device = attempt->device;
+      again->feeds = attempt->feeds;
+      attempt = std::move(again);
       obstacle = attempt->plan(inliner, symbols, threshold);
     }
     if (obstacle.empty()) {

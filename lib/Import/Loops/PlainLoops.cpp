@@ -200,7 +200,9 @@ static bool lookThroughView(Operation *op, Operation *scratch) {
   if (subview && scratch->isAncestor(subview) &&
       (isScalar ||
        (subview.getDroppedDims().none() && subview.hasUnitStride() &&
-        isa<vector::LoadOp, vector::StoreOp>(op)))) {
+        isa<vector::LoadOp, vector::StoreOp, vector::TransferReadOp,
+            vector::TransferWriteOp>(op) &&
+        !llvm::is_contained(access->clipped, true)))) {
     Emitter emit(op);
     auto get = [&](OpFoldResult value) {
       return getValueOrCreateConstantIndexOp(emit, op->getLoc(), value);
@@ -218,7 +220,8 @@ static bool lookThroughView(Operation *op, Operation *scratch) {
     return false;
   }
   // In each of these ops, the indices follow the memref.
-  unsigned position = isa<memref::LoadOp, vector::LoadOp>(op) ? 0 : 1;
+  unsigned position =
+      isa<memref::LoadOp, vector::LoadOp, vector::TransferReadOp>(op) ? 0 : 1;
   op->setOperand(position, source);
   op->setOperands(position + 1, access->indices.size(), indices);
   return true;
@@ -285,18 +288,23 @@ void offload::eraseDeadOps(Region &region) {
   });
 }
 
+LogicalResult offload::lowerStructuredOps(Operation *root, Inliner &inliner) {
+  root->walk(lowerStructured);
+  // `linalg` computes its indices with `affine` ops.
+  if (failed(inliner.run(root)))
+    return failure();
+  SmallVector<memref::AllocOp> allocs;
+  root->walk([&](memref::AllocOp alloc) { allocs.push_back(alloc); });
+  llvm::for_each(allocs, privatize);
+  return success();
+}
+
 FailureOr<scf::ForOp> offload::lowerToPlainLoops(scf::ExecuteRegionOp scratch,
                                                  Inliner &inliner) {
-  if (failed(inliner.run(scratch)))
-    return failure();
-  scratch.walk(lowerStructured);
-  // `linalg` computes its indices with `affine` ops.
-  if (failed(inliner.run(scratch)))
+  if (failed(inliner.run(scratch)) ||
+      failed(lowerStructuredOps(scratch, inliner)))
     return failure();
   defineArithmetic(scratch);
-  SmallVector<memref::AllocOp> allocs;
-  scratch.walk([&](memref::AllocOp alloc) { allocs.push_back(alloc); });
-  llvm::for_each(allocs, privatize);
   scratch.walk([&](scf::ParallelOp op) {
     lowerParallel(op, op->getParentOp() == scratch);
   });

@@ -20,6 +20,9 @@ FailureOr<scf::ForOp> lowerToPlainLoops(scf::ExecuteRegionOp scratch,
 /// Erases unused ops that have no effect and no regions.
 void eraseDeadOps(Region &region);
 
+/// Leaves in `root` only `scf` loops, and an `alloca` for each small buffer.
+LogicalResult lowerStructuredOps(Operation *root, Inliner &inliner);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_LIB_IMPORT_LOOPS_PLAINLOOPS_H

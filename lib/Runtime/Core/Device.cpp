@@ -156,6 +156,13 @@ void Device::unload(const abi::Module &module) {
     throw Error(*failure);
 }
 
+bool Device::hasCaptures() {
+  std::lock_guard lock(borrowedMutex);
+  retireQueues();
+  return std::any_of(borrowed.begin(), borrowed.end(),
+                     [](const auto &entry) { return entry.first.captures; });
+}
+
 void Device::markUsed(MemoryPool::Block &block) {
   if (block.queue != queue) {
     if (!block.isUnused()) {

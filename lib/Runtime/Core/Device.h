@@ -26,6 +26,8 @@ public:
   /// Waits for every queue, and throws a fault that no running call will.
   void waitForAll();
   void unload(const abi::Module &module);
+  /// Whether a graph that a caller has captured may still run.
+  bool hasCaptures();
 
   // The rest need the device's lock, and work on `queue`.
 

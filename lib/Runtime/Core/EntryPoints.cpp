@@ -6,6 +6,7 @@
 #include "Runtime/Core/Sanitizer.h"
 
 #include "Runtime/Core/Tuner.h"
+#include "Runtime/Core/Weigh.h"
 #include <algorithm>
 #include <functional>
 #include <unordered_map>
@@ -86,7 +87,7 @@ namespace {
 /// A call's device, and its buffers less those that are lent.
 struct Target {
   OpenDevice &open;
-  const Footprint *footprints;
+  Footprint *footprints;
   /// Whether residency has nothing to do with the call.
   bool isAllLent;
 };
@@ -303,7 +304,10 @@ static void launch(const abi::Call &call, const Target &target,
       watch(queue);
     });
   open.use([&](Device &device, Residency &residency) {
+    Constants::Binding constants(open.constants, call, target.footprints,
+                                 words);
     uint64_t number = bindForLaunch(call, residency, target.footprints, words);
+    constants.bind();
     try {
       if (isSanitized)
         sanitizer::launch(device, call, target.footprints, words, number);
@@ -478,6 +482,16 @@ void offloadRtLocate(const abi::Call *call, int64_t, uint64_t *words) {
   }
   words[0] = onDevice || lent;
   words[1] = lent;
+}
+
+void offloadRtWeigh(const abi::Call *call, int64_t index, uint64_t *words) {
+  Load load = {words[0], words[1], words[2]};
+  offloadRtLocate(call, index, words);
+  bool isOnDevice = words[0];
+  words[0] = uint64_t(abi::selectedDevice);
+  if (!isOnDevice && !hasFailed() && isSoonerOnCpu(load) &&
+      Platform::get().mayLeaveGpu(*call->module))
+    words[0] = uint64_t(abi::hostDevice);
 }
 
 void offloadRtHasFailed(const abi::Call *call, int64_t, uint64_t *words) {

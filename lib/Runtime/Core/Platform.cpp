@@ -68,8 +68,9 @@ static std::string listKinds() {
 
 static const DeviceKind &getLastResort() {
   const DeviceKinds &kinds = getDeviceKinds();
-  return **std::find_if(kinds.begin(), kinds.end(),
-                        [](const auto &kind) { return !kind->traits.dlpackType; });
+  return **std::find_if(kinds.begin(), kinds.end(), [](const auto &kind) {
+    return !kind->traits.dlpackType;
+  });
 }
 
 Platform &Platform::get() {
@@ -197,13 +198,32 @@ Selection Platform::getSelection(const abi::Module *module) {
   return scope->selection = select(request, "the call's device");
 }
 
+Selection Platform::getHost() {
+  std::lock_guard lock(mutex);
+  return select(getLastResort().traits.name, "the program");
+}
+
+bool Platform::mayLeaveGpu(const abi::Module &module) {
+  const Scope *scope = Scope::get();
+  if ((scope && (scope->device || scope->wantedDevice)) ||
+      !getLastResort().canRun(module, 0))
+    return false;
+  try {
+    return getDefault(&module).group->kind.traits.dlpackType && !isConfined;
+  } catch (const Error &) {
+    // The first launch will report it.
+    return false;
+  }
+}
+
 int Platform::count(const abi::Module *module) {
   return getSelection(module).group->count;
 }
 
 OpenDevice &Platform::open(const abi::Module *module, int64_t index) {
-  auto [group, selected] = getSelection(module);
-  if (index == abi::selectedDevice)
+  auto [group, selected] =
+      index == abi::hostDevice ? getHost() : getSelection(module);
+  if (index == abi::selectedDevice || index == abi::hostDevice)
     index = selected;
   if (index < 0 || index >= group->count)
     fail(OffloadErrorDevice, "there is no device ", index, ": the last '",
@@ -309,6 +329,9 @@ void Platform::remove(const abi::Module &module) {
     guard("offload", [&] {
       Backend::Use use(*open.device.backend);
       open.device.unload(module);
+    });
+    guard("offload", [&] {
+      open.use([&](Device &, Residency &) { open.constants.forget(module); });
     });
   });
 }

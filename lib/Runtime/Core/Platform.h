@@ -9,6 +9,7 @@
 #include "Runtime/Core/Residency.h"
 #include "Runtime/Core/Scope.h"
 
+#include "Runtime/Core/Constants.h"
 #include <atomic>
 #include <functional>
 #include <list>
@@ -20,7 +21,8 @@ namespace offloadrt {
 /// just its queue's lock, so that it waits for no other stream.
 struct OpenDevice {
   OpenDevice(std::string name, std::unique_ptr<Backend> backend, bool trace)
-      : device(std::move(name), std::move(backend), trace), residency(device) {}
+      : device(std::move(name), std::move(backend), trace), constants(device),
+        residency(device) {}
 
   /// Runs `action(queue)` on this thread's queue.
   template <typename Action>
@@ -64,6 +66,7 @@ struct OpenDevice {
   }
 
   Device device;
+  Constants constants;
 
 private:
   const std::shared_ptr<Queue> &getQueue() const {
@@ -92,6 +95,9 @@ public:
   int count(const abi::Module *module);
   OpenDevice &open(const abi::Module *module, int64_t index);
 
+  /// Whether this call has a GPU that nobody asked for, and code for the CPU.
+  bool mayLeaveGpu(const abi::Module &module);
+
   /// Calls `visit(OpenDevice &)`.
   template <typename Visit>
   void forEachOpen(Visit &&visit) {
@@ -119,6 +125,7 @@ private:
 
   Selection getSelection(const abi::Module *module);
   Selection getDefault(const abi::Module *module);
+  Selection getHost();
   Selection selectLender(const abi::Module *module, const Scope &scope);
   /// These need the lock. `asker` begins "... asks for".
   Selection select(std::string_view request, const char *asker);

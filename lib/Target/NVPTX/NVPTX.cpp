@@ -7,6 +7,7 @@
 #include "Target/NVPTX/Installation.h"
 #include "Target/Toolchain.h"
 
+#include "Target/NVPTX/TensorCores.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -31,7 +32,18 @@ public:
     // The back end would call a library that it does not have.
     hardware.convertsLongIntegers = false;
     hardware.hasShuffleModes = hardware.hasLineDirectives = true;
+    if (capability < 80)
+      return;
+    units = createTensorCores(capability);
+    hardware.copiesAhead = true;
+    // Any other code may also run on a later card with less memory.
+    bool isHopperAlone = getArch() == "sm_90a";
+    hardware.productUnit =
+        isHopperAlone ? ProductUnit::Wgmma : ProductUnit::Mma;
+    hardware.largeWorkgroupBytes = (isHopperAlone ? 227 : 99) << 10;
   }
+
+  const MatrixUnits *getMatrixUnits() const override { return units.get(); }
 
   Value emitAwaitPrevious(Emitter &emit, Value zero) const override;
 
@@ -96,6 +108,9 @@ public:
       defined.insert(rest.split('(').first);
     return defined;
   }
+
+private:
+  std::unique_ptr<MatrixUnits> units;
 };
 
 } // namespace
@@ -188,7 +203,8 @@ Codes NVPTXTarget::generate(llvm::Module &module, llvm::TargetMachine &machine,
                      toString(std::move(unfit)));
     return codes;
   }
-  codes.push_back({ImageKind::IMG_Cubin, ".cubin", *cubin, false, findSpills(said)});
+  codes.push_back(
+      {ImageKind::IMG_Cubin, ".cubin", *cubin, false, findSpills(said)});
   return codes;
 }
 

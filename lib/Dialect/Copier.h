@@ -1,8 +1,8 @@
 //===- Copier.h - Computing a value somewhere else --------------*- C++ -*-===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#ifndef OFFLOAD_HOST_COPIER_H
-#define OFFLOAD_HOST_COPIER_H
+#ifndef OFFLOAD_DIALECT_COPIER_H
+#define OFFLOAD_DIALECT_COPIER_H
 
 #include "Dialect/Emitter.h"
 
@@ -40,4 +40,4 @@ private:
 
 } // namespace mlir::offload
 
-#endif // OFFLOAD_HOST_COPIER_H
+#endif // OFFLOAD_DIALECT_COPIER_H

@@ -1,7 +1,7 @@
 //===- Copier.cpp - Computing a value somewhere else ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Host/Copier.h"
+#include "Dialect/Copier.h"
 
 #include "Dialect/Divisions.h"
 

@@ -1,0 +1,131 @@
+//===- Contractions.cpp - Contractions as matrix products -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Import/Linalg/Contractions.h"
+
+#include "Analysis/Kernels.h"
+#include "Import/Linalg/Elements.h"
+#include "Import/Linalg/Sizes.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// Groups the output's dimensions. The last two groups are those that only one
+/// input has, and only the other. Empty if there are no such two.
+static SmallVector<ReassociationIndices>
+findGroups(AffineMap output, ArrayRef<int64_t> shape,
+           ArrayRef<ElementSource> inputs) {
+  auto isOwn = [&](int64_t dim, bool side) {
+    unsigned loop = output.getDimPosition(dim);
+    return inputs[side].map.isFunctionOfDim(loop) &&
+           !inputs[!side].map.isFunctionOfDim(loop);
+  };
+  int64_t last = int64_t(shape.size()) - 1;
+  while (last > 0 && shape[last] == 1)
+    --last;
+  SmallVector<ReassociationIndices> groups;
+  auto end = int64_t(shape.size());
+  bool side = last >= 0 && isOwn(last, true);
+  for (bool own : {side, !side}) {
+    int64_t first = end;
+    while (first > 0 && (shape[first - 1] == 1 || isOwn(first - 1, own)))
+      --first;
+    if (first == end)
+      return {};
+    groups.push_back(
+        llvm::to_vector<2>(llvm::seq(first, std::exchange(end, first))));
+  }
+  while (end > 0)
+    groups.push_back({--end});
+  std::reverse(groups.begin(), groups.end());
+  return groups;
+}
+
+void offload::flattenContraction(linalg::LinalgOp op) {
+  if (op.getNumDpsInputs() != 2 || op.getNumDpsInits() != 1 ||
+      !op.getNumReductionLoops() || !isPlainReduction(op, 0) ||
+      op->getParentOfType<scf::ForallOp>() ||
+      !llvm::all_of(*op.getBlock(), [](Operation &each) {
+        return isMemoryEffectFree(&each) && !each.getNumRegions();
+      }))
+    return;
+  OpOperand &init = *op.getDpsInitOperand(0);
+  AffineMap outputMap = op.getMatchingIndexingMap(&init);
+  auto type = cast<ShapedType>(init.get().getType());
+  if (!outputMap.isProjectedPermutation() ||
+      outputMap.getNumResults() != op.getNumParallelLoops())
+    return;
+  ElementSource inputs[] = {ElementSource(op->getOpOperand(0)),
+                            ElementSource(op->getOpOperand(1))},
+                first(init);
+  SmallVector<ReassociationIndices> groups =
+      findGroups(outputMap, type.getShape(), inputs);
+  auto buffer = dyn_cast<MemRefType>(type);
+  bool collapses = int64_t(groups.size()) < type.getRank();
+  if (groups.empty() ||
+      (buffer && (!collapses || !buffer.getLayout().isIdentity())))
+    return;
+
+  checkSizes(op);
+  Emitter emit(op);
+  Values sizes = emitLoopSizes(emit, op);
+  auto getSize = [&](int64_t dim) {
+    return sizes[outputMap.getDimPosition(dim)];
+  };
+  Value output = init.get();
+  bool isInPlace = first.value == output && !matchPattern(output, m_Constant());
+  if (!isInPlace) {
+    auto shape = llvm::map_to_vector(
+        groups, [&](const ReassociationIndices &group) -> OpFoldResult {
+          Value size = emit.index(1);
+          for (int64_t dim : group)
+            size = emit.mul(size, getSize(dim));
+          bool isOpen = llvm::any_of(
+              group, [&](int64_t dim) { return type.isDynamicDim(dim); });
+          return isOpen ? size : getAsOpFoldResult(size);
+        });
+    output = tensor::EmptyOp::create(emit, shape, type.getElementType());
+  } else if (collapses) {
+    output = buffer
+                 ? Value(memref::CollapseShapeOp::create(emit, output, groups))
+                 : tensor::CollapseShapeOp::create(emit, output, groups);
+  }
+  auto body = [&](OpBuilder &builder, Location loc, ValueRange own) {
+    Emitter inner(loc, builder);
+    Values point(sizes.size());
+    for (auto [number, group] : llvm::enumerate(groups)) {
+      Value index = linalg::IndexOp::create(inner, number);
+      for (int64_t dim : llvm::reverse(group)) {
+        Value size = inner.max(getSize(dim), 1);
+        point[outputMap.getDimPosition(dim)] =
+            dim == group[0] ? index : inner.rem(index, size);
+        if (dim != group[0])
+          index = inner.div(index, size);
+      }
+    }
+    linalg::YieldOp::create(
+        inner, emitReduction(inner, op, 0, point, sizes,
+                             isInPlace ? own[0] : first.emitAt(inner, point),
+                             [&](OpOperand &operand, ValueRange at) {
+                               return inputs[operand.getOperandNumber()].emitAt(
+                                   inner, at);
+                             }));
+  };
+  auto flat = linalg::GenericOp::create(
+      emit, buffer ? TypeRange() : TypeRange(ValueRange(output).getTypes()),
+      ValueRange(), output, emit.getMultiDimIdentityMap(groups.size()),
+      SmallVector(groups.size(), utils::IteratorType::parallel), body);
+  Values results = flat.getResults();
+  if (collapses && !buffer)
+    results[0] = tensor::ExpandShapeOp::create(
+        emit, type, results[0], groups,
+        llvm::map_to_vector(
+            llvm::seq(type.getRank()), [&](int64_t dim) -> OpFoldResult {
+              return type.isDynamicDim(dim)
+                         ? OpFoldResult(getSize(dim))
+                         : emit.getIndexAttr(type.getDimSize(dim));
+            }));
+  IRRewriter(op).replaceOp(op, results);
+}

@@ -1,0 +1,16 @@
+//===- Sizes.h - Checking the sizes of an op's operands ---------*- C++ -*-===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#ifndef OFFLOAD_IMPORT_LINALG_SIZES_H
+#define OFFLOAD_IMPORT_LINALG_SIZES_H
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::offload {
+
+/// What the verifier checks of static sizes, for dynamic ones. It checks once.
+void checkSizes(linalg::LinalgOp op);
+
+} // namespace mlir::offload
+
+#endif // OFFLOAD_IMPORT_LINALG_SIZES_H

@@ -1,0 +1,122 @@
+//===- Choice.cpp - Choosing the tiles of a product -----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Schedule/Products/Choice.h"
+
+#include "Schedule/Products/Plan.h"
+#include "Schedule/Step.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// Fewer do not pay for a pipeline's start and end.
+constexpr int64_t minTerms = 16;
+/// Large tiles need about a block for each multiprocessor.
+constexpr int64_t minLargeBlocks = 120;
+
+namespace {
+struct Tile {
+  int64_t rows, columns, warps, stages, occupancy;
+};
+struct Tiles {
+  /// For launches that fill the device; for smaller ones; and for a few rows.
+  Tile large, medium, flat;
+};
+} // namespace
+
+static Tiles getTiles(ProductUnit unit, Type factor) {
+  if (unit == ProductUnit::Lanes)
+    return {{128, 128, 8, 4, 2}, {64, 64, 4, 4, 4}, {8, 128, 4, 5, 4}};
+  Tiles tiles = {{128, 128, 4, 3, 2}, {64, 64, 4, 4, 3}, {16, 64, 4, 6, 3}};
+  // Sums of 64 bits take twice the registers.
+  if (factor.isF64())
+    tiles.large = {128, 64, 4, 3, 2};
+  if (unit == ProductUnit::Wgmma)
+    tiles.large = {128, 256, 8, 4, 1};
+  return tiles;
+}
+
+/// The best unit that the source allows.
+static ProductUnit chooseUnit(const Product &product, const Hardware &hardware,
+                              const TuneKernelsPassOptions &allowed,
+                              std::string &missed) {
+  Type type = product.getFactorType();
+  if (!allowed.matrixUnits || hardware.productUnit == ProductUnit::Lanes ||
+      type.isInteger() || (type.isF64() && hardware.doubleCost > 2))
+    return ProductUnit::Lanes;
+  if (!product.isOpen)
+    missed = "its sum must keep its order; use scf.parallel or "
+             "fastmath<reassoc>, or sum() in Python";
+  else if (type.isF32() && !allowed.tf32)
+    missed = "its factors are f32, and tf32 is off";
+  else
+    return type.getIntOrFloatBitWidth() == 16 ? hardware.productUnit
+                                              : ProductUnit::Mma;
+  return ProductUnit::Lanes;
+}
+
+ProductChoice offload::chooseProducts(KernelOp kernel, const Hardware &hardware,
+                                      const TuneKernelsPassOptions &allowed) {
+  ProductChoice choice;
+  if (!allowed.products || !hardware.copiesAhead || getNumAxes(kernel) < 2 ||
+      !contains<scf::ForOp>(kernel) || hasChecks(kernel) ||
+      countOps(kernel) * 3 > maxScheduledOps)
+    return choice;
+  OwningOpRef<KernelOp> copy = kernel.clone();
+  std::optional<Product> product = exposeProduct(*copy);
+  if (!product || product->countTerms().value_or(minTerms) < minTerms)
+    return choice;
+  // The other steps would do better by a second long loop.
+  int64_t loops = 0;
+  copy->walk([&](scf::ForOp loop) {
+    loops +=
+        !product->loops[0]->isAncestor(loop) &&
+        loop.getStaticTripCount().value_or(APInt(64, minTerms)).uge(minTerms);
+  });
+  ProductUnit unit = chooseUnit(*product, hardware, allowed, choice.missed);
+  if (loops || (unit == ProductUnit::Lanes && product->getSumType().isF64()))
+    return choice;
+
+  Tiles tiles = getTiles(unit, product->getFactorType());
+  MLIRContext *context = kernel.getContext();
+  auto add = [&](StringRef name, Tile tile, int64_t splits, auto suits) {
+    // Only the large tile is worth a group of subgroups.
+    ProductUnit own = tile.rows > 64 ? unit : std::min(unit, ProductUnit::Mma);
+    choice.variants.push_back(
+        {name,
+         {ProductAttr::get(context, own, tile.rows, tile.columns, tile.warps,
+                           tile.stages, product->isOpen ? splits : 1),
+          OccupancyAttr::get(context, tile.occupancy)},
+         [=](Emitter &emit, LaunchOp launch) {
+           ValueRange size = launch.getThreads();
+           return suits(emit, size,
+                        emit.mul(emit.mul(size[0], size[1]), size[2]));
+         }});
+  };
+  add("tiled", tiles.large, 1,
+      [tile = tiles.large](Emitter &emit, ValueRange size, Value threads) {
+        Value blocks = emit.mul(emit.mul(emit.ceilDiv(size[0], tile.columns),
+                                         emit.ceilDiv(size[1], tile.rows)),
+                                size[2]);
+        // At most a quarter of their sums lie past an edge.
+        return emit.both(
+            emit.ge(blocks, minLargeBlocks),
+            emit.ge(threads,
+                    emit.mul(blocks, tile.rows * tile.columns * 3 / 4)));
+      });
+  // Without splits, a small launch does better in teams.
+  int64_t least = product->isOpen ? 1 << 10 : 1 << 16,
+          narrowest = unit == ProductUnit::Lanes ? 24 : 8;
+  add("medium", tiles.medium, 64,
+      [=](Emitter &emit, ValueRange size, Value threads) {
+        return emit.both(
+            emit.both(emit.ge(size[0], narrowest), emit.gt(size[1], 16)),
+            emit.ge(threads, least));
+      });
+  add("flat", tiles.flat, 16,
+      [=](Emitter &emit, ValueRange size, Value threads) {
+        return emit.both(emit.both(emit.ge(size[0], 64), emit.gt(size[1], 1)),
+                         emit.ge(threads, least));
+      });
+  return choice;
+}
