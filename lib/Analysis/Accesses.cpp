@@ -131,14 +131,15 @@ static SmallVector<Value> getSuccessors(OpOperand &use) {
 }
 
 void offload::forEachUseOfViews(Value memref,
-                                function_ref<void(OpOperand &)> visit) {
+                                function_ref<void(OpOperand &)> visit,
+                                function_ref<bool(Value)> isApart) {
   SetVector<Value> views;
   views.insert(memref);
   for (size_t i = 0; i < views.size(); ++i) {
     for (OpOperand &use : Value(views[i]).getUses()) {
       visit(use);
       for (Value next : getSuccessors(use))
-        if (isa<BaseMemRefType>(next.getType()))
+        if (isa<BaseMemRefType>(next.getType()) && !(isApart && isApart(next)))
           views.insert(next);
     }
   }

@@ -36,7 +36,9 @@ SmallVector<Value> emitWholeIndices(Emitter &emit, Value memref,
                                     ValueRange indices);
 
 /// Visits each use of `memref`, and of every value that may be a view of it.
-void forEachUseOfViews(Value memref, function_ref<void(OpOperand &)> visit);
+/// `isApart` may know of values that are no views.
+void forEachUseOfViews(Value memref, function_ref<void(OpOperand &)> visit,
+                       function_ref<bool(Value)> isApart = {});
 
 } // namespace mlir::offload
 

@@ -69,7 +69,7 @@ struct HoistChecks : offload::impl::HoistChecksPassBase<HoistChecks> {
   DenseMap<Operation *, Fusion> fusions;
   /// The kernels that may fail as they run, whatever the launch shows.
   DenseSet<StringAttr> failing;
-  /// Those that have lost their one launch.
+  /// Those that have lost their launches.
   SmallVector<KernelOp> dropped;
 };
 
@@ -285,6 +285,9 @@ void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
     }
     for (auto [launch, condition] : llvm::zip(launches, conditions))
       choose(launch, condition, fast);
+    if (kernel.isPrivate() && !launches.empty() &&
+        llvm::all_of(conditions, isTrue))
+      return dropped.push_back(kernel);
   }
   simplify(kernel);
 }

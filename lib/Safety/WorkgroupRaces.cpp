@@ -5,19 +5,17 @@
 #include "Safety/BlockRun.h"
 
 #include "Analysis/Accesses.h"
-#include "Analysis/BlockValues.h"
 #include "Analysis/Divergence.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/RunPair.h"
 #include "Dialect/Values.h"
 
+#include "Safety/ThreadPlaces.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
-
-#include <map>
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -139,13 +137,12 @@ private:
   LogicalResult check(const Open &earlier, const Touch &later);
   /// Null unless the kernel states its block, and the run is short enough.
   const Meetings *runBlock();
-  bool areApart(const Access &a, const Access &b);
 
   KernelOp kernel;
   ArrayRef<int64_t> block;
   Touches touches;
   Divergence divergence;
-  BlockValues values{block};
+  ThreadPlaces places{block};
   std::optional<Meetings> meetings;
   bool hasRun = false;
   DenseSet<std::tuple<const Touch *, Operation *, const Touch *>> checked;
@@ -153,38 +150,6 @@ private:
 };
 
 } // namespace
-
-/// Whether trying every thread shows that no two meet, whatever paths they
-/// take.
-bool RaceChecker::areApart(const Access &a, const Access &b) {
-  auto isElement = [](const Access &access) {
-    return isa<memref::LoadOp, memref::StoreOp>(access.op);
-  };
-  // Through a view, two indices may name one element.
-  if (!kernel.getBlock() || !isElement(a) || !isElement(b) ||
-      a.memref != b.memref ||
-      !llvm::is_contained(kernel.getWorkgroupBuffers(), a.memref) ||
-      llvm::any_of(llvm::concat<const Value>(a.indices, b.indices),
-                   [&](Value index) { return values.get(index).empty(); }))
-    return false;
-  // An index that is out of bounds touches nothing, as its check comes first.
-  auto locate = [&](const Access &access, int64_t thread) {
-    return llvm::map_to_vector(access.indices, [&](Value index) {
-      return values.get(index)[thread].getSExtValue();
-    });
-  };
-  constexpr int64_t several = -1;
-  std::map<SmallVector<int64_t>, int64_t> threadAt;
-  int64_t size = llvm::product_of(block);
-  for (int64_t thread = 0; thread < size; ++thread)
-    if (auto [entry, isNew] = threadAt.try_emplace(locate(a, thread), thread);
-        !isNew)
-      entry->second = several;
-  return llvm::all_of(llvm::seq(size), [&](int64_t thread) {
-    auto entry = threadAt.find(locate(b, thread));
-    return entry == threadAt.end() || entry->second == thread;
-  });
-}
 
 const Meetings *RaceChecker::runBlock() {
   if (!std::exchange(hasRun, true) && kernel.getBlock())
@@ -201,7 +166,7 @@ LogicalResult RaceChecker::check(const Open &earlier, const Touch &later) {
   };
   if (!mayConflict(*pair[0], later) || !mayMeet() ||
       !checked.insert({pair[0], earlier.crossed, &later}).second ||
-      areApart(a, b))
+      (kernel.getBlock() && places.areApart(a, b)))
     return success();
 
   // Both threads see one value only if they are in the same iteration of each
@@ -224,7 +189,11 @@ LogicalResult RaceChecker::check(const Open &earlier, const Touch &later) {
     threads.system.requireLT(y, x + pair[0]->extents[dim]);
   };
   // One index often parts the threads, and the paths make the system large.
-  for (size_t dim = rank; dim--;) {
+  // Those that could be tried have not, so they come last.
+  size_t untried =
+      kernel.getBlock() ? std::min(places.findFirstKnown(b), rank) : rank;
+  for (size_t turn = rank; turn--;) {
+    size_t dim = (turn + untried) % rank;
     ThreadPair threads(kernel, block, isShared);
     requireOverlap(threads, dim);
     if (!threads.findThreads())
@@ -355,16 +324,21 @@ LogicalResult offload::checkWorkgroupRaces(KernelOp kernel,
 
 bool offload::staysInside(const Access &access, KernelOp kernel,
                           ArrayRef<int64_t> block) {
+  ThreadPlaces places(block);
+  size_t untried = kernel.getBlock() && places.staysInside(access)
+                       ? places.findFirstKnown(access)
+                       : access.indices.size();
   auto isShared = [](Value) { return true; };
   auto holds = [&](ArrayRef<Fact> facts) {
     ThreadPair thread(kernel, block, isShared);
     for (const Fact &fact : facts)
       thread.assume(fact, 0);
     for (auto [index, extent, size] :
-         llvm::zip(access.indices, access.extents,
+         llvm::zip(ArrayRef(access.indices).take_front(untried), access.extents,
                    access.memref.getType().getShape())) {
       Expr first = thread.evaluate(index, 0);
-      if (!thread.isAtLeast(first, 0) || !thread.isAtLeast(size - extent, first))
+      if (!thread.isAtLeast(first, 0) ||
+          !thread.isAtLeast(size - extent, first))
         return false;
     }
     return true;

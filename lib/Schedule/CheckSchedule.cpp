@@ -63,28 +63,6 @@ static SmallVector<int64_t> stateBlock(KernelOp kernel) {
   return bound;
 }
 
-/// Leaves the proofs plain accesses. A swizzle renames a buffer's elements, so
-/// they need not see it if every access to that buffer has the same one.
-static LogicalResult seeThroughProducts(KernelOp kernel) {
-  DenseMap<Value, uint32_t> widths;
-  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
-    std::optional<Access> access = getAccess(op);
-    if (!access || access->indices.size() < 2)
-      return success();
-    auto swizzle = access->indices.back().getDefiningOp<SwizzleOp>();
-    uint32_t width = swizzle ? swizzle.getWidth() : 0;
-    if (widths.try_emplace(access->memref, width).first->second == width &&
-        (!swizzle || swizzle.getLine() == access->indices.end()[-2]))
-      return success();
-    return emitError(op->getLoc())
-           << "the schedule has two layouts for "
-           << describeBuffer(access->memref) << " [workgroup]";
-  });
-  kernel.walk(
-      [](SwizzleOp op) { IRRewriter(op).replaceOp(op, op.getColumn()); });
-  return failure(result.wasInterrupted());
-}
-
 /// Matrix units read two whole stages.
 static void spellOutReads(GroupMultiplyOp op) {
   Emitter emit(op);
@@ -105,8 +83,6 @@ static LogicalResult check(KernelOp kernel) {
   // The proofs are stronger once equal values are the same value.
   OwningOpRef<KernelOp> copy = kernel.clone();
   SmallVector<int64_t> block = stateBlock(*copy);
-  if (failed(seeThroughProducts(*copy)))
-    return failure();
   gatherInvariants(*copy);
   simplify(*copy);
   copy->walk(spellOutReads);

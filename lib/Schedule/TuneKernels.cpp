@@ -41,7 +41,8 @@ struct TuneKernels : offload::impl::TuneKernelsPassBase<TuneKernels> {
   void report(KernelOp kernel, const Choices &choices);
   void reportTiles(KernelOp kernel, const Choice::Variant &variant,
                    bool isUsed);
-  void addVariants(KernelOp kernel, const Choices &choices,
+  /// Returns whether they have taken all the launches.
+  bool addVariants(KernelOp kernel, const Choices &choices,
                    SmallVector<LaunchOp, 1> launches, SymbolTable &symbols);
   LogicalResult addRivals(ArrayRef<Slot> slots, SymbolTable &symbols);
 
@@ -193,7 +194,7 @@ void TuneKernels::reportTiles(KernelOp kernel, const Choice::Variant &variant,
   }
 }
 
-void TuneKernels::addVariants(KernelOp kernel, const Choices &choices,
+bool TuneKernels::addVariants(KernelOp kernel, const Choices &choices,
                               SmallVector<LaunchOp, 1> launches,
                               SymbolTable &symbols) {
   llvm::StringSet<> seen;
@@ -224,6 +225,7 @@ void TuneKernels::addVariants(KernelOp kernel, const Choices &choices,
       reportTiles(kernel, variant, bool(version));
     }
   }
+  return launches.empty();
 }
 
 /// The rivals are for the first GPU, or else for the first target.
@@ -305,8 +307,13 @@ void TuneKernels::runOnOperation() {
       continue;
     if (!getMark<ScheduleAttr>(entry.first))
       modelled.insert(entry.first);
-    addVariants(entry.first, own, entry.second, symbols);
-    addToSchedule(entry.first, own, /*variant=*/"");
+    if (addVariants(entry.first, own, entry.second, symbols) &&
+        !entry.second.empty() && entry.first.isPrivate()) {
+      modelled.erase(entry.first);
+      symbols.erase(entry.first);
+    } else {
+      addToSchedule(entry.first, own, /*variant=*/"");
+    }
   }
   if ((autotune || !choices.empty()) && failed(addRivals(*slots, symbols)))
     signalPassFailure();

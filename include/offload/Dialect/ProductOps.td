@@ -12,17 +12,6 @@ include "offload/Dialect/InternalOps.td"
 class Offload_OrderedOp<string mnemonic, list<Trait> traits = []>
     : Offload_Op<mnemonic, traits # [MemoryEffects<[MemRead, MemWrite]>]>;
 
-def Offload_SwizzleOp : Offload_Op<"swizzle", [Pure]> {
-  let summary = "(internal) Moves a column by its line, to spread a tile over the banks";
-  let description = [{
-    It gives `column ^ (line % 8 * width)`, which permutes each line of 8 groups
-    of `width` elements.
-  }];
-  let arguments = (ins Index:$column, Index:$line, I32Attr:$width);
-  let results = (outs Index:$result);
-  let assemblyFormat = "$column `in` $line `by` $width attr-dict";
-}
-
 def Offload_CopyAheadOp : Offload_OrderedOp<"copy_ahead"> {
   let summary = "(internal) Stores what a load gives, some time before a wait for it";
   let description = [{
@@ -86,10 +75,10 @@ def Offload_MultiplyOp : Offload_OrderedOp<"multiply", [AttrSizedOperandSegments
 def Offload_GroupMultiplyOp : Offload_OrderedOp<"group_multiply"> {
   let summary = "(internal) Has four subgroups start on a product of two tiles";
   let description = [{
-    The tiles have 64 terms each, in swizzled lines of one `stage`. The first has
-    64 rows from `row_line` on, and the second as many columns as a lane has pairs
-    of sums, times 4. A line holds the terms of a row or column or, if that is
-    transposed, one term of 64 of them.
+    The tiles have 64 terms each, in lines of one `stage`. The first has 64 rows,
+    and the second twice as many columns as a lane has sums. A line holds the terms
+    of a row or column or, if that is transposed, one term of 64 of them. Its
+    element `i` lies at `i ^ (line % 8 * 8)`.
 
     It waits for the product before it, which reads the `previous` stage until
     then. Only another such op or `offload.group_await` may use its results.

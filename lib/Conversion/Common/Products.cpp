@@ -59,13 +59,6 @@ static void copyAtOnce(Operation *op) {
 
 void offload::lowerProductOps(Block &body, const Target &target) {
   body.walk([&](Operation *op) {
-    if (auto swizzle = dyn_cast<SwizzleOp>(op)) {
-      Emitter emit(op);
-      return IRRewriter(op).replaceOp(
-          op, emit.createOrFold<arith::XOrIOp>(
-                  swizzle.getColumn(), emit.mul(emit.both(swizzle.getLine(), 7),
-                                                int64_t(swizzle.getWidth()))));
-    }
     bool copies = isa<CopyAheadOp, EndCopiesOp, AwaitCopiesOp>(op);
     if (!copies && !isa<DealOp, MultiplyOp, GroupMultiplyOp, GroupAwaitOp>(op))
       return;

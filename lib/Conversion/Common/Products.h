@@ -8,7 +8,7 @@
 
 namespace mlir::offload {
 
-/// On a CPU it leaves the ops for `emulateMatrixUnits`, apart from swizzles.
+/// On a CPU it leaves the ops for `emulateMatrixUnits`.
 void lowerProductOps(Block &body, const Target &target);
 
 /// The address that a `memref.load` or `vector.load` reads.

@@ -101,6 +101,28 @@ static void decompose(Operation *op) {
   }
 }
 
+/// A device fills a buffer sooner than it gets a copy, and a fill can be fused.
+static void fillSplat(Operation *op) {
+  constexpr int64_t fewElements = 64;
+  auto type = op->getNumResults() == 1
+                  ? dyn_cast<RankedTensorType>(op->getResult(0).getType())
+                  : nullptr;
+  auto splat = dyn_cast<tensor::SplatOp>(op);
+  SplatElementsAttr constant;
+  if (!type || type.getEncoding() ||
+      !type.getElementType().isSignlessIntOrIndexOrFloat() ||
+      (type.hasStaticShape() && type.getNumElements() <= fewElements) ||
+      !(splat || matchPattern(op, m_Constant(&constant))))
+    return;
+  Emitter emit(op);
+  Value element = splat ? splat.getInput()
+                        : Value(arith::ConstantOp::create(
+                              emit, constant.getSplatValue<TypedAttr>()));
+  Value empty = tensor::EmptyOp::create(
+      emit, type, splat ? splat.getDynamicSizes() : ValueRange());
+  IRRewriter(op).replaceOp(op, linalg::FillOp::create(emit, element, empty));
+}
+
 /// Keeps a result from living on only for the sake of its sizes.
 static LogicalResult
 dropUnused(ModuleOp module, function_ref<LogicalResult(OpPassManager &)> run) {
@@ -118,6 +140,7 @@ static LogicalResult regroup(ModuleOp module, bool flattens,
     if (op.hasPureTensorSemantics())
       checkSizes(op);
   });
+  module.walk(fillSplat);
   dropUnreadOutputs(module);
   module.walk(splitArgExtreme);
   if (flattens)

@@ -60,11 +60,19 @@ public:
   }
 
 private:
+  /// A call's result is no view of its arguments if the callee has just made
+  /// it.
+  void forEachUse(Value buffer, function_ref<void(OpOperand &)> visit) {
+    forEachUseOfViews(buffer, visit, [&](Value next) {
+      return next.getDefiningOp<func::CallOp>() && isFresh(next);
+    });
+  }
+
   /// The last op of its block that may touch the buffer, so that the next
   /// temporary can have its memory.
-  static Operation *findLastUse(Value buffer) {
+  Operation *findLastUse(Value buffer) {
     Operation *last = buffer.getDefiningOp();
-    forEachUseOfViews(buffer, [&](OpOperand &use) {
+    forEachUse(buffer, [&](OpOperand &use) {
       Operation *user =
           last->getBlock()->findAncestorOpInBlock(*use.getOwner());
       if (last->isBeforeInBlock(user))
@@ -94,8 +102,7 @@ private:
     if (!isNew)
       return known->second;
     bool takes = false;
-    forEachUseOfViews(parameter,
-                      [&](OpOperand &inner) { takes |= takesOver(inner); });
+    forEachUse(parameter, [&](OpOperand &inner) { takes |= takesOver(inner); });
     return takenOver[parameter] = takes;
   }
 
@@ -105,8 +112,8 @@ private:
     unsigned count = 0;
     DenseSet<OpOperand *> later;
     for (Value result : loop ? loop.getResults() : ValueRange())
-      forEachUseOfViews(result, [&](OpOperand &use) { later.insert(&use); });
-    forEachUseOfViews(buffer, [&](OpOperand &use) {
+      forEachUse(result, [&](OpOperand &use) { later.insert(&use); });
+    forEachUse(buffer, [&](OpOperand &use) {
       if (later.contains(&use))
         return;
       Operation *local =

@@ -40,12 +40,37 @@ static OpOperand *findPassedInput(linalg::LinalgOp op) {
              : nullptr;
 }
 
+/// If the value joins the first dimensions of a copy, as attention does with
+/// its batch and heads, gives that copy and the indices into it.
+static void passBatches(Value &value, AffineMap &map) {
+  auto collapse = value.getDefiningOp<tensor::CollapseShapeOp>();
+  if (!collapse || collapse.getType().getRank() < 3 ||
+      !findPassedInput(collapse.getSrc().getDefiningOp<linalg::LinalgOp>()))
+    return;
+  ArrayRef<int64_t> inner =
+      collapse.getSrcType().getShape().drop_front().drop_back(
+          map.getNumResults() - 1);
+  if (collapse.getReassociationIndices()[0].size() != inner.size() + 1 ||
+      llvm::any_of(inner, [](int64_t size) { return size < 1; }))
+    return;
+  SmallVector<AffineExpr> indices(map.getResults());
+  for (int64_t size : llvm::reverse(inner)) {
+    indices.insert(indices.begin() + 1, indices[0] % size);
+    indices[0] = indices[0].floorDiv(size);
+  }
+  map = AffineMap::get(map.getNumDims(), 0, indices, map.getContext());
+  value = collapse.getSrc();
+}
+
 ElementSource::ElementSource(OpOperand &operand)
     : value(operand.get()), map(cast<linalg::LinalgOp>(operand.getOwner())
                                     .getMatchingIndexingMap(&operand)),
       element(getElementTypeOrSelf(value)) {
-  while (OpOperand *input =
-             findPassedInput(value.getDefiningOp<linalg::LinalgOp>())) {
+  while (true) {
+    passBatches(value, map);
+    OpOperand *input = findPassedInput(value.getDefiningOp<linalg::LinalgOp>());
+    if (!input)
+      break;
     auto op = cast<linalg::LinalgOp>(input->getOwner());
     map = op.getMatchingIndexingMap(input)
               .compose(inversePermutation(op.getIndexingMapsArray().back()))

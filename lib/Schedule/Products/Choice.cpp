@@ -11,8 +11,6 @@ using namespace mlir::offload;
 
 /// Fewer do not pay for a pipeline's start and end.
 constexpr int64_t minTerms = 16;
-/// Large tiles need about a block for each multiprocessor.
-constexpr int64_t minLargeBlocks = 120;
 
 namespace {
 struct Tile {
@@ -93,14 +91,16 @@ ProductChoice offload::chooseProducts(KernelOp kernel, const Hardware &hardware,
                         emit.mul(emit.mul(size[0], size[1]), size[2]));
          }});
   };
+  // Matrix units starve on small tiles, so large ones pay on half of a device.
+  int64_t minBlocks = unit == ProductUnit::Lanes ? 100 : 64;
   add("tiled", tiles.large, 1,
-      [tile = tiles.large](Emitter &emit, ValueRange size, Value threads) {
+      [=, tile = tiles.large](Emitter &emit, ValueRange size, Value threads) {
         Value blocks = emit.mul(emit.mul(emit.ceilDiv(size[0], tile.columns),
                                          emit.ceilDiv(size[1], tile.rows)),
                                 size[2]);
         // At most a quarter of their sums lie past an edge.
         return emit.both(
-            emit.ge(blocks, minLargeBlocks),
+            emit.ge(blocks, minBlocks),
             emit.ge(threads,
                     emit.mul(blocks, tile.rows * tile.columns * 3 / 4)));
       });

@@ -159,11 +159,10 @@ void FactorCopier::compute(unsigned axis, Value stage, Value first) {
     for (int64_t index = 0; index < factor.width; ++index) {
       auto [offset, term] = advance(axis, piece, index);
       term = emit.add(first, term);
-      IRMapping mapping =
-          bind(axis, clampId(axis, offset), emit.min(term, emit.sub(terms, 1)));
-      values.push_back(emit.select(
-          emit.lt(term, terms), emitAgain(emit, factor.value, mapping),
-          Value(arith::ConstantOp::create(emit, zero))));
+      Value exists = hasWholeStages() ? emit.boolean(true) : emit.lt(term, terms);
+      IRMapping mapping = bind(axis, clampId(axis, offset), emit.select(exists, term, 0));
+      values.push_back(emit.select(exists, emitAgain(emit, factor.value, mapping),
+                                   Value(arith::ConstantOp::create(emit, zero))));
     }
     vector::StoreOp::create(
         emit,
@@ -180,9 +179,9 @@ void FactorCopier::compute(unsigned axis, Value stage, Value first) {
 }
 
 void FactorCopier::fill(Value stage, Value first) {
-  Value isWhole = emit.le(emit.add(first, plan.depth), terms);
-  if (plan.product.countTerms().value_or(1) % plan.depth == 0)
-    isWhole = emit.boolean(true);
+  Value isWhole = hasWholeStages()
+                      ? emit.boolean(true)
+                      : emit.le(emit.add(first, plan.depth), terms);
   for (unsigned axis : {0, 1}) {
     const ProductPlan::Factor &factor = plan.factors[axis];
     auto copyAhead = [&]() -> Values {

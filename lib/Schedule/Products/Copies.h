@@ -34,6 +34,9 @@ private:
   struct Piece {
     Value offset, term;
   };
+  bool hasWholeStages() const {
+    return plan.product.countTerms().value_or(1) % plan.depth == 0;
+  }
   int64_t countRounds(unsigned axis) const;
   Piece getPiece(unsigned axis, Value round);
   /// The piece's element `index`.

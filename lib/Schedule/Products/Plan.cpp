@@ -85,6 +85,7 @@ Values ProductPlan::locate(Emitter &emit, unsigned axis, Value stage,
     column = emit.rem(offset, depth);
   }
   line = emit.add(line, getStart(axis));
-  return {stage, line,
-          SwizzleOp::create(emit, emit.getIndexType(), column, line, width)};
+  return {
+      stage, line,
+      arith::XOrIOp::create(emit, column, emit.mul(emit.both(line, 7), width))};
 }

@@ -240,15 +240,14 @@ void TileBuilder::finish() {
   Divergence plane = Divergence::withinPlane(body.get());
   auto run = [&](Value start, int64_t count, function_ref<void()> otherwise) {
     SmallVector<Values> ids, places;
-    Value areInside = emit.boolean(true);
     for (int64_t item = 0; item < count; ++item) {
       const Values &at = places.emplace_back(locateSum(emit.add(start, item)));
       ids.push_back({emit.add(place.first[0], at[1]),
                      emit.add(place.first[1], at[0]), place.first[2]});
-      for (unsigned axis : {0, 1})
-        areInside =
-            emit.both(areInside, emit.lt(ids.back()[axis], place.counts[axis]));
     }
+    // No item has a later row or column than the last.
+    Value areInside = emit.both(emit.lt(ids.back()[0], place.counts[0]),
+                                emit.lt(ids.back()[1], place.counts[1]));
     auto together = [&] {
       Values sums = llvm::map_to_vector(
           places, [&](ValueRange at) { return emit.load(tile, at); });
