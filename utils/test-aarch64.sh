@@ -11,8 +11,8 @@ llvm=$(<build/llvm-prefix.txt)
 cross=$PWD/build/aarch64
 PATH=$llvm/bin:$PATH
 CCACHE_BASEDIR=$PWD cmake -S . -B "$cross" -G Ninja --log-level=WARNING -DOFFLOAD_RUNTIME_ONLY=ON \
-  -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc \
-  -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
+  "-DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE:-Release}" -DCMAKE_SYSTEM_NAME=Linux \
+  -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
   "-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache || true)" >/dev/null
 CCACHE_BASEDIR=$PWD cmake --build "$cross" >&2
 
