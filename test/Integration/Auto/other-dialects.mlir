@@ -1,5 +1,7 @@
 // tosa and async are lowered on the way. Filling the input is a launch too.
 // RUN: %check %s --auto --auto-threshold=0 on=discrete
+// There is no build here of MLIR's async runtime for aarch64.
+// UNSUPPORTED: qemu
 
 // CASE: tosa
 // STATS: launches=2

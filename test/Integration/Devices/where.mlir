@@ -1,5 +1,7 @@
 // Says which kind of processor ran a kernel, for the choices of image in utils/gpu_tests.py.
 // RUN: %check %s on=host
+// An Arm processor's NaN is as a GPU's.
+// UNSUPPORTED: qemu
 
 !out = !offload.region<?xf32, #offload.linear>
 
