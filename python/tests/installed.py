@@ -145,9 +145,13 @@ def test_it_exports_no_symbol_of_llvm(run):
         assert names and [name for name in names if not re.match(own, name)] == []
 
 
-@pytest.mark.skipif(not (PACKAGE / "lib/offload/ocml.bc").exists(), reason="needs a release's wheel")
+@pytest.mark.skipif(
+    not (PACKAGE / "lib/offload/ocml.bc").exists(), reason="needs a release's wheel"
+)
 def test_math_needs_no_toolkit(run, tmp_path):
-    run(SCRIPTS / "offload-compile", "exp.mlir", "--target=sm_90,gfx942", "--save-temps", "-o=exp.o")
+    run(
+        SCRIPTS / "offload-compile", "exp.mlir", "--target=sm_90,gfx942", "--save-temps", "-o=exp.o"
+    )
     assert "ex2.approx" in (tmp_path / "exp.sm_90.ptx").read_text()
     assert "llvm.exp" in (tmp_path / "exp.gfx942.ll").read_text()
     licences = PACKAGE / "share/doc/offload"
