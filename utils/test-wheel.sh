@@ -3,7 +3,7 @@
 # Checks a wheel of utils/wheel.sh: its size, its tag, and a first kernel with an empty PATH. Then
 # runs the Python tests (by default, all) against it, in a root whose C library is glibc 2.28.
 set -euo pipefail
-wheel=$(realpath "$1")
+wheel=$(realpath -e "$1")
 shift
 cd "$(dirname "$0")/.."
 root=$PWD

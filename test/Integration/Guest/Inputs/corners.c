@@ -26,12 +26,18 @@ static void *work(void *argument) {
   return NULL;
 }
 
+#ifdef __aarch64__
+#define TRAP_SIGNAL SIGTRAP
+#else
+#define TRAP_SIGNAL SIGILL
+#endif
+
 static void logCrash(int signal) { write(1, "logged\n", 7); }
 
 int main(int argc, char **argv) {
   struct sigaction once = {.sa_handler = logCrash, .sa_flags = SA_RESETHAND};
   if (argc > 1)
-    sigaction(SIGILL, &once, NULL);
+    sigaction(TRAP_SIGNAL, &once, NULL);
   pthread_key_create(&key, atThreadExit);
   pthread_attr_t small;
   pthread_attr_init(&small);
