@@ -1,6 +1,7 @@
 #!/bin/bash
 # usage: utils/wheel.sh [PYTHON_VERSION...]
 # Writes a manylinux wheel that needs no LLVM to dist/, for each of CPython 3.11 to 3.13.
+# One abi3 wheel will not do: nanobind has it from 3.12 on, and a call uses more than the limited API.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 (($#)) || set -- 3.11 3.12 3.13
