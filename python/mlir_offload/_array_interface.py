@@ -27,8 +27,8 @@ class Layout(NamedTuple):
     device: int = -1
 
 
-def _integer(what: str, value: Any, least: int = 0) -> int:
-    if not least <= (number := operator.index(value)) < 2**63:
+def _integer(what: str, value: Any, least: int = 0, end: int = 2**63) -> int:
+    if not least <= (number := operator.index(value)) < end:
         raise ValueError(f"its {what} cannot be {number}")
     return number
 
@@ -48,7 +48,8 @@ def _parse(interface: dict[str, Any]) -> Layout:
         if len(strides) != len(sizes):
             raise ValueError(f"it has {len(strides)} strides for {len(sizes)} dimensions")
     # The protocol forbids 0, which could mean either default stream.
-    stream = 0 if interface.get("stream") is None else _integer("stream", interface["stream"], 1)
+    stream = interface.get("stream")
+    stream = 0 if stream is None else _integer("stream", stream, 1, 2**64)
     kind, bits = _DLPACK_KINDS[dtype.kind], 8 * dtype.itemsize
     address = _integer("address", address or 0)
     return Layout(address, int(bool(is_read_only)), kind, bits, sizes, strides, stream)

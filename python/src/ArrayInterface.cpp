@@ -34,7 +34,8 @@ void Arguments::readInterface(Argument &argument) {
   argument.dtype = *dtype;
   argument.device = int(get("device"));
   argument.isReadOnly = get("is_read_only");
-  argument.stream = reinterpret_cast<void *>(get("stream"));
+  argument.stream =
+      reinterpret_cast<void *>(nb::cast<uint64_t>(read.attr("stream")));
   nb::object sizes = read.attr("sizes"), strides = read.attr("strides");
   startDescriptor(argument, reinterpret_cast<void *>(get("address")),
                   int64_t(nb::len(sizes)));

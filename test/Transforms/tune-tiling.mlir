@@ -1,8 +1,8 @@
-// DEFINE: %{compile} = offload-compile %s -o out.o --target=sm_80 -O2 --save-temps --remarks
+// DEFINE: %{compile} = offload-compile %s -o out.o --target=sm_75 -O2 --save-temps --remarks
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: %{compile} 2>&1 | grep -F '[tiling]' | FileCheck %s --implicit-check-not=remark:
 // RUN: FileCheck %s --check-prefix=IR < tune-tiling.3-tuned.mlir
-// RUN: grep ld.shared tune-tiling.sm_80.ptx
+// RUN: grep ld.shared tune-tiling.sm_75.ptx
 // RUN: %{compile} --disable=tiling 2>&1 | not grep -F '[tiling]'
 // RUN: not grep _tiled tune-tiling.3-tuned.mlir
 

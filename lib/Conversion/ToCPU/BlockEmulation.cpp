@@ -10,6 +10,7 @@
 #include "Dialect/Values.h"
 #include "Target/Host/Host.h"
 
+#include "Conversion/ToCPU/BlockLoops.h"
 #include "Conversion/ToCPU/MatrixEmulation.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 
@@ -170,9 +171,48 @@ static Value allocateBytes(Emitter &emit, Value bytes) {
                                 /*alignment=*/64);
 }
 
+static SmallVector<Value> emitBlockIds(Emitter &emit, Value block,
+                                       ValueRange grid) {
+  Value row = emit.div(block, grid[0]);
+  return {emit.rem(block, grid[0]), emit.rem(row, grid[1]),
+          emit.div(row, grid[1])};
+}
+
+/// Without coroutines, LLVM can unroll and vectorise across a block's threads.
+static void emitPlainBlocks(Emitter &emit, KernelOp kernel,
+                            const DeviceArguments &arguments, Value first,
+                            Value end) {
+  SmallVector<Value> extents = arguments.block, ids;
+  DistributeAttr blocks = Mapping::get(kernel).blocks;
+  if (DenseI64ArrayAttr stated =
+          blocks ? blocks.getBlock() : kernel.getBlockAttr())
+    for (auto [axis, extent] : llvm::enumerate(extents))
+      extent = emit.index(int64_t(axis) < stated.size() ? stated[axis] : 1);
+  scf::ForOp loop = emit.loop(first, end, 1, [&](Value) {});
+  OpBuilder::InsertionGuard guard(emit);
+  emit.setInsertionPointToStart(loop.getBody());
+  emitBlockThread(emit, kernel, arguments, ShuffleStyle::ByIndex);
+  loopBetweenBarriers(*loop.getBody(), extents, getMaxBlockThreads(kernel),
+                      loop);
+  emit.setInsertionPointToStart(loop.getBody());
+  ids = emitBlockIds(emit, loop.getInductionVar(), arguments.grid);
+  loop.walk([&](Operation *op) {
+    if (auto id = dyn_cast<gpu::BlockIdOp>(op))
+      IRRewriter(op).replaceOp(op, ids[unsigned(id.getDimension())]);
+    else if (auto size = dyn_cast<gpu::BlockDimOp>(op))
+      IRRewriter(op).replaceOp(op, extents[unsigned(size.getDimension())]);
+    else if (auto size = dyn_cast<gpu::GridDimOp>(op))
+      IRRewriter(op).replaceOp(op,
+                               arguments.grid[unsigned(size.getDimension())]);
+  });
+  dropMemorySpaces(loop->getParentOp());
+}
+
 void offload::emitBlockLoop(Emitter &emit, KernelOp kernel,
                             const DeviceArguments &arguments, Value first,
                             Value end, Constants &constants, bool sanitize) {
+  if (!sanitize && canLoopBetweenBarriers(kernel))
+    return emitPlainBlocks(emit, kernel, arguments, first, end);
   ThreadFunction thread(kernel, emit.getBlock()->getParentOp(), constants,
                         sanitize);
   Type pointer = getPointerType(emit), i8 = emit.getI8Type();
@@ -196,10 +236,7 @@ void offload::emitBlockLoop(Emitter &emit, KernelOp kernel,
     });
 
   emit.loop(first, end, 1, [&](Value block) {
-    Value row = emit.div(block, arguments.grid[0]);
-    Value blockIds[] = {emit.rem(block, arguments.grid[0]),
-                        emit.rem(row, arguments.grid[1]),
-                        emit.div(row, arguments.grid[1])};
+    SmallVector<Value> blockIds = emitBlockIds(emit, block, arguments.grid);
     hooks.beginBlock(block, memory, memoryBytes);
     emit.loopNest(
         {arguments.block[2], arguments.block[1], arguments.block[0]},

@@ -210,6 +210,7 @@ LogicalResult BlockBuilder::visit(Operation *op) {
     op = linalg::makeMemRefCopyOp(rewriter, op->getLoc(), copy.getSource(),
                                   copy.getTarget());
     copy.erase();
+    rewriter.setInsertionPoint(op);
   }
   if (auto structured = dyn_cast<linalg::LinalgOp>(op);
       structured && structured.getNumLoops() &&

@@ -143,8 +143,10 @@ static LogicalResult regroup(ModuleOp module, bool flattens,
   module.walk(fillSplat);
   dropUnreadOutputs(module);
   module.walk(splitArgExtreme);
-  if (flattens)
-    module.walk(flattenContraction);
+  module.walk([&](linalg::LinalgOp op) {
+    if (flattens && op.hasPureTensorSemantics())
+      flattenContraction(op);
+  });
   if (failed(dropUnused(module, run)))
     return failure();
   fuseElementwise(module);
@@ -177,11 +179,12 @@ offload::bufferize(ModuleOp module, LinalgOptions options,
     if (op.hasPureBufferSemantics())
       expandSoftmax(op);
   });
-  if (options.flattens)
-    module.walk([](linalg::LinalgOp op) {
-      if (op.hasPureBufferSemantics())
-        flattenContraction(op);
-    });
+  SmallVector<linalg::LinalgOp> onBuffers;
+  module.walk([&](linalg::LinalgOp op) {
+    if (options.flattens && op.hasPureBufferSemantics())
+      onBuffers.push_back(op);
+  });
+  llvm::for_each(onBuffers, flattenContraction);
   if (!dense && !dialects.contains("bufferization"))
     return success();
 

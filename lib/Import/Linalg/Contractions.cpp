@@ -43,10 +43,26 @@ findGroups(AffineMap output, ArrayRef<int64_t> shape,
   return groups;
 }
 
+/// The fill that gives the buffer its values just before the op.
+static linalg::FillOp findFill(Operation *op, Value buffer) {
+  do
+    op = op->getPrevNode();
+  while (op && isMemoryEffectFree(op));
+  auto fill = dyn_cast_or_null<linalg::FillOp>(op);
+  return fill && fill.output() == buffer &&
+                 fill.value().getType() == getElementTypeOrSelf(buffer)
+             ? fill
+             : nullptr;
+}
+
 void offload::flattenContraction(linalg::LinalgOp op) {
   if (op.getNumDpsInputs() != 2 || op.getNumDpsInits() != 1 ||
       !op.getNumReductionLoops() || !isPlainReduction(op, 0) ||
-      op->getParentOfType<scf::ForallOp>() ||
+      isInParallelLoop(op) ||
+      !llvm::all_of(op.getDpsInputs(),
+                    [](Value input) {
+                      return isa<TensorType, MemRefType>(input.getType());
+                    }) ||
       !llvm::all_of(*op.getBlock(), [](Operation &each) {
         return isMemoryEffectFree(&each) && !each.getNumRegions();
       }))
@@ -64,19 +80,38 @@ void offload::flattenContraction(linalg::LinalgOp op) {
       findGroups(outputMap, type.getShape(), inputs);
   auto buffer = dyn_cast<MemRefType>(type);
   bool collapses = int64_t(groups.size()) < type.getRank();
+  linalg::FillOp fill = buffer ? findFill(op, init.get()) : nullptr;
   if (groups.empty() ||
-      (buffer && (!collapses || !buffer.getLayout().isIdentity())))
+      (buffer && (collapses ? !buffer.getLayout().isIdentity() : !fill)))
     return;
 
   checkSizes(op);
   Emitter emit(op);
   Values sizes = emitLoopSizes(emit, op);
+  if (fill) {
+    first.value = fill.value();
+    first.map = first.map.getSubMap({});
+  }
+  // Buffers that overlap would show the new order.
+  if (buffer) {
+    auto branch =
+        scf::IfOp::create(emit,
+                          DisjointOp::create(emit, emit.getI1Type(), init.get(),
+                                             op.getDpsInputs()),
+                          /*withElseRegion=*/true);
+    if (fill)
+      fill->moveBefore(branch.elseYield());
+    op->moveBefore(branch.elseYield());
+    emit.setInsertionPoint(branch.thenYield());
+  }
   auto getSize = [&](int64_t dim) {
     return sizes[outputMap.getDimPosition(dim)];
   };
   Value output = init.get();
   bool isInPlace = first.value == output && !matchPattern(output, m_Constant());
-  if (!isInPlace) {
+  if (!isInPlace && !buffer)
+    output = findDestination(output);
+  if (!output) {
     auto shape = llvm::map_to_vector(
         groups, [&](const ReassociationIndices &group) -> OpFoldResult {
           Value size = emit.index(1);
@@ -127,5 +162,6 @@ void offload::flattenContraction(linalg::LinalgOp op) {
                          ? OpFoldResult(getSize(dim))
                          : emit.getIndexAttr(type.getDimSize(dim));
             }));
-  IRRewriter(op).replaceOp(op, results);
+  if (!buffer)
+    IRRewriter(op).replaceOp(op, results);
 }

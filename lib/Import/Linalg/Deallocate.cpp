@@ -7,6 +7,7 @@
 #include "Analysis/Kernels.h"
 #include "Dialect/Emitter.h"
 
+#include "Dialect/Flow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
@@ -30,31 +31,41 @@ public:
   /// If each round makes a new buffer for the next, that one frees it.
   void visitCarried(scf::ForOp loop) {
     SmallVector<unsigned> renewed;
-    for (auto [index, carried, next] :
-         llvm::enumerate(loop.getRegionIterArgs(), loop.getYieldedValues())) {
-      Value made = stripCasts(next);
-      if (made.getParentBlock() == loop.getBody() && isFresh(made) &&
-          countEscapes(made, loop) == 1 && !countEscapes(carried))
-        renewed.push_back(index);
+    // Whether the loop frees each first buffer too, which nothing else uses.
+    Values owned;
+    Emitter emit(loop);
+    for (auto [index, first, carried, next] :
+         llvm::enumerate(loop.getInitArgs(), loop.getRegionIterArgs(),
+                         loop.getYieldedValues())) {
+      Value made = stripCasts(next), start = stripCasts(first);
+      if (made.getParentBlock() != loop.getBody() || !isFresh(made) ||
+          countEscapes(made, loop) != 1 || countEscapes(carried))
+        continue;
+      renewed.push_back(index);
+      owned.push_back(emit.boolean(
+          start.getParentBlock() == loop->getBlock() && isFresh(start) &&
+          llvm::count(llvm::map_range(loop.getInitArgs(), stripCasts), start) ==
+              1 &&
+          isSpentBy(start, loop)));
     }
     if (renewed.empty())
       return;
-    // The first round's buffers are not the loop's to free.
-    Emitter emit(loop);
     IRRewriter rewriter(loop);
     loop = cast<scf::ForOp>(*loop.replaceWithAdditionalYields(
-        rewriter, emit.boolean(false), /*replaceInitOperandUsesInLoop=*/false,
-        [](OpBuilder &builder, Location loc, ArrayRef<BlockArgument>) {
-          return SmallVector{Emitter(loc, builder).boolean(true)};
+        rewriter, owned, /*replaceInitOperandUsesInLoop=*/false,
+        [&](OpBuilder &builder, Location loc, ArrayRef<BlockArgument>) {
+          return Values(owned.size(), Emitter(loc, builder).boolean(true));
         }));
     auto release = [&](Value buffer, Value isOwned, Operation *after) {
       emit.setInsertionPointAfter(after);
       emit.ifThen(isOwned, [&] { memref::DeallocOp::create(emit, buffer); });
     };
-    for (unsigned index : renewed) {
+    for (auto [index, flag] :
+         llvm::zip(renewed, llvm::seq(loop.getNumResults() - owned.size(),
+                                      size_t(loop.getNumResults())))) {
       if (Value last = loop.getResult(index); !countEscapes(last))
-        release(last, loop.getResults().back(), findLastUse(last));
-      release(loop.getRegionIterArg(index), loop.getRegionIterArgs().back(),
+        release(last, loop.getResult(flag), findLastUse(last));
+      release(loop.getRegionIterArg(index), loop.getRegionIterArg(flag),
               loop.getBody()->getTerminator()->getPrevNode());
     }
   }
@@ -66,6 +77,26 @@ private:
     forEachUseOfViews(buffer, visit, [&](Value next) {
       return next.getDefiningOp<func::CallOp>() && isFresh(next);
     });
+  }
+
+  /// Whether the buffer is only set up, and then handed to the loop.
+  bool isSpentBy(Value buffer, scf::ForOp loop) {
+    bool isSpent = true;
+    forEachUseOfViews(
+        buffer,
+        [&](OpOperand &use) {
+          Operation *user =
+              loop->getBlock()->findAncestorOpInBlock(*use.getOwner());
+          isSpent &=
+              use.getOwner() == loop
+                  ? stripCasts(use.get()) == buffer
+                  : user && user->isBeforeInBlock(loop) && !takesOver(use);
+        },
+        [&](Value next) {
+          return next.getDefiningOp() == loop ||
+                 next.getParentBlock() == loop.getBody();
+        });
+    return isSpent;
   }
 
   /// The last op of its block that may touch the buffer, so that the next

@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -16,6 +17,23 @@ using namespace mlir::offload;
 bool offload::isPointwise(linalg::LinalgOp op) {
   return op && op.hasPureTensorSemantics() && op->getNumResults() == 1 &&
          !op.getNumReductionLoops();
+}
+
+bool offload::isInParallelLoop(Operation *op) {
+  do
+    op = op->getParentOp();
+  while (isa<scf::ForOp, scf::WhileOp, scf::IfOp>(op));
+  return !isa<func::FuncOp>(op);
+}
+
+Value offload::findDestination(Value tensor) {
+  while (auto op = tensor.getDefiningOp<linalg::LinalgOp>())
+    tensor = op.getDpsInits()[cast<OpResult>(tensor).getResultNumber()];
+  return isa<BlockArgument>(tensor) ||
+                 isa<bufferization::ToTensorOp, tensor::ExtractSliceOp>(
+                     tensor.getDefiningOp())
+             ? tensor
+             : nullptr;
 }
 
 Values offload::emitLoopSizes(Emitter &emit, linalg::LinalgOp op) {

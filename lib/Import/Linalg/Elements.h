@@ -14,6 +14,12 @@ namespace mlir::offload {
 /// An op on tensors with one result, and no reduction.
 bool isPointwise(linalg::LinalgOp op);
 
+/// Whether the op may become a part of a larger kernel, or is one already.
+bool isInParallelLoop(Operation *op);
+
+/// The tensor whose place a chain of ops has taken, if the source names one.
+Value findDestination(Value tensor);
+
 /// The sizes of the op's loops.
 Values emitLoopSizes(Emitter &emit, linalg::LinalgOp op);
 

@@ -184,6 +184,8 @@ static void dropUnreadOutput(IRRewriter &rewriter, linalg::LinalgOp op) {
     return;
   rewriter.setInsertionPoint(op);
   Value whole = output->get();
+  if (Value destination = findDestination(whole))
+    return output->set(destination);
   SmallVector<OpFoldResult> sizes =
       tensor::getMixedSizes(rewriter, op.getLoc(), whole);
   output->set(tensor::EmptyOp::create(rewriter, op.getLoc(), sizes,

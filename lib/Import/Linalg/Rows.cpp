@@ -243,8 +243,7 @@ void offload::fuseRows(ModuleOp module) {
   SmallVector<linalg::LinalgOp> roots;
   module.walk([&](linalg::LinalgOp op) {
     if (isPointwise(op) && op.getNumLoops() > 1 && isSimple(op) &&
-        op.getIndexingMapsArray().back().isIdentity() &&
-        !op->getParentOfType<scf::ForallOp>())
+        op.getIndexingMapsArray().back().isIdentity() && !isInParallelLoop(op))
       roots.push_back(op);
   });
   DenseSet<Operation *> fused;

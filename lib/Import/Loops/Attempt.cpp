@@ -233,7 +233,7 @@ void Attempt::emitFallback(Emitter &emit, LocateOp locate) {
   auto refresh = [&](Direction direction, ValueRange buffers) {
     if (!buffers.empty())
       emit.ifThen(locate.getOnDevice(),
-                  [&] { UpdateOp::create(emit, direction, buffers, Value()); });
+                  [&] { UpdateOp::create(emit, direction, buffers, device); });
   };
   RequireOp::create(
       emit, emit.negate(locate.getLent()),

@@ -133,7 +133,8 @@ void ConvertParallelToOffload::convert(func::FuncOp function, Inliner &inliner,
   });
 
   // A small loop follows its data, if anything here may put that on a device.
-  DenseSet<Value> moved;
+  // The caller may have, with an argument.
+  DenseSet<Value> moved(function.args_begin(), function.args_end());
   function.walk([&](Operation *op) {
     if (isa<LaunchOp, ToOp>(op))
       moved.insert_range(

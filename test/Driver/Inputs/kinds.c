@@ -88,7 +88,7 @@ static void keepsEachDevicesCopy(void) {
 }
 
 static void refusesWhatIsNotThere(void) {
-  const char *cases[][2] = {{"tpu", "is 'tpu'; expected cuda[:N], hip[:N], "},
+  const char *cases[][2] = {{"tpu", "is 'tpu'; expected cuda[:N], cpu, hip[:N] "},
                             {"cpu:x", "is 'cpu:x'; expected"},
                             {"", "is ''; expected"},
                             {KIND ":2", "the last such device is 1"}};
