@@ -7,15 +7,42 @@
 #include "Conversion/Common/Words.h"
 #include "Target/MatrixUnits.h"
 
+#include "Analysis/Linear.h"
+#include "Dialect/Values.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::offload;
 
+/// The constants come last, where LLVM leaves them for the instruction's
+/// offset. Otherwise it would keep each address in a register of its own.
+static Value getSplitAddress(Emitter &emit, Value memref, ValueRange indices) {
+  if (auto slice = memref.getDefiningOp<SliceOp>();
+      slice && llvm::all_of(indices, isZeroInteger))
+    return getSplitAddress(emit, slice.getSource(), slice.getOrigin());
+  auto type = cast<MemRefType>(memref.getType());
+  Values rest;
+  int64_t offset = 0;
+  for (auto [index, stride] :
+       llvm::zip(indices, type.getStridesAndOffset().first)) {
+    Linear sum = Linear::of(index);
+    rest.push_back(index);
+    if (sum.overflowed || !llvm::isInt<24>(sum.constant) ||
+        !llvm::isInt<24>(stride))
+      continue;
+    offset += sum.constant * stride;
+    rest.back() = emit.index(0);
+    for (auto [atom, factor] : sum.terms)
+      rest.back() = emit.add(emit.mul(emit.toIndex(atom), factor), rest.back());
+  }
+  return advance(emit, getAddress(emit, memref, rest),
+                 offset * getElementBytes(type.getElementType()));
+}
+
 Value offload::getLoadedAddress(Emitter &emit, Value loaded) {
   Access access = *getAccess(loaded.getDefiningOp());
-  return getAddress(emit, access.memref, access.indices);
+  return getSplitAddress(emit, access.memref, access.indices);
 }
 
 static void lowerToUnits(Operation *op, const MatrixUnits &units) {
@@ -24,7 +51,7 @@ static void lowerToUnits(Operation *op, const MatrixUnits &units) {
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](CopyAheadOp copy) {
         units.lower(emit, copy,
-                    getAddress(emit, copy.getMemref(), copy.getIndices()),
+                    getSplitAddress(emit, copy.getMemref(), copy.getIndices()),
                     getLoadedAddress(emit, copy.getValue()));
       })
       .Case<EndCopiesOp, AwaitCopiesOp>([&](auto op) { units.lower(emit, op); })

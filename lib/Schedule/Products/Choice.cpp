@@ -99,8 +99,10 @@ ProductChoice offload::chooseProducts(KernelOp kernel, const Hardware &hardware,
                                          emit.ceilDiv(size[1], tile.rows)),
                                 size[2]);
         // At most a quarter of their sums lie past an edge.
+        Value fits = emit.both(emit.ge(size[0], tile.columns),
+                               emit.ge(size[1], tile.rows));
         return emit.both(
-            emit.ge(blocks, minBlocks),
+            emit.both(fits, emit.ge(blocks, minBlocks)),
             emit.ge(threads,
                     emit.mul(blocks, tile.rows * tile.columns * 3 / 4)));
       });

@@ -66,6 +66,11 @@ Value FactorCopier::clampId(unsigned axis, Value offset) {
                   emit.sub(place.counts[axis], 1));
 }
 
+Value FactorCopier::getId(unsigned axis, Value offset) {
+  return plan.movesBack() ? emit.add(place.first[axis], offset)
+                          : clampId(axis, offset);
+}
+
 IRMapping FactorCopier::bind(unsigned axis, Value id, Value term) {
   Values ids = place.first;
   ids[axis] = id;
@@ -98,8 +103,8 @@ Value FactorCopier::copyWide(unsigned axis, Value stage, Value first) {
   SmallVector<std::pair<Piece, Value>> sources;
   for (int64_t round = 0; round < countRounds(axis); ++round) {
     Piece piece = getPiece(axis, emit.index(round));
-    Value id = clampId(axis, piece.offset);
-    if (factor.isTransposed) {
+    Value id = getId(axis, piece.offset);
+    if (factor.isTransposed && !plan.movesBack()) {
       id = emit.add(place.first[axis], piece.offset);
       id = emit.select(emit.lt(id, place.counts[axis]), id, place.first[axis]);
       fits = emit.both(fits,
@@ -134,7 +139,7 @@ void FactorCopier::copyNarrow(unsigned axis, Value stage, Value first) {
     for (int64_t index = 0; index < factor.width; ++index) {
       auto [offset, term] = advance(axis, getPiece(axis, round), index);
       IRMapping mapping =
-          bind(axis, clampId(axis, offset), emit.add(first, term));
+          bind(axis, getId(axis, offset), emit.add(first, term));
       CopyAheadOp::create(emit, emitAgain(emit, factor.value, mapping), buffer,
                           plan.locate(emit, axis, stage, offset, term));
     }
@@ -159,10 +164,13 @@ void FactorCopier::compute(unsigned axis, Value stage, Value first) {
     for (int64_t index = 0; index < factor.width; ++index) {
       auto [offset, term] = advance(axis, piece, index);
       term = emit.add(first, term);
-      Value exists = hasWholeStages() ? emit.boolean(true) : emit.lt(term, terms);
-      IRMapping mapping = bind(axis, clampId(axis, offset), emit.select(exists, term, 0));
-      values.push_back(emit.select(exists, emitAgain(emit, factor.value, mapping),
-                                   Value(arith::ConstantOp::create(emit, zero))));
+      Value exists =
+          hasWholeStages() ? emit.boolean(true) : emit.lt(term, terms);
+      IRMapping mapping =
+          bind(axis, clampId(axis, offset), emit.select(exists, term, 0));
+      values.push_back(
+          emit.select(exists, emitAgain(emit, factor.value, mapping),
+                      Value(arith::ConstantOp::create(emit, zero))));
     }
     vector::StoreOp::create(
         emit,
@@ -196,7 +204,12 @@ void FactorCopier::fill(Value stage, Value first) {
     emit.ifThen(pieces < plan.threads ? emit.lt(place.thread, pieces)
                                       : emit.boolean(true),
                 [&] {
-                  Value isDone = emitChoice(emit, isWhole, copyAhead,
+                  Value isPlain =
+                      plan.movesBack()
+                          ? emit.both(isWhole, emit.ge(place.counts[axis],
+                                                       plan.spans[axis]))
+                          : isWhole;
+                  Value isDone = emitChoice(emit, isPlain, copyAhead,
                                             emit.boolean(false))[0];
                   emit.ifThen(emit.negate(isDone),
                               [&] { compute(axis, stage, first); });

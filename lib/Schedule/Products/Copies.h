@@ -14,6 +14,8 @@ namespace mlir::offload {
 struct TilePlace {
   /// Its first ids, and the launch's extents, along x, y and z.
   Values first, counts;
+  /// The first ids that are not also those of the tile before it.
+  Values own;
   Value thread;
 };
 
@@ -44,6 +46,8 @@ private:
   /// Has the ids and counters of one factor.
   IRMapping bind(unsigned axis, Value id, Value term);
   Value clampId(unsigned axis, Value offset);
+  /// The same, for a copy that goes ahead.
+  Value getId(unsigned axis, Value offset);
 
   /// Gives whether it could.
   Value copyWide(unsigned axis, Value stage, Value first);

@@ -33,6 +33,14 @@ struct ProductPlan {
   };
 
   bool isOnLanes() const { return step.getUnit() == ProductUnit::Lanes; }
+  /// Whether its threads have no registers to spare for edges. A tile that
+  /// would reach past one then moves back, and a launch that is smaller takes a
+  /// slow path.
+  bool movesBack() const {
+    return spans[0] * spans[1] / threads *
+               product.getSumType().getIntOrFloatBitWidth() >=
+           64 * 32;
+  }
   /// Each stage is a matrix.
   SmallVector<int64_t> getStageShape() const;
   /// The line, or on lanes the column, at which a factor starts.

@@ -117,6 +117,12 @@ void TileBuilder::placeTile() {
       emit.mul(widen(emit.div(within, rows)), plan.spans[0]),
       emit.mul(widen(emit.add(top, emit.rem(within, rows))), plan.spans[1]),
       getNumAxes(kernel) > 2 ? widen(emit.div(block, plane)) : emit.index(0)};
+  place.own = place.first;
+  for (unsigned axis = 0; axis < 2 && plan.movesBack(); ++axis)
+    place.first[axis] =
+        emit.max(emit.min(place.own[axis],
+                          emit.sub(place.counts[axis], plan.spans[axis])),
+                 0);
 }
 
 void TileBuilder::addBuffers() {
@@ -245,9 +251,12 @@ void TileBuilder::finish() {
       ids.push_back({emit.add(place.first[0], at[1]),
                      emit.add(place.first[1], at[0]), place.first[2]});
     }
-    // No item has a later row or column than the last.
+    // The items lie between the first and the last, along each axis.
     Value areInside = emit.both(emit.lt(ids.back()[0], place.counts[0]),
                                 emit.lt(ids.back()[1], place.counts[1]));
+    for (unsigned axis = 0; axis < 2 && plan.movesBack(); ++axis)
+      areInside =
+          emit.both(areInside, emit.ge(ids.front()[axis], place.own[axis]));
     auto together = [&] {
       Values sums = llvm::map_to_vector(
           places, [&](ValueRange at) { return emit.load(tile, at); });
