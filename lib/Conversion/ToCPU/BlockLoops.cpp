@@ -69,7 +69,7 @@ bool offload::canLoopBetweenBarriers(KernelOp kernel) {
   kernel.walk([&](Operation *op) {
     waitsOtherwise |=
         isSubgroupOp(op) ||
-        isa<gpu::LaneIdOp, gpu::DynamicSharedMemoryOp, CopyAheadOp>(op);
+        isa<gpu::LaneIdOp, gpu::DynamicSharedMemoryOp, EndCopiesOp>(op);
   });
   int64_t bytes = countPrivateBytes(kernel);
   return !waitsOtherwise && waits(kernel) &&
