@@ -263,7 +263,8 @@ void Attempt::emitFallback(Emitter &emit, LocateOp locate) {
 void Attempt::commit(func::FuncOp function, SymbolTable &symbols) {
   Emitter emit(scratch);
   Value empty = emit.boolean(true), safe = empty,
-        pays = feeds ? empty : emit.both(isLarge, isWide);
+        pays = emit.either(emit.both(isLarge, isWide),
+                           feeds ? feeds : emit.boolean(false));
   for (const auto &launch : launches) {
     Value idle = emit.eq(launch->threads, 0);
     empty = emit.both(emit.both(empty, idle), launch->isSmall);

@@ -27,8 +27,9 @@ public:
   Operation *source;
   /// Whether the work pays for a launch, and whether it has enough threads.
   Value isLarge, isWide;
-  /// Whether it launches however small it is, since others need its output.
-  bool feeds = false;
+  /// Whether it launches however small it is, since others need its output. It
+  /// may be null.
+  Value feeds;
   /// Its iterations in all, and its widest launch's threads.
   Value work, threads;
   /// Where its launches run, if that is not the selected device.

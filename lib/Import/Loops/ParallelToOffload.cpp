@@ -149,7 +149,7 @@ void ConvertParallelToOffload::convert(func::FuncOp function, Inliner &inliner,
     return !attempt.feeds &&
            (isFalse(attempt.isLarge) || isFalse(attempt.isWide));
   };
-  launchFeeders(attempts);
+  launchFeeders(function, attempts);
   if (weighs)
     weigh(function, attempts);
   for (const auto &attempt : attempts)

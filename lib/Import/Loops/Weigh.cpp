@@ -11,7 +11,36 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-void offload::launchFeeders(Attempts attempts) {
+/// At the function's start: whether a nest will launch for its size, as far as
+/// that is known there, or an argument is on a device.
+static Value emitIsBusy(func::FuncOp function, Attempts attempts) {
+  Emitter emit(function.getLoc(), function.getContext());
+  emit.setInsertionPointToStart(&function.front());
+  if (llvm::any_of(attempts, [](const auto &attempt) {
+        return isTrue(attempt->isLarge) && isTrue(attempt->isWide);
+      }))
+    return emit.boolean(true);
+  Copier copier(emit,
+                [&](Operation *op) { return function->isProperAncestor(op); });
+  Value isBusy = emit.boolean(false);
+  for (const auto &attempt : attempts)
+    if (Value isLarge = copier.copy(attempt->isLarge),
+        isWide = copier.copy(attempt->isWide);
+        isLarge && isWide)
+      isBusy = emit.either(isBusy, emit.both(isLarge, isWide));
+  auto buffers = llvm::filter_to_vector(
+      ValueRange(function.getArguments()), [](Value argument) {
+        auto type = dyn_cast<MemRefType>(argument.getType());
+        return type && isTransferable(type) && !type.getMemorySpace();
+      });
+  if (buffers.empty())
+    return isBusy;
+  return emit.either(isBusy, Value(LocateOp::create(emit, emit.getI1Type(),
+                                                    emit.getI1Type(), buffers)
+                                       .getOnDevice()));
+}
+
+void offload::launchFeeders(func::FuncOp function, Attempts attempts) {
   // The ops of a nest, and of its copy, that use each buffer are its own.
   DenseSet<Operation *> nests;
   for (const auto &attempt : attempts)
@@ -29,17 +58,15 @@ void offload::launchFeeders(Attempts attempts) {
       });
     return !isSeen;
   };
-  DenseSet<Value> wanted;
-  for (const auto &attempt : llvm::reverse(attempts)) {
-    auto written = llvm::map_to_vector(attempt->written, getUnderlyingBuffer);
-    bool pays = isTrue(attempt->isLarge) && isTrue(attempt->isWide);
-    attempt->feeds = !pays && llvm::any_of(written, [&](Value buffer) {
-      return wanted.contains(buffer);
-    }) && llvm::all_of(written, isTemporary);
-    if (!pays && !attempt->feeds)
+  Value isBusy;
+  for (const auto &attempt : attempts) {
+    if ((isTrue(attempt->isLarge) && isTrue(attempt->isWide)) ||
+        !llvm::all_of(llvm::map_range(attempt->written, getUnderlyingBuffer),
+                      isTemporary))
       continue;
-    wanted.insert_range(written);
-    wanted.insert_range(llvm::map_range(attempt->read, getUnderlyingBuffer));
+    isBusy = isBusy ? isBusy : emitIsBusy(function, attempts);
+    if (!isFalse(isBusy))
+      attempt->feeds = isBusy;
   }
 }
 

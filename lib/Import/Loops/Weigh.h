@@ -10,9 +10,10 @@ namespace mlir::offload {
 
 using Attempts = ArrayRef<std::unique_ptr<Attempt>>;
 
-/// Marks the nests that only make temporaries for nests that always launch. On
-/// the host they would cost a copy to the device in each call.
-void launchFeeders(Attempts attempts);
+/// Has the small nests that only make temporaries for other nests launch
+/// whenever the function uses a device. On the host they would cost a copy in
+/// each call.
+void launchFeeders(func::FuncOp function, Attempts attempts);
 
 /// Has the runtime choose between the GPU and the CPU's threads, for all of a
 /// function's nests together, if their work is known when it starts.

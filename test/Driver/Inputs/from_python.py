@@ -78,8 +78,8 @@ gather.on("cpu")(at, x, y)
 assert (y == x[at]).all()
 assert driver.standinCountCalls(b"cuDeviceGetCount") == 0
 
-# Host arrays go to the GPU by default.
-gather(at, x, y)
+# Host arrays go to an NVIDIA GPU by default, and to an AMD one if that is asked for.
+(gather if KIND == "cuda" else gather.on(KIND))(at, x, y)
 assert (y == 2 * x[at]).all()
 assert launches() == 1
 
