@@ -96,6 +96,19 @@ mlirOffloadCall(const MlirOffloadFunction *function, void *const *values,
                 const MlirOffloadDeviceArguments *onDevice,
                 OffloadErrorHandler onError, void *userData);
 
+/// Owns the device memory of a result. It may outlive the program.
+typedef struct MlirOffloadDeviceMemory {
+  void *ptr;
+} MlirOffloadDeviceMemory;
+
+/// Gives the memory back for later calls, unless it is null. It neither waits
+/// nor calls the driver. Work that uses the memory may still be queued: if
+/// `isInStreamOrder`, only on the stream of the call that made it. Otherwise
+/// the memory is not used again until the whole device has been waited for.
+MLIR_CAPI_EXPORTED void
+mlirOffloadDeviceMemoryRelease(MlirOffloadDeviceMemory memory,
+                               bool isInStreamOrder);
+
 /// How a call is made. Zero the struct, and set `size` to its `sizeof`, so that
 /// fields that are added later take their defaults.
 typedef struct MlirOffloadCallOptions {
@@ -110,6 +123,11 @@ typedef struct MlirOffloadCallOptions {
   /// If not null, the device that runs the call unless it has device arguments.
   /// It is spelled as `OFFLOAD_DEVICE` is, and takes the place of that.
   const char *device;
+  /// If not null, and the call has `onDevice`, its memref results are left in
+  /// that device's memory, in the order of its stream. This has room for an
+  /// owner for each result. That is null for a scalar, for a view of an
+  /// argument that is on the device, and after a failure.
+  MlirOffloadDeviceMemory *deviceResults;
 } MlirOffloadCallOptions;
 
 /// `mlirOffloadCall`, with options.

@@ -225,6 +225,14 @@ offloadrt::abi::Entry offloadRtHasFailed;
 offloadrt::abi::Entry offloadRtHostAccess;
 /// Reports the call's text, with the words in place of each `{}`.
 offloadrt::abi::Entry offloadRtFail;
+/// Takes a pointer to each of the results, or at least to each memref's
+/// descriptor, of the function that the C API has called. It comes before the
+/// last reclaim, so that they can stay on the device.
+void offloadRtReturn(void *const *results);
+/// `malloc` and `free`, but they keep a few large blocks for temporaries that
+/// live on a device. Either may be paired with the C library's.
+void *offloadRtAllocate(uint64_t bytes);
+void offloadRtFree(void *memory);
 /// After an error, ends the C API's call at once; without one, the process.
 [[noreturn]] void offloadRtAbandon();
 }

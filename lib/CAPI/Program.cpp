@@ -8,6 +8,7 @@
 
 #include "mlir/CAPI/Support.h"
 #include "mlir/IR/BuiltinTypeInterfaces.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -166,6 +167,57 @@ const char *mlirOffloadGetDeviceKind(int32_t dlpackType) {
   return offloadRtGetDeviceKind(dlpackType);
 }
 
+/// Runs a call that leaves its results on the device.
+static bool runForDevice(const Function &callee, void *const *values,
+                         ScopeRequest request,
+                         MlirOffloadDeviceMemory *owners) {
+  const Signature &signature = *callee.signature;
+  SmallVector<void *, 16> borrowed;
+  for (auto [index, parameter] : llvm::enumerate(signature.parameters))
+    if (parameter.rank >= 0)
+      borrowed.push_back(static_cast<Descriptor *>(values[index])->allocated);
+  SmallVector<offloadrt::DeviceResult, 4> results;
+  for (const SignatureValue &result : signature.results)
+    results.push_back({result.rank, result.elementBytes});
+  request.borrowed = borrowed.data();
+  request.numBorrowed = borrowed.size();
+  request.results = results.data();
+  request.numResults = results.size();
+
+  void *const *slots = values + signature.parameters.size();
+  auto body = [&] {
+    callee.caller(const_cast<void **>(values));
+    // Unless the function has handed them over, they are on the host by now.
+    offloadRtReturn(slots);
+  };
+  if (!offloadRtRunInScope(
+          request, [](void *run) { (*static_cast<decltype(body) *>(run))(); },
+          &body)) {
+    for (const offloadrt::DeviceResult &result : results)
+      offloadRtRelease(result.claim, /*isInStreamOrder=*/true);
+    return false;
+  }
+  llvm::SmallPtrSet<void *, 4> freed;
+  for (auto [index, result] : llvm::enumerate(results)) {
+    if (!result.claim)
+      continue;
+    owners[index] = {result.claim};
+    auto &memref = *static_cast<Descriptor *>(slots[index]);
+    if (result.isAllocated && freed.insert(memref.allocated).second)
+      offloadRtFreeResult(memref.allocated, result.isUntouched);
+    memref.allocated = nullptr;
+    memref.aligned =
+        reinterpret_cast<char *>(intptr_t(memref.aligned) + result.shift);
+  }
+  return true;
+}
+
+void mlirOffloadDeviceMemoryRelease(MlirOffloadDeviceMemory memory,
+                                    bool isInStreamOrder) {
+  offloadRtRelease(static_cast<offloadrt::Claim *>(memory.ptr),
+                   isInStreamOrder);
+}
+
 MlirLogicalResult mlirOffloadCall(const MlirOffloadFunction *function,
                                   void *const *values,
                                   const MlirOffloadDeviceArguments *onDevice,
@@ -185,6 +237,10 @@ mlirOffloadCallWithOptions(const MlirOffloadFunction *function,
     std::memcpy(&options, given, std::min(given->size, sizeof options));
   const auto &callee = *static_cast<const Function *>(function);
   const Signature &signature = *callee.signature;
+  if (options.deviceResults)
+    std::fill_n(options.deviceResults, signature.results.size(),
+                MlirOffloadDeviceMemory());
+  bool keepsResults = onDevice && options.deviceResults;
   auto refuse = [&](const Twine &message) {
     if (onError)
       onError(OffloadErrorInvalid, signature.location.c_str(),
@@ -196,6 +252,7 @@ mlirOffloadCallWithOptions(const MlirOffloadFunction *function,
                   "' has a type that a call cannot pass");
   SmallVector<ScopeRequest::Span, 16> lent;
   bool hasHostArrays =
+      !keepsResults &&
       llvm::any_of(signature.results,
                    [](const SignatureValue &value) { return value.rank >= 0; });
   for (auto [index, parameter] : llvm::enumerate(signature.parameters)) {
@@ -205,7 +262,7 @@ mlirOffloadCallWithOptions(const MlirOffloadFunction *function,
     std::string problem = findMismatch(parameter, memref);
     if (onDevice && onDevice->isOnDevice[index]) {
       lent.push_back(getSpan(parameter, memref));
-      if (parameter.isUsedByHost)
+      if (parameter.isUsedByHost && !(keepsResults && parameter.isOnlyReturned))
         problem = "is in device memory, but host code may use its elements";
     } else if (onDevice) {
       hasHostArrays |= getSpan(parameter, memref).end != 0;
@@ -222,6 +279,9 @@ mlirOffloadCallWithOptions(const MlirOffloadFunction *function,
   request.defersFaults = options.defersFaults;
   request.shouldStop = options.shouldStop;
   request.wantedDevice = options.device;
+  if (keepsResults)
+    return wrap(
+        success(runForDevice(callee, values, request, options.deviceResults)));
   return wrap(success(offloadRtRunInScope(request, callee.caller,
                                           const_cast<void **>(values))));
 }

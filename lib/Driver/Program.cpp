@@ -145,6 +145,65 @@ static void addCaller(llvm::Module &module, const Signature &signature,
   builder.CreateRetVoid();
 }
 
+/// Whether only the C API calls it, so that its results are the call's.
+static bool isOutermost(llvm::Function &function) {
+  return llvm::all_of(function.users(), [&](llvm::User *user) {
+    auto *call = dyn_cast<llvm::CallInst>(user);
+    return call && call->getFunction()->use_empty() &&
+           call->getFunction()->getName() ==
+               ("_mlir_ciface_" + function.getName()).str();
+  });
+}
+
+/// Shows the runtime the results before the last reclaim brings them back.
+static void announceResults(llvm::Function &function,
+                            const Signature &signature) {
+  if (!isOutermost(function) ||
+      llvm::all_of(signature.results,
+                   [](auto &value) { return value.rank < 0; }))
+    return;
+  llvm::IRBuilder<> entry(&function.front(), function.front().begin());
+  for (llvm::BasicBlock &block : function) {
+    auto *exit = dyn_cast<llvm::ReturnInst>(block.getTerminator());
+    llvm::Instruction *last = exit ? exit->getPrevNode() : nullptr;
+    while (last && !last->mayReadOrWriteMemory())
+      last = last->getPrevNode();
+    auto *reclaim = dyn_cast_or_null<llvm::CallInst>(last);
+    if (!reclaim ||
+        reclaim->getCalledOperand()->getName() != "offloadRtReclaim")
+      continue;
+    reclaim->moveBefore(exit->getIterator());
+    llvm::IRBuilder<> builder(reclaim);
+    llvm::Type *pointer = builder.getPtrTy();
+    unsigned count = signature.results.size();
+    llvm::Value *slots =
+        entry.CreateAlloca(llvm::ArrayType::get(pointer, count));
+    for (unsigned i = 0; i < count; ++i) {
+      llvm::Value *result =
+          count > 1 ? builder.CreateExtractValue(exit->getReturnValue(), i)
+                    : exit->getReturnValue();
+      llvm::Value *slot = entry.CreateAlloca(result->getType());
+      builder.CreateStore(result, slot);
+      builder.CreateStore(slot, builder.CreateConstGEP1_64(pointer, slots, i));
+    }
+    builder.CreateCall(function.getParent()->getOrInsertFunction(
+                           "offloadRtReturn", builder.getVoidTy(), pointer),
+                       slots);
+  }
+}
+
+/// Has the runtime allocate, if some buffers never leave the device. This comes
+/// after the optimiser, which knows only the C library's names.
+static void redirectAllocations(llvm::Module &host) {
+  if (!host.getFunction("offloadRtFresh"))
+    return;
+  for (auto [from, to] : {std::pair("malloc", "offloadRtAllocate"),
+                          std::pair("free", "offloadRtFree")})
+    if (llvm::Function *function = host.getFunction(from);
+        function && function->isDeclaration())
+      function->setName(to);
+}
+
 /// Takes out a copy of the CPU code, which the host refers to by name.
 static llvm::Error findKernels(llvm::Module &host, Program &program) {
   for (llvm::GlobalVariable &global : host.globals()) {
@@ -176,8 +235,10 @@ static llvm::Error finish(llvm::Module &host, unsigned optLevel,
   gatherHooks(host, "llvm.global_ctors", Program::start);
   gatherHooks(host, "llvm.global_dtors", Program::stop);
   for (auto [index, signature] : llvm::enumerate(program.signatures)) {
-    if (signature.isCallable())
+    if (signature.isCallable()) {
+      announceResults(*host.getFunction(signature.name), signature);
       addCaller(host, signature, Program::getCallerName(index));
+    }
     // A function named `exp` must not take the place of the C library's.
     if (signature.name != "main")
       host.getFunction(signature.name)
@@ -186,6 +247,7 @@ static llvm::Error finish(llvm::Module &host, unsigned optLevel,
   if (llvm::Error error = findKernels(host, program))
     return error;
   optimizeHost(host, **machine, optLevel);
+  redirectAllocations(host);
   return generateCode(host, **machine, llvm::CodeGenFileType::ObjectFile)
       .moveInto(program.host);
 }

@@ -20,6 +20,7 @@ static void findUses(Value parameter, SymbolTable &symbols,
                      SignatureValue &value) {
   SetVector<Value> roots;
   roots.insert(parameter);
+  bool isReturned = false;
   auto visit = [&](OpOperand &use) {
     Operation *op = use.getOwner();
     unsigned position = use.getOperandNumber();
@@ -36,9 +37,7 @@ static void findUses(Value parameter, SymbolTable &symbols,
     } else if (callee && !callee.isExternal()) {
       roots.insert(callee.getArgument(position));
     } else if (isa<func::ReturnOp>(op)) {
-      // The caller takes a result for host memory.
-      value.isUsedByHost |=
-          op->getParentRegion() == parameter.getParentRegion();
+      isReturned |= op->getParentRegion() == parameter.getParentRegion();
     } else if (isa_and_nonnull<OffloadDialect>(op->getDialect()) ||
                isa<RegionBranchOpInterface, memref::DimOp, memref::RankOp>(
                    op) ||
@@ -60,6 +59,9 @@ static void findUses(Value parameter, SymbolTable &symbols,
   };
   for (size_t i = 0; i < roots.size(); ++i)
     forEachUseOfViews(roots[i], visit);
+  // By default, the caller takes a result for host memory.
+  value.isOnlyReturned = isReturned && !value.isUsedByHost;
+  value.isUsedByHost |= isReturned;
 }
 
 static SignatureValue describe(Type type, std::string name) {
@@ -126,7 +128,7 @@ static bool forEachField(SignatureValueRef &value, Visit visit) {
 namespace mlir::offload {
 
 static json::Value toJSON(const SignatureValue &value) {
-  json::Object object;
+  json::Object object{{"returned", value.isOnlyReturned}};
   forEachField(value, [&](StringRef key, const auto &field) {
     return object.try_emplace(key, field).second;
   });
@@ -136,7 +138,8 @@ static json::Value toJSON(const SignatureValue &value) {
 static bool fromJSON(const json::Value &json, SignatureValue &value,
                      json::Path path) {
   json::ObjectMapper mapper(json, path);
-  return mapper && forEachField(value, [&](StringLiteral key, auto &field) {
+  return mapper && mapper.mapOptional("returned", value.isOnlyReturned) &&
+         forEachField(value, [&](StringLiteral key, auto &field) {
            return mapper.map(key, field);
          });
 }

@@ -15,6 +15,8 @@ struct SignatureValue {
   int64_t elementBytes = 0, rank = -1, offset = 0;
   std::vector<int64_t> sizes, strides;
   bool isDense = false, isWritten = false, isUsedByHost = false;
+  /// Whether the host's only use of it is to return it, or a view of it.
+  bool isOnlyReturned = false;
 };
 
 struct Signature {

@@ -69,8 +69,13 @@ def compile(
             warnings.warn(each.message, RuntimeWarning, stacklevel=2)
     paths = [os.fsencode(path) for path in libraries]
     try:
-        defers, device = bool(options.get("defer_faults")), options.get("device") or ""
-        functions = _native.load(code, paths, defers_faults=defers, device=device)
+        functions = _native.load(
+            code,
+            paths,
+            defers_faults=bool(options.get("defer_faults")),
+            device=options.get("device") or "",
+            device_results=bool(options.get("device_results")),
+        )
         return Module(functions, diagnostics)
     except ArgumentError as error:  # A library or a symbol is missing.
         raise CompileError([Diagnostic("error", str(error))]) from None

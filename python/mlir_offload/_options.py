@@ -28,6 +28,8 @@ class Options(TypedDict, total=False):
     """Times several schedules of each kernel at its first launch, and keeps the fastest."""
     defer_faults: bool
     """A call on GPU arrays does not wait for its checks. The next wait raises their fault."""
+    device_results: bool
+    """A call on GPU arrays returns arrays of their library, on that GPU, rather than NumPy's."""
 
 
 def _join(option: str, value: str | Sequence[str]) -> str:

@@ -40,6 +40,34 @@ def export(array: Any) -> object:
         return array.__dlpack__(stream=stream)
 
 
+class _Result:
+    """A result on its way to a library. It is ready, or is on that library's own stream."""
+
+    def __init__(self, capsule: object, device: tuple[int, int]) -> None:
+        self._capsule, self._device = capsule, device
+
+    def __dlpack__(self, **_: object) -> object:
+        return self._capsule
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._device
+
+
+def find_importer(array: Any) -> Callable[[object, tuple[int, int]], object] | None:
+    """What makes an array of this one's library, from a DLPack capsule and its device."""
+    if hasattr(array, "__array_namespace__"):
+        libraries = [array.__array_namespace__()]
+    else:  # The library's own class comes before any that derives from it.
+        names = [base.__module__.partition(".")[0] for base in reversed(type(array).__mro__)]
+        libraries = [sys.modules.get(name) for name in names]
+    for library in libraries:
+        if convert := getattr(library, "from_dlpack", None):
+            break
+    else:
+        return None
+    return lambda capsule, device: convert(_Result(capsule, device))
+
+
 def find_version_bump() -> Callable[[tuple[Any]], object]:
     """What tells PyTorch's autograd that a tensor, given in a tuple, has been written."""
     torch = sys.modules["torch"]

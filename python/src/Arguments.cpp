@@ -31,6 +31,8 @@ struct offloadpy::Route {
   bool isImmutable = false;
   /// The type of device that this CuPy is built for.
   int deviceType = 0;
+  /// Its library's `Importer::function`, once that has been needed.
+  mutable nb::handle importer = nullptr;
 };
 
 /// The runtime's name for a type of device; empty if it has none.
@@ -289,6 +291,22 @@ static void refuseLazyFlags(const Argument &argument) {
     throw BadArgument{BadArgument::Value,
                       std::string("is a lazy view; call its ") +
                           (conjugated ? "resolve_conj()" : "resolve_neg()")};
+}
+
+Importer Argument::getImporter() const {
+  bool hasStream = route->kind == Route::Exchange || route->kind == Route::CuPy;
+  if (route->exchange && route->exchange->importManaged)
+    return {route->exchange, nullptr, hasStream};
+  // All types that have only the interface share a route.
+  if (!route->importer && route->kind != Route::Interface)
+    route->importer = nb::module_::import_("mlir_offload._types")
+                          .attr("find_importer")(object)
+                          .release();
+  if (!route->importer || route->importer.is_none())
+    throw BadArgument{
+        BadArgument::Type,
+        "is of a library without from_dlpack, which device_results needs"};
+  return {nullptr, route->importer, hasStream};
 }
 
 void Argument::noteWrite() const {

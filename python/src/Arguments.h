@@ -27,6 +27,15 @@ struct Descriptor {
 /// How the objects of one Python type give their data.
 struct Route;
 
+/// How a library makes an array of a DLPack tensor.
+struct Importer {
+  /// Its exchange API, or else a function of a capsule and a device.
+  const dlpack::ExchangeAPI *exchange = nullptr;
+  nb::handle function;
+  /// Whether the library works on the stream that it tells us of.
+  bool hasStream = false;
+};
+
 /// A scalar, or an array whose memory it keeps in place.
 struct Argument {
   Argument() { view.obj = nullptr; }
@@ -43,6 +52,9 @@ struct Argument {
   uint64_t getKey() const;
   /// An `ArgumentType`.
   nb::object describe() const;
+
+  /// That of its library. Throws `BadArgument` if there is none.
+  Importer getImporter() const;
 
   /// Tells its library, if that keeps count, that it is about to change.
   void noteWrite() const;

@@ -34,6 +34,13 @@ struct ManagedTensor {
   Tensor tensor;
 };
 
+/// What a capsule named "dltensor" holds.
+struct LegacyTensor {
+  Tensor tensor;
+  void *manager;
+  void (*deleter)(LegacyTensor *);
+};
+
 /// What a type's `__dlpack_c_exchange_api__` holds. Its functions return 0, or
 /// else set a Python exception.
 struct ExchangeAPI {
@@ -41,7 +48,8 @@ struct ExchangeAPI {
   const ExchangeAPI *previous;
   void *allocate;
   int (*exportManaged)(void *object, ManagedTensor **tensor);
-  void *importManaged;
+  /// It owns the tensor from then on.
+  int (*importManaged)(ManagedTensor *tensor, void **object);
   void *exportBorrowed;
   int (*getCurrentStream)(int32_t deviceType, int32_t device, void **stream);
 };

@@ -20,10 +20,9 @@ static std::string formatType(const MlirOffloadValue &value) {
 }
 
 Function::Function(std::shared_ptr<Program> program,
-                   const MlirOffloadFunction &signature, bool onlyMoves,
-                   bool defersFaults, std::string wantedDevice)
-    : signature(signature), program(std::move(program)), onlyMoves(onlyMoves),
-      defersFaults(defersFaults), wantedDevice(std::move(wantedDevice)) {
+                   const MlirOffloadFunction &signature, CallOptions options)
+    : signature(signature), program(std::move(program)),
+      options(std::move(options)) {
   for (intptr_t i = 0; i < signature.numParameters + signature.numResults;
        ++i) {
     bool isResult = i >= signature.numParameters;
@@ -31,13 +30,19 @@ Function::Function(std::shared_ptr<Program> program,
         isResult ? signature.results[i - signature.numParameters]
                  : signature.parameters[i];
     std::optional<ElementType> type = ElementType::parse(value);
-    if (!type || (value.rank >= 0 &&
-                  (!type->isWhole() ||
-                   (isResult && type->dtype.kind == DType::BFloat)))) {
-      obstacle = "cannot be called from Python: '" + std::string(value.name) +
-                 "' has type " + formatType(value);
+    bool isArray = type && value.rank >= 0;
+    bool isBFloat = isArray && isResult && type->dtype.kind == DType::BFloat;
+    auto blame = [&] {
+      return "'" + std::string(value.name) + "' has type " + formatType(value);
+    };
+    if (!type || (isArray && !type->isWhole()) ||
+        (isBFloat && !this->options.hasDeviceResults)) {
+      obstacle = "cannot be called from Python: " + blame();
       return;
     }
+    if (isBFloat)
+      numPyObstacle = "needs a GPU array among its arguments: " + blame() +
+                      ", which NumPy lacks";
     types.push_back(*type);
   }
 }
@@ -48,8 +53,10 @@ std::string Function::getSubject(size_t position) const {
 }
 
 MlirOffloadCallOptions Function::getOptions() const {
-  return {sizeof(MlirOffloadCallOptions), /*shouldStop=*/nullptr, defersFaults,
-          wantedDevice.empty() ? nullptr : wantedDevice.c_str()};
+  return {sizeof(MlirOffloadCallOptions), /*shouldStop=*/nullptr,
+          options.defersFaults,
+          options.wantedDevice.empty() ? nullptr : options.wantedDevice.c_str(),
+          /*deviceResults=*/nullptr};
 }
 
 void Function::checkCallable(size_t count) const {
@@ -105,7 +112,7 @@ void *Function::prepare(Arguments &arguments, size_t position) const {
         "must have dtype " + type.dtype.getName() +
             (type.isSignless ? " or u" + type.dtype.getName() : "") + ", not " +
             argument.dtype.getName()};
-  if (parameter.isWritten && argument.isReadOnly && !onlyMoves)
+  if (parameter.isWritten && argument.isReadOnly && !options.onlyMoves)
     throw BadArgument{BadArgument::Value,
                       "is read-only, but the function writes it"};
   Descriptor &descriptor = *argument.descriptor;
@@ -121,6 +128,26 @@ void *Function::prepare(Arguments &arguments, size_t position) const {
     descriptor.aligned -= parameter.offset * bytes;
   }
   return &descriptor;
+}
+
+std::optional<Importer> Function::chooseImporter(Arguments &arguments) const {
+  if (options.hasDeviceResults && arguments.device >= 0 &&
+      std::any_of(
+          signature.results, signature.results + signature.numResults,
+          [](const MlirOffloadValue &value) { return value.rank >= 0; })) {
+    size_t first = 0;
+    while (arguments[first].device < 0)
+      ++first;
+    try {
+      return arguments[first].getImporter();
+    } catch (const BadArgument &bad) {
+      bad.raise(getSubject(first));
+    }
+  }
+  if (!numPyObstacle.empty())
+    BadArgument{BadArgument::Type, numPyObstacle}.raise(
+        std::string(signature.name) + "()");
+  return std::nullopt;
 }
 
 nb::object Function::call(Arguments &arguments) const {
@@ -143,6 +170,7 @@ nb::object Function::call(Arguments &arguments) const {
     static_cast<Descriptor *>(values[count + i])->allocated = nullptr;
   }
 
+  std::optional<Importer> importer = chooseImporter(arguments);
   std::string device;
   std::optional<void *> stream = nullptr;
   if (arguments.device >= 0) {
@@ -153,19 +181,24 @@ nb::object Function::call(Arguments &arguments) const {
       bad.raise(std::string("an argument of ") + signature.name + "()");
     }
   }
-  for (size_t i = 0; i < count && !onlyMoves; ++i)
+  for (size_t i = 0; i < count && !options.onlyMoves; ++i)
     if (signature.parameters[i].isWritten)
       arguments[i].noteWrite();
   MlirOffloadDeviceArguments onDevice{device.c_str(), isOnDevice,
                                       stream.value_or(nullptr)};
-  MlirOffloadCallOptions options = getOptions();
-  options.shouldStop = Failure::isInterrupted;
+  MlirOffloadCallOptions how = getOptions();
+  how.shouldStop = Failure::isInterrupted;
+  if (importer) {
+    how.deviceResults =
+        arguments.allocate<MlirOffloadDeviceMemory>(signature.numResults);
+    importer->hasStream &= stream.has_value();
+  }
   Failure failure;
   bool succeeded = false;
   {
     WithoutGIL working;
     succeeded = mlirLogicalResultIsSuccess(mlirOffloadCallWithOptions(
-        &signature, values, device.empty() ? nullptr : &onDevice, &options,
+        &signature, values, device.empty() ? nullptr : &onDevice, &how,
         Failure::record, &failure));
     if (!stream)
       succeeded &= mlirLogicalResultIsSuccess(
@@ -173,8 +206,14 @@ nb::object Function::call(Arguments &arguments) const {
   }
   if (!succeeded) {
     adoptResults(values + count);
+    for (intptr_t i = 0; importer && i < signature.numResults; ++i)
+      mlirOffloadDeviceMemoryRelease(how.deviceResults[i],
+                                     /*isInStreamOrder=*/true);
     failure.raise();
   }
+  if (importer)
+    return convertDeviceResults(arguments, values + count, how.deviceResults,
+                                *importer);
   return signature.numResults ? convertResults(arguments, values + count)
                               : nb::none();
 }

@@ -17,7 +17,8 @@ Program::~Program() {
 
 static nb::list load(const nb::bytes &code,
                      const std::vector<nb::bytes> &libraries, bool onlyMoves,
-                     bool defersFaults, const std::string &device) {
+                     bool defersFaults, const std::string &device,
+                     bool deviceResults) {
   std::vector<MlirStringRef> paths;
   for (const nb::bytes &library : libraries)
     paths.push_back(toRef(library));
@@ -35,9 +36,9 @@ static nb::list load(const nb::bytes &code,
   auto program = std::make_shared<Program>(loaded);
   nb::list functions;
   for (intptr_t i = 0; i < mlirOffloadProgramGetNumFunctions(loaded); ++i)
-    functions.append(Function(program,
-                              *mlirOffloadProgramGetFunction(loaded, i),
-                              onlyMoves, defersFaults, device));
+    functions.append(
+        Function(program, *mlirOffloadProgramGetFunction(loaded, i),
+                 {onlyMoves, defersFaults, deviceResults, device}));
   return functions;
 }
 
@@ -55,7 +56,7 @@ static void synchronize() {
 void offloadpy::bindProgram(nb::module_ &module) {
   module.def("load", load, nb::arg("code"), nb::arg("libraries"),
              nb::arg("only_moves") = false, nb::arg("defers_faults") = false,
-             nb::arg("device") = "");
+             nb::arg("device") = "", nb::arg("device_results") = false);
   module.def("synchronize", synchronize,
              "Waits for every launch on every device in use.");
 }

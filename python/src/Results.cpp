@@ -27,8 +27,8 @@ static nb::object makeArray(Descriptor &descriptor, int64_t rank, DType dtype,
              : array;
 }
 
-static bool isWhole(Descriptor &result, int64_t rank, DType dtype,
-                    const Argument &argument) {
+bool offloadpy::isWhole(Descriptor &result, int64_t rank, DType dtype,
+                        const Argument &argument) {
   Descriptor &given = *argument.descriptor;
   return rank == argument.rank && result.offset == given.offset &&
          dtype.bits == argument.dtype.bits &&

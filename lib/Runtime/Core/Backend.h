@@ -135,7 +135,8 @@ public:
   /// if there is too little.
   virtual char *allocatePinned(size_t /*bytes*/) { return nullptr; }
   virtual void deallocatePinned(void * /*memory*/) {}
-  /// These two have finished when they return, and wait for no stream.
+  /// These three have finished when they return, and wait for no stream.
+  virtual void upload(char *to, const char *from, int64_t bytes) = 0;
   virtual void clearState(char *state) = 0;
   virtual void readState(abi::State &into, const char *state) = 0;
 

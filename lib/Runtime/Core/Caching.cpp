@@ -3,6 +3,8 @@
 
 #include "Runtime/Core/Residency.h"
 
+#include "Runtime/Core/Scope.h"
+
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -39,9 +41,6 @@ void Residency::dropIfScattered(const abi::Call &call,
 }
 
 void Residency::dropUnreused(const abi::Call &call, Newcomers &newcomers) {
-  // A capture can copy nothing back.
-  if (device.queue->captures)
-    return;
   while (std::optional<int64_t> address = newcomers.takeOldest()) {
     Mapping *mapping = mappings.find(*address);
     if (mapping && mapping->isNew && mapping->holds.empty() &&
@@ -54,7 +53,11 @@ void Residency::dropUnreused(const abi::Call &call, Newcomers &newcomers) {
 void Residency::cache(const abi::Call &call, const Footprint *footprints) {
   std::thread::id self = std::this_thread::get_id();
   Cached &cached = cachedBy[self];
-  dropUnreused(call, cached.newcomers);
+  // A call on lent arrays alone must not wait for a copy back.
+  const Scope *scope = Scope::get();
+  bool keepsAll = scope && scope->device && !scope->hasHostArrays;
+  if (!keepsAll)
+    dropUnreused(call, cached.newcomers);
   for (unsigned i = 0; i < call.numBuffers; ++i)
     dropIfScattered(call, footprints[i]);
   for (unsigned i = 0; i < call.numBuffers; ++i) {
@@ -67,7 +70,7 @@ void Residency::cache(const abi::Call &call, const Footprint *footprints) {
       checkOverlap(call.buffers[i], footprint);
       mapping = &mappings.cover(footprint);
     }
-    mapping->isNew = isNew && mapping->valid.empty() &&
+    mapping->isNew = isNew && !keepsAll && mapping->valid.empty() &&
                      mapping->end - mapping->begin <= Newcomers::maxBytes;
     if (mapping->isNew)
       cached.newcomers.add(mapping->begin);

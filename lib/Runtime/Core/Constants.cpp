@@ -3,71 +3,115 @@
 
 #include "Runtime/Core/Constants.h"
 
+#include <algorithm>
+
 using namespace offloadrt;
 
-Constants::Binding::Binding(Constants &constants, const abi::Call &call,
-                            Footprint *footprints, uint64_t *words) {
-  if (constants.device.backend->sharesHostMemory())
+Constants::Constants(Device &device) : device(device) {
+  device.pool.onShortage = [this] { evict(); };
+}
+
+Constants::Binding::Binding(Constants &constants, Residency &residency,
+                            const abi::Call &call, Footprint *footprints,
+                            uint64_t *words)
+    : constants(constants) {
+  // The sanitizer must see every buffer that a kernel may touch.
+  if (constants.device.backend->sharesHostMemory() ||
+      call.flags & abi::Call::Sanitized)
     return;
   for (unsigned i = 0; i < call.numBuffers; ++i) {
-    if (!(call.buffers[i].flags & abi::Buffer::Constant) ||
-        footprints[i].empty())
+    Footprint &footprint = footprints[i];
+    if (!(call.buffers[i].flags & abi::Buffer::Constant) || footprint.empty())
       continue;
-    if (char *copy = constants.find(call, footprints[i])) {
-      uint64_t &word = words[call.buffers[i].word];
-      addresses.emplace_back(&word,
-                             word + uint64_t(copy) - footprints[i].begin);
-      footprints[i].width = 0;
-    }
+    Copy *copy = constants.find(residency, call, footprint);
+    if (!copy)
+      continue;
+    uint64_t &word = words[call.buffers[i].word];
+    char *first = copy->block.memory + footprint.begin % Device::alignment;
+    all.push_back({std::unique_ptr<Copy, Unbind>(copy), &word,
+                   word + uint64_t(first) - footprint.begin});
+    copy->isBound = true;
+    footprint.width = 0;
   }
 }
 
 void Constants::Binding::bind() const {
-  for (auto [word, address] : addresses)
-    *word = address;
+  for (const Bound &bound : all) {
+    *bound.word = bound.address;
+    constants.noteReader(*bound.copy);
+  }
 }
 
-char *Constants::find(const abi::Call &call, const Footprint &footprint) {
-  // A copy keeps the host's alignment, up to the widest access that a GPU
-  // makes.
-  int64_t skew = footprint.begin % 16,
-          bytes = footprint.end() - footprint.begin;
+Constants::Copy *Constants::find(Residency &residency, const abi::Call &call,
+                                 const Footprint &footprint) {
   std::pair span(footprint.begin, footprint.end());
   auto &own = copies[call.module];
   if (auto known = own.find(span); known != own.end())
-    return known->second.memory + skew;
-  // They cannot be evicted, so they leave room for all that can.
-  if (device.queue->captures ||
-      totalBytes + bytes > device.backend->getMemorySize() / 2)
+    return &known->second;
+  // Leave room for other libraries, which cannot evict them.
+  if (totalBytes + span.second - span.first >
+          device.backend->getMemorySize() / 2 ||
+      residency.countHolds(footprint))
     return nullptr;
-  MemoryPool::Block block = device.pool.allocate(skew + bytes, *device.queue);
+  MemoryPool::Block block = device.snapshot(span.first, span.second, call);
   if (!block.memory)
     return nullptr;
-  try {
-    device.copyIn(ByteSet(footprint), block,
-                  int64_t(block.memory) + skew - footprint.begin, call);
-    // From now on any queue may read it, in any order.
-    device.queue->mark();
-    device.queue->stream->waitForMark();
-  } catch (const Error &) {
-    device.pool.release(block);
-    throw;
-  }
   totalBytes += block.size;
-  own[span] = block;
-  return block.memory + skew;
+  return &(own[span] = {block, {}});
 }
 
-void Constants::forget(const abi::Module &module) {
+void Constants::noteReader(Copy &copy) {
+  auto &readers = copy.readers;
+  readers.erase(std::remove_if(readers.begin(), readers.end(),
+                               [&](const auto &reader) {
+                                 return reader.first == device.queue ||
+                                        reader.first->hasFinished(
+                                            reader.second);
+                               }),
+                readers.end());
+  readers.emplace_back(device.queue, device.queue->beginUse());
+}
+
+void Constants::drop(Copy &copy) {
+  totalBytes -= copy.block.size;
+  std::vector<std::shared_ptr<Queue>> captures;
+  int numBusy = 0;
+  for (const auto &[queue, use] : copy.readers) {
+    if (queue->hasFinished(use))
+      continue;
+    copy.block.queue = queue;
+    ++numBusy;
+    if (queue->captures)
+      captures.push_back(queue);
+  }
+  if (numBusy != 1 || !captures.empty())
+    copy.block.queue = numBusy ? nullptr : device.ownQueue;
+  device.pool.setAside(copy.block, std::move(captures));
+}
+
+void Constants::evict() {
+  for (auto &[module, own] : copies) {
+    for (auto next = own.begin(); next != own.end();) {
+      Copy &copy = next->second;
+      bool stays = copy.isBound;
+      for (const auto &[queue, use] : copy.readers) {
+        stays |= queue->captures && !queue->stream->isGone();
+        // No wait covers a launch that another thread holds back.
+        std::lock_guard lock(queue->mutex);
+        queue->stream->flush();
+      }
+      if (!stays)
+        drop(copy);
+      next = stays ? std::next(next) : own.erase(next);
+    }
+  }
+}
+
+bool Constants::forget(const abi::Module &module) {
   auto own = copies.extract(&module);
   if (!own)
-    return;
-  // A caller's graph may still read them, and so may its streams.
-  if (device.hasCaptures())
-    return;
-  device.backend->waitForAll();
-  for (auto &[span, block] : own.mapped()) {
-    totalBytes -= block.size;
-    device.pool.release(block);
-  }
+    return false;
+  for (auto &[span, copy] : own.mapped())
+    drop(copy);
+  return true;
 }

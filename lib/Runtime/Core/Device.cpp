@@ -3,6 +3,8 @@
 
 #include "Runtime/Core/Device.h"
 
+#include "Runtime/Core/Scope.h"
+
 #include <algorithm>
 #include <cinttypes>
 #include <cstdio>
@@ -156,13 +158,6 @@ void Device::unload(const abi::Module &module) {
     throw Error(*failure);
 }
 
-bool Device::hasCaptures() {
-  std::lock_guard lock(borrowedMutex);
-  retireQueues();
-  return std::any_of(borrowed.begin(), borrowed.end(),
-                     [](const auto &entry) { return entry.first.captures; });
-}
-
 void Device::markUsed(MemoryPool::Block &block) {
   if (block.queue != queue) {
     if (!block.isUnused()) {
@@ -206,16 +201,74 @@ int64_t Device::copy(const ByteSet &bytes, int64_t shift, bool toDevice,
     profile->copy(*queue->stream, call, toDevice, total, copyAll);
   else
     copyAll();
+  traceCopy(total, toDevice, call);
+  return total;
+}
+
+void Device::traceCopy(int64_t bytes, bool toDevice,
+                       const abi::Call &call) const {
   if (trace)
     std::fprintf(stderr, "offload: %s: copy %" PRId64 " bytes %s %s\n",
-                 call.location, total, toDevice ? "to" : "from", name.c_str());
-  return total;
+                 call.location, bytes, toDevice ? "to" : "from", name.c_str());
+}
+
+void Device::failToAllocate(int64_t bytes) const {
+  fail(OffloadErrorMemory, "out of memory on ", name, ": cannot allocate ",
+       bytes, " bytes");
+}
+
+MemoryPool::Block Device::snapshot(int64_t begin, int64_t end,
+                                   const abi::Call &call) {
+  int64_t skew = begin % alignment, bytes = end - begin;
+  MemoryPool::Block block =
+      pool.allocate(skew + bytes, *queue, queue->captures);
+  if (!block.memory)
+    return block;
+  try {
+    if (queue->captures) {
+      backend->upload(block.memory + skew, reinterpret_cast<char *>(begin),
+                      bytes);
+      traceCopy(bytes, /*toDevice=*/true, call);
+      statistics.toDeviceBytes += bytes;
+    } else {
+      copyIn(ByteSet(Footprint::contiguous(begin, end)), block,
+             int64_t(block.memory) + skew - begin, call);
+      queue->mark();
+      queue->stream->waitForMark();
+    }
+  } catch (const Error &) {
+    pool.release(block);
+    throw;
+  }
+  return {block.memory, block.size, nullptr};
+}
+
+/// The graph keeps what the host has computed, as it does a kernel's scalars.
+void Device::copyInGraph(const Footprint &part, int64_t shift,
+                         const abi::Call &call) {
+  MemoryPool::Block kept = snapshot(part.begin, part.end(), call);
+  if (!kept.memory)
+    failToAllocate(part.end() - part.begin);
+  pool.setAside(kept, {queue});
+  char *first = kept.memory + part.begin % alignment;
+  part.forEachPlane(
+      [&](int64_t at, int64_t width, int64_t rows, int64_t pitch) {
+        for (; rows--; at += pitch)
+          queue->stream->copyWithinDevice(reinterpret_cast<char *>(at + shift),
+                                          first + (at - part.begin), width);
+      });
 }
 
 void Device::copyIn(const ByteSet &bytes, MemoryPool::Block &block,
                     int64_t shift, const abi::Call &call) {
   if (bytes.empty() || backend->sharesHostMemory())
     return;
+  if (queue->captures && Scope::get()->results) {
+    markUsed(block);
+    for (const Footprint &part : bytes)
+      copyInGraph(part, shift, call);
+    return;
+  }
   refuseUnderCapture("copy an array to the device");
   bool unused = block.isUnused();
   markUsed(block);

@@ -26,8 +26,6 @@ public:
   /// Waits for every queue, and throws a fault that no running call will.
   void waitForAll();
   void unload(const abi::Module &module);
-  /// Whether a graph that a caller has captured may still run.
-  bool hasCaptures();
 
   // The rest need the device's lock, and work on `queue`.
 
@@ -37,11 +35,18 @@ public:
               const abi::Call &call);
   void copyOut(const ByteSet &bytes, MemoryPool::Block &block, int64_t shift,
                const abi::Call &call);
+  [[noreturn]] void failToAllocate(int64_t bytes) const;
+  /// A block in which every queue and graph can read the span as it is now,
+  /// from `begin % alignment` on. Its memory is null if the device is full.
+  MemoryPool::Block snapshot(int64_t begin, int64_t end, const abi::Call &call);
   /// Marks the block as touched by the operation about to be queued, which
   /// then follows what another queue does with it.
   void markUsed(MemoryPool::Block &block);
   /// Throws if `queue` is a capture. `what` completes "cannot ...".
   void refuseUnderCapture(const std::string &what) const;
+
+  /// A copy keeps the host's alignment, up to the widest access of a GPU's.
+  static constexpr int64_t alignment = 16;
 
   const std::string name;
   const std::unique_ptr<Backend> backend;
@@ -64,6 +69,8 @@ private:
 
   std::vector<std::shared_ptr<Queue>> getQueues();
   void retireQueues();
+  void copyInGraph(const Footprint &part, int64_t shift, const abi::Call &call);
+  void traceCopy(int64_t bytes, bool toDevice, const abi::Call &call) const;
   /// Gives the number of bytes.
   int64_t copy(const ByteSet &bytes, int64_t shift, bool toDevice, bool unused,
                const abi::Call &call);

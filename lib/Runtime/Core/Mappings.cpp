@@ -60,8 +60,8 @@ Mapping &Mappings::cover(const Footprint &footprint) {
   }
 
   if (!device.backend->sharesHostMemory()) {
-    // Keep the host's alignment, up to the widest access that a GPU makes.
-    int64_t skew = joined.begin % 16, bytes = joined.end - joined.begin;
+    int64_t skew = joined.begin % Device::alignment,
+            bytes = joined.end - joined.begin;
     // What has grown may grow again, as under a sliding window.
     int64_t margin = first == last ? 0 : (bytes / 2048 + 1) * 256;
     joined.block =
@@ -69,8 +69,7 @@ Mapping &Mappings::cover(const Footprint &footprint) {
     if (!joined.block.memory && std::exchange(margin, 0))
       joined.block = device.pool.allocate(skew + bytes, *device.queue);
     if (!joined.block.memory)
-      fail(OffloadErrorMemory, "out of memory on ", device.name,
-           ": cannot allocate ", bytes, " bytes");
+      device.failToAllocate(bytes);
     device.backend->poison(joined.block.memory, joined.block.size);
     joined.shift = int64_t(joined.block.memory) + margin + skew - joined.begin;
   }

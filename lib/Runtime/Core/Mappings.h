@@ -38,6 +38,8 @@ struct Mapping {
   int64_t numNibbles = 0;
   /// Whether it has had one use so far.
   bool isNew = false;
+  /// Whether the host has touched none of it since it was allocated.
+  bool isUntouched = false;
 
   ByteSet withoutHeld(ByteSet bytes) const;
   bool hasRoomFor(int64_t from, int64_t to) const;

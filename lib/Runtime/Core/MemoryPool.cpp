@@ -3,19 +3,33 @@
 
 #include "Runtime/Core/MemoryPool.h"
 
+#include <algorithm>
+
 using namespace offloadrt;
 
-MemoryPool::Block MemoryPool::allocate(int64_t bytes, const Queue &user) {
+/// Each allocation looks through the blocks that are set aside.
+constexpr int64_t maxLooseBlocks = 256;
+
+MemoryPool::Block MemoryPool::allocate(int64_t bytes, Queue &user,
+                                       bool mustBeUnused) {
+  tidy(user);
   bytes = (bytes + 255) / 256 * 256;
   for (auto fit = idle.lower_bound(bytes);
        fit != idle.end() && fit->first <= bytes + bytes / 4; ++fit) {
-    if (fit->second.queue.get() != &user && !fit->second.isUnused())
+    if ((mustBeUnused || fit->second.queue.get() != &user) &&
+        !fit->second.isUnused())
       continue;
     idleBytes -= fit->first;
     return idle.extract(fit).mapped();
   }
   char *memory = backend.allocate(bytes);
-  if (!memory && !idle.empty() && !user.captures) {
+  for (int attempt = 0; attempt < 2 && !memory && !user.captures; ++attempt) {
+    if (attempt && onShortage)
+      onShortage();
+    bool hasSpare = canDrain() || !idle.empty();
+    drain();
+    if (!hasSpare)
+      continue;
     trimTo(0);
     memory = backend.allocate(bytes);
   }
@@ -25,9 +39,86 @@ MemoryPool::Block MemoryPool::allocate(int64_t bytes, const Queue &user) {
 void MemoryPool::release(const Block &block) {
   idle.emplace(block.size, block);
   idleBytes += block.size;
-  // Leave most of the device to other libraries and processes.
   if (!block.queue || !block.queue->captures)
-    trimTo(backend.getMemorySize() / 8);
+    trimTo(getSpareLimit());
+}
+
+bool MemoryPool::Aside::isInGraph() const {
+  return std::any_of(captures.begin(), captures.end(),
+                     [](auto &queue) { return !queue->stream->isGone(); });
+}
+
+void MemoryPool::setAside(Block block,
+                          std::vector<std::shared_ptr<Queue>> captures) {
+  std::lock_guard lock(asideMutex);
+  asideBytes += block.size;
+  aside.push_back({std::move(block), std::move(captures)});
+}
+
+template <typename Predicate>
+std::vector<MemoryPool::Block> MemoryPool::takeAside(Predicate &&isWanted) {
+  std::lock_guard lock(asideMutex);
+  auto first =
+      std::partition(aside.begin(), aside.end(), std::not_fn(isWanted));
+  std::vector<Block> taken;
+  for (auto each = first; each != aside.end(); ++each) {
+    asideBytes -= each->block.size;
+    taken.push_back(std::move(each->block));
+  }
+  aside.erase(first, aside.end());
+  return taken;
+}
+
+void MemoryPool::tidy(Queue &user) {
+  if (!asideBytes)
+    return;
+  int64_t numLoose = 0, looseBytes = 0;
+  auto isUsers = [&](const Aside &each) {
+    if (each.block.queue.get() == &user)
+      return true;
+    if (!each.isInGraph()) {
+      ++numLoose;
+      looseBytes += each.block.size;
+    }
+    return false;
+  };
+  for (Block &block : takeAside(isUsers)) {
+    // The queue's next operation follows whatever the caller has added.
+    block.lastUse = user.beginUse();
+    idleBytes += block.size;
+    idle.emplace(block.size, std::move(block));
+  }
+  if (user.captures)
+    return;
+  if (numLoose > maxLooseBlocks || looseBytes > getSpareLimit())
+    drain();
+  trimTo(getSpareLimit());
+}
+
+bool MemoryPool::canDrain() {
+  std::lock_guard lock(asideMutex);
+  return !std::all_of(aside.begin(), aside.end(),
+                      std::mem_fn(&Aside::isInGraph));
+}
+
+void MemoryPool::drain() {
+  // What is set aside during the wait may be used after it began.
+  std::vector<Block> taken =
+      takeAside([](const Aside &each) { return !each.isInGraph(); });
+  if (taken.empty())
+    return;
+  try {
+    backend.waitForAll();
+  } catch (const Error &) {
+    for (Block &block : taken)
+      setAside(std::move(block));
+    throw;
+  }
+  for (const Block &block : taken) {
+    idleBytes += block.size;
+    idle.emplace(block.size, Block{block.memory, block.size, nullptr});
+  }
+  trimTo(getSpareLimit());
 }
 
 /// Frees the largest first, but nothing that a graph can still use.

@@ -6,6 +6,7 @@
 
 #include "Runtime/Core/Queue.h"
 
+#include <functional>
 #include <map>
 
 namespace offloadrt {
@@ -27,15 +28,44 @@ public:
   explicit MemoryPool(Backend &backend) : backend(backend) {}
 
   /// The block's memory is null if the device has too little.
-  Block allocate(int64_t bytes, const Queue &user);
+  /// Unless it `mustBeUnused`, earlier work of `user` may still touch it.
+  Block allocate(int64_t bytes, Queue &user, bool mustBeUnused = false);
   void release(const Block &block);
 
+  /// Takes a block that work which we cannot count may still touch: that of
+  /// the block's queue so far, or of any stream if it has none, and the graphs
+  /// of `captures`. It needs neither the device's lock nor the driver.
+  void setAside(Block block, std::vector<std::shared_ptr<Queue>> captures = {});
+  /// Takes back those that `user` alone touches, or all if they are too many.
+  void tidy(Queue &user);
+  /// Takes back all that no graph has, for which it waits for the device.
+  void drain();
+  /// Whether `drain` has anything to do. It needs no lock.
+  bool canDrain();
+
+  /// Sets aside what can be made again, when the device is full.
+  std::function<void()> onShortage;
+
 private:
+  struct Aside {
+    Block block;
+    std::vector<std::shared_ptr<Queue>> captures;
+
+    bool isInGraph() const;
+  };
+
+  template <typename Predicate>
+  std::vector<Block> takeAside(Predicate &&isWanted);
+  /// Leaves most of the device to other libraries and processes.
+  int64_t getSpareLimit() const { return backend.getMemorySize() / 8; }
   void trimTo(int64_t bytes);
 
   Backend &backend;
   std::multimap<int64_t, Block> idle;
   int64_t idleBytes = 0;
+  std::mutex asideMutex;
+  std::vector<Aside> aside;
+  std::atomic<int64_t> asideBytes = 0;
 };
 
 } // namespace offloadrt

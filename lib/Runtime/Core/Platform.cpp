@@ -163,7 +163,8 @@ Selection Platform::selectLender(const abi::Module *module,
     fail(OffloadErrorDevice, "an argument is in the memory of ", scope.device,
          ", but ", reason...);
   };
-  if (!scope.wantedDevice) {
+  // Without a module, there is nothing to choose the default by.
+  if (!scope.wantedDevice && (module || isDeviceAskedFor())) {
     const DeviceGroup *usual = getDefault(module).group;
     if (name.kind == &usual->kind)
       return {usual, name.index.value_or(0)};
@@ -199,21 +200,25 @@ Selection Platform::getSelection(const abi::Module *module) {
 }
 
 Selection Platform::getHost() {
-  std::lock_guard lock(mutex);
-  return select(getLastResort().traits.name, "the program");
+  if (!host) {
+    std::lock_guard lock(mutex);
+    host = select(getLastResort().traits.name, "the program").group;
+  }
+  return {host, 0};
+}
+
+/// It selects no default, which could start a driver.
+bool Platform::isDeviceAskedFor() const {
+  return hasDefault ? isConfined : !getVariable("OFFLOAD_DEVICE").empty();
 }
 
 bool Platform::mayLeaveGpu(const abi::Module &module) {
   const Scope *scope = Scope::get();
-  if ((scope && (scope->device || scope->wantedDevice)) ||
-      !getLastResort().canRun(module, 0))
-    return false;
-  try {
-    return getDefault(&module).group->kind.traits.dlpackType && !isConfined;
-  } catch (const Error &) {
-    // The first launch will report it.
-    return false;
-  }
+  bool stays =
+      (scope && (scope->device || scope->wantedDevice)) || isDeviceAskedFor();
+  // Any thread may have made an argument resident, or a global.
+  forEachOpen([&](OpenDevice &open) { stays |= open.holdsAny(); });
+  return !stays && getLastResort().canRun(module, 0);
 }
 
 int Platform::count(const abi::Module *module) {
@@ -267,6 +272,8 @@ void Platform::waitForAll() {
   forEachOpen([](OpenDevice &open) {
     Backend::Use use(*open.device.backend);
     open.device.waitForAll();
+    if (open.device.pool.canDrain())
+      open.use([](Device &device, Residency &) { device.pool.drain(); });
   });
 }
 
@@ -330,9 +337,12 @@ void Platform::remove(const abi::Module &module) {
       Backend::Use use(*open.device.backend);
       open.device.unload(module);
     });
-    guard("offload", [&] {
-      open.use([&](Device &, Residency &) { open.constants.forget(module); });
-    });
+    if (open.forgetConstants(module))
+      guard("offload", [&] {
+        open.use([](Device &device, Residency &) {
+          device.pool.tidy(*device.queue);
+        });
+      });
   });
 }
 

@@ -4,12 +4,12 @@
 #ifndef OFFLOAD_LIB_RUNTIME_CORE_PLATFORM_H
 #define OFFLOAD_LIB_RUNTIME_CORE_PLATFORM_H
 
+#include "Runtime/Core/Constants.h"
 #include "Runtime/Core/DeviceKind.h"
 #include "Runtime/Core/ProfileReport.h"
 #include "Runtime/Core/Residency.h"
 #include "Runtime/Core/Scope.h"
 
-#include "Runtime/Core/Constants.h"
 #include <atomic>
 #include <functional>
 #include <list>
@@ -65,6 +65,13 @@ struct OpenDevice {
     residency.abandon();
   }
 
+  bool forgetConstants(const abi::Module &module) {
+    std::lock_guard lock(mutex);
+    return constants.forget(module);
+  }
+  /// Needs no lock.
+  bool holdsAny() const { return residency.holdsAny(); }
+
   Device device;
   Constants constants;
 
@@ -95,7 +102,8 @@ public:
   int count(const abi::Module *module);
   OpenDevice &open(const abi::Module *module, int64_t index);
 
-  /// Whether this call has a GPU that nobody asked for, and code for the CPU.
+  /// Whether the module has code for the CPU, and no device is asked for or
+  /// holds data for the program.
   bool mayLeaveGpu(const abi::Module &module);
 
   /// Calls `visit(OpenDevice &)`.
@@ -126,6 +134,7 @@ private:
   Selection getSelection(const abi::Module *module);
   Selection getDefault(const abi::Module *module);
   Selection getHost();
+  bool isDeviceAskedFor() const;
   Selection selectLender(const abi::Module *module, const Scope &scope);
   /// These need the lock. `asker` begins "... asks for".
   Selection select(std::string_view request, const char *asker);
@@ -147,6 +156,7 @@ private:
   /// Whether `OFFLOAD_DEVICE` chose it, which rules out other kinds' arrays.
   bool isConfined = false;
   std::atomic<bool> hasDefault = false;
+  std::atomic<const DeviceGroup *> host = nullptr;
   /// The places that the groups take.
   std::atomic<int> numDevices = 0;
   std::atomic<OpenDevice *> devices[maxDevices] = {};

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <optional>
 #include <sys/mman.h>
+#include <utility>
 
 using namespace offloadrt;
 
@@ -44,6 +45,8 @@ void Residency::fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
   bool isFresh = FreshSpans::get().take(footprint.begin, footprint.end());
   if (mapping.valid.contains(footprint))
     return;
+  mapping.isUntouched = isFresh && mapping.block.memory &&
+                        (mapping.isUntouched || mapping.valid.empty());
   if (isFresh && device.backend->sharesHostMemory())
     preferHugePages(footprint);
   if (!isFresh && call.buffers[buffer].flags & abi::Buffer::CopyIn) {
@@ -91,6 +94,7 @@ void Residency::writeBack(const abi::Call &call, Mapping &mapping,
   mapping.dirty.remove(newer);
   if (newer.empty())
     return;
+  mapping.isUntouched = false;
   // A failed kernel's output must not reach the host, but an earlier one's
   // must.
   std::optional<Error> fault;
@@ -123,12 +127,24 @@ void Residency::forget(Mapping &mapping, const ByteSet &bytes) {
     mapping.verdicts.forget(part);
   if (!mapping.holds.empty() || !mapping.valid.empty())
     return;
+  if (Scope *scope = Scope::get(); scope && mapping.isUntouched)
+    scope->untouched = mapping.begin;
   for (std::thread::id cacher : mapping.cachers) {
     std::set<int64_t> &cached = cachedBy[cacher].addresses;
     cached.erase(cached.lower_bound(mapping.begin),
                  cached.lower_bound(mapping.end));
   }
   mappings.erase(mapping);
+}
+
+Mapping Residency::surrender(const Footprint &footprint) {
+  Mapping &mapping = *mappings.find(footprint);
+  device.markUsed(mapping.block);
+  Mapping given{mapping.begin, mapping.end, std::exchange(mapping.block, {}),
+                mapping.shift};
+  given.isUntouched = mapping.isUntouched;
+  forget(mapping, ByteSet(Footprint::contiguous(given.begin, given.end)));
+  return given;
 }
 
 void Residency::evict(const abi::Call &call, Mapping &mapping,
@@ -147,11 +163,13 @@ void Residency::to(const abi::Call &call, const Footprint *footprints) {
   for (unsigned i = 0; i < call.numBuffers; ++i)
     checkOverlap(call.buffers[i], footprints[i]);
   // Join the spans first, so that no contents have to move.
-  for (unsigned i = 0; i < call.numBuffers; ++i)
-    if (!footprints[i].empty())
-      mappings.cover(footprints[i])
-          .holds.push_back(
-              {footprints[i], bool(call.flags & abi::Call::Implicit)});
+  bool implicit = call.flags & abi::Call::Implicit;
+  for (unsigned i = 0; i < call.numBuffers; ++i) {
+    if (footprints[i].empty())
+      continue;
+    mappings.cover(footprints[i]).holds.push_back({footprints[i], implicit});
+    numHolds += !implicit;
+  }
   for (unsigned i = 0; i < call.numBuffers; ++i)
     if (Mapping *mapping = mappings.find(footprints[i]))
       fetch(call, i, *mapping, footprints[i]);
@@ -180,6 +198,7 @@ void Residency::from(const abi::Call &call, const Footprint *footprints) {
       fail(OffloadErrorInvalid, call.buffers[i].name, " is not resident on ",
            device.name, ": this 'from' has no 'to' [residency]");
     Footprint held = best->footprint;
+    numHolds -= !implicit;
     mapping->holds.erase(mapping->holds.begin() +
                          (best - mapping->holds.data()));
     if (std::any_of(
@@ -321,4 +340,12 @@ int Residency::countHolds(const Footprint &footprint) {
     for (const Mapping::Hold &hold : it->second.holds)
       count += !hold.implicit && overlap(hold.footprint, footprint);
   return count;
+}
+
+bool Residency::isNearHold(const Footprint &footprint) {
+  for (auto it = mappings.firstEndingAfter(footprint.begin);
+       it != mappings.end() && it->second.begin < footprint.end(); ++it)
+    if (!it->second.holds.empty())
+      return true;
+  return false;
 }

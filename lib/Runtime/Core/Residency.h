@@ -32,6 +32,10 @@ public:
   /// Takes back the call's cached buffers, or with none all of this thread's.
   void reclaim(const abi::Call &call, const Footprint *footprints);
 
+  /// Gives up the memory that mirrors a cached footprint, with all that is
+  /// in it, and copies nothing back.
+  Mapping surrender(const Footprint &footprint);
+
   /// Forgets what this thread has cached, when the device cannot be reached.
   void abandon();
 
@@ -64,6 +68,10 @@ public:
   const char *getLastWriter(const Footprint &footprint);
   /// How many explicit `to`s hold any of them.
   int countHolds(const Footprint &footprint);
+  /// Whether anything is held in the memory that mirrors their span.
+  bool isNearHold(const Footprint &footprint);
+  /// Whether an explicit `to` holds anything. It needs no lock.
+  bool holdsAny() const { return numHolds > 0; }
 
 private:
   struct Cached {
@@ -86,6 +94,7 @@ private:
   Device &device;
   Mappings mappings;
   std::unordered_map<std::thread::id, Cached> cachedBy;
+  std::atomic<int64_t> numHolds = 0;
 };
 
 } // namespace offloadrt

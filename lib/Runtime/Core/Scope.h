@@ -13,6 +13,21 @@
 
 namespace offloadrt {
 
+/// A claim on device memory that the caller has been given.
+struct Claim;
+
+/// A result that the caller wants in the lender's memory.
+struct DeviceResult {
+  /// -1 for a scalar.
+  int64_t rank, elementBytes;
+  /// Null until it has been handed over, and for one in lent memory.
+  Claim *claim = nullptr;
+  /// A byte's address on the device, less its address on the host.
+  int64_t shift = 0;
+  /// Whether the function allocated it, and has left the host's pages alone.
+  bool isAllocated = false, isUntouched = false;
+};
+
 /// What the caller says about a call into compiled code.
 struct ScopeRequest {
   OffloadErrorHandler onError;
@@ -34,6 +49,12 @@ struct ScopeRequest {
   bool (*shouldStop)(void *userData) = nullptr;
   /// What takes the place of `OFFLOAD_DEVICE`; or null.
   const char *wantedDevice = nullptr;
+  /// One for each result, if they are to stay on `device`; or null.
+  DeviceResult *results = nullptr;
+  size_t numResults = 0;
+  /// The allocated pointers of the arguments, which are not the function's.
+  void *const *borrowed = nullptr;
+  size_t numBorrowed = 0;
 };
 
 struct DeviceGroup;
@@ -64,6 +85,10 @@ struct Scope : ScopeRequest {
   std::shared_ptr<Queue> queue;
   /// Whether it has put memory of the host's on a device.
   bool usesHostMemory = false;
+  bool hasHandedOver = false;
+  /// An address in the last buffer to leave a device, if the host has touched
+  /// none of that.
+  int64_t untouched = 0;
   /// The devices that have run a kernel that may have failed a check.
   std::vector<OpenDevice *> unsettled;
   /// Those on lent lists, which the caller may change once the call returns.
@@ -82,7 +107,15 @@ extern "C" OFFLOAD_RUNTIME_API bool
 offloadRtRunInScope(const offloadrt::ScopeRequest &request,
                     void (*body)(void *), void *argument);
 
-/// The name of the kind that has this `dlpackType`, or null. Nor is this.
+/// Once a call has succeeded, frees the host's memory of a result that it has
+/// handed over. Nor are these three.
+extern "C" OFFLOAD_RUNTIME_API void offloadRtFreeResult(void *allocated,
+                                                        bool isUntouched);
+/// See `mlirOffloadDeviceMemoryRelease`.
+extern "C" OFFLOAD_RUNTIME_API void offloadRtRelease(offloadrt::Claim *claim,
+                                                     bool isInStreamOrder);
+
+/// The name of the kind that has this `dlpackType`, or null.
 extern "C" OFFLOAD_RUNTIME_API const char *offloadRtGetDeviceKind(int type);
 
 #endif // OFFLOAD_LIB_RUNTIME_CORE_SCOPE_H

@@ -1,19 +1,17 @@
 //===- Weigh.cpp - Whether a GPU pays for its transfers -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Runtime/Core/Weigh.h"
+#include "Runtime/Core/Platform.h"
+#include "Runtime/Host/Team.h"
 
 #include <algorithm>
-#include <sched.h>
 
-static double countCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) ? 1 : CPU_COUNT(&cores);
-}
+using namespace offloadrt;
 
-bool offloadrt::isSoonerOnCpu(const Load &load) {
-  static const double cores = countCores();
-  auto work = double(load.work), bytes = double(load.bytes);
+/// Whether the CPU's threads would be done before a GPU that has no data yet.
+/// It takes the operands of `offload.weigh`.
+static bool isSoonerOnCpu(double work, double longest, double bytes) {
+  static const double cores = countTeamThreads();
   // In nanoseconds. One thread of a GPU is slow, but it has very many.
   constexpr double gpuStart = 20'000, gpuBytes = 30, gpuIteration = 0.005,
                    gpuLatency = 40;
@@ -21,5 +19,18 @@ bool offloadrt::isSoonerOnCpu(const Load &load) {
   return bytes / std::min(coreBytes * cores, cpuBytes) +
              work * coreIteration / cores <
          gpuStart + bytes / gpuBytes + work * gpuIteration +
-             double(load.longest) * gpuLatency;
+             longest * gpuLatency;
+}
+
+void offloadRtWeigh(const abi::Call *call, int64_t index, uint64_t *words) {
+  bool leaves = false;
+  if (!hasFailed() &&
+      isSoonerOnCpu(double(words[0]), double(words[1]), double(words[2])))
+    guard(call->location,
+          [&] { leaves = Platform::get().mayLeaveGpu(*call->module); });
+  if (leaves) {
+    offloadRtLocate(call, index, words);
+    leaves = !words[0];
+  }
+  words[0] = uint64_t(leaves ? abi::hostDevice : abi::selectedDevice);
 }

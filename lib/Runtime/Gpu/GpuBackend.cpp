@@ -52,6 +52,12 @@ void GpuBackend::deallocatePinned(void *memory) {
   driver.check(driver.deallocatePinned(memory), "free pinned memory");
 }
 
+void GpuBackend::upload(char *to, const char *from, int64_t bytes) {
+  driver.check(driver.copyToDevice(to, from, bytes, side.get()),
+               "copy to the device");
+  driver.check(driver.waitStream(side.get()), "copy to the device");
+}
+
 void GpuBackend::waitForSide(Result added) {
   driver.check(added, "reach the state of a launch");
   driver.check(driver.waitStream(side.get()), "reach the state of a launch");

@@ -20,6 +20,7 @@ public:
   void deallocate(char *memory) final;
   char *allocatePinned(size_t bytes) final;
   void deallocatePinned(void *memory) final;
+  void upload(char *to, const char *from, int64_t bytes) final;
   void clearState(char *state) final;
   void readState(abi::State &into, const char *state) final;
 

@@ -114,6 +114,9 @@ public:
     std::memset(memory, 0xFF, bytes);
   }
 
+  void upload(char *to, const char *from, int64_t bytes) override {
+    std::memcpy(to, from, bytes);
+  }
   void clearState(char *state) override {
     std::memset(state, 0, sizeof(abi::State));
   }

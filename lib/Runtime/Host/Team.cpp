@@ -108,7 +108,7 @@ private:
 
 } // namespace
 
-static int countThreads() {
+int offloadrt::countTeamThreads() {
   const char *asked = std::getenv("OMP_NUM_THREADS");
   long count = asked ? std::strtol(asked, nullptr, 10) : 0;
   if (cpu_set_t cpus; count < 1 && !sched_getaffinity(0, sizeof cpus, &cpus))
@@ -116,7 +116,7 @@ static int countThreads() {
   return int(std::clamp<long>(count, 1, maxThreads));
 }
 
-Team::Team() : offers(countThreads()) {
+Team::Team() : offers(countTeamThreads()) {
   if (const char *policy = std::getenv("OMP_WAIT_POLICY");
       policy && !strcasecmp(policy, "passive"))
     awake = {};

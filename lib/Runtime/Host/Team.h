@@ -13,6 +13,9 @@ namespace offloadrt {
 /// It runs within `catchSignals`, which gets any thread's signal.
 abi::Team runOnTeam;
 
+/// How many threads it has, or will have. It starts none.
+int countTeamThreads();
+
 } // namespace offloadrt
 
 #endif // OFFLOAD_LIB_RUNTIME_HOST_TEAM_H

@@ -126,6 +126,7 @@ static inline int getOutcome(MlirLogicalResult result) {
 static _Thread_local const char *deviceName = KIND ":0";
 static _Thread_local bool defersFaults;
 static _Thread_local const char *wantedDevice;
+static _Thread_local MlirOffloadDeviceMemory *deviceResults;
 
 /// Takes a pointer to each argument.
 #define CALL(stream, name, ...) call(stream, name, (void *[]){__VA_ARGS__})
@@ -139,18 +140,23 @@ static inline int call(void *stream, const char *name, void **values) {
     anyIs |= isOnDevice[i];
   }
   MlirOffloadDeviceArguments where = {deviceName, isOnDevice, stream};
-  if (!defersFaults && !wantedDevice)
+  if (!defersFaults && !wantedDevice && !deviceResults)
     return getOutcome(mlirOffloadCall(function, values, anyIs ? &where : NULL,
                                       keepError, NULL));
   MlirOffloadCallOptions options = {.size = sizeof options,
                                     .defersFaults = defersFaults,
-                                    .device = wantedDevice};
+                                    .device = wantedDevice,
+                                    .deviceResults = deviceResults};
   return getOutcome(mlirOffloadCallWithOptions(
       function, values, anyIs ? &where : NULL, &options, keepError, NULL));
 }
 
 static inline int waitForAll(void) {
   return getOutcome(mlirOffloadWait(keepError, NULL));
+}
+
+static inline long countLaunches(void) {
+  return standinCountCalls("cuLaunchKernelEx");
 }
 
 #define I32(value) (&(int32_t){value})

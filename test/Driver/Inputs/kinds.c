@@ -3,10 +3,6 @@
 
 #include "Client.h"
 
-static long countLaunches(void) {
-  return standinCountCalls("cuLaunchKernelEx");
-}
-
 /// Adds to a host array, and gives the number of launches on a GPU.
 static long addOn(const char *device) {
   long before = countLaunches();

@@ -1,0 +1,118 @@
+// Functions for `--auto`, on one-dimensional arrays of i32.
+
+#each = affine_map<(i) -> (i)>
+#all = affine_map<(i) -> ()>
+#rows = affine_map<(i, j) -> (i)>
+#columns = affine_map<(i, j) -> (j)>
+
+// Adds 1 in each of `n` steps, which each make a new tensor.
+func.func @steps(%x: tensor<?xi32>, %n: index) -> tensor<?xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %one = arith.constant 1 : i32
+  %size = tensor.dim %x, %c0 : tensor<?xi32>
+  %last = scf.for %i = %c0 to %n step %c1 iter_args(%old = %x) -> tensor<?xi32> {
+    %empty = tensor.empty(%size) : tensor<?xi32>
+    %new = linalg.generic {indexing_maps = [#each, #each], iterator_types = ["parallel"]}
+        ins(%old : tensor<?xi32>) outs(%empty : tensor<?xi32>) {
+    ^bb0(%a: i32, %unused: i32):
+      %b = arith.addi %a, %one : i32
+      linalg.yield %b : i32
+    } -> tensor<?xi32>
+    scf.yield %new : tensor<?xi32>
+  }
+  return %last : tensor<?xi32>
+}
+
+// Adds `first` and the sum of `x`. The host writes the start of the sum.
+func.func @add_sum(%x: tensor<?xi32>, %first: i32) -> tensor<?xi32> {
+  %c0 = arith.constant 0 : index
+  %start = tensor.from_elements %first : tensor<i32>
+  %sum = linalg.reduce {arith.addi} ins(%x : tensor<?xi32>) outs(%start : tensor<i32>) dimensions = [0]
+  %size = tensor.dim %x, %c0 : tensor<?xi32>
+  %empty = tensor.empty(%size) : tensor<?xi32>
+  %y = linalg.generic {indexing_maps = [#each, #all, #each], iterator_types = ["parallel"]}
+      ins(%x, %sum : tensor<?xi32>, tensor<i32>) outs(%empty : tensor<?xi32>) {
+  ^bb0(%a: i32, %s: i32, %unused: i32):
+    %b = arith.addi %a, %s : i32
+    linalg.yield %b : i32
+  } -> tensor<?xi32>
+  return %y : tensor<?xi32>
+}
+
+// Has a small temporary wait through `n` others.
+func.func @outlast(%x: tensor<?xi32>, %n: index) -> tensor<?xi32> {
+  %c1 = arith.constant 1 : index
+  %early = func.call @steps(%x, %c1) : (tensor<?xi32>, index) -> tensor<?xi32>
+  %late = func.call @steps(%x, %n) : (tensor<?xi32>, index) -> tensor<?xi32>
+  %y = arith.subi %late, %early : tensor<?xi32>
+  return %y : tensor<?xi32>
+}
+
+memref.global "private" constant @weights : memref<8xi32> = dense<[1, 2, 3, 4, 5, 6, 7, 72]>
+
+// Adds the sum of the weights.
+func.func @add_weights(%y: memref<?xi32>) {
+  %w = memref.get_global @weights : memref<8xi32>
+  linalg.generic {indexing_maps = [#columns, #rows], iterator_types = ["parallel", "reduction"]}
+      ins(%w : memref<8xi32>) outs(%y : memref<?xi32>) {
+  ^bb0(%a: i32, %old: i32):
+    %b = arith.addi %a, %old : i32
+    linalg.yield %b : i32
+  }
+  return
+}
+
+func.func @get_weight(%i: index) -> i32 {
+  %w = memref.get_global @weights : memref<8xi32>
+  %one = memref.load %w[%i] : memref<8xi32>
+  return %one : i32
+}
+
+// One addition for every eight bytes that would cross to a GPU and back.
+func.func @increment(%y: memref<?xi32>) {
+  %one = arith.constant 1 : i32
+  linalg.generic {indexing_maps = [#each], iterator_types = ["parallel"]} outs(%y : memref<?xi32>) {
+  ^bb0(%a: i32):
+    %b = arith.addi %a, %one : i32
+    linalg.yield %b : i32
+  }
+  return
+}
+
+// Raises each element to the greatest of `x`, which is much work for few bytes.
+func.func @raise(%x: memref<?xi32>, %y: memref<?xi32>) {
+  linalg.generic {indexing_maps = [#columns, #rows], iterator_types = ["parallel", "reduction"]}
+      ins(%x : memref<?xi32>) outs(%y : memref<?xi32>) {
+  ^bb0(%a: i32, %old: i32):
+    %b = arith.maxsi %a, %old : i32
+    linalg.yield %b : i32
+  }
+  return
+}
+
+memref.global "private" @state : memref<35000xi32> = dense<0>
+
+func.func @add_state(%y: memref<35000xi32>) {
+  %state = memref.get_global @state : memref<35000xi32>
+  linalg.add ins(%y, %state : memref<35000xi32>, memref<35000xi32>) outs(%y : memref<35000xi32>)
+  return
+}
+
+// Leaves the state resident, with values that the host lacks.
+func.func @hold_state(%value: i32) {
+  %state = memref.get_global @state : memref<35000xi32>
+  offload.to %state : memref<35000xi32>
+  linalg.fill ins(%value : i32) outs(%state : memref<35000xi32>)
+  return
+}
+
+func.func @hold(%y: memref<?xi32>) {
+  offload.to %y : memref<?xi32>
+  return
+}
+
+func.func @let_go(%y: memref<?xi32>) {
+  offload.from %y : memref<?xi32>
+  return
+}
