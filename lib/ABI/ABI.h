@@ -165,8 +165,10 @@ using Hook = void(uint64_t event, const char *address, int64_t bytes,
 
 /// Stands for the device that the environment selects.
 constexpr int64_t selectedDevice = INT64_MIN;
-/// Stands for the CPU, whichever kind is selected.
-constexpr int64_t hostDevice = INT64_MIN + 1;
+/// What `offloadRtWeigh` gives: the CPU, whichever kind is selected, or the
+/// selected device after all. Compiled code turns an operand that equals
+/// `selectedDevice` into the next number, which must name no device.
+constexpr int64_t hostDevice = INT64_MIN + 2, usualDevice = INT64_MIN + 3;
 
 /// The limits of a launch, the same on every device.
 constexpr int64_t maxBlockThreads = 1024;
@@ -212,7 +214,7 @@ offloadrt::abi::Entry offloadRtTryReserve;
 /// Takes the threads of a launch that has `kernel` schedules, and whose text is
 /// a key, a space and a name. Gives the one to take, and whether as a trial.
 offloadrt::abi::Entry offloadRtPick;
-/// Takes the operands of `offload.weigh`; gives `selectedDevice` or
+/// Takes the operands of `offload.weigh`; gives `usualDevice` or
 /// `hostDevice`.
 offloadrt::abi::Entry offloadRtWeigh;
 /// Gives whether each written buffer overlaps no other.

@@ -3,6 +3,8 @@
 import ctypes as c
 import types
 
+import numpy as np
+
 CPU, CUDA, ROCM = 1, 2, 10
 READ_ONLY, COPIED = 1, 2
 
@@ -35,7 +37,12 @@ class Managed(c.Structure):
 
 
 Export = c.PYFUNCTYPE(c.c_int, c.py_object, c.POINTER(c.c_void_p))
+Import = c.PYFUNCTYPE(c.c_int, c.c_void_p, c.POINTER(c.c_void_p))
 GetStream = c.PYFUNCTYPE(c.c_int, c.c_int32, c.c_int32, c.POINTER(c.c_void_p))
+
+
+class Legacy(c.Structure):
+    _fields_ = [("tensor", Tensor), ("manager", c.c_void_p), ("deleter", Deleter)]
 
 
 class ExchangeAPI(c.Structure):
@@ -44,7 +51,7 @@ class ExchangeAPI(c.Structure):
         ("previous", c.c_void_p),
         ("allocate", c.c_void_p),
         ("export_managed", Export),
-        ("import_managed", c.c_void_p),
+        ("import_managed", Import),
         ("export_borrowed", c.c_void_p),
         ("get_stream", GetStream),
     ]
@@ -53,6 +60,41 @@ class ExchangeAPI(c.Structure):
 new_capsule = c.PYFUNCTYPE(c.py_object, c.c_void_p, c.c_char_p, c.c_void_p)(
     ("PyCapsule_New", c.pythonapi)
 )
+open_capsule = c.PYFUNCTYPE(c.c_void_p, c.py_object, c.c_char_p)(
+    ("PyCapsule_GetPointer", c.pythonapi)
+)
+USED = b"used_dltensor"
+
+
+class Imported:
+    """Owns a DLPack tensor, and shows it to NumPy."""
+
+    def __init__(self, managed):
+        self.delete, self.address = managed.deleter, c.addressof(managed)
+        tensor = managed.tensor
+        self.device, size = tuple(tensor.device), tensor.bits // 8
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (tensor.data + tensor.byte_offset, False),
+            # The bits of a bfloat16 come as an unsigned integer.
+            "typestr": f"<{dict(enumerate('iuf.ucb'))[tensor.code]}{size}",
+            "shape": tuple(tensor.shape[: tensor.ndim]),
+            "strides": tuple(size * stride for stride in tensor.strides[: tensor.ndim]),
+        }
+
+    def __del__(self):
+        self.delete(self.address)
+
+    def wrap(self, library):
+        return library(np.asarray(self), self.device)
+
+
+def from_dlpack(producer, library=None):
+    capsule = producer.__dlpack__(stream=1, max_version=(1, 0))
+    imported = Imported(Legacy.from_address(open_capsule(capsule, b"dltensor")))
+    c.pythonapi.PyCapsule_SetName(c.py_object(capsule), USED)
+    assert imported.device == producer.__dlpack_device__()
+    return imported.wrap(library or Plain)
 
 
 class Plain:
@@ -65,7 +107,7 @@ class Plain:
             array.ctypes.data - 16,
             device,
             array.ndim,
-            {"i": 0, "f": 2}[array.dtype.kind],
+            {"i": 0, "u": 1, "f": 2, "b": 6}[array.dtype.kind],
             8 * array.itemsize,
             1,
             longs(*array.shape),
@@ -103,6 +145,12 @@ def with_exchange_api(stream):
         result[0] = c.addressof(array.managed)
         return 0
 
+    def take(managed, result):
+        array = Imported(Managed.from_address(managed)).wrap(Array)
+        c.pythonapi.Py_IncRef(c.py_object(array))
+        result[0] = id(array)
+        return 0
+
     def get_stream(kind, index, result):
         Array.asked.append((kind, index))
         result[0] = stream
@@ -110,7 +158,7 @@ def with_exchange_api(stream):
 
     class Array(Plain):
         asked = []
-        older = ExchangeAPI((1, 3), export_managed=Export(export), get_stream=GetStream(get_stream))
+        older = ExchangeAPI((1, 3), None, None, Export(export), Import(take), None, GetStream(get_stream))
         newer = ExchangeAPI((2, 0), c.addressof(older))
         __dlpack_c_exchange_api__ = new_capsule(c.addressof(newer), b"dlpack_exchange_api", None)
 
@@ -135,4 +183,8 @@ def like_cupy(stream):
             self.data = types.SimpleNamespace(ptr=array.ctypes.data, device_id=device[1])
 
     cuda = types.SimpleNamespace(get_current_stream=get_current_stream)
-    return types.SimpleNamespace(ndarray=Array, cuda=cuda)
+    Array.__array_namespace__ = lambda _: module
+    module = types.SimpleNamespace(
+        ndarray=Array, cuda=cuda, from_dlpack=lambda producer: from_dlpack(producer, Array)
+    )
+    return module

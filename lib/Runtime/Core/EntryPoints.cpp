@@ -253,7 +253,8 @@ void offloadRtDisjoint(const abi::Call *call, int64_t, uint64_t *words) {
 }
 
 void offloadRtLocate(const abi::Call *call, int64_t, uint64_t *words) {
-  bool onDevice = false, lent = false;
+  // If the results stay on the device, so should all that goes into them.
+  bool onDevice = Scope::get() && Scope::get()->results, lent = false;
   for (unsigned i = 0; i < call->numBuffers && !lent; ++i) {
     Footprint footprint;
     bool valid = !measure(call->buffers[i], words, footprint);

@@ -228,7 +228,8 @@ int Platform::count(const abi::Module *module) {
 OpenDevice &Platform::open(const abi::Module *module, int64_t index) {
   auto [group, selected] =
       index == abi::hostDevice ? getHost() : getSelection(module);
-  if (index == abi::selectedDevice || index == abi::hostDevice)
+  if (index == abi::selectedDevice || index == abi::hostDevice ||
+      index == abi::usualDevice)
     index = selected;
   if (index < 0 || index >= group->count)
     fail(OffloadErrorDevice, "there is no device ", index, ": the last '",

@@ -70,6 +70,8 @@ void offloadRtReclaim(const abi::Call *call, int64_t, uint64_t *words) {
 
 void offloadrt::reclaimElsewhere(const abi::Call *call, int64_t index) {
   static thread_local int64_t previous = abi::selectedDevice;
+  if (index == abi::usualDevice)
+    index = abi::selectedDevice;
   if (std::exchange(previous, index) != index)
     reclaim({call->module, call->location, "", nullptr, 0, 0, 0, 0}, nullptr);
 }

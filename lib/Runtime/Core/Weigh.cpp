@@ -32,5 +32,5 @@ void offloadRtWeigh(const abi::Call *call, int64_t index, uint64_t *words) {
     offloadRtLocate(call, index, words);
     leaves = !words[0];
   }
-  words[0] = uint64_t(leaves ? abi::hostDevice : abi::selectedDevice);
+  words[0] = uint64_t(leaves ? abi::hostDevice : abi::usualDevice);
 }

@@ -42,7 +42,7 @@ static long countCopies(void) {
 
 static void neitherWaitsNorCopies(void) {
   void *stream = start();
-  Ints x = onDevice(Size, 0, 1), small = onDevice(4, 0, 1);
+  Ints x = onDevice(Size, 0, 1), small = onDevice(4, 3, 0);
   int block = standinBlock(stream);
   long copies = countCopies();
   Result y = step(stream, x, 5), z = step(stream, y.ints, 2);
@@ -51,17 +51,18 @@ static void neitherWaitsNorCopies(void) {
   EXPECT(!standinWasAwaited(block));
   EXPECT_EQ(countCopies(), copies);
   EXPECT_SERIES(stream, z.ints, 7, 1);
-  EXPECT_ALL(stream, last.ints, 99);
+  EXPECT_ALL(stream, last.ints, 115);
   EXPECT_SERIES(stream, x, 0, 1);
 }
 
 static void givesBackAnArgument(void) {
   void *stream = start();
   Ints x = onDevice(Size, 0, 1);
-  Result y = step(stream, x, 0);
-  EXPECT_EQ(y.owner.ptr == NULL, y.ints.aligned == x.aligned);
-  EXPECT_SERIES(stream, y.ints, 0, 1);
+  Result y = run(stream, "same", x, INDEX(0));
+  EXPECT(!y.owner.ptr && y.ints.aligned == x.aligned);
   release(y);
+  EXPECT_ERROR(CALL(stream, "same", &x, INDEX(0), &y.ints), OffloadErrorInvalid,
+               "host code may use");
 }
 
 static void usesTheSameMemoryAgain(void) {
@@ -87,7 +88,17 @@ static void makeOnNewStream(void) {
 
 static void outlivesItsStream(void) {
   start();
-  expectNoGrowth(makeOnNewStream, 70);
+  // The runtime drops a stream some time after its work has ended.
+  for (int round = 0; round < 4; ++round) {
+    for (int i = 0; i < 70; ++i)
+      makeOnNewStream();
+    EXPECT_RUNS(waitForAll());
+  }
+  long bytes = standinCountLive().bytes;
+  for (int i = 0; i < 70; ++i)
+    makeOnNewStream();
+  EXPECT_RUNS(waitForAll());
+  EXPECT_EQ(standinCountLive().bytes, bytes);
 }
 
 /// Queues a copy of a result on `reader`, gives the result back, and has a call

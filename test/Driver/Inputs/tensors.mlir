@@ -5,13 +5,19 @@
 #rows = affine_map<(i, j) -> (i)>
 #columns = affine_map<(i, j) -> (j)>
 
+func.func @same(%x: tensor<?xi32>, %unused: index) -> tensor<?xi32> {
+  return %x : tensor<?xi32>
+}
+
 // Adds 1 in each of `n` steps, which each make a new tensor.
 func.func @steps(%x: tensor<?xi32>, %n: index) -> tensor<?xi32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %one = arith.constant 1 : i32
   %size = tensor.dim %x, %c0 : tensor<?xi32>
-  %last = scf.for %i = %c0 to %n step %c1 iter_args(%old = %x) -> tensor<?xi32> {
+  %ones = tensor.splat %one[%size] : tensor<?xi32>
+  %first = arith.addi %x, %ones : tensor<?xi32>
+  %last = scf.for %i = %c0 to %n step %c1 iter_args(%old = %first) -> tensor<?xi32> {
     %empty = tensor.empty(%size) : tensor<?xi32>
     %new = linalg.generic {indexing_maps = [#each, #each], iterator_types = ["parallel"]}
         ins(%old : tensor<?xi32>) outs(%empty : tensor<?xi32>) {
@@ -21,7 +27,9 @@ func.func @steps(%x: tensor<?xi32>, %n: index) -> tensor<?xi32> {
     } -> tensor<?xi32>
     scf.yield %new : tensor<?xi32>
   }
-  return %last : tensor<?xi32>
+  %room = tensor.empty(%size) : tensor<?xi32>
+  %y = linalg.sub ins(%last, %ones : tensor<?xi32>, tensor<?xi32>) outs(%room : tensor<?xi32>) -> tensor<?xi32>
+  return %y : tensor<?xi32>
 }
 
 // Adds `first` and the sum of `x`. The host writes the start of the sum.
@@ -40,13 +48,25 @@ func.func @add_sum(%x: tensor<?xi32>, %first: i32) -> tensor<?xi32> {
   return %y : tensor<?xi32>
 }
 
-// Has a small temporary wait through `n` others.
-func.func @outlast(%x: tensor<?xi32>, %n: index) -> tensor<?xi32> {
+// Gives 2x + n + x * x. The square waits while `n` other buffers come and go.
+func.func @outlast(%x: memref<?xi32>, %n: index) -> memref<?xi32> {
+  %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %early = func.call @steps(%x, %c1) : (tensor<?xi32>, index) -> tensor<?xi32>
-  %late = func.call @steps(%x, %n) : (tensor<?xi32>, index) -> tensor<?xi32>
-  %y = arith.subi %late, %early : tensor<?xi32>
-  return %y : tensor<?xi32>
+  %one = arith.constant 1 : i32
+  %size = memref.dim %x, %c0 : memref<?xi32>
+  %square = memref.alloc(%size) : memref<?xi32>
+  %y = memref.alloc(%size) : memref<?xi32>
+  linalg.mul ins(%x, %x : memref<?xi32>, memref<?xi32>) outs(%square : memref<?xi32>)
+  linalg.add ins(%x, %x : memref<?xi32>, memref<?xi32>) outs(%y : memref<?xi32>)
+  scf.for %i = %c0 to %n step %c1 {
+    %ones = memref.alloc(%size) : memref<?xi32>
+    linalg.fill ins(%one : i32) outs(%ones : memref<?xi32>)
+    linalg.add ins(%y, %ones : memref<?xi32>, memref<?xi32>) outs(%y : memref<?xi32>)
+    memref.dealloc %ones : memref<?xi32>
+  }
+  linalg.add ins(%y, %square : memref<?xi32>, memref<?xi32>) outs(%y : memref<?xi32>)
+  memref.dealloc %square : memref<?xi32>
+  return %y : memref<?xi32>
 }
 
 memref.global "private" constant @weights : memref<8xi32> = dense<[1, 2, 3, 4, 5, 6, 7, 72]>
