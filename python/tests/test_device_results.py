@@ -171,7 +171,7 @@ def test_a_library_that_cannot_take_results(module, library):
 @needs_discrete
 def test_nothing_crosses_and_the_host_touches_no_page():
     code = """
-        import resource, producers
+        import gc, resource, producers
         mlir_offload._native.set_device_kind("discrete")
         module = mlir_offload.compile(HERE / "results.mlir", auto=True, device_results=True)
         put = producers.with_exchange_api(stream=0)
@@ -179,6 +179,7 @@ def test_nothing_crosses_and_the_host_touches_no_page():
         faults = []
         for _ in range(6):
             module.layers(x, w)
+            gc.collect()
             faults.append(resource.getrusage(resource.RUSAGE_SELF).ru_minflt)
         # A buffer has 8192 pages.
         assert faults[-1] - faults[1] < 100, faults"""

@@ -3,7 +3,7 @@
 
 #include "Client.h"
 
-/// Large enough to be launched, yet sooner done by one thread than by a GPU.
+/// Large enough to be launched, yet sooner done by four threads than by a GPU.
 enum { Modest = 35000 };
 
 /// Gives the number of launches on a GPU.
@@ -29,6 +29,11 @@ static void takesTurns(void) {
   EXPECT_EQ(increment(y), 0);
   EXPECT(raiseAll() > 0);
   EXPECT_SERIES(NULL, y, 2, 1);
+}
+
+static void countsTheCpusThreads(void) {
+  setenv("OMP_NUM_THREADS", "1", 1);
+  EXPECT_EQ(increment(onHost(Modest, 0, 1)), 1);
 }
 
 static void obeysTheEnvironment(void) {
@@ -87,9 +92,10 @@ static void copiesNothingAfterTheCpu(void) {
 int main(int count, char **argv) {
   (void)count;
   // The answer depends on the number of the CPU's threads.
-  setenv("OMP_NUM_THREADS", "1", 1);
+  setenv("OMP_NUM_THREADS", "4", 1);
   compileProgram(argv);
   RUN_CASE(takesTurns);
+  RUN_CASE(countsTheCpusThreads);
   RUN_CASE(obeysTheEnvironment);
   RUN_CASE(obeysTheCall);
   RUN_CASE(followsLentArrays);
