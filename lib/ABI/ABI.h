@@ -165,8 +165,10 @@ using Hook = void(uint64_t event, const char *address, int64_t bytes,
 
 /// Stands for the device that the environment selects.
 constexpr int64_t selectedDevice = INT64_MIN;
-/// Stands for the CPU, whichever kind is selected.
-constexpr int64_t hostDevice = INT64_MIN + 1;
+/// What `offloadRtWeigh` gives: the CPU, whichever kind is selected, or the
+/// selected device after all. Compiled code turns an operand that equals
+/// `selectedDevice` into the next number, which must name no device.
+constexpr int64_t hostDevice = INT64_MIN + 2, usualDevice = INT64_MIN + 3;
 
 /// The limits of a launch, the same on every device.
 constexpr int64_t maxBlockThreads = 1024;
@@ -212,7 +214,7 @@ offloadrt::abi::Entry offloadRtTryReserve;
 /// Takes the threads of a launch that has `kernel` schedules, and whose text is
 /// a key, a space and a name. Gives the one to take, and whether as a trial.
 offloadrt::abi::Entry offloadRtPick;
-/// Takes the operands of `offload.weigh`; gives `selectedDevice` or
+/// Takes the operands of `offload.weigh`; gives `usualDevice` or
 /// `hostDevice`.
 offloadrt::abi::Entry offloadRtWeigh;
 /// Gives whether each written buffer overlaps no other.
@@ -225,6 +227,14 @@ offloadrt::abi::Entry offloadRtHasFailed;
 offloadrt::abi::Entry offloadRtHostAccess;
 /// Reports the call's text, with the words in place of each `{}`.
 offloadrt::abi::Entry offloadRtFail;
+/// Takes a pointer to each of the results, or at least to each memref's
+/// descriptor, of the function that the C API has called. It comes before the
+/// last reclaim, so that they can stay on the device.
+void offloadRtReturn(void *const *results);
+/// `malloc` and `free`, but they keep a few large blocks for temporaries that
+/// live on a device. Either may be paired with the C library's.
+void *offloadRtAllocate(uint64_t bytes);
+void offloadRtFree(void *memory);
 /// After an error, ends the C API's call at once; without one, the process.
 [[noreturn]] void offloadRtAbandon();
 }
