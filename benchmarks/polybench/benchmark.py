@@ -151,15 +151,16 @@ def run(options: argparse.Namespace) -> int:
             failures += 1
             print(f"FAIL: {name}: {failure}", flush=True)
 
-    print(f"\n| Kernel | Sizes | Launches | {options.device}, ms | cpu, ms | Speed-up |")
-    print("|---|---|--:|--:|--:|--:|")
+    heads = f"{options.device}, ms | cpu, ms | Speed-up | With no device named"
+    print(f"\n| Kernel | Sizes | Launches | {heads} |\n|---|---|--:|--:|--:|--:|--:|")
     kernels = {kernel["name"]: kernel for kernel in plan["kernels"]}
     for name in selected(list(kernels), options):
         try:
             ms, launches = time_kernel(folder, kernels[name], options.device)
             cpu, _ = time_kernel(folder, kernels[name], "cpu")
             cells = f"{kernels[name]['sizes']} | {launches} | {ms:.1f} | {cpu:.1f} | {cpu / ms:.1f}"
-            print(f"| {name} | {cells} |", flush=True)
+            weighed, _ = time_kernel(folder, kernels[name], "")
+            print(f"| {name} | {cells} | {cpu / weighed:.1f} |", flush=True)
         except Failure as failure:
             failures += 1
             print(f"FAIL: {name}: {failure}", flush=True)

@@ -14,6 +14,7 @@
 #include "Dialect/Values.h"
 #include "Safety/AllowList.h"
 
+#include "Schedule/Step.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -23,6 +24,8 @@ using namespace mlir::offload;
 constexpr int64_t maxKeptBytes = 1 << 20;
 /// A longer computation is not repeated.
 constexpr int64_t maxRepeatedOps = 24;
+/// A row of this many threads is worth a loop on vectors.
+constexpr int64_t fullVector = 8;
 
 static bool waits(Operation *op) { return contains<gpu::BarrierOp>(op); }
 
@@ -251,6 +254,10 @@ Value Splitter::fetch(Emitter &emit, Value value, IRMapping &known) {
 void Splitter::emitLoops(scf::ExecuteRegionOp stretch) {
   Emitter emit(stretch);
   emit.loopNest({extents[2], extents[1], extents[0]}, [&](ValueRange ids) {
+    // Once it was unrolled, LLVM could not make masks of its branches.
+    if (getConstantIntValue(extents[0]) >= fullVector &&
+        contains<scf::IfOp>(stretch))
+      setUnrolling(cast<scf::ForOp>(emit.getBlock()->getParentOp()), 1);
     stretch.walk([&](gpu::ThreadIdOp id) {
       IRRewriter(id).replaceOp(id, ids[2 - unsigned(id.getDimension())]);
     });
