@@ -361,7 +361,8 @@ void Chooser::addTiles() {
          return emit.both(emit.both(emit.ge(size[0], 32 * columns),
                                     emit.ge(size[1], 4 * rows)),
                           emit.ge(countThreads(emit, launch), minTiledThreads));
-       }});
+       },
+       {"large", "wide"}});
 }
 
 /// Threads that make a few updates each seldom meet in a region that is about

@@ -20,6 +20,8 @@ struct Choice {
     StringRef name;
     SmallVector<Attribute> steps;
     std::function<Value(Emitter &, LaunchOp)> emitCondition;
+    /// The variants of other targets whose launches its steps suit as well.
+    SmallVector<StringRef, 2> alsoFor = {};
   };
   /// A launch takes the first that it can.
   std::vector<Variant> variants;

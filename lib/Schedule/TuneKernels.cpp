@@ -97,7 +97,7 @@ static void addToSchedule(KernelOp kernel, const Choices &choices,
   NamedAttrList entries(schedule ? schedule.getTargets() : nullptr);
   for (const auto &[name, choice] : choices) {
     auto own = llvm::find_if(choice.variants, [&](const Choice::Variant &each) {
-      return each.name == variant;
+      return each.name == variant || llvm::is_contained(each.alsoFor, variant);
     });
     entries.set(name, builder.getArrayAttr(own == choice.variants.end()
                                                ? choice.steps

@@ -5,13 +5,13 @@
 // DEFINE: %{check} = %{remarks} | FileCheck %s --check-prefix
 
 // RUN: %{check}=MMA
-// MMA: tiled launches take [#offload.product<unit = mma, rows = 128, columns = 128
+// MMA: large launches take [#offload.product<unit = mma, rows = 128, columns = 128
 // REDEFINE: %{flags} = --target=sm_90a
 // RUN: %{check}=WGMMA
-// WGMMA: tiled launches take [#offload.product<unit = wgmma
+// WGMMA: wide launches take [#offload.product<unit = wgmma
 // REDEFINE: %{flags} = --target=sm_90 --disable=matrix-units
 // RUN: %{check}=LANES
-// LANES: tiled launches take [#offload.product<unit = lanes
+// LANES: large launches take [#offload.product<unit = lanes
 // REDEFINE: %{flags} = --target=sm_75
 // RUN: %{check}=TILE
 // TILE: tiled launches take [#offload.promote, #offload.block_tile
@@ -25,7 +25,7 @@
 // REDEFINE: %{edit} = s/f16/f32/
 // RUN: %{check}=SINGLE
 // SINGLE: no matrix unit runs: its factors are f32, and tf32 is off
-// SINGLE: tiled launches take [#offload.product<unit = lanes
+// SINGLE: large launches take [#offload.product<unit = lanes
 // REDEFINE: %{flags} = --target=sm_90 --tf32
 // RUN: %{check}=MMA
 // RUN: rm -rf %t && mkdir %t && cd %t

@@ -42,8 +42,9 @@ static std::vector<Image> findUsable(const abi::Module &module,
       usable.push_back(image);
   }
   std::sort(usable.begin(), usable.end(), [](const Image &a, const Image &b) {
-    return std::pair(getCapability(a), !isPtx(a)) >
-           std::pair(getCapability(b), !isPtx(b));
+    // Code for one card alone may use more of it.
+    return std::tuple(getCapability(a), !isPtx(a), a.arch.back() == 'a') >
+           std::tuple(getCapability(b), !isPtx(b), b.arch.back() == 'a');
   });
   return usable;
 }

@@ -29,8 +29,6 @@ static Tiles getTiles(ProductUnit unit, Type factor) {
   // Sums of 64 bits take twice the registers.
   if (factor.isF64())
     tiles.large = {128, 64, 4, 3, 2};
-  if (unit == ProductUnit::Wgmma)
-    tiles.large = {128, 256, 8, 4, 1};
   return tiles;
 }
 
@@ -78,8 +76,8 @@ ProductChoice offload::chooseProducts(KernelOp kernel, const Hardware &hardware,
   Tiles tiles = getTiles(unit, product->getFactorType());
   MLIRContext *context = kernel.getContext();
   auto add = [&](StringRef name, Tile tile, int64_t splits, auto suits) {
-    // Only the large tile is worth a group of subgroups.
-    ProductUnit own = tile.rows > 64 ? unit : std::min(unit, ProductUnit::Mma);
+    ProductUnit own =
+        tile.columns > 128 ? unit : std::min(unit, ProductUnit::Mma);
     choice.variants.push_back(
         {name,
          {ProductAttr::get(context, own, tile.rows, tile.columns, tile.warps,
@@ -93,19 +91,24 @@ ProductChoice offload::chooseProducts(KernelOp kernel, const Hardware &hardware,
   };
   // Matrix units starve on small tiles, so large ones pay on half of a device.
   int64_t minBlocks = unit == ProductUnit::Lanes ? 100 : 64;
-  add("tiled", tiles.large, 1,
-      [=, tile = tiles.large](Emitter &emit, ValueRange size, Value threads) {
-        Value blocks = emit.mul(emit.mul(emit.ceilDiv(size[0], tile.columns),
-                                         emit.ceilDiv(size[1], tile.rows)),
-                                size[2]);
-        // At most a quarter of their sums lie past an edge.
-        Value fits = emit.both(emit.ge(size[0], tile.columns),
-                               emit.ge(size[1], tile.rows));
-        return emit.both(
-            emit.both(fits, emit.ge(blocks, minBlocks)),
-            emit.ge(threads,
-                    emit.mul(blocks, tile.rows * tile.columns * 3 / 4)));
-      });
+  auto addLarge = [&](StringRef name, Tile tile) {
+    add(name, tile, 1, [=](Emitter &emit, ValueRange size, Value threads) {
+      Value blocks = emit.mul(emit.mul(emit.ceilDiv(size[0], tile.columns),
+                                       emit.ceilDiv(size[1], tile.rows)),
+                              size[2]);
+      Value fits = emit.both(emit.ge(size[0], tile.columns),
+                             emit.ge(size[1], tile.rows));
+      // At most a quarter of their sums lie past an edge.
+      return emit.both(
+          emit.both(fits, emit.ge(blocks, minBlocks)),
+          emit.ge(threads, emit.mul(blocks, tile.rows * tile.columns * 3 / 4)));
+    });
+  };
+  // Only so wide a tile is worth a group of subgroups.
+  if (unit == ProductUnit::Wgmma)
+    addLarge("wide", {128, 256, 8, 4, 1});
+  addLarge("large", tiles.large);
+  choice.variants.back().alsoFor = {"wide"};
   // Without splits, a small launch does better in teams.
   int64_t least = product->isOpen ? 1 << 10 : 1 << 16,
           narrowest = unit == ProductUnit::Lanes ? 24 : 8;
@@ -115,6 +118,7 @@ ProductChoice offload::chooseProducts(KernelOp kernel, const Hardware &hardware,
             emit.both(emit.ge(size[0], narrowest), emit.gt(size[1], 16)),
             emit.ge(threads, least));
       });
+  choice.variants.back().alsoFor = {"tiled"};
   add("flat", tiles.flat, 16,
       [=](Emitter &emit, ValueRange size, Value threads) {
         return emit.both(emit.both(emit.ge(size[0], 64), emit.gt(size[1], 1)),

@@ -44,7 +44,8 @@ def check(name: str, flags: list[str]) -> Iterator[str]:
     if name not in SEQUENTIAL and not launches:
         yield "nothing was launched"
     if name in TIME_STEPPING:
-        if launches < TIME_STEPPING[name] * program.sizes["T"]:
+        # A GPU's code takes several steps in a launch.
+        if "--emulate-gpu" not in sys.argv and launches < TIME_STEPPING[name] * program.sizes["T"]:
             yield f"only {launches} launches"
         total = sum(array.bytes for array in program.arrays)
         for key in ("to_device_bytes", "from_device_bytes"):
