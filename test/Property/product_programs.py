@@ -76,9 +76,9 @@ def draw_steps(random: Random, element: str, is_open: bool) -> str:
         stages = random.randint(3 if unit == "wgmma" else 2, 4)
         sums = rows * columns * WIDTHS[SUMS[element]] // 32
         memory = max(stages * (rows + columns) * 128, 5 * sums)
-        if rows >= least[0] and columns >= least[1] and memory <= 200_000:
-            if 256 * warps <= rows * columns and sums <= 4096 * warps:
-                break
+        is_shared_out = 256 * warps <= rows * columns and sums <= 4096 * warps
+        if rows >= least[0] and columns >= least[1] and memory <= 200_000 and is_shared_out:
+            break
     splits = random.choice([1, 1, 3, 16]) if is_open else 1
     sizes = f"rows = {rows}, columns = {columns}, warps = {warps}, stages = {stages}"
     early = ", #offload.early_start" * random.randint(0, 1)

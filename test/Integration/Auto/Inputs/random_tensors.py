@@ -67,8 +67,9 @@ class Graph:
     def show(self, tensor: Tensor) -> None:
         flat, buffer = self.view(tensor.shape)
         types = f"({self.spell(tensor.shape)}, {self.spell(tensor.shape, 'memref')}) -> ()"
+        operands = f"{tensor.name} in writable {buffer}"
         self.lines += [
-            f"bufferization.materialize_in_destination {tensor.name} in writable {buffer} : {types}",
+            f"bufferization.materialize_in_destination {operands} : {types}",
             f"call @show_floats({flat}) : (!floats) -> ()",
         ]
 
@@ -91,7 +92,8 @@ class Graph:
         name = self.value(
             f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}} "
             f"ins({self.typed(*(each for each, _ in inputs))}) outs({self.typed(output[0])}) "
-            f"{{ ^bb0({arguments}): {body} linalg.yield %r : f32 }} -> {self.spell(output[0].shape)}"
+            f"{{ ^bb0({arguments}): {body} linalg.yield %r : f32 }} "
+            f"-> {self.spell(output[0].shape)}"
         )
         return Tensor(name, output[0].shape, bound)
 
@@ -101,7 +103,8 @@ class Graph:
         return self.generic(inputs, (output, own(shape)), len(shape), body, bound)
 
     def shrink(self, x: Tensor) -> Tensor:
-        body = "%m = arith.constant 7.0 : f32 %q = arith.remf %a0, %m : f32 %r = arith.addf %q, %m : f32"
+        body = "%m = arith.constant 7.0 : f32 %q = arith.remf %a0, %m : f32 "
+        body += "%r = arith.addf %q, %m : f32"
         return self.map([(x, own(x.shape))], x.shape, body, 14)
 
     def combine(self, x: Tensor, other: Tensor, at) -> Tensor:
