@@ -234,11 +234,12 @@ static llvm::Error finish(llvm::Module &host, unsigned optLevel,
     return machine.takeError();
   gatherHooks(host, "llvm.global_ctors", Program::start);
   gatherHooks(host, "llvm.global_dtors", Program::stop);
+  bool isStream = program.runtime == "stream";
   for (auto [index, signature] : llvm::enumerate(program.signatures)) {
-    if (signature.isCallable()) {
+    if (signature.isCallable() && isStream)
       announceResults(*host.getFunction(signature.name), signature);
+    if (signature.isCallable())
       addCaller(host, signature, Program::getCallerName(index));
-    }
     // A function named `exp` must not take the place of the C library's.
     if (signature.name != "main")
       host.getFunction(signature.name)
@@ -247,7 +248,8 @@ static llvm::Error finish(llvm::Module &host, unsigned optLevel,
   if (llvm::Error error = findKernels(host, program))
     return error;
   optimizeHost(host, **machine, optLevel);
-  redirectAllocations(host);
+  if (isStream)
+    redirectAllocations(host);
   return generateCode(host, **machine, llvm::CodeGenFileType::ObjectFile)
       .moveInto(program.host);
 }

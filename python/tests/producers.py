@@ -158,7 +158,9 @@ def with_exchange_api(stream):
 
     class Array(Plain):
         asked = []
-        older = ExchangeAPI((1, 3), None, None, Export(export), Import(take), None, GetStream(get_stream))
+        older = ExchangeAPI(
+            (1, 3), None, None, Export(export), Import(take), None, GetStream(get_stream)
+        )
         newer = ExchangeAPI((2, 0), c.addressof(older))
         __dlpack_c_exchange_api__ = new_capsule(c.addressof(newer), b"dlpack_exchange_api", None)
 

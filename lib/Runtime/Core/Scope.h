@@ -101,14 +101,15 @@ struct Scope : ScopeRequest {
 
 } // namespace offloadrt
 
-/// Runs `body` in a scope. Returns whether it met no error. Compiled code does
-/// not call this, so it is no part of the ABI.
+// Compiled code calls none of these, so they are no part of the ABI.
+
+/// Runs `body` in a scope. Returns whether it met no error.
 extern "C" OFFLOAD_RUNTIME_API bool
 offloadRtRunInScope(const offloadrt::ScopeRequest &request,
                     void (*body)(void *), void *argument);
 
 /// Once a call has succeeded, frees the host's memory of a result that it has
-/// handed over. Nor are these three.
+/// handed over.
 extern "C" OFFLOAD_RUNTIME_API void offloadRtFreeResult(void *allocated,
                                                         bool isUntouched);
 /// See `mlirOffloadDeviceMemoryRelease`.
