@@ -77,7 +77,7 @@ static nb::list getKeepers(const Descriptor &view, Arguments &arguments) {
       matching.append(keeper);
   }
   // `memref.view` moves the aligned pointer.
-  return matching.size() ? matching : all;
+  return matching.empty() ? all : matching;
 }
 
 nb::object Function::convertDeviceResults(Arguments &arguments,

@@ -177,12 +177,12 @@ def test_nothing_crosses_and_the_host_touches_no_page():
         put = producers.with_exchange_api(stream=0)
         x, w = put(ramp(1 << 20, 8)), put(ramp(8, 8))
         faults = []
-        for _ in range(6):
+        for _ in range(14):
             module.layers(x, w)
             gc.collect()
             faults.append(resource.getrusage(resource.RUSAGE_SELF).ru_minflt)
-        # A buffer has 8192 pages.
-        assert faults[-1] - faults[1] < 100, faults"""
+        # Even to map the two buffers afresh would touch a page of each in every call.
+        assert faults[-1] - faults[3] < 10, faults"""
     assert "to_device_bytes=0 from_device_bytes=0" in run_python(code, OFFLOAD_STATS="1")
 
 
