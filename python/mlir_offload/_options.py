@@ -26,6 +26,10 @@ class Options(TypedDict, total=False):
     """Adds line tables."""
     autotune: bool
     """Times several schedules of each kernel at its first launch, and keeps the fastest."""
+    contract: bool
+    """A multiply and an add may round once, in every kernel."""
+    tf32: bool
+    """Matrix units may round the float32 factors of a product to 10 bits after the point."""
     defer_faults: bool
     """A call on GPU arrays does not wait for its checks. The next wait raises their fault."""
     device_results: bool
@@ -70,5 +74,7 @@ def to_text(options: Options) -> str:
         "no-bounds-checks": not options.get("bounds_checks", True),
         "g": options.get("debug"),
         "autotune": options.get("autotune"),
+        "contract": options.get("contract"),
+        "tf32": options.get("tf32"),
     }
     return " ".join(words + [flag for flag, on in flags.items() if on])

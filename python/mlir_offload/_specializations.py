@@ -22,6 +22,7 @@ Version = tuple[Function, list[Assumption]]
 Widths = frozenset[tuple[int, int]]
 """The position and the width of each argument whose width a version depends on."""
 
+_WRONG_STRIDE = re.compile(r"has stride -?\d+ in dimension \d+, where it must have 1")
 _SPELLINGS = {
     "a gpu.barrier": "a barrier()",
     "mark the kernel 'unsafe'": "give the kernel unsafe=True",
@@ -110,8 +111,9 @@ class Specializations:
         options: Options,
         failure: tuple[tuple[ArgumentType, ...], Exception],
     ) -> Version | None:
-        """The version for any sizes, if the call has failed for want of it."""
+        """The version for any sizes and strides, if the call has failed for want of it."""
         types, error = failure
         if re.search(r"list '\w+' has entry -", str(error)):
             error.add_note("to skip some entries, annotate the output as Atomic, and index it")
-        return self.get(definition, options, types, True) if WRONG_GUESS in str(error) else None
+        is_wrong = WRONG_GUESS in str(error) or _WRONG_STRIDE.search(str(error))
+        return self.get(definition, options, types, True) if is_wrong else None

@@ -30,6 +30,7 @@ inlined. Each module depends only on those above it:
     bits         the bits of a number
     functions    builtins, `math` and NumPy's functions of numbers
     folds        the loops that reduce an array
+    products     lines up the factors of `a @ b`
     reductions, array_functions, subscripts
                  NumPy's functions, methods and indices of arrays
     structs      structured arrays

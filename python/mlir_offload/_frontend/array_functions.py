@@ -10,7 +10,7 @@ import numpy as np
 from .. import _algorithms
 from .._language import rsqrt
 from . import arrays, functions, lazy, operators, ranges, reductions, scalars, vectors
-from .builder import Refusal
+from .builder import Mismatch, Refusal
 from .scalars import is_constant
 from .target import Target
 from .values import (
@@ -138,6 +138,15 @@ def _number(value: Value) -> Value:
     return value
 
 
+def _transposed(t: Target, owner: Array | Lazy, count: int | None) -> Value:
+    if type(owner) is not Array:
+        return lazy.transposed(t, owner, count)
+    turned = arrays.transpose(t.b, owner, count)
+    if t.b.in_kernel and turned is not owner:
+        t.transposes[turned.name] = owner, count
+    return turned
+
+
 def attribute(t: Target, owner: Array | Lazy, name: str) -> Value:
     b, to = t.b, lazy.element_of(owner)
     match name:
@@ -150,7 +159,11 @@ def attribute(t: Target, owner: Array | Lazy, name: str) -> Value:
         case "dtype":
             return to.dtype
         case "T":
-            return arrays.transpose(b, owner) if type(owner) is Array else lazy.transposed(t, owner)
+            return _transposed(t, owner, None)
+        case "mT":
+            if (rank := lazy.rank_of(owner)) < 2:
+                raise Mismatch(f".mT transposes matrices, but '{owner.label}' has rank {rank}")
+            return _transposed(t, owner, 2)
         case "real" if to.kind != "c":
             return owner
         case "real" | "imag":

@@ -271,24 +271,36 @@ def head(b: Builder, array: Array, shape: Sequence[int]) -> Array:
     return replace(array, name=name, type=to, sizes=None)
 
 
-def transpose(b: Builder, array: Array) -> Array:
+def reversal(rank: int, count: int | None) -> tuple[int, ...]:
+    """The dimensions, with the last `count` of them in reverse, or all."""
+    kept = 0 if count is None else rank - count
+    return *range(kept), *range(kept, rank)[::-1]
+
+
+def transpose(b: Builder, array: Array, count: int | None = None) -> Array:
     if array.type.rank < 2:
         return array
+    order = reversal(array.type.rank, count)
+
+    def turned(items: Sequence[Value]) -> tuple[Value, ...]:
+        return tuple(items[dim] for dim in order)
+
     source = retype(b, array, replace(array.type, strides=array.type.known_strides))
-    to = replace(array.type, shape=array.type.shape[::-1], strides=array.type.known_strides[::-1])
-    order = range(to.rank)[::-1]
+    to = replace(array.type, shape=turned(array.type.shape), strides=turned(source.type.known_strides))
     name = b.opaque("memref.transpose", (source.name,), (source.type.mlir, to.mlir), order)
-    sizes = shape_of(b, array)[::-1]
+    sizes = turned(shape_of(b, array))
     return replace(array, name=name, type=to, sizes=sizes, base=array.whole, width=Width())
 
 
-def flattened(b: Builder, array: Array) -> Array:
-    """An array in C order, of rank 2 or more, as one of rank 1."""
+def flattened(b: Builder, array: Array, kept: int = 0) -> Array:
+    """Makes one dimension of two or more, which are all but the last `kept`, in C order."""
     source = retype(b, array, replace(array.type, shape=(None,) * array.type.rank))
-    to = replace(array.type, shape=(None,))
+    to, count = replace(array.type, shape=(None,) * (1 + kept)), array.type.rank - kept
+    groups = tuple(range(count)), *((dim,) for dim in range(count, array.type.rank))
     types = source.type.mlir, to.mlir
-    name = b.opaque("memref.collapse_shape", (source.name,), types, array.type.rank)
-    sizes = (elements(b, shape_of(b, array)),)
+    name = b.opaque("memref.collapse_shape", (source.name,), types, groups)
+    shape = shape_of(b, array)
+    sizes = elements(b, shape[:count]), *shape[count:]
     return replace(array, name=name, type=to, sizes=sizes, base=array.whole, width=Width())
 
 

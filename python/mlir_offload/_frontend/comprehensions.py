@@ -10,16 +10,18 @@ from typing import Protocol
 import numpy as np
 
 from . import arrays, folds, functions, lazy, limits, operators, ranges, scalars, subscripts
-from .builder import Refusal
+from .builder import Builder, Refusal
 from .ir import Block
 from .scalars import compare, convert, is_constant
 from .target import Target
 from .values import (
     BOOL,
+    FLOAT32,
     INT,
     MAX_UNROLLED,
     OneShot,
     Range,
+    Scalar,
     ScalarType,
     Value,
     describe,
@@ -42,6 +44,15 @@ def _has_effects(block: Block) -> bool:
     """A helper's own arrays do not count."""
     own = {op.results[0] for op in block.walk() if op.name == "memref.alloca"}
     return any(op.name in _EFFECTS and not own.intersection(op.operands) for op in block.walk())
+
+
+def _widened(b: Builder, term: Value) -> Value:
+    """A product of two float16 is exact in float32, and matrix units do not round it either."""
+    op = b.definitions.get(term.name) if type(term) is Scalar else None
+    if not op or op.name != "arith.mulf" or term.type.dtype != np.float16:
+        return term
+    x, y = (convert(b, Scalar(name, term.type), FLOAT32) for name in op.operands)
+    return operators.binary(b, ast.Mult, x, y)
 
 
 class Scope(Protocol):
@@ -177,7 +188,10 @@ class Comprehension:
         if to.kind == "b" and extra == "start":
             to = INT if to.weak else scalars.INT64
         term = partial(self._scope.evaluate, self._element)
-        result = convert(b, self._fold(how, ScalarType(to.dtype), term), to)
+        if how == "add" and to.dtype == np.float16:
+            result = convert(b, self._fold(how, FLOAT32, lambda: _widened(b, term())), to)
+        else:
+            result = convert(b, self._fold(how, ScalarType(to.dtype), term), to)
         if extra == "start":
             op = ast.Add if how == "add" else ast.Mult
             return operators.binary(b, op, given[0], result) if given else result

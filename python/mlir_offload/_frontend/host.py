@@ -61,7 +61,7 @@ class Latitude:
     """Which unusual arguments a translation allows for."""
 
     takes_any_size: bool = False
-    """Outputs that do not have their loops' shapes."""
+    """Outputs that do not have their loops' shapes, and factors that have gaps both ways."""
     joins_twins: bool = True
     """One array as both an input and an output of a kernel, which then has just the output."""
     has_joined: bool = False

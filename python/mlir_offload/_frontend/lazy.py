@@ -4,6 +4,7 @@ import ast
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from . import arrays, mixed, operators, ranges, scalars, values
@@ -107,6 +108,8 @@ def _held(t: Target, shape: tuple[int, ...], to: ScalarType, items: Sequence[Val
 def of(t: Target, value: Value) -> Lazy:
     """An array, as an operand. This is the moment at which its elements must be intact."""
     if isinstance(value, Array):
+        if turned := t.transposes.get(value.name):
+            return replace(transposed(t, *turned), label=value.label)
         if not (origin := t.slice_of(value)):
             return _whole(value, arrays.shape_of(t.b, value), value.type.element)
         return replace(sliced(t, *origin), label=value.label)
@@ -316,9 +319,19 @@ def elementwise(t: Target, function: Callable[..., Value], *inputs: Value) -> Va
     return result if shape else t.fold("", result)
 
 
+def _converted(to: ScalarType, t: Target, value: Value) -> Value:
+    return convert(t.b, value, to)
+
+
 def astype(t: Target, x: Value, to: ScalarType) -> Value:
     """A copy, even if the type is the same."""
-    return elementwise(t, lambda t, value: convert(t.b, value, to), x)
+    return elementwise(t, partial(_converted, to), x)
+
+
+def unconverted(x: Lazy) -> Lazy | None:
+    """The operand, if `astype` has made this array."""
+    _, operands = x.recipe or (None, [None])
+    return operands[1] if getattr(operands[0], "func", None) is _converted else None
 
 
 def _is_segment(part: slice) -> bool:
@@ -405,11 +418,13 @@ def moved(b: Builder, x: Window, moves: Sequence[Axis], shape: Sequence[Value]) 
     return replace(x, shape=tuple(shape), axes=tuple(map(composed, x.axes)))
 
 
-def transposed(t: Target, value: Value) -> Window:
+def transposed(t: Target, value: Value, count: int | None = None) -> Window:
+    """Reverses the last `count` dimensions, or all."""
     x = window(t, value)
-    last = len(x.shape) - 1
-    axes = tuple(a if a.dim is None else a._replace(dim=last - a.dim) for a in x.axes)
-    return replace(x, shape=x.shape[::-1], axes=axes, recipe=(transposed, (x,)))
+    order = arrays.reversal(len(x.shape), count)
+    axes = tuple(a if a.dim is None else a._replace(dim=order[a.dim]) for a in x.axes)
+    shape = tuple(x.shape[dim] for dim in order)
+    return replace(x, shape=shape, axes=axes, recipe=(transposed, (x, count)))
 
 
 def gathered(t: Target, value: Value, first: int, *indices: Value) -> Value:

@@ -19,6 +19,7 @@ from .ir import Argument, Location, Op, prune
 from .kernels import Kernel
 from .launches import check_guesses
 from .plan import Plan, settle
+from .products import BY_COLUMNS
 from .scalars import convert
 from .signature import Definition, KernelOptions
 from .statements import Function
@@ -100,7 +101,9 @@ def _whole(
     return records.like(outline.kind, items)
 
 
-def _argument(name: str, label: str, position: int, given: ArgumentType) -> Array | Scalar:
+def _argument(
+    name: str, label: str, position: int, given: ArgumentType, is_by_columns: bool
+) -> Array | Scalar:
     # A Python int that only uint64 holds cannot stay weak.
     element = ScalarType(checked_dtype(given.dtype), given.weak and given.dtype != "uint64")
     if given.rank < 0:
@@ -108,6 +111,8 @@ def _argument(name: str, label: str, position: int, given: ArgumentType) -> Arra
     unknown = (None,) * given.rank
     # A known last stride spares the compiler a second version of each kernel.
     strides = (*unknown[1:], 1) if given.unit_stride else unknown
+    if is_by_columns and not given.unit_stride:
+        strides = (*unknown[2:], 1, None)
     to = ArrayType(element, unknown, None if given.contiguous else strides)
     return Array(name, to, label, width=Width(given.width, frozenset([position])))
 
@@ -186,11 +191,13 @@ def _attempt(
 
         def leaf(location: Location, label: str) -> Value:
             at = len(leaves)
-            value = _argument(b.parameter(label, at), label, at, types[at])
-            leaves.append(Argument(value.name, value.type.mlir, label, location))
+            name = used = b.parameter(label, at)
             if latitude.joins_twins and (twin := types[at].twin) >= 0:
-                latitude.has_joined = True
-                return replace(value, name=leaves[twin].name)
+                latitude.has_joined, used = True, leaves[twin].name
+            # The call checks the stride, and asks for more latitude if the guess is wrong.
+            is_by_columns = (BY_COLUMNS, used) in plan.revised and not latitude.takes_any_size
+            value = _argument(used, label, at, types[at], is_by_columns)
+            leaves.append(Argument(name, value.type.mlir, label, location))
             return value
 
         given = [

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from . import arrays, functions, lazy, operators, scalars, vectors
+from . import arrays, functions, lazy, operators, products, scalars, vectors
 from .builder import Mismatch, Refusal
 from .scalars import compare, convert, fold, is_constant
 from .target import Target
@@ -154,23 +154,20 @@ def _reduce(
 def matmul(t: Target, a: Value, b: Value, /, out: Value = None) -> Value:
     if not (is_array(a) and is_array(b)):
         raise Refusal("the operator @ takes two arrays; to multiply by a number, use *")
-    x, y = lazy.operand(t, a), lazy.operand(t, b)
-    if not {len(x.shape), len(y.shape)} <= {1, 2}:
-        raise Mismatch("a product takes arrays of rank 1 or 2; index the other dimensions")
-    message = f"'{x.label}' has size {{}} along the product, but '{y.label}' has size {{}}"
-    lazy.same_size(t, x.shape[-1], y.shape[0], message)
+    x, y, axis = products.factors(t, a, b)
     to = scalars.promote(x.element, y.element)
 
     def product(t: Target, *factors: Value) -> Value:
         return operators.binary(t.b, ast.Mult, *(convert(t.b, f, _wide(to)) for f in factors))
 
-    rows = lazy.sliced(t, x, (..., None)) if len(y.shape) == 2 else x
-    terms = lazy.elementwise(t, product, rows, y)
-    return into(t, out, _reduce(t, "sum", terms, len(x.shape) - 1, to.dtype, False))
+    terms = lazy.elementwise(t, product, x, y)
+    return into(t, out, _reduce(t, "sum", terms, axis, to.dtype, False))
 
 
 def _dot(t: Target, a: Value, b: Value, out: Value = None) -> Value:
     a, b = vectors.as_operand(t, a), vectors.as_operand(t, b)
+    if lazy.rank_of(a) > 1 and lazy.rank_of(b) > 2:
+        raise Mismatch("np.dot would pair every row with every matrix; for a batch, write a @ b")
     if lazy.rank_of(a) and lazy.rank_of(b):
         return matmul(t, a, b, out)
     return into(t, out, binary(t, ast.Mult, a, b))

@@ -143,7 +143,7 @@ _FORMATS: dict[str, Callable[[Op], str]] = {
     "memref.atomic_rmw": _atomic,
     "memref.cast": _cast,
     "memref.collapse_shape": lambda op: (
-        f" {op.operands[0]} [[{listed(range(op.attribute))}]] : {op.types[0]} into {op.types[1]}"
+        f" {op.operands[0]} {[[*x] for x in op.attribute]} : {op.types[0]} into {op.types[1]}"
     ),
     "memref.extract_aligned_pointer_as_index": lambda op: f"{_plain(op)} -> index",
     "memref.get_global": lambda op: f" @{op.attribute[0]} : {op.types[0]}",

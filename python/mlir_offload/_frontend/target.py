@@ -14,6 +14,8 @@ from .writes import Writes
 class Target(ABC):
     def __init__(self, b: Builder) -> None:
         self.b, self.writes = b, Writes(b)
+        self.transposes: dict[str, tuple[Array, int | None]] = {}
+        """What a kernel reads in place of a transposed array, so that the launch can check it."""
         b.target = self
 
     @abstractmethod

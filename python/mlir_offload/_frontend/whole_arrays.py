@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._language import Combine
-from . import arrays, folds, lazy
+from . import arrays, folds, lazy, products
 from .flow import Path
 from .ir import Block
 from .kernels import Kernel
@@ -50,6 +50,10 @@ def _with_ones(t: Target, x: Value) -> Value:
     return arrays.retype(t.b, x, replace(x.type, shape=shape))
 
 
+def _lies_by_columns(x: Value) -> bool:
+    return isinstance(x, Array) and x.type.known_strides[-2:] == (1, None)
+
+
 def _sweep(
     t: Target,
     launcher: Launcher,
@@ -63,11 +67,18 @@ def _sweep(
     b, leaves = t.b, {output.name: output for output in outputs}
     shape = () if strategy == LINEAR else value.shape
     _remade((value, shape), lambda x: leaves.setdefault(x.name, x), lambda *_: None)
+    inputs = {name: _with_ones(t, x) for name, x in list(leaves.items())[len(outputs) :]}
+    # The compiler's fast version of a kernel is for buffers whose last stride is 1.
+    is_costly = getattr(value, "is_costly", False)
+    turned = [name for name, x in inputs.items() if is_costly and _lies_by_columns(x)]
+    inputs |= {name: arrays.transpose(b, inputs[name], 2) for name in turned}
 
     def body(kernel: Kernel, given: list[Value]) -> None:
         inside, results = dict(zip(leaves, given, strict=True)), given[: len(outputs)]
 
         def leaf(x: Value) -> Value:
+            if x.name in turned:
+                return lazy.transposed(kernel, inside[x.name], 2)
             return replace(x, name=inside[x.name].name) if type(x) is Scalar else inside[x.name]
 
         def remade(x: Value) -> Value:
@@ -82,7 +93,7 @@ def _sweep(
         kernel.each(results[0] if strategy == LINEAR else remade(shape), {}, iterate)
         kernel.b.plan.finish()
 
-    arguments = [*outputs, *(_with_ones(t, x) for x in list(leaves.values())[len(outputs) :])]
+    arguments = [*outputs, *inputs.values()]
     parameters = [Parameter(getattr(x, "label", "a number"), b.location) for x in arguments]
     for at in range(len(outputs)):
         parameters[at] = replace(parameters[at], role="output", strategy=strategy)
@@ -100,6 +111,10 @@ def assign(t: Target, launcher: Launcher, array: Array, value: Value) -> None:
     def step(kernel: Kernel, outputs: list[Value], _: Shape, at: Shape, element: Value) -> None:
         kernel.store(outputs[0], at, element)
 
+    # A thread would loop over any dimension before the third, and that hides a product.
+    if getattr(value, "is_costly", False) and array.type.rank > 3 and not array.type.strides:
+        value = products.merged(t, value, arrays.shape_of(t.b, array))
+        array = arrays.flattened(t.b, array, 2)
     name = (
         "map" if getattr(value, "recipe", None) else "copy" if isinstance(value, Lazy) else "fill"
     )

@@ -101,6 +101,10 @@ class Array(NDArrayOperatorsMixin):
     def T(self) -> Self:
         return self._view(np.transpose)
 
+    @property
+    def mT(self) -> Self:
+        return self._view(lambda data: data.swapaxes(-1, -2))
+
     def _view(self, cut: Any) -> Self:
         view = copy.copy(self)
         view.data = cut(self.data)
