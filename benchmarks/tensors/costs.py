@@ -70,12 +70,14 @@ def loop_memory(tools: Path) -> None:
 
 
 def _arrays(source: Path) -> list[np.ndarray]:
-    types = (re.findall(r"\d+", to) for to in programs.signature(source.read_text()))
+    """One for each of a model's parameters, and then one for its result."""
+    head = next(line for line in source.read_text().splitlines() if "@forward(" in line)
+    types = (re.findall(r"\d+", to) for to in re.findall(r"tensor<[^>]*>", head))
     return [np.zeros([*map(int, sizes)], f"float{bits}") for *sizes, bits in types]
 
 
 def call_once(program: str, source: str) -> None:
-    programs.load(Path(program))(*_arrays(Path(source)))
+    programs.load(Path(program))(*_arrays(Path(source))[:-1])
 
 
 def traffic(program: Path, source: Path, device: str) -> str:

@@ -110,7 +110,9 @@ def measure(
         return lambda: function(*given)
 
     def ours(path: Path) -> Launch:
-        function = programs.load(path)
+        function = programs.load(path, is_gpu)
+        if case.is_model:
+            return lambda: function(*arguments)
         out = torch.full(right.shape, torch.nan, dtype=arguments[0].dtype, device=where)
 
         def launch() -> Any:
@@ -129,7 +131,8 @@ def measure(
     rounds = [[timer() for timer in timers.values()] for _ in range(_ROUNDS if is_gpu else 1)]
     for (name, launch), *times in zip(launches.items(), *rounds, strict=True):
         result.microseconds[name] = statistics.median(times)
-        result.errors[name] = float((launch().double() - right).abs().max() / right.abs().max())
+        got = torch.as_tensor(launch()).double()
+        result.errors[name] = float((got - right).abs().max() / right.abs().max())
         if profiles:
             result.profiles[name] = _profile(launch)
     mlir_offload.synchronize()

@@ -4,10 +4,11 @@ import lzma
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from mlir_offload import In, Out, _compile, _native, _options, host
+from mlir_offload import Out, _compile, _native, _options, host
 
 from .cases import ELEMENTS, Case, Shape
 
@@ -15,8 +16,8 @@ _TRANSPOSED = {"transposed-a": ("k, m", "k, n"), "transposed-b": ("m, k", "n, k"
 
 
 @host
-def product(a: In, b: In, c: Out) -> None:
-    np.matmul(a, b, out=c)
+def product(a: np.ndarray, b: np.ndarray, c: Out) -> None:
+    c[:] = a @ b
 
 
 def _tensor(shape: Shape, element: str) -> str:
@@ -30,45 +31,26 @@ def product_text(case: Case) -> str:
         return product.mlir(*(np.empty(x, ELEMENTS[element].name) for x in case.operands()))
     a, b, c = (_tensor(shape, element) for shape in case.operands())
     wide = "f64" if element == "f64" else "f32"
-    sums = _tensor(case.operands()[2], wide)
+    sums, out = _tensor(case.operands()[2], wide), c.replace("tensor", "memref")
     op = "linalg.batch_matmul" if case.kind == "batched" else "linalg.matmul"
     if indices := _TRANSPOSED.get(case.kind):
         maps = ", ".join(f"affine_map<(m, n, k) -> ({x})>" for x in (*indices, "m, n"))
         op += f" indexing_maps = [{maps}]"
+    is_wide = wide == element
     lines = [
+        f"%result = bufferization.to_tensor %c restrict writable : {out} to {c}",
         f"%zero = arith.constant 0.0 : {wide}",
-        f"%empty = tensor.empty() : {sums}",
-        f"%zeros = linalg.fill ins(%zero : {wide}) outs(%empty : {sums}) -> {sums}",
+        *[f"%empty = tensor.empty() : {sums}"] * (not is_wide),
+        f"%zeros = linalg.fill ins(%zero : {wide})",
+        f"    outs({'%result' if is_wide else '%empty'} : {sums}) -> {sums}",
         f"%sums = {op} ins(%a, %b : {a}, {b}) outs(%zeros : {sums}) -> {sums}",
-        *[f"%rounded = arith.truncf %sums : {sums} to {c}"] * (wide != element),
-        f"return {'%sums' if wide == element else '%rounded'} : {c}",
+        *[f"%rounded = linalg.copy ins(%sums : {sums}) outs(%result : {c}) -> {c}"] * (not is_wide),
+        f"bufferization.materialize_in_destination {'%sums' if is_wide else '%rounded'}",
+        f"    in writable %c : ({c}, {out}) -> ()",
+        "return",
     ]
-    body = "".join(f"    {line}\n" for line in lines)
-    return f"module {{\n  func.func @forward(%a: {a}, %b: {b}) -> {c} {{\n{body}  }}\n}}\n"
-
-
-def signature(text: str) -> list[str]:
-    """The types of the parameters of `forward`, and then of its result."""
-    head = next(line for line in text.splitlines() if "func.func @forward(" in line)
-    return re.findall(r"tensor<[^>]*>", head)
-
-
-def with_output(text: str) -> str:
-    """Adds a caller that takes the result's array, so that a timed call copies nothing back."""
-    *inputs, result = signature(text)
-    declared = "".join(f"%in{k}: {to}, " for k, to in enumerate(inputs))
-    given, out = (
-        ", ".join(f"%in{k}" for k in range(len(inputs))),
-        result.replace("tensor", "memref"),
-    )
-    caller = f"""func.func @run({declared}%out: {out}) {{
-    %result = call @forward({given}) : ({", ".join(inputs)}) -> {result}
-    bufferization.materialize_in_destination %result in restrict writable %out
-        : ({result}, {out}) -> ()
-    return
-  }}
-  """
-    return text.replace("func.func @forward(", caller + "func.func private @forward(")
+    body = "".join(f"  {line}\n" for line in lines)
+    return f"func.func @product(%a: {a}, %b: {b}, %c: {out}) {{\n{body}}}\n"
 
 
 def path_of(folder: Path, case: Case, target: str) -> Path:
@@ -77,10 +59,9 @@ def path_of(folder: Path, case: Case, target: str) -> Path:
 
 def store(folder: Path, case: Case, text: str, target: str) -> str:
     """Compiles a case, keeps the remarks beside it, and says what became of its products."""
-    is_linalg = case.kind != "python"
-    options = _options.to_text({"target": target, "auto": is_linalg, "contract": True})
-    source = (with_output(text) if is_linalg else text).encode()
-    code, remarks = _compile.build(source, case.name.encode(), options, remarks=True, cache=False)
+    options = _options.to_text({"target": target, "auto": case.kind != "python", "contract": True})
+    source, name = text.encode(), case.name.encode()
+    code, remarks = _compile.build(source, name, options, remarks=True, cache=False)
     path = path_of(folder, case, target)
     path.write_bytes(lzma.compress(code, preset=1))
     path.with_suffix(".txt").write_text("".join(f"{each}\n" for each in remarks))
@@ -88,6 +69,8 @@ def store(folder: Path, case: Case, text: str, target: str) -> str:
     return ", ".join(sorted(set(units))) or "no product schedule"
 
 
-def load(path: Path) -> Callable[..., object]:
-    (function,) = _native.load(lzma.decompress(path.read_bytes()), [], defers_faults=True)
+def load(path: Path, is_on_gpu: bool = False) -> Callable[..., object]:
+    """With GPU arrays, a call waits for nothing, and its result stays there."""
+    manners: dict[str, Any] = {"defers_faults": True, "device_results": True} if is_on_gpu else {}
+    (function,) = _native.load(lzma.decompress(path.read_bytes()), [], **manners)
     return function

@@ -18,7 +18,7 @@ def _source(x: Lazy) -> Array | None:
     if isinstance(x, lazy.Window):
         return x.base if isinstance(x.base, Array) else _source(x.base)
     original = lazy.unconverted(x)
-    return original and _source(original)
+    return _source(original) if original else None
 
 
 def _prepared(t: Target, x: Lazy, is_reread: bool) -> Lazy:
@@ -88,7 +88,7 @@ def merged(t: Target, value: Value, shape: tuple[Value, ...]) -> Lazy:
     b, x = t.b, lazy.of(t, value)
 
     def element(at: lazy.At) -> Value:
-        rest, batch = at[0], []
+        rest, batch = at[0], list[Value]()
         for size in reversed(shape[:-2]):
             size = scalars.maximum(b, size, 1)
             batch.insert(0, bounded(emit(b, "arith.remui", INT, rest, size), *SIZES))
