@@ -20,37 +20,33 @@ def product(a: np.ndarray, b: np.ndarray, c: Out) -> None:
     c[:] = a @ b
 
 
-def _tensor(shape: Shape, element: str) -> str:
-    return f"tensor<{'x'.join(map(str, shape))}x{element}>"
+def _type(kind: str, shape: Shape, element: str) -> str:
+    return f"{kind}<{'x'.join(map(str, shape))}x{element}>"
 
 
 def product_text(case: Case) -> str:
-    """Factors of 16 bits are added up in f32, as PyTorch does it."""
-    element = case.element
+    """Factors of 16 bits are added up in f32, and rounded at the end, as PyTorch does it."""
+    element, shapes = case.element, case.operands()
     if case.kind == "python":
-        return product.mlir(*(np.empty(x, ELEMENTS[element].name) for x in case.operands()))
-    a, b, c = (_tensor(shape, element) for shape in case.operands())
-    wide = "f64" if element == "f64" else "f32"
-    sums, out = _tensor(case.operands()[2], wide), c.replace("tensor", "memref")
+        return product.mlir(*(np.empty(shape, ELEMENTS[element].name) for shape in shapes))
     op = "linalg.batch_matmul" if case.kind == "batched" else "linalg.matmul"
     if indices := _TRANSPOSED.get(case.kind):
         maps = ", ".join(f"affine_map<(m, n, k) -> ({x})>" for x in (*indices, "m, n"))
         op += f" indexing_maps = [{maps}]"
-    is_wide = wide == element
-    lines = [
-        f"%result = bufferization.to_tensor %c restrict writable : {out} to {c}",
-        f"%zero = arith.constant 0.0 : {wide}",
-        *[f"%empty = tensor.empty() : {sums}"] * (not is_wide),
-        f"%zeros = linalg.fill ins(%zero : {wide})",
-        f"    outs({'%result' if is_wide else '%empty'} : {sums}) -> {sums}",
-        f"%sums = {op} ins(%a, %b : {a}, {b}) outs(%zeros : {sums}) -> {sums}",
-        *[f"%rounded = linalg.copy ins(%sums : {sums}) outs(%result : {c}) -> {c}"] * (not is_wide),
-        f"bufferization.materialize_in_destination {'%sums' if is_wide else '%rounded'}",
-        f"    in writable %c : ({c}, {out}) -> ()",
-        "return",
-    ]
-    body = "".join(f"  {line}\n" for line in lines)
-    return f"func.func @product(%a: {a}, %b: {b}, %c: {out}) {{\n{body}}}\n"
+    a, b, c = (_type("tensor", shape, element) for shape in shapes)
+    sum_type = "f64" if element == "f64" else "f32"
+    wide, out = _type("tensor", shapes[2], sum_type), _type("memref", shapes[2], element)
+    return f"""func.func @product(%a: {a}, %b: {b}, %out: {out}) {{
+  %zero = arith.constant 0.0 : {sum_type}
+  %empty = tensor.empty() : {wide}
+  %zeros = linalg.fill ins(%zero : {sum_type}) outs(%empty : {wide}) -> {wide}
+  %sums = {op} ins(%a, %b : {a}, {b}) outs(%zeros : {wide}) -> {wide}
+  %c = bufferization.to_tensor %out restrict writable : {out} to {c}
+  %rounded = linalg.copy ins(%sums : {wide}) outs(%c : {c}) -> {c}
+  bufferization.materialize_in_destination %rounded in writable %out : ({c}, {out}) -> ()
+  return
+}}
+"""
 
 
 def path_of(folder: Path, case: Case, target: str) -> Path:
