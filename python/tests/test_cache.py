@@ -50,6 +50,8 @@ def test_everything_is_in_the_key(folder, compiles, monkeypatch):
         {"bounds_checks": False},
         {"debug": True},
         {"sanitize": True},
+        {"contract": True},
+        {"tf32": True},
     ]
     for options in 2 * variants:
         mo.compile(constant(1), **options)

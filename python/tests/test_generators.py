@@ -11,7 +11,7 @@ from generators.search import generate, search
     "kind, count",
     [
         *[("indices", 110), ("arithmetic", 25), ("blocks", 80), ("dense", 10), ("hosts", 34)],
-        *[("rows", 20), ("wholes", 10), ("places", 20)],
+        *[("rows", 20), ("wholes", 10), ("places", 20), ("products", 15)],
     ],
 )
 def test_compiled_code_agrees_with_the_oracle(kind, count):
@@ -24,7 +24,7 @@ def test_compiled_code_agrees_with_the_oracle(kind, count):
 
 
 @pytest.mark.parametrize(
-    "kind, count", [("hosts", 5), ("rows", 15), ("wholes", 30), ("places", 30)]
+    "kind, count", [("hosts", 5), ("rows", 15), ("wholes", 30), ("places", 30), ("products", 30)]
 )
 def test_the_interpreter_agrees_with_numpy(kind, count):
     for seed in range(count):
