@@ -22,4 +22,4 @@ echo "Installing with pip, into $prefix: ${wheels[*]}" >&2
 # The tests would skip a framework that cannot be imported.
 "$prefix/bin/python" -c 'import jax, torch; print("JAX", jax.__version__, "PyTorch", torch.__version__)'
 PYTHONPATH=$PWD/build/python "$prefix/bin/python" -m pytest --quiet "${chosen[@]}" \
-  python/tests/test_{torch,jax,neighbours,libraries}.py
+  python/tests/test_{torch,jax,neighbours,libraries,tensors_benchmark}.py

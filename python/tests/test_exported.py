@@ -10,6 +10,11 @@ from support import needs_discrete, run_python
 import mlir_offload as mo
 
 NAMES = [f"{model}-f{bits}" for model in ("convolutions", "attention") for bits in (32, 16)]
+NAMES += ["convolutions-dynamic"]
+STILL_MOVING = {
+    "convolutions-f16": "small ops on the weights stay on the host",
+    "convolutions-dynamic": "small fills run on the host, and are copied in",
+}
 
 
 def load(name):
@@ -29,16 +34,20 @@ def test_results(name):
 
 @needs_discrete
 @pytest.mark.parametrize("name", NAMES)
-def test_only_the_input_and_the_result_move(name):
+def test_only_the_input_and_the_result_move(name, request):
+    """The weights are on the device already, as a framework's GPU arrays would be."""
+    if name in STILL_MOVING:
+        request.applymarker(pytest.mark.xfail(reason=STILL_MOVING[name], strict=True))
     code = f"""
+        import producers
         from test_exported import exported, load
+        mlir_offload._native.set_device_kind("discrete")
         forward, (batch, *weights) = load({name!r}), exported.arguments({name!r})
-        with mlir_offload.resident(*weights):
-            for _ in range(3):
-                forward(batch, *weights)
+        for _ in range(3):
+            forward(batch, *map(producers.Plain, weights))
     """
     said = run_python(code, OFFLOAD_STATS="1")
     sent, fetched = map(int, re.findall(r"device_bytes=(\d+)", said))
-    batch, *weights = exported.arguments(name)
-    assert sent == 3 * batch.nbytes + sum(each.nbytes for each in weights)
+    batch = exported.arguments(name)[0]
+    assert sent == 3 * batch.nbytes
     assert fetched == 3 * exported.expected(name).size * batch.itemsize

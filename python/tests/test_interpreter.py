@@ -43,7 +43,7 @@ def _interpret(monkeypatch):
     assert threading.active_count() == threads
 
 
-@pytest.mark.parametrize("name", ["debugging", "kernels", "arrays", "values"])
+@pytest.mark.parametrize("name", ["debugging", "kernels", "arrays", "products", "values"])
 def test_the_manual(name, capsys):
     for printed, output in run_page(f"python-{name}.md", capsys):
         if ": error: " in output:  # The compiler words its refusals otherwise.

@@ -12,7 +12,7 @@ from support import HERE, run_page, run_python
 ROOT = HERE.parents[1]
 
 
-@pytest.mark.parametrize("name", ["kernels", "arrays", "values", "numbers", "gallery"])
+@pytest.mark.parametrize("name", ["kernels", "arrays", "products", "values", "numbers", "gallery"])
 def test_the_page(name, capsys):
     for printed, output in run_page(f"python-{name}.md", capsys):
         assert printed == output

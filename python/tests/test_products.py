@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import producers
 import pytest
 from kernel_support import from_source
 from support import needs_discrete, run_python
@@ -167,3 +168,23 @@ def test_what_follows_a_product_takes_no_launch_or_copy():
     """
     said = run_python(code, OFFLOAD_STATS="1")
     assert said.endswith("launches=1 to_device_bytes=3600 from_device_bytes=800\n")
+
+
+def test_bfloat16_from_any_library():
+    def exported(values):
+        array = producers.Plain((values.view("i4") >> 16).astype("i2"), (producers.CPU, 0))
+        array.managed.tensor.code = 4  # DLPack's number for bfloat.
+        return array
+
+    module = mo.compile(
+        """func.func @add(%a: memref<?x?xbf16>, %b: memref<?x?xbf16>, %c: memref<?x?xf32>) {
+          linalg.matmul ins(%a, %b : memref<?x?xbf16>, memref<?x?xbf16>) outs(%c : memref<?x?xf32>)
+          return
+        }""",
+        auto=True,
+    )
+    a, b, c = small(40, 50) * 2.0**40, small(50, 30), np.zeros((40, 30), "f4")
+    module.add(exported(a), exported(b), c)
+    np.testing.assert_array_equal(c, a @ b)
+    with pytest.raises(mo.ArgumentTypeError, match=r"'a' has dtype bfloat16, .* from compile\(\)"):
+        hosted("a @ b")[0](exported(a), b)

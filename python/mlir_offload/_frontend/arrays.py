@@ -286,7 +286,9 @@ def transpose(b: Builder, array: Array, count: int | None = None) -> Array:
         return tuple(items[dim] for dim in order)
 
     source = retype(b, array, replace(array.type, strides=array.type.known_strides))
-    to = replace(array.type, shape=turned(array.type.shape), strides=turned(source.type.known_strides))
+    to = replace(
+        array.type, shape=turned(array.type.shape), strides=turned(source.type.known_strides)
+    )
     name = b.opaque("memref.transpose", (source.name,), (source.type.mlir, to.mlir), order)
     sizes = turned(shape_of(b, array))
     return replace(array, name=name, type=to, sizes=sizes, base=array.whole, width=Width())

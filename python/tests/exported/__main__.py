@@ -17,8 +17,9 @@ def write(name, model, example, has_dynamic_batch=False):
 
 
 torch.set_grad_enabled(False)
-images, tokens = torch.empty(2, 3, 20, 20), torch.empty(2, 6, 32)
-write("convolutions-f32", models.resnet(4, 2, 1, 10), images, has_dynamic_batch=True)
-write("convolutions-f16", models.resnet(4, 2, 1, 10), images.half())
+images, tokens = torch.empty(2, 3, 32, 32), torch.empty(2, 6, 32)
+write("convolutions-f32", models.resnet(32, 2, 1, 40), images)
+write("convolutions-dynamic", models.resnet(32, 2, 1, 40), images, has_dynamic_batch=True)
+write("convolutions-f16", models.resnet(32, 2, 1, 40), images.half())
 write("attention-f32", models.Block(32, heads=2), tokens)
 write("attention-f16", models.Block(32, heads=2), tokens.half())

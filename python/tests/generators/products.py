@@ -54,4 +54,6 @@ def generate(rng):
             shape[-2:] = shape[-2:][:: -1 if turns else 1]
         given = zip([*shapes, result], [*dtypes, "float64"], layouts, strict=True)
         calls.append(dict(zip(["a", "b", "out"], (_array(rng, *x) for x in given), strict=True)))
-    return Program(source, [pick_level(rng)], calls, load(source)["f"], mo.host, ("out", "result 0"))
+    return Program(
+        source, [pick_level(rng)], calls, load(source)["f"], mo.host, ("out", "result 0")
+    )
