@@ -52,7 +52,7 @@ def run(cases: list[Case], options: argparse.Namespace) -> bool:
 
     folder, (targets, is_small) = options.folder, exported(options.folder)
     targets = [options.target] if options.target else targets
-    where = "cuda" if targets[0].startswith("sm_") else "cpu"
+    where = "cpu" if targets == ["cpu"] else "cuda"
     device = "cuda" if where == "cuda" else "discrete"
     worker = Worker(device, options.timeout or (300 if options.torch_compile else 60))
     peers, notes, passed, machine = [EAGER] + [COMPILED] * options.torch_compile, [], True, ""

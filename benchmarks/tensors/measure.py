@@ -110,7 +110,7 @@ def measure(
         return lambda: function(*given)
 
     def ours(path: Path) -> Launch:
-        function = programs.load(path, is_gpu)
+        function = programs.load(path)
         if case.is_model:
             return lambda: function(*arguments)
         out = torch.full(right.shape, torch.nan, dtype=arguments[0].dtype, device=where)

@@ -4,7 +4,6 @@ import lzma
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -65,8 +64,8 @@ def store(folder: Path, case: Case, text: str, target: str) -> str:
     return ", ".join(sorted(set(units))) or "no product schedule"
 
 
-def load(path: Path, is_on_gpu: bool = False) -> Callable[..., object]:
+def load(path: Path) -> Callable[..., object]:
     """With GPU arrays, a call waits for nothing, and its result stays there."""
-    manners: dict[str, Any] = {"defers_faults": True, "device_results": True} if is_on_gpu else {}
-    (function,) = _native.load(lzma.decompress(path.read_bytes()), [], **manners)
+    code = lzma.decompress(path.read_bytes())
+    (function,) = _native.load(code, [], defers_faults=True, device_results=True)
     return function

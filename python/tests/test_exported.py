@@ -11,10 +11,6 @@ import mlir_offload as mo
 
 NAMES = [f"{model}-f{bits}" for model in ("convolutions", "attention") for bits in (32, 16)]
 NAMES += ["convolutions-dynamic"]
-STILL_MOVING = {
-    "convolutions-f16": "small ops on the weights stay on the host",
-    "convolutions-dynamic": "small fills run on the host, and are copied in",
-}
 
 
 def load(name):
@@ -34,10 +30,8 @@ def test_results(name):
 
 @needs_discrete
 @pytest.mark.parametrize("name", NAMES)
-def test_only_the_input_and_the_result_move(name, request):
+def test_only_the_input_and_the_result_move(name):
     """The weights are on the device already, as a framework's GPU arrays would be."""
-    if name in STILL_MOVING:
-        request.applymarker(pytest.mark.xfail(reason=STILL_MOVING[name], strict=True))
     code = f"""
         import producers
         from test_exported import exported, load

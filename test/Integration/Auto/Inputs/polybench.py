@@ -1,6 +1,6 @@
 """Runs each PolyBench kernel under --auto, and compares every element with stock MLIR's.
 
-    polybench.py [flags for offload-run]
+polybench.py [flags for offload-run]
 """
 
 import os
