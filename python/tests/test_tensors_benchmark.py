@@ -10,7 +10,8 @@ pytest.importorskip("torch")
 
 @pytest.fixture
 def main(monkeypatch):
-    monkeypatch.syspath_prepend(HERE.parents[1])
+    for folder in HERE.parents[1], HERE.parents[1] / "benchmarks":
+        monkeypatch.syspath_prepend(folder)
     command = importlib.import_module("benchmarks.tensors.__main__").main
     return lambda *words: command([*map(str, words)])
 
