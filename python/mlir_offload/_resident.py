@@ -43,7 +43,7 @@ class _Held:
         self.transfers = transfers
         try:
             self.view: object = memoryview(array)  # type: ignore[arg-type]
-        except TypeError:
+        except (TypeError, ValueError):  # It has no buffer, or a dtype that buffers lack.
             self.view = array
 
     def move(self, transfer: str) -> None:

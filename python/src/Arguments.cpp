@@ -335,7 +335,18 @@ void Arguments::inspectArray(Argument &argument) {
     // Some libraries give buffers only for the arrays that are on the host.
     if (nb::python_error error;
         derivesFrom(argument.object.type(), "numpy", "ndarray")) {
-      argument.refuseDType();
+      nb::object array = nb::borrow(argument.object);
+      if (!nb::str(array.attr("dtype")).equal(nb::str("bfloat16")))
+        argument.refuseDType();
+      // The buffer protocol has no format for the bfloat16 of ml_dtypes.
+      nb::object bits = array.attr("view")("uint16");
+      argument.object = bits;
+      bool isRead = readBuffer(argument);
+      argument.object = array;
+      if (!isRead)
+        refuseExport();
+      argument.dtype = {DType::BFloat, 16};
+      return;
     } else if (!nb::hasattr(object, "__dlpack__")) {
       error.restore();
       refuseExport();

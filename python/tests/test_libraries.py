@@ -199,3 +199,20 @@ def test_torch_tensors_that_are_not_plain_memory(basics):
     ]:
         with pytest.raises(mo.ArgumentError, match=f"'from' .*{message}"):
             basics.copy(tensor, ramp(2, 2))
+
+
+def test_bfloat16_of_ml_dtypes():
+    bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
+    module = mo.compile(
+        """!a = memref<?xbf16, strided<[?], offset: ?>>
+        func.func @add(%x: !a, %y: !a) { linalg.add ins(%x, %y : !a, !a) outs(%y : !a) return }""",
+        auto=True,
+    )
+    x, y = (ramp(100) * 2.0**40).astype(bfloat16), np.full(50, 2.0**41, bfloat16)
+    wanted = x[::2] + y
+    with mo.resident(y):
+        module.add(x[::2], y)
+    assert (y == wanted).all()
+    y.flags.writeable = False
+    with pytest.raises(mo.ArgumentError, match="read-only"):
+        module.add(x[::2], y)
