@@ -177,16 +177,17 @@ AtomFacts offload::describeAtom(Value atom) {
 }
 
 static void describeCondition(Value condition, bool holds, int depth,
-                              SmallVectorImpl<Fact> &facts) {
+                              SmallVectorImpl<Fact> &facts,
+                              SmallVectorImpl<Linear> *nonzero = nullptr) {
   Operation *op = condition.getDefiningOp();
   if (!op || depth > 12)
     return;
   if (holds ? isa<arith::AndIOp>(op) : isa<arith::OrIOp>(op))
     for (Value operand : op->getOperands())
-      describeCondition(operand, holds, depth + 1, facts);
+      describeCondition(operand, holds, depth + 1, facts, nonzero);
   if (isa<arith::XOrIOp>(op) &&
       getSignedConstant(op->getOperand(1)).value_or(0))
-    describeCondition(op->getOperand(0), !holds, depth + 1, facts);
+    describeCondition(op->getOperand(0), !holds, depth + 1, facts, nonzero);
   auto compare = dyn_cast<arith::CmpIOp>(op);
   if (!compare || !isTracked(compare.getLhs()))
     return;
@@ -204,6 +205,8 @@ static void describeCondition(Value condition, bool holds, int depth,
   if (predicate == Predicate::eq) {
     facts.append({{atMost(a, b)}, {atMost(b, a)}});
   } else if (predicate == Predicate::ne) {
+    if (nonzero)
+      nonzero->push_back(atMost(a, b));
     if (getSignedConstant(b) == 0)
       facts.push_back({Linear::atom(a) - 1, {Linear::atom(a)}});
   } else if (isAny({Predicate::slt, Predicate::sle, Predicate::sgt,
@@ -224,14 +227,15 @@ SmallVector<Fact> offload::describeChoice(Value atom, Value chosen) {
   return facts;
 }
 
-SmallVector<Fact> offload::describePathTo(Operation *op) {
+SmallVector<Fact> offload::describePathTo(Operation *op,
+                                          SmallVectorImpl<Linear> *nonzero) {
   SmallVector<Fact> facts;
   for (Region *region = op->getParentRegion(); region;
        region = region->getParentRegion()) {
     Operation *parent = region->getParentOp();
     if (auto branch = dyn_cast<scf::IfOp>(parent))
       describeCondition(branch.getCondition(),
-                        region == &branch.getThenRegion(), 0, facts);
+                        region == &branch.getThenRegion(), 0, facts, nonzero);
     auto loop = dyn_cast<scf::WhileOp>(parent);
     if (!loop || region != &loop.getAfter())
       continue;

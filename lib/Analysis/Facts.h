@@ -30,7 +30,9 @@ AtomFacts describeAtom(Value atom);
 SmallVector<Fact> describeChoice(Value atom, Value chosen);
 
 /// What the branches around `op` say, in the threads that reach it.
-SmallVector<Fact> describePathTo(Operation *op);
+/// No fact can say that a sum is not 0, so those go to `nonzero`.
+SmallVector<Fact> describePathTo(Operation *op,
+                                 SmallVectorImpl<Linear> *nonzero = nullptr);
 
 } // namespace mlir::offload
 

@@ -25,6 +25,8 @@ using Expr = IntegerSystem::Expr;
 
 /// The work limit, in pairs of accesses to one region.
 constexpr size_t maxPairs = 50000;
+/// And in the tests of inequality around one access.
+constexpr size_t maxCases = 8;
 
 namespace {
 
@@ -312,6 +314,22 @@ bool Pair::mayMeet() {
   for (auto [x, y] : llvm::zip(accesses[0].indices, accesses[1].indices))
     threads.system.requireEQ(threads.evaluateIndex(x, 0),
                              threads.evaluateIndex(y, 1));
+  // Each way in which two values may differ is a case of its own.
+  for (auto [run, access] : llvm::enumerate(accesses)) {
+    SmallVector<Linear> nonzero;
+    describePathTo(access.op, &nonzero);
+    for (const Linear &sum : ArrayRef(nonzero).take_front(maxCases)) {
+      Expr difference = sum.constant;
+      for (auto [atom, factor] : sum.terms)
+        difference = difference + threads.evaluate(atom, run) * factor;
+      if (!sum.overflowed && llvm::all_of(std::array{1, -1}, [&](int64_t sign) {
+            IntegerSystem differ = threads.system;
+            differ.requireLT(0, difference * sign);
+            return differ.isEmpty();
+          }))
+        return false;
+    }
+  }
   bool hasBlocks = seesBlock(context.kernel);
   for (unsigned axis = 0; axis < 3; ++axis) {
     if (isSame(algebra.getId(Partition::GlobalId + axis)))

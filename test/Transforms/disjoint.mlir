@@ -89,3 +89,50 @@ func.func @f(%v: vector<2xindex>, %y: memref<?xindex>, %n: index) {
   offload.launch @k(%v, %y) threads(%n) : vector<2xindex>, memref<?xindex>
   return
 }
+
+// -----
+
+// No thread writes the row or the column that others read.
+// CHECK-LABEL: func.func @pivot
+!out = !offload.region<?x?xindex, #offload.disjoint>
+offload.kernel @k(%k: index, %y: !out) {
+  offload.view %all = %y[%i, %j] : !out as memref<?x?xindex> {
+    %row = arith.cmpi ne, %i, %k : index
+    %column = arith.cmpi ne, %j, %k : index
+    %apart = arith.andi %row, %column : i1
+    scf.if %apart {
+      %a = memref.load %all[%i, %k] : memref<?x?xindex>
+      %b = memref.load %all[%k, %j] : memref<?x?xindex>
+      %sum = arith.addi %a, %b : index
+      memref.store %sum, %all[%i, %j] : memref<?x?xindex>
+    }
+  }
+  offload.return
+}
+func.func @pivot(%y: memref<?x?xindex>, %k: index, %n: index) {
+  offload.launch @k(%k, %y) threads(%n, %n) : index, memref<?x?xindex>
+  return
+}
+
+// -----
+
+// If either test will do, a thread of that column writes what the others read.
+!out = !offload.region<?x?xindex, #offload.disjoint>
+offload.kernel @k(%k: index, %y: !out) {
+  offload.view %all = %y[%i, %j] : !out as memref<?x?xindex> {
+    %row = arith.cmpi ne, %i, %k : index
+    %column = arith.cmpi ne, %j, %k : index
+    %apart = arith.ori %row, %column : i1
+    scf.if %apart {
+      // expected-error @below {{another thread may own this element of}}
+      %a = memref.load %all[%i, %k] : memref<?x?xindex>
+      // expected-note @below {{that thread may write it here}}
+      memref.store %a, %all[%i, %j] : memref<?x?xindex>
+    }
+  }
+  offload.return
+}
+func.func @pivot(%y: memref<?x?xindex>, %k: index, %n: index) {
+  offload.launch @k(%k, %y) threads(%n, %n) : index, memref<?x?xindex>
+  return
+}

@@ -275,6 +275,14 @@ static LogicalResult buildLaunch(Emitter &emit, scf::ForallOp source,
   emit.setInsertionPoint(gpu::TerminatorOp::create(emit));
   emitIteration(emit, loop, counts, launch.getBlockIds().x);
   loop.erase();
+  // A constant matrix may have been moved out of the loop, but only a kernel
+  // can have one.
+  launch.walk([](Operation *op) {
+    for (OpOperand &use : op->getOpOperands())
+      if (auto constant =
+              use.get().getDefiningOp<gpu::SubgroupMmaConstantMatrixOp>())
+        use.set(OpBuilder(op).clone(*constant)->getResult(0));
+  });
   return failure(
       failed(inliner.run(launch)) ||
       failed(BlockBuilder(launch, threads).visit(launch.getBody().front())) ||
@@ -331,7 +339,12 @@ bool offload::launchMappedLoops(ModuleOp module) {
   OwningOpRef<ModuleOp> original = module.clone();
   Inliner inliner(*original);
   SymbolTable symbols(module);
-  return llvm::count_if(loops, [&](scf::ForallOp loop) {
+  bool hasLaunched = llvm::count_if(loops, [&](scf::ForallOp loop) {
     return launch(loop, inliner, symbols);
   });
+  module.walk([](gpu::SubgroupMmaConstantMatrixOp op) {
+    if (op.use_empty())
+      op.erase();
+  });
+  return hasLaunched;
 }

@@ -70,15 +70,18 @@ void Residency::cache(const abi::Call &call, const Footprint *footprints) {
       checkOverlap(call.buffers[i], footprint);
       mapping = &mappings.cover(footprint);
     }
-    mapping->isNew = isNew && !keepsAll && mapping->valid.empty() &&
-                     mapping->end - mapping->begin <= Newcomers::maxBytes;
-    if (mapping->isNew)
-      cached.newcomers.add(mapping->begin);
+    isNew &= !keepsAll && mapping->valid.empty() &&
+             mapping->end - mapping->begin <= Newcomers::maxBytes;
     if (!mapping->isCachedBy(self)) {
       mapping->cachers.push_back(self);
       cached.addresses.insert(mapping->begin);
     }
-    fetch(call, i, *mapping, footprint);
+    mapping->isNew = false;
+    // A temporary leaves by itself, when it is freed.
+    if (!fetch(call, i, *mapping, footprint) && isNew) {
+      mapping->isNew = true;
+      cached.newcomers.add(mapping->begin);
+    }
   }
 }
 

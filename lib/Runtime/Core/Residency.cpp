@@ -40,11 +40,11 @@ static void preferHugePages(const Footprint &fresh) {
     madvise(reinterpret_cast<void *>(begin), end - begin, MADV_HUGEPAGE);
 }
 
-void Residency::fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
+bool Residency::fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
                       const Footprint &footprint) {
   bool isFresh = FreshSpans::get().take(footprint.begin, footprint.end());
   if (mapping.valid.contains(footprint))
-    return;
+    return isFresh;
   mapping.isUntouched = isFresh && mapping.block.memory &&
                         (mapping.isUntouched || mapping.valid.empty());
   if (isFresh && device.backend->sharesHostMemory())
@@ -55,6 +55,7 @@ void Residency::fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
     device.copyIn(missing, mapping.block, mapping.shift, call);
   }
   mapping.valid.add(footprint);
+  return isFresh;
 }
 
 /// After a fault, what this thread's launches wrote from the failed one on

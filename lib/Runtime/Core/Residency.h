@@ -81,7 +81,9 @@ private:
   };
 
   void checkOverlap(const abi::Buffer &buffer, const Footprint &footprint);
-  void fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
+  /// Returns whether the buffer was newly allocated, and so had nothing to
+  /// copy.
+  bool fetch(const abi::Call &call, unsigned buffer, Mapping &mapping,
              const Footprint &footprint);
   void dropIfScattered(const abi::Call &call, const Footprint &footprint);
   void dropUnreused(const abi::Call &call, Newcomers &newcomers);

@@ -1,6 +1,7 @@
 // Loops that name their blocks and threads run as they say.
 // RUN: %compare %s
-// RUN: %compare %s on=discrete --remarks --sanitize 2>&1 | grep -F '[auto]' | FileCheck %s
+// RUN: %compare %s on=discrete --remarks --sanitize 2> %t.remarks
+// RUN: grep -F '[auto]' %t.remarks | FileCheck %s
 
 !tile = memref<?x?xf32, strided<[?, 1], offset: ?>>
 #rest = affine_map<(i)[n] -> (16, n - i)>
