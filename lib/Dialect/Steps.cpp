@@ -27,6 +27,9 @@ static LogicalResult verifyPowerOfTwo(EmitError emitError, StringRef name,
                                       int64_t most) {
   if (least <= value && value <= most && llvm::isPowerOf2_64(value))
     return success();
+  if (least == most)
+    return emitError() << "'" << name << "' must be " << least << ", but is "
+                       << value;
   return emitError() << "'" << name << "' must be a power of two from " << least
                      << " to " << most << ", but is " << value;
 }

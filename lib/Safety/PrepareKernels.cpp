@@ -10,6 +10,7 @@
 
 #include "Safety/SubgroupMatrices.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_PREPAREKERNELSPASS
@@ -79,6 +80,41 @@ static void expandCopy(memref::CopyOp op) {
     emit.store(emit.load(op.getSource(), at), op.getTarget(), at);
   });
   op.erase();
+}
+
+/// Only the lanes below a mask's bounds need be in bounds.
+static void checkMasked(VectorTransferOpInterface op) {
+  Operation *mask = op.getMask() ? op.getMask().getDefiningOp() : nullptr;
+  auto type = dyn_cast<MemRefType>(op.getShapedType());
+  int64_t rank = op.getVectorType().getRank();
+  if (!isa_and_nonnull<vector::CreateMaskOp, vector::ConstantMaskOp>(mask) ||
+      !type || !op.getPermutationMap().isMinorIdentity() ||
+      type.getElementType() != op.getVectorType().getElementType())
+    return;
+  Emitter emit(op);
+  SmallVector<Value> counts(mask->getOperands());
+  if (auto constant = dyn_cast<vector::ConstantMaskOp>(mask))
+    for (int64_t count : constant.getMaskDimSizes())
+      counts.push_back(emit.index(count));
+  Value isIdle = emit.boolean(false);
+  for (Value count : counts)
+    isIdle = emit.either(isIdle, emit.le(count, 0));
+  for (int64_t lane = 0, dim = type.getRank() - rank; lane < rank;
+       ++lane, ++dim) {
+    Value size = emit.dim(op.getBase(), dim),
+          end = emit.add(
+              op.getIndices()[dim],
+              emit.min(counts[lane], op.getVectorType().getDimSize(lane)));
+    if (op.isDimInBounds(lane))
+      RequireOp::create(emit, emit.either(isIdle, emit.le(end, size)),
+                        ("index {} is out of bounds for dimension " +
+                         Twine(dim) +
+                         " of a buffer, which has size {} [in-bounds]")
+                            .str(),
+                        ValueRange{emit.sub(end, 1), size});
+  }
+  op->setAttr(op.getInBoundsAttrName(),
+              emit.getBoolArrayAttr(SmallVector<bool>(rank, false)));
 }
 
 /// One result of `scf.reduce`, in a form that says that its order is open.
@@ -153,6 +189,7 @@ struct PrepareKernels : offload::impl::PrepareKernelsPassBase<PrepareKernels> {
       });
       kernel.walk(expandNeighbor);
       kernel.walk(expandCopy);
+      kernel.walk(checkMasked);
       // Otherwise no proof reads them, and the planner may find them needless.
       if (seesBlock(kernel))
         spellOutCovers(kernel);

@@ -110,12 +110,14 @@ func.func @pairs(%y: !ints, %n: index, %value: i32) {
 
 // CHECK-LABEL: offload.kernel private @small_loop(
 // DEFAULT-LABEL: func.func @small(
+// DEFAULT-NEXT:    memref.alloc
 // DEFAULT-NEXT:    linalg.fill
-// DEFAULT-NEXT:    return
-func.func @small(%y: memref<100xi32>, %value: i32) {
+func.func @small(%value: i32) -> i32 {
+  %y = memref.alloc() : memref<100xi32>
   // REMARK-DAG: :[[@LINE+1]]:3: remark: stays on the host: it does too little work to pay for a launch [auto]
   linalg.fill ins(%value : i32) outs(%y : memref<100xi32>)
-  return
+  %first = affine.load %y[0] : memref<100xi32>
+  return %first : i32
 }
 
 func.func private @external()

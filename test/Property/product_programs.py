@@ -110,7 +110,7 @@ def draw(random: Random) -> Program:
 
     return Program(
         element,
-        (extents[0], extents[1], random.choice([1, 1, 2])),
+        (max(extents[0], 2), max(extents[1], 2), random.choice([1, 1, 2])),
         (max(outer, 2) if is_static or random.random() > 0.06 else 0, *inner),
         (draw_factor(), draw_factor()),
         is_static=is_static,

@@ -10,7 +10,7 @@
 // ORDER: error: {{.*}} does not fit kernel 'square': its sum must keep its order
 // REDEFINE: %{edit} = s/x\[%%k, %%j\]/x[%%i, %%j]/
 // RUN: %{refused}=SHAPE
-// SHAPE: error: {{.*}} does not fit kernel 'square': it needs a launch along x and y
+// SHAPE: error: {{.*}} does not fit kernel 'square': it needs loops, outside any branch
 // REDEFINE: %{edit} = s/unit = mma/unit = wgmma/
 // RUN: %{refused}=GROUP
 // GROUP: error: {{.*}} target 'sm_90' has no such unit; it needs sm_90a

@@ -11,6 +11,7 @@
 #include "Dialect/Values.h"
 #include "Safety/Inliner.h"
 
+#include "Import/Loops/PlainLoops.h"
 #include "Safety/SubgroupMatrices.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/GPU/Utils/GPUUtils.h"
@@ -331,7 +332,10 @@ LogicalResult Importer::run() {
 
   Inliner inliner(module);
   for (KernelOp kernel : llvm::make_second_range(kernels)) {
-    if (failed(inliner.run(kernel)) || failed(expandSubgroupMatrices(kernel)) ||
+    if (failed(inliner.run(kernel)) ||
+        (contains<linalg::LinalgOp>(kernel) &&
+         failed(lowerStructuredOps(kernel, inliner))) ||
+        failed(expandSubgroupMatrices(kernel)) ||
         failed(checkAllReduces(kernel)))
       return failure();
     finishKernel(kernel, symbols);

@@ -173,6 +173,8 @@ LogicalResult BlockBuilder::share(Operation *allocation) {
   Values views;
   forEachUseOfViews(old, [&](OpOperand &use) {
     views.push_back(use.get());
+    if (isa<ViewLikeOpInterface>(use.getOwner()))
+      views.push_back(use.getOwner()->getResult(0));
     if (isa<memref::DeallocOp>(use.getOwner()))
       frees.push_back(use.getOwner());
   });
@@ -230,8 +232,10 @@ LogicalResult BlockBuilder::visit(Operation *op) {
 }
 
 LogicalResult BlockBuilder::visit(Block &block) {
-  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block)))
-    if (isa<memref::AllocOp, memref::AllocaOp>(op) && failed(share(op)))
+  for (Operation *op :
+       llvm::filter_to_vector(llvm::make_pointer_range(block),
+                              llvm::IsaPred<memref::AllocOp, memref::AllocaOp>))
+    if (failed(share(op)))
       return failure();
   for (Operation *op :
        llvm::to_vector(llvm::make_pointer_range(block.without_terminator())))
@@ -291,10 +295,45 @@ static LogicalResult buildLaunch(Emitter &emit, scf::ForallOp source,
       failed(checkLaunch(launch, symbols)));
 }
 
-static bool launch(scf::ForallOp source, Inliner &inliner,
-                   SymbolTable &symbols) {
+static bool isShared(Value value) {
+  auto type = dyn_cast<MemRefType>(value.getType());
+  return type && gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(type);
+}
+
+/// Upstream's promotion allocates workgroup memory at the start of the
+/// function. Returns whether the loop needs its mapping, for such memory or for
+/// a barrier.
+static bool sinkSharedBuffers(scf::ForallOp loop) {
+  SetVector<Value> used;
+  getUsedValuesDefinedAbove(loop.getRegion(), used);
+  for (Value buffer : llvm::make_filter_range(used, isShared)) {
+    auto alloc = buffer.getDefiningOp<memref::AllocOp>();
+    if (!alloc || alloc->getNumOperands())
+      continue;
+    replaceAllUsesInRegionWith(
+        buffer,
+        OpBuilder::atBlockBegin(loop.getBody()).clone(*alloc)->getResult(0),
+        loop.getRegion());
+    if (!llvm::all_of(alloc->getUsers(), llvm::IsaPred<memref::DeallocOp>))
+      continue;
+    for (Operation *free : llvm::to_vector(alloc->getUsers()))
+      free->erase();
+    alloc.erase();
+  }
+  return loop
+      .walk([](Operation *op) -> WalkResult {
+        return failure(isa<gpu::BarrierOp>(op) ||
+                       llvm::any_of(op->getOperands(), isShared));
+      })
+      .wasInterrupted();
+}
+
+static FailureOr<bool> launch(scf::ForallOp source, Inliner &inliner,
+                              SymbolTable &symbols) {
   int64_t threads = countThreads(source);
-  std::string obstacle = "no loop in it is mapped to threads";
+  bool needsBlocks = sinkSharedBuffers(source);
+  std::string obstacle = "no loop in it is mapped to threads, or to warps with "
+                         "gpu.subgroup_mma ops";
   Emitter emit(source);
   auto scratch = scf::ExecuteRegionOp::create(emit, TypeRange());
   Block *block = emit.createBlock(&scratch.getRegion());
@@ -316,15 +355,19 @@ static bool launch(scf::ForallOp source, Inliner &inliner,
                    " threads");
     IRRewriter(source).inlineBlockBefore(block, source);
     source.erase();
-  } else {
+  } else if (!needsBlocks) {
     remarkMissed(source.getLoc(), "auto",
                  "its mapping is set aside: " + obstacle);
   }
   scratch.erase();
+  if (!isBuilt && needsBlocks)
+    return emitError(source.getLoc())
+           << "this loop needs blocks, but cannot be launched as it is mapped: "
+           << obstacle;
   return isBuilt;
 }
 
-bool offload::launchMappedLoops(ModuleOp module) {
+FailureOr<bool> offload::launchMappedLoops(ModuleOp module) {
   SmallVector<scf::ForallOp> loops;
   module.walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (isMappedTo<gpu::GPUBlockMappingAttr>(op))
@@ -339,9 +382,13 @@ bool offload::launchMappedLoops(ModuleOp module) {
   OwningOpRef<ModuleOp> original = module.clone();
   Inliner inliner(*original);
   SymbolTable symbols(module);
-  bool hasLaunched = llvm::count_if(loops, [&](scf::ForallOp loop) {
-    return launch(loop, inliner, symbols);
-  });
+  bool hasLaunched = false;
+  for (scf::ForallOp loop : loops) {
+    FailureOr<bool> isLaunched = launch(loop, inliner, symbols);
+    if (failed(isLaunched))
+      return failure();
+    hasLaunched |= *isLaunched;
+  }
   module.walk([](gpu::SubgroupMmaConstantMatrixOp op) {
     if (op.use_empty())
       op.erase();

@@ -10,7 +10,7 @@ namespace mlir::offload {
 
 /// Makes a `gpu.launch` of each `scf.forall` that is mapped to blocks, and
 /// holds ones that are mapped to threads. Returns whether there was any.
-bool launchMappedLoops(ModuleOp module);
+FailureOr<bool> launchMappedLoops(ModuleOp module);
 
 } // namespace mlir::offload
 

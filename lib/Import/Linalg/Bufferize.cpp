@@ -198,6 +198,8 @@ offload::bufferize(ModuleOp module, LinalgOptions options,
     early.addNestedPass<func::FuncOp>(createCanonicalizerPass());
   if (failed(run(early)))
     return failure();
+  if (!sparse)
+    module.walk(checkShape);
   module.walk(decompose);
   middle.addPass(createConvertElementwiseToLinalgPass());
   module.walk([&](memref::AllocOp alloc) { addRole(alloc, Role::Original); });

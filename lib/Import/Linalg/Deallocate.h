@@ -8,9 +8,9 @@
 
 namespace mlir::offload {
 
-/// Frees the buffers that bufferization made, where nothing can outlive their
-/// block or their round of a loop. The program's own have `Role::Original`.
-/// Upstream's pass would refuse a program that frees any by itself.
+/// Frees the buffers that bufferization made, after their last use. The
+/// program's own have `Role::Original`. Upstream's pass would refuse a program
+/// that frees any by itself.
 void freeTemporaries(ModuleOp module);
 
 } // namespace mlir::offload

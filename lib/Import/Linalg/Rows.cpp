@@ -63,11 +63,14 @@ static bool isSimple(linalg::LinalgOp op) {
 bool RowGroup::isByRows(linalg::LinalgOp op, OpOperand &operand) const {
   AffineMap map = op.getMatchingIndexingMap(&operand);
   ArrayRef<int64_t> shape = op.getShape(&operand);
+  // An index of 0 may also repeat one row for all of them.
+  SmallVector<int64_t> loops = op.getStaticLoopRanges();
   return shape.size() - rank <= 1 &&
          llvm::all_of(llvm::seq(shape.size()), [&](unsigned dim) {
            return map.getResult(dim) ==
                       getAffineDimExpr(dim, op.getContext()) ||
-                  (shape[dim] == 1 && map.getResult(dim) == 0);
+                  (shape[dim] == 1 && map.getResult(dim) == 0 &&
+                   (dim == rank || loops[dim] == 1));
          });
 }
 

@@ -6,9 +6,11 @@
 #include "Dialect/Emitter.h"
 #include "Dialect/Marks.h"
 
+#include "Import/Linalg/Elements.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -58,4 +60,57 @@ void offload::checkSizes(linalg::LinalgOp op) {
   // After a handler returns, the host would still run the op.
   if (!isTrue(valid))
     cf::AssertOp::create(emit, valid, "the sizes of the operands agree");
+}
+
+void offload::checkShape(Operation *op) {
+  if (!isa<tensor::ExtractSliceOp, tensor::InsertSliceOp, tensor::CastOp,
+           tensor::ExpandShapeOp>(op) ||
+      isInParallelLoop(op))
+    return;
+  Value whole = op->getOperand(isa<tensor::InsertSliceOp>(op));
+  auto type = dyn_cast<RankedTensorType>(whole.getType()),
+       result = dyn_cast<RankedTensorType>(op->getResult(0).getType());
+  if (!type || !result)
+    return;
+  Emitter emit(op);
+  Value valid = emit.boolean(true);
+  auto get = [&](OpFoldResult value) {
+    return getValueOrCreateConstantIndexOp(emit, op->getLoc(), value);
+  };
+  for (int64_t dim = 0; dim < type.getRank(); ++dim) {
+    Value size = linalg::createOrFoldDimOp(emit, op->getLoc(), whole, dim),
+          needed, fits;
+    if (auto slice = dyn_cast<OffsetSizeAndStrideOpInterface>(op)) {
+      Value first = get(slice.getMixedOffsets()[dim]),
+            count = get(slice.getMixedSizes()[dim]),
+            last = emit.add(first, emit.mul(emit.sub(count, 1),
+                                            get(slice.getMixedStrides()[dim])));
+      Value least = emit.min(emit.min(first, last), count);
+      needed = emit.select(emit.lt(least, 0), least,
+                           emit.add(emit.max(first, last), 1));
+      fits = emit.either(emit.eq(count, 0),
+                         emit.both(emit.gt(needed, 0), emit.le(needed, size)));
+    } else if (auto expand = dyn_cast<tensor::ExpandShapeOp>(op)) {
+      needed = emit.index(1);
+      SmallVector<ReassociationIndices> groups =
+          expand.getReassociationIndices();
+      for (int64_t part : groups[dim])
+        needed = emit.mul(needed, get(expand.getMixedOutputShape()[part]));
+    } else {
+      needed =
+          result.isDynamicDim(dim) ? size : emit.index(result.getDimSize(dim));
+    }
+    fits = fits ? fits : emit.eq(size, needed);
+    if (isTrue(fits))
+      continue;
+    RequireOp::create(emit, fits,
+                      ("the operand of '" + op->getName().getStringRef() +
+                       "' has size {} in dimension " + Twine(dim) +
+                       ", but needs {} [in-bounds]")
+                          .str(),
+                      ValueRange{size, needed});
+    valid = emit.both(valid, fits);
+  }
+  if (!isTrue(valid))
+    cf::AssertOp::create(emit, valid, "the shape fits the operand");
 }

@@ -11,6 +11,9 @@ namespace mlir::offload {
 /// What the verifier checks of static sizes, for dynamic ones. It checks once.
 void checkSizes(linalg::LinalgOp op);
 
+/// Checks that a slice, a cast or an expansion of a tensor on the host fits it.
+void checkShape(Operation *op);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_IMPORT_LINALG_SIZES_H

@@ -68,7 +68,9 @@ struct ConvertParallelToOffload
       return signalPassFailure();
     OpPassManager importing(ModuleOp::getOperationName());
     importing.addPass(createConvertGPUToOffloadPass());
-    if (launchMappedLoops(module) && failed(runPipeline(importing, module)))
+    FailureOr<bool> hasLaunched = launchMappedLoops(module);
+    if (failed(hasLaunched) ||
+        (*hasLaunched && failed(runPipeline(importing, module))))
       return signalPassFailure();
     // A loop takes its callees as they were before any of them had launches.
     OwningOpRef<ModuleOp> original = module.clone();
@@ -133,8 +135,7 @@ void ConvertParallelToOffload::convert(func::FuncOp function, Inliner &inliner,
   });
 
   // A small loop follows its data, if anything here may put that on a device.
-  // The caller may have, with an argument.
-  DenseSet<Value> moved(function.args_begin(), function.args_end());
+  DenseSet<Value> moved;
   function.walk([&](Operation *op) {
     if (isa<LaunchOp, ToOp>(op))
       moved.insert_range(
@@ -156,8 +157,12 @@ void ConvertParallelToOffload::convert(func::FuncOp function, Inliner &inliner,
     if (!isSmall(*attempt))
       moved.insert_range(getBuffers(*attempt));
   auto follows = llvm::map_to_vector(attempts, [&](const auto &attempt) {
-    return llvm::any_of(getBuffers(*attempt),
-                        [&](Value buffer) { return moved.contains(buffer); });
+    return llvm::any_of(getBuffers(*attempt), [&](Value buffer) {
+      // One that comes from a caller, a loop or a branch may be anywhere.
+      return moved.contains(buffer) ||
+             !isa_and_nonnull<memref::AllocOp, memref::AllocaOp,
+                              memref::GetGlobalOp>(buffer.getDefiningOp());
+    });
   });
   // A plan refers to values that committing a loop with results replaces.
   bool stale = false;

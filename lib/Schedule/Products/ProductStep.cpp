@@ -315,14 +315,16 @@ static std::string findMisfit(KernelOp kernel,
   if (!llvm::all_of(getSteps(kernel).drop_front(),
                     llvm::IsaPred<OccupancyAttr, EarlyStartAttr, ZigzagAttr>))
     return "only occupancy, early_start and zigzag may follow it";
+  if (getNumAxes(kernel) < 2 || hasChecks(kernel) ||
+      contains<ContributeOp, AccumulateOp>(kernel))
+    return "it needs a launch along x and y, and no check or reduction left in "
+           "the kernel";
   if (!product)
-    return "it needs a launch along x and y with no check or reduction left in "
-           "it, and a nest "
-           "of loops that every thread runs alike. That adds up products in "
-           "f32, f64 or i32, "
-           "of factors that come from inputs: one the same for a row of "
-           "threads, and one for a "
-           "column. A sum that keeps its order must start alike in all threads";
+    return "it needs loops, outside any branch, that only add up products in "
+           "f32, f64 or i32. The "
+           "factors come from inputs: one is the same for a row of threads, "
+           "and one for a column. "
+           "Without fastmath<reassoc>, the sum must start alike in all threads";
   ProductUnit unit = step.getUnit();
   if (!product->isOpen && (unit != ProductUnit::Lanes || step.getSplits() > 1))
     return "its sum must keep its order; use scf.parallel, or "

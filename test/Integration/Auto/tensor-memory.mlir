@@ -28,7 +28,14 @@ func.func @main() {
   %7 = call @step(%6) : (!field) -> !field
   %8 = call @step(%7) : (!field) -> !field
   %last = scf.for %i = %c0 to %steps step %c1 iter_args(%u = %8) -> !field {
-    %v = func.call @step(%u) : (!field) -> !field
+    // A branch may hand on a buffer that is new, or one that is not.
+    %never = arith.cmpi sgt, %i, %steps : index
+    %v = scf.if %never -> !field {
+      scf.yield %u : !field
+    } else {
+      %stepped = func.call @step(%u) : (!field) -> !field
+      scf.yield %stepped : !field
+    }
     %empty = tensor.empty() : !field
     %ones = arith.constant dense<1.0> : !field
     %turned = linalg.transpose ins(%v : !field) outs(%empty : !field) permutation = [1, 0]

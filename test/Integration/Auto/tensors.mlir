@@ -128,7 +128,9 @@ func.func @loop_tiled_over_terms() {
   %c8 = arith.constant 8 : index
   %end = arith.constant 256 : index
   %x = call @numbers() : () -> !square
-  %zeros = arith.constant dense<0.0> : !square
+  %zero = arith.constant 0.0 : f32
+  %empty = tensor.empty() : !square
+  %zeros = linalg.fill ins(%zero : f32) outs(%empty : !square) -> !square
   %y = scf.forall (%i) = (0) to (256) step (8) shared_outs(%out = %zeros) -> !square {
     %first = tensor.extract_slice %out[%i, 0] [8, 256] [1, 1] : !square to tensor<8x256xf32>
     %sums = scf.for %k = %c0 to %end step %c8 iter_args(%so_far = %first) -> tensor<8x256xf32> {
@@ -146,5 +148,81 @@ func.func @loop_tiled_over_terms() {
   %at = arith.constant 1 : index
   %one_of = tensor.extract %y[%at, %at] : !square
   vector.print %one_of : f32
+  return
+}
+
+// Each round swaps two tensors, and replaces one of them or keeps it.
+// CASE: branches_and_swaps_stay_on_the_device
+// CHECK: 13
+// STATS: to_device_bytes=0 from_device_bytes=4
+func.func @branches_and_swaps_stay_on_the_device() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c20 = arith.constant 20 : index
+  %x = call @numbers() : () -> !square
+  %last:3 = scf.while (%a = %x, %b = %x, %i = %c0) : (!square, !square, index) -> (!square, !square, index) {
+    %more = arith.cmpi slt, %i, %c20 : index
+    scf.condition(%more) %a, %b, %i : !square, !square, index
+  } do {
+  ^bb0(%a: !square, %b: !square, %i: index):
+    %isOdd = arith.index_cast %i : index to i1
+    %next = scf.if %isOdd -> !square {
+      scf.yield %a : !square
+    } else {
+      %stepped = func.call @step(%a) : (!square) -> !square
+      scf.yield %stepped : !square
+    }
+    %j = arith.addi %i, %c1 : index
+    scf.yield %b, %next, %j : !square, !square, index
+  }
+  %one_of = tensor.extract %last#0[%c1, %c1] : !square
+  vector.print %one_of : f32
+  return
+}
+
+// The rows of the mask are one row, which the kernel of the softmax computes for each.
+// CASE: softmax_of_a_repeated_row
+// CHECK: 0.00458777
+func.func @softmax_of_a_repeated_row() {
+  %x = call @numbers() : () -> !square
+  %first = tensor.extract_slice %x[1, 0] [1, 256] [1, 1] : !square to tensor<1x256xf32>
+  %mask = math.absf %first : tensor<1x256xf32>
+  %empty = tensor.empty() : !square
+  %all = linalg.generic {indexing_maps = [affine_map<(i, j) -> (0, j)>, #each],
+                         iterator_types = ["parallel", "parallel"]}
+      ins(%mask : tensor<1x256xf32>) outs(%empty : !square) {
+  ^bb0(%a: f32, %old: f32):
+    %0 = math.floor %a : f32
+    linalg.yield %0 : f32
+  } -> !square
+  %y = linalg.softmax dimension(1) ins(%all : !square) outs(%empty : !square) -> !square
+  %at = arith.constant 1 : index
+  %row = arith.constant 200 : index
+  %one_of = tensor.extract %y[%row, %at] : !square
+  vector.print %one_of : f32
+  return
+}
+
+func.func private @same(%n: index) -> index attributes {no_inline} {
+  return %n : index
+}
+
+// CASE: slice_past_the_end
+func.func @slice_past_the_end() {
+  %c256 = arith.constant 256 : index
+  %rows = call @same(%c256) : (index) -> index
+  %x = call @numbers() : () -> !square
+  // ERROR: the operand of 'tensor.extract_slice' has size 256 in dimension 0, but needs 257 [in-bounds]
+  %part = tensor.extract_slice %x[1, 0] [%rows, 1] [1, 1] : !square to tensor<?x1xf32>
+  return
+}
+
+// CASE: cast_that_does_not_hold
+func.func @cast_that_does_not_hold() {
+  %c3 = arith.constant 3 : index
+  %size = call @same(%c3) : (index) -> index
+  %x = tensor.empty(%size) : tensor<?xf32>
+  // ERROR: the operand of 'tensor.cast' has size 3 in dimension 0, but needs 1 [in-bounds]
+  %one = tensor.cast %x : tensor<?xf32> to tensor<1xf32>
   return
 }

@@ -45,7 +45,7 @@ class AlreadyPassedError(Exception):
 
 
 def transform(source: Path, passes: str) -> str:
-    if re.search(r"scf\.reduce\(|shared_outs", source.read_text()):
+    if "scf.reduce(" in source.read_text():
         passes = passes.removesuffix(",remove-dead-values")
     command = ["offload-opt", source.name, "--mlir-print-debuginfo", "--mlir-print-local-scope"]
     command.append(f"--pass-pipeline=builtin.module({passes})")

@@ -117,6 +117,12 @@ class Graph:
         ones = self.rng.choice([0, len(x.shape) - 1 - dim])
         return self.combine(x, self.given(x.shape[dim], *[1] * ones), [f"d{dim}", *["0"] * ones])
 
+    def mask(self, x: Tensor) -> Tensor:
+        """Combines it with a computed tensor that has size 1 in some dimensions."""
+        shape = [self.rng.choice([1, size]) for size in x.shape]
+        at = [f"d{dim}" if size > 1 else "0" for dim, size in enumerate(shape)]
+        return self.normalize(self.combine(x, self.shrink(self.given(*shape)), at))
+
     def square(self, x: Tensor) -> Tensor:
         body = "%i = linalg.index 0 : index %j = arith.index_cast %i : index to i32 "
         body += "%f = arith.sitofp %j : i32 to f32 %s = arith.mulf %a0, %a1 : f32 "
@@ -154,6 +160,47 @@ class Graph:
             groups = [[each] for each in range(rank - 2)] + [[rank - 2, rank - 1]]
             total, at = self.regroup(total, [*shape, 1], groups), [*at, "0"]
         return self.combine(x, total, at)
+
+    def repeat(self, x: Tensor) -> Tensor:
+        """Carries two tensors round a loop, whose branches may pass either on."""
+        rng, type = self.rng, self.spell(x.shape)
+        other, name = rng.choice([x, self.given(*x.shape)]), f"%loop{len(self.lines)}"
+        zero, one, end = (
+            self.value(f"arith.constant {n} : index") for n in (0, 1, rng.randint(0, 3))
+        )
+        end = self.value(f"func.call @opaque({end}) : (index) -> index")
+        count, first, second = (f"{name}.{part}" for part in ("i", "a", "b"))
+        both, is_while = f"{first} = {x.name}, {second} = {other.name}", rng.random() < 0.5
+        if is_while:
+            types = f"{type}, {type}, index"
+            self.lines.append(
+                f"{name}:3 = scf.while ({both}, {count} = {zero}) : ({types}) -> ({types}) {{"
+            )
+            more = self.value(f"arith.cmpi slt, {count}, {end} : index")
+            self.lines.append(
+                f"scf.condition({more}) {first}, {second}, {count} : {types}\n}} do {{"
+            )
+            self.lines.append(f"^bb0({first}: {type}, {second}: {type}, {count}: index):")
+        else:
+            head = f"{count} = {zero} to {end} step {one} iter_args({both})"
+            self.lines.append(f"{name}:2 = scf.for {head} -> ({type}, {type}) {{")
+        known = [Tensor(each, x.shape, max(x.bound, 14)) for each in (first, second, x.name)]
+        is_first, branch = self.value(f"arith.cmpi eq, {count}, {zero} : index"), f"{name}.c"
+        for opening in f"{branch} = scf.if {is_first} -> {type} {{", "} else {":
+            self.lines.append(opening)
+            given = rng.choice(known)
+            self.lines.append(
+                f"scf.yield {self.typed(rng.choice([self.shrink, lambda t: t])(given))}"
+            )
+        self.lines.append("}")
+        known.append(Tensor(branch, x.shape, known[0].bound))
+        known.append(self.shrink(self.combine(known[-1], rng.choice(known), own(x.shape))))
+        names, types = self.typed(*rng.choices(known, k=2)).split(" : ")
+        if is_while:
+            names += ", " + self.value(f"arith.addi {count}, {one} : index")
+        self.lines.append(f"scf.yield {names} : {types}{', index' * is_while}\n}}")
+        results = [Tensor(f"{name}#{number}", x.shape, known[0].bound) for number in (0, 1)]
+        return self.combine(*results, own(x.shape)) if rng.random() < 0.5 else results[0]
 
     def start(self, shape) -> Tensor:
         """What a contraction adds to."""
@@ -211,7 +258,15 @@ class Graph:
         rng = self.rng
         shape = [rng.choice(SIZES[:4]) for _ in range(rng.randint(0, 2))]
         made = [self.given(*shape, rng.choice(SIZES[3:]), rng.choice(SIZES[3:]))]
-        steps = [self.bias, self.square, self.transpose, self.normalize, self.normalize]
+        steps = [
+            self.repeat,
+            self.bias,
+            self.mask,
+            self.square,
+            self.transpose,
+            self.normalize,
+            self.normalize,
+        ]
         for _ in range(rng.randint(2, 7)):
             x = made[-1] if made[-1].bound < 2000 else self.shrink(made[-1])
             alike = [each for each in made[:-1] if each.shape == x.shape]
