@@ -16,20 +16,24 @@ import numpy as np
 
 from .. import _language, random
 from . import (
+    advice,
     array_functions,
     bits,
     comprehensions,
     dispatch,
     flow,
     functions,
+    iterators,
     lazy,
     library,
     limits,
     mixed,
+    overloads,
     primitives,
     records,
     reductions,
     scalars,
+    shapes,
     structs,
     subscripts,
     tables,
@@ -75,36 +79,8 @@ from .values import (
     types_of,
 )
 
-_IN_TUPLE = "use a tuple, a named tuple or an array"
-_OUTSIDE = "move it out of the function"
-_CONSTRUCTS = {
-    "SetComp": ("a comprehension", "use a list comprehension"),
-    "DictComp": ("a comprehension", "use a list comprehension"),
-    "GeneratorExp": ("a generator that is not a call's first argument", "use a list comprehension"),
-    "NamedExpr": ("the operator :=", "assign in a statement of its own"),
-    "Dict": ("a dict", _IN_TUPLE),
-    "Set": ("a set", _IN_TUPLE),
-    "FunctionDef": ("a nested function", _OUTSIDE),
-    "ClassDef": ("a class", _OUTSIDE),
-    "ImportFrom": ("`import`", _OUTSIDE),
-    "Delete": ("`del`", "leave it out"),
-    "Raise": ("`raise`", 'write `assert condition, "message"`'),
-    "Try": ("`try`", "test with `if` first"),
-    "Match": ("`match`", "use `if` and `elif`"),
-    "Global": ("`global`", "pass an array of rank 0, and assign to its [()]"),
-    "Nonlocal": ("`nonlocal`", "return the new value"),
-    "Yield": ("`yield`", "return a tuple"),
-    "YieldFrom": ("`yield`", "return a tuple"),
-    "Starred": ("`*` in this place", "use a slice"),
-}
 _MAX_COPIES = 16
 """The most combinations of types for which a launch or a `print` is repeated."""
-
-
-def unsupported(node: ast.AST) -> Refusal:
-    name = type(node).__name__
-    what, advice = _CONSTRUCTS.get(name, (f"`{name.lower()}`", _OUTSIDE))
-    return Refusal(f"{what} is not supported in compiled code; {advice}")
 
 
 class Expressions(ABC):
@@ -127,7 +103,8 @@ class Expressions(ABC):
     def at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
         """An exception leaves the location as it is, at the innermost node."""
         outer, file = self.b.location, self.source.location.file
-        self.b.location = Location(file, node.lineno, node.col_offset + 1, self.caller)
+        if file != library.__file__:  # Its errors belong to the user's line.
+            self.b.location = Location(file, node.lineno, node.col_offset + 1, self.caller)
         limits.spend(self.b, 1)
         yield
         self.b.location = outer
@@ -166,12 +143,13 @@ class Expressions(ABC):
             case ast.Slice(lower, upper, step):
                 return slice(*(part and self.evaluate(part) for part in (lower, upper, step)))
             case ast.BinOp(left, op, right):
-                x, y = self.evaluate(left), self.evaluate(right)
-                return reductions.binary(self.target, type(op), x, y)
+                return self.binary(type(op), self.evaluate(left), self.evaluate(right))
             case ast.UnaryOp(ast.Not(), operand):
                 return negate(self.b, self.condition(operand))
             case ast.UnaryOp(op, operand):
-                return array_functions.unary(self.target, type(op), self.evaluate(operand))
+                if method := overloads.unary(self.b, type(op), x := self.evaluate(operand)):
+                    return self._call(method.__name__, method, [], {})
+                return array_functions.unary(self.target, type(op), x)
             case ast.BoolOp(op, operands):
                 return self._short_circuit(isinstance(op, ast.And), operands, self.evaluate)
             case ast.Compare(left, ops, operands):
@@ -188,7 +166,14 @@ class Expressions(ABC):
                 return Formatted(tuple(map(self._formatted, parts)))
             case ast.Call(function, args, keywords):
                 return self._evaluate_call(function, args, keywords)
-        raise unsupported(node)
+        raise advice.unsupported(node)
+
+    def binary(self, op: type[ast.operator], x: Value, y: Value, in_place: bool = False) -> Value:
+        if found := overloads.binary(self.b, op, x, y, in_place):
+            return self._call(found[0].__name__, found[0], [found[1]], {})
+        if (joined := overloads.of_sequences(self.b, op, x, y, in_place)) is not None:
+            return joined
+        return reductions.binary(self.target, op, x, y)
 
     def _formatted(self, node: ast.expr) -> str | tuple[Value, str]:
         if not isinstance(node, ast.FormattedValue):
@@ -497,7 +482,10 @@ class Expressions(ABC):
             _bind(name, found, args, keywords)
             return self._call_intrinsic(function, found, *args, **keywords)
         elif found := (
-            array_functions.find(function, [*args, *keywords.values()]) or functions.find(function)
+            array_functions.find(function, [*args, *keywords.values()])
+            or shapes.find(function)
+            or iterators.find(function)
+            or functions.find(function)
         ):
             translation = partial(found, self.target)
         elif getattr(function, "__module__", None) == _language.__name__:
@@ -518,7 +506,7 @@ class Expressions(ABC):
             arguments = {name: self.target.kept(value) for name, value in bound.arguments.items()}
             return self.inline(sources[key], arguments)
         else:
-            raise Refusal(f"{name}() cannot be called in compiled code{_advice(function)}")
+            raise Refusal(f"{name}() cannot be called in compiled code{advice.for_call(function)}")
         _bind(name, translation, args, keywords)
         return translation(*args, **keywords)
 
@@ -529,16 +517,6 @@ def _is_bool(value: Value) -> bool:
 
 def _copies(values: Sequence[Value]) -> int:
     return math.prod(len(types_of(value)) for value in values if isinstance(value, Mixed))
-
-
-def _advice(function: Value) -> str:
-    owner = type(getattr(function, "__self__", None)).__module__
-    if "random" in f"{owner}.{getattr(function, '__module__', '')}".split("."):
-        return (
-            ", since threads would share its state; use uniform(seed, i), normal or integers "
-            "from mlir_offload.random"
-        )
-    return "; call it outside and pass the result, or write it as a function of your own"
 
 
 def _is_library(function: FunctionType) -> bool:

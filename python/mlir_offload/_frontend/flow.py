@@ -47,7 +47,7 @@ UNASSIGNED = Unusable(
 )
 _FREED = Unusable(
     "may be an array that was made inside a loop or a branch, and ended with it; "
-    "make the array before that statement"
+    "make the array before that statement, and assign to its elements, as in x[...] = x + y"
 )
 _NO_MEMORY = Unusable(
     "is an array that depends on the path taken, so it must have one dtype, and one constant shape "
@@ -155,7 +155,11 @@ def unify(x: Value, y: Value) -> Value:
     are_sequences = isinstance(x, tuple | list) and isinstance(y, tuple | list)
     alike = are_sequences or (type(x) is type(y) and _frame(x) == _frame(y))
     if first is None or second is None or not alike or len(first) != len(second):
-        return Unusable(f"may be {describe(x)} or {describe(y)}; give each a name of its own")
+        is_total = is_number(x) and is_array(y)
+        advice = "start from an array, as in np.zeros(3), or " * is_total
+        return Unusable(
+            f"may be {describe(x)} or {describe(y)}; {advice}give each a name of its own"
+        )
     forms = list(map(unify, first, second))
     like = x if type(x) is type(y) or isinstance(x, List | list) else y
     like = () if is_named_tuple(like) and type(x) is not type(y) else like

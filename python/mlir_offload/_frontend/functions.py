@@ -37,6 +37,7 @@ from .values import (
     ScalarType,
     Unusable,
     Value,
+    Walk,
     bounds_of,
     check_sequence,
     checked_dtype,
@@ -57,6 +58,8 @@ _FLOAT_FUNCTIONS = (
 )
 _COMPLEX_FUNCTIONS = "exp", "log", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "tanh"
 _ROUNDINGS = {"floor": "floor", "ceil": "ceil", "trunc": "trunc", "rint": "roundeven"}
+_ANGLES = dict.fromkeys(["deg2rad", "radians"], math.radians(1))
+_ANGLES |= dict.fromkeys(["rad2deg", "degrees"], math.degrees(1))
 _MLIR_NAMES = {"fabs": "math.absf", "fmod": "arith.remf"}
 _LOGICAL = {f"logical_{name}": f"arith.{name}i" for name in ("and", "or", "xor")}
 _LOGICAL["logical_not"] = "arith.xori"
@@ -179,6 +182,9 @@ def _plain_ufunc(ufunc: np.ufunc, b: Builder, *operands: Value) -> Value:
         other = select(b, compare(b, "eq", x, 0), 0, x)
         other = other if to.kind == "u" else select(b, compare(b, "lt", x, 0), -1, other)
         return select(b, compare(b, "gt", x, 0), 1, other)
+    if name in _ANGLES:
+        via = scalars.FLOAT32 if to.bits < 32 else to
+        return convert(b, binary(b, ast.Mult, convert(b, x, via), _ANGLES[name]), to)
     if name in _ROUNDINGS:
         is_whole = to.kind in "biu"
         return convert(b, x, to) if is_whole else _float_function(b, _ROUNDINGS[name], to, x)
@@ -249,8 +255,13 @@ def items(value: Value) -> tuple[Value, ...]:
         value = value.take()
     if isinstance(value, Range) and is_constant(value.start, value.stop, value.step):
         value = range(value.start, value.stop, value.step)
+    if isinstance(value, Walk):
+        if not is_constant(value.length):
+            raise Refusal("the number of these items must be a constant; write a for loop")
+        return tuple(map(value.item, items(range(value.length))))
     if not isinstance(value, tuple | list | range):
-        raise Refusal(f"expected a tuple, not {describe(value)}")
+        advice = "; for a short one, write tuple(...)" * is_array(value)
+        raise Refusal(f"expected a tuple, not {describe(value)}{advice}")
     if value[MAX_SIZE : MAX_SIZE + 1]:
         raise limits.TooLong
     return tuple(value)
@@ -433,7 +444,6 @@ _TABLE: dict[Any, Callable[..., Value]] = {
     math.prod: lambda t, factors, /, *, start=1: reduce(
         partial(binary, t.b, ast.Mult), items(factors), start
     ),
-    tuple: lambda t, iterable=(), /: items(iterable),
     sum: _sum,
     min: partial(_fold_all, scalars.minimum),
     max: partial(_fold_all, scalars.maximum),
@@ -441,12 +451,6 @@ _TABLE: dict[Any, Callable[..., Value]] = {
     pow: lambda t, x, y, /: binary(t.b, ast.Pow, x, y),
     divmod: lambda t, x, y, /: (binary(t.b, ast.FloorDiv, x, y), binary(t.b, ast.Mod, x, y)),
     round: lambda t, x, /: dispatch.apply(t.b, partial(_round, t.b, "rint"), x),
-    enumerate: lambda t, iterable, start=0: OneShot(
-        t.b, "enumerate", fold(lambda: tuple(enumerate(items(iterable), start)))
-    ),
-    zip: lambda t, *iterables, strict=False: OneShot(
-        t.b, "zip", fold(lambda: tuple(zip(*map(items, iterables), strict=strict)))
-    ),
     **{getattr(cmath, name): partial(_cmath, name) for name in _COMPLEX_FUNCTIONS},
     rsqrt: _rsqrt,
     np.where: _where,

@@ -53,12 +53,68 @@ def gamma(x: float, /) -> float:
 
 
 def cross(a: Any, b: Any) -> Any:
+    a, b = np.array(a), np.array(b)
+    if a.ndim > 1 or b.ndim > 1:
+        assert a.shape[-1] == b.shape[-1] == 3, "np.cross takes vectors of length 3"
+        return np.roll(a, -1, -1) * np.roll(b, 1, -1) - np.roll(a, 1, -1) * np.roll(b, -1, -1)
     (x, y, z), (u, v, w) = a, b
     return np.array([y * w - z * v, z * u - x * w, x * v - y * u])
 
 
 def outer(a: Any, b: Any) -> Any:
-    return a[:, None] * b[None, :]
+    return np.ravel(a)[:, None] * np.ravel(b)[None, :]
+
+
+def columns(a: Any, rows: int | None = None) -> int:
+    """Those of a narrow matrix, as a constant. It must have these rows, or else be square."""
+    return int(a.shape[1])
+
+
+def _eliminate(m: Any) -> Any:
+    """Makes a matrix triangular, with partial pivoting, and returns the determinant's sign."""
+    sign = 1
+    for k in range(len(m)):
+        for i in range(k + 1, len(m)):
+            # Once the loops are unrolled, each index is a constant, and `m` stays in registers.
+            if abs(m[i, k]) > abs(m[k, k]):
+                sign = -sign
+                for j in range(k, m.shape[1]):
+                    m[i, j], m[k, j] = m[k, j], m[i, j]
+        for i in range(k + 1, len(m)):
+            if m[k, k] != 0:
+                factor = m[i, k] / m[k, k]
+                for j in range(k + 1, m.shape[1]):
+                    m[i, j] -= factor * m[k, j]
+    return sign
+
+
+def det(a: Any) -> Any:
+    n = columns(a)
+    m = np.empty((n, n), (a[0, 0] / 1).dtype)
+    m[:] = a
+    result = m.dtype.type(_eliminate(m))
+    for k in range(n):
+        result *= m[k, k]
+    return result
+
+
+def solve(a: Any, b: Any) -> Any:
+    n, sides = columns(a), b[:, None] if b.ndim == 1 else b
+    width = n + columns(sides, n)
+    m = np.empty((n, width), (a[0, 0] / 1 * (sides[0, 0] / 1)).dtype)
+    m[:, :n], m[:, n:] = a, sides
+    _eliminate(m)
+    for k in reversed(range(n)):
+        assert m[k, k] != 0, "the matrix is singular"
+        for j in range(n, width):
+            for i in range(k + 1, n):
+                m[k, j] -= m[k, i] * m[i, j]
+            m[k, j] /= m[k, k]
+    return np.array(m[:, n] if b.ndim == 1 else m[:, n:])
+
+
+def inv(a: Any) -> Any:
+    return solve(a, np.eye(columns(a), dtype=a.dtype))
 
 
 def angle(z: Any) -> Any:
@@ -71,4 +127,7 @@ REPLACEMENTS: dict[Any, Any] = {
     np.cross: cross,
     np.outer: outer,
     np.angle: angle,
+    np.linalg.det: det,
+    np.linalg.solve: solve,
+    np.linalg.inv: inv,
 }

@@ -26,8 +26,9 @@ from . import (
     subscripts,
     updates,
 )
+from .advice import unsupported
 from .builder import Refusal
-from .expressions import Expressions, unsupported
+from .expressions import Expressions
 from .flow import FLAGS, LEAVING, RESULT, RETURNED, SKIPPING, Path, Variables
 from .functions import items, length_of
 from .ir import Block, Location
@@ -47,6 +48,7 @@ from .values import (
     Scalar,
     Unusable,
     Value,
+    Walk,
     bounded,
     describe,
     is_array,
@@ -352,7 +354,7 @@ class Function(Expressions):
         t, length = self.target, length_of(self.target, array)
         message = f"cannot unpack '{array.label}', which has size {{}}, into {{}} variables"
         lazy.same_size(t, length, count, message)
-        array = lazy.of(t, array) if self.b.in_kernel else t.in_memory(array)
+        array = lazy.of(t, array) if self.b.in_kernel else subscripts.indexable(t, array)
         return tuple(self.subscript(array, k) for k in range(count))
 
     def _store(self, array: Value, index: Value, value: Value) -> None:
@@ -361,7 +363,10 @@ class Function(Expressions):
             return structs.store(self.target, array, index, value)
         if not is_array(array):
             what = "a list or a tuple" if isinstance(array, tuple | list) else "this"
-            raise Refusal(f"cannot assign to an item of {what}; only arrays can change")
+            raise Refusal(
+                f"cannot assign to an item of {what}; only arrays can change, "
+                "so make one with np.array or np.zeros"
+            )
         subscripts.store(self.target, array, index, value)
 
     def _update(self, place: ast.expr, op: type[ast.operator], operand: ast.expr) -> None:
@@ -371,9 +376,8 @@ class Function(Expressions):
         else:
             array, index = self.evaluate(place), ...
             if not is_array(array):
-                return self.assign(
-                    place, t.kept(reductions.binary(t, op, array, self.evaluate(operand)))
-                )
+                new = self.binary(op, array, self.evaluate(operand), in_place=True)
+                return self.assign(place, t.kept(new))
         if (update := subscripts.updater(t, array)) and op in operators.BINARY:
             value = self.operand_for(array, self.evaluate(operand))
             return update(index, operators.BINARY[op][0].__name__, value)
@@ -454,10 +458,12 @@ class Function(Expressions):
         space = self.evaluate(node.iter)
         if isinstance(space, Each):
             return self._each(node, space.take())
-        if isinstance(space, tuple | list | OneShot):
+        if isinstance(space := space.take() if isinstance(space, OneShot) else space, Walk):
+            return self._count(node, Range(0, space.length), space.item)
+        if isinstance(space, tuple | list):
             return self._unroll(node, items(space))
         if is_array(space):
-            array, length = self.target.in_memory(space), length_of(self.target, space)
+            array, length = subscripts.indexable(self.target, space), length_of(self.target, space)
             rest = (...,) * (lazy.rank_of(array) > 1)
             return self._count(node, Range(0, length), lambda k: self.subscript(array, (k, *rest)))
         if isinstance(space, range):

@@ -78,11 +78,24 @@ def _basic(t: Target, owner: Value, parts: list[Value]) -> Window:
     return lazy.sliced(t, owner, tuple(kept))
 
 
+def _follows_memory(t: Target, value: Value) -> bool:
+    """Whether it is a view that only host code would have to copy, and so miss later writes to."""
+    return not t.b.in_kernel and lazy.is_view(value) and bool(lazy.uses(t.b, value))
+
+
+def indexable(t: Target, value: Value) -> Value:
+    """An array, ready to be indexed many times."""
+    return value if _follows_memory(t, value) else t.in_memory(value)
+
+
 def load(t: Target, owner: Value, index: Value) -> Value:
     if isinstance(owner, Table) and list(map(is_number, _parts(index))) == [True] * len(
         owner.shape
     ):
         return lazy.read(t, lazy.sliced(t, owner, index), ())
+    if _follows_memory(t, owner) and not any(map(_is_many, _parts(index))):
+        x = lazy.sliced(t, owner, index)
+        return x if x.shape else lazy.read(t, x, ())
     owner = t.in_memory(owner)
     if is_plain(t, owner, index):
         return t.load(owner, index)

@@ -302,6 +302,14 @@ class Range:
     step: Value = 1
 
 
+@dataclass(frozen=True)
+class Walk:
+    """An iterator's items, which are made when a loop comes to them."""
+
+    length: Value
+    item: Callable[[Value], Value]
+
+
 class OneShot:
     """What `zip` and `enumerate` return. Python exhausts it, so a second use is refused."""
 

@@ -1,0 +1,66 @@
+"""What to write in the place of the constructs and the functions that compiled code lacks."""
+
+import ast
+import math
+from collections.abc import Hashable
+
+import numpy as np
+
+from .builder import Refusal
+from .values import Value
+
+_IN_TUPLE = "use a tuple, a named tuple or an array"
+_OUTSIDE = "move it out of the function"
+_CONSTRUCTS = {
+    "SetComp": ("a comprehension", "use a list comprehension"),
+    "DictComp": ("a comprehension", "use a list comprehension"),
+    "GeneratorExp": ("a generator that is not a call's first argument", "use a list comprehension"),
+    "NamedExpr": ("the operator :=", "assign in a statement of its own"),
+    "Dict": ("a dict", _IN_TUPLE),
+    "Set": ("a set", _IN_TUPLE),
+    "FunctionDef": ("a nested function", _OUTSIDE),
+    "ClassDef": ("a class", _OUTSIDE),
+    "ImportFrom": ("`import`", _OUTSIDE),
+    "Delete": ("`del`", "leave it out"),
+    "Raise": ("`raise`", 'write `assert condition, "message"`'),
+    "Try": ("`try`", "test with `if` first"),
+    "Match": ("`match`", "use `if` and `elif`"),
+    "Global": ("`global`", "pass an array of rank 0, and assign to its [()]"),
+    "Nonlocal": ("`nonlocal`", "return the new value"),
+    "Yield": ("`yield`", "return a tuple"),
+    "YieldFrom": ("`yield`", "return a tuple"),
+    "Starred": ("`*` in this place", "use a slice"),
+}
+_BY_PARTS = "make the result with np.zeros, and assign to its slices"
+_FUNCTIONS: dict[Value, str] = {
+    **dict.fromkeys([np.concatenate, np.stack, np.hstack, np.vstack, np.append, np.pad], _BY_PARTS),
+    np.meshgrid: "let x[None, :] and y[:, None] broadcast",
+    np.einsum: "multiply and sum, as in (a[:, :, None] * b).sum(axis=1), or use @",
+    np.gradient: "subtract slices, as in (x[2:] - x[:-2]) / 2",
+    np.histogram: "give np.bincount the number of each element's bin",
+    np.add.at: "use np.bincount with weights, or a kernel with an Atomic output",
+    np.vdot: "write (a.conj() * b).sum()",
+    np.allclose: "write (abs(a - b) <= tolerance).all()",
+    np.array_equal: "write (a == b).all()",
+    **dict.fromkeys([np.isclose, math.isclose], "write abs(a - b) <= tolerance"),
+    np.shape: "write a.shape",
+    np.asarray: "use the array as it is, or copy it with np.array",
+}
+
+
+def unsupported(node: ast.AST) -> Refusal:
+    name = type(node).__name__
+    what, advice = _CONSTRUCTS.get(name, (f"`{name.lower()}`", _OUTSIDE))
+    return Refusal(f"{what} is not supported in compiled code; {advice}")
+
+
+def for_call(function: Value) -> str:
+    """The end of the message that refuses a call."""
+    owner = type(getattr(function, "__self__", None)).__module__
+    if "random" in f"{owner}.{getattr(function, '__module__', '')}".split("."):
+        return (
+            ", since threads would share its state; use uniform(seed, i), normal or integers "
+            "from mlir_offload.random"
+        )
+    general = "call it outside and pass the result, or write it as a function of your own"
+    return "; " + (_FUNCTIONS.get(function, general) if isinstance(function, Hashable) else general)
