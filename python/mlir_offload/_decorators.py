@@ -150,6 +150,9 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
     ) -> tuple[_native.Function, list[Assumption]]:
         return self._specializations.get(self._definition, self._options, types)
 
+    def _choose(self, types: tuple[ArgumentType, ...], stand_ins: list[object]) -> _native.Function:
+        return self._specializations.choose(self._definition, self._options, types, stand_ins)
+
     def _generalize(self, failure: tuple[tuple[ArgumentType, ...], Exception]) -> Version | None:
         return self._specializations.generalize(self._definition, self._options, failure)
 

@@ -3,9 +3,12 @@
 import functools
 import importlib
 import inspect
+import math
 import threading
 from collections.abc import Callable, Mapping
 from typing import Any
+
+import numpy as np
 
 from . import _native
 from ._decorators import Compiled
@@ -34,6 +37,13 @@ def _describe(array: Any) -> ArgumentType:
     return ArgumentType(array.dtype.name, array.ndim, True, False, False, array.ndim > 0, width)
 
 
+def _stand_in(array: Any) -> Any:
+    """An array of the same shape and dtype, in C order, whose elements must not be used."""
+    shape, size = array.shape, array.dtype.itemsize
+    strides = [size * math.prod(shape[dim + 1 :]) for dim in range(len(shape))]
+    return np.lib.stride_tricks.as_strided(np.empty(1, array.dtype), shape, strides)
+
+
 def _launch(jax: Any, op: Op, values: Mapping[str, Any]) -> Arrays:
     """Gives each output's new value. One that is only a shape and a dtype starts undefined."""
     types = [
@@ -42,7 +52,10 @@ def _launch(jax: Any, op: Op, values: Mapping[str, Any]) -> Arrays:
         else _describe(values[each.name])
         for each in op.parameters
     ]
-    function, _ = op.function._specialize(tuple(types))
+    given = [
+        values[x.name] if x.role == "scalar" else _stand_in(values[x.name]) for x in op.parameters
+    ]
+    function = op.function._choose(tuple(types), given)
     callee = _native.offer_to_xla(function, [each.role == "output" for each in op.parameters])
     if callee is None:
         raise op.refuse_returning()

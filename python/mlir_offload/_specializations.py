@@ -1,13 +1,14 @@
 """The versions of a decorated function that have been compiled, one for each set of types."""
 
+import functools
 import re
 import sys
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from ._compile import compile
-from ._errors import CompileError, Diagnostic, KernelWarning
+from ._errors import ArgumentError, CompileError, Diagnostic, KernelWarning
 from ._frontend import module
 from ._frontend.assumptions import Assumption, still_hold
 from ._frontend.host import Latitude
@@ -30,6 +31,15 @@ _SPELLINGS = {
     "make the region 'atomic' or 'reduce'": "annotate it as Atomic, or as Reduce to accumulate",
     "--sanitize": "sanitize=True",
 }
+_NOTES = {
+    r"list '\w+' has entry -": "to skip some entries, annotate the output as Atomic, and index it",
+    "shares elements with input": "read from a copy of the input, as in x.copy()",
+    r"index -\d+ is out of": "only a constant counts from the end; write x[k % len(x)]",
+    r"has size 1\b.*, but '|, but '.*' has size 1$": (
+        "only a constant size of 1 is broadcast, as in x[:, k, None]"
+    ),
+}
+"""For the errors of a call, the spellings that work."""
 
 
 def _in_python(diagnostic: Diagnostic) -> Diagnostic:
@@ -65,6 +75,11 @@ def _make(
     return loaded[definition.symbol], translation.assumptions
 
 
+@functools.lru_cache(64)
+def _checker(text: str, symbol: str) -> Function:
+    return compile(text, device="cpu", opt_level=0)[symbol]
+
+
 class Specializations:
     """Of a function, for one `structure` of its arguments."""
 
@@ -72,6 +87,7 @@ class Specializations:
         self._remarks = remarks
         self._structure = structure
         self._versions: dict[Hashable, dict[Widths, Version]] = {}
+        self._guesses: dict[Function, str] = {}
 
     def get(
         self,
@@ -88,6 +104,7 @@ class Specializations:
             translation = module.translate(definition, types, self._structure, latitude)
             widths = frozenset((at, types[at].width) for at in translation.widths)
             versions[widths] = _make(translation, definition, _aim(options, types), self._remarks)
+            self._guesses[versions[widths][0]] = translation.guesses
             return versions[widths]
 
         with one_at_a_time((self, key)):
@@ -96,7 +113,7 @@ class Specializations:
                 if all(types[at].width == width for at, width in widths):
                     if still_hold(version[1]):
                         return version
-                    del versions[widths]
+                    del versions[widths], self._guesses[version[0]]
             try:
                 return make(latitude := Latitude(takes_any_size))
             except CompileError:
@@ -104,6 +121,24 @@ class Specializations:
                     raise
             # A thread would read what another writes, and the launch says that they overlap.
             return make(Latitude(takes_any_size, joins_twins=False))
+
+    def choose(
+        self,
+        definition: Definition,
+        options: Options,
+        types: tuple[ArgumentType, ...],
+        stand_ins: Sequence[object],
+    ) -> Function:
+        """The version for a call that cannot be tried twice. Only the stand-ins' sizes are read."""
+        function, _ = self.get(definition, options, types)
+        try:
+            if guesses := self._guesses.get(function):
+                _checker(guesses, definition.symbol)(*stand_ins)
+        except ArgumentError as error:
+            if WRONG_GUESS not in str(error):
+                raise
+            function, _ = self.get(definition, options, types, True)
+        return function
 
     def generalize(
         self,
@@ -113,7 +148,8 @@ class Specializations:
     ) -> Version | None:
         """The version for any sizes and strides, if the call has failed for want of it."""
         types, error = failure
-        if re.search(r"list '\w+' has entry -", str(error)):
-            error.add_note("to skip some entries, annotate the output as Atomic, and index it")
+        for pattern, advice in _NOTES.items():
+            if re.search(pattern, str(error)):
+                error.add_note(advice)
         is_wrong = WRONG_GUESS in str(error) or _WRONG_STRIDE.search(str(error))
         return self.get(definition, options, types, True) if is_wrong else None

@@ -72,3 +72,9 @@ def numbers(y: Out, on: bool, n: np.int8, z: complex, *, f: np.float32 = 0.5) ->
 def count(x: In, y: Out) -> int:
     y[:] = x
     return len(x)
+
+
+@kernel
+def shrink(x: In, y: Out, by: int = 0) -> None:
+    for i in each(len(x) - by):
+        y[i] = 2 * x[i]

@@ -174,3 +174,12 @@ def test_the_manual(capsys):
     pytest.importorskip("torch")
     for printed, shown in run_page("python-frameworks.md", capsys):
         assert printed == shown
+
+
+def test_an_output_may_be_larger_than_its_loop():
+    op, x = jax.jit(mo.jax_op(k.shrink), static_argnames="by"), jnp.arange(3.0)
+    assert op(x, jnp.ones(3)).tolist() == [0, 2, 4]
+    assert op(x, jnp.ones(5)).tolist() == [0, 2, 4, 1, 1]
+    assert op(x, jnp.ones(3), by=1).tolist() == [0, 2, 1]
+    with pytest.raises(Exception, match="'y' has size 2"):
+        op(x, jnp.ones(2)).block_until_ready()

@@ -75,8 +75,8 @@ KERNELS = {
         (5, 3),
     ),
     "short rows": (
-        "m = np.reshape(x[i], (2, -1)) + np.eye(2, 3, k=1)\n"
-        "out[i] = np.roll(np.ravel(m.T), i) + np.flip(x[i]) * np.linspace(0, i, 6)",
+        "m = x[i].reshape(2, -1) + np.eye(2, 3, k=1)\n"
+        "out[i] = np.roll(m.T.ravel(), i) + np.flip(x[i]) * np.linspace(0, i, 6)",
         (8, 6),
     ),
     "long rows": ("out[i, 1:] = np.diff(np.roll(x[i], -i)) + np.flip(x[i])[1:]", (3, 21)),
@@ -88,8 +88,14 @@ KERNELS = {
     ),
     "pairs": (
         "for k, (a, b) in enumerate(zip(x[i], x[0, i:]), 1): out[i, k - 1] = k * a - b\n"
-        "for k, j in enumerate(range(i, 9)): out[i, k] += j",
+        "for k, j in enumerate(range(i, 9)): out[i, k] += j\n"
+        "for k, e in zip(range(2, 5), x[i]): out[i, k] += e",
         (23, 20),
+    ),
+    "generators": (
+        "out[i, 0] = sum(k * a * b for k, (a, b) in enumerate(zip(x[i], reversed(x[0]))))\n"
+        "out[i, 1] = max(k * e for j in range(2) for k, e in enumerate(x[j, : i + 1]))",
+        (5, 20),
     ),
     "tuples": (
         "cell = tuple((x[i] > 0).astype(int))\n"
@@ -126,13 +132,17 @@ HOSTS = {
         [(7,), (1,), (0,)],
     ),
     "shapes": (
-        "return np.reshape(x.T, (-1, 2, 3)) * 2, np.outer(x, x[0]), np.trace(x), np.round(x, 1)",
+        "return np.reshape(x.T, (-1, 2, 3)) * 2, np.outer(x, x[0]), np.trace(x), x.round(1)",
         [(6, 5), (2, 3)],
     ),
     "cross of rows": ("out[:] = np.cross(x, out[::-1]) + np.cross((0, 0, 1), x)", [(3, 3), (5, 3)]),
     "a slice of a view": (
         "rest, row = out[:, None][1:], out[None][0]\nout += 1\nreturn rest * 1, row * 1",
         [(4, 3)],
+    ),
+    "conj and flatten": (
+        "same, flat = out.conj(), out.flatten()\nsame += 1\nflat *= 2\nreturn x + 0, flat",
+        [(4, 3), (4,)],
     ),
     "the rows of a view": (
         "a, b = out[:2, None]\nfor row in out[:, None]: out += row[0]\nreturn a * 1, b * 1",
@@ -181,6 +191,21 @@ def test_an_error_is_at_the_users_line(in_kernel, body, message):
 
 # The body, the advice, and the edit that follows it.
 DRAFTS = [
+    (False, "out[1:] = out[:-1]", "x.copy()", ("[:-1]", "[:-1].copy()")),
+    (False, "out /= x[:, 1:2]", "x[:, k, None]", ("1:2", "1, None")),
+    (
+        False,
+        "out[0] = np.arange(0, 1.5, 0.5)",
+        "np.linspace",
+        ("arange(0, 1.5, 0.5)", "linspace(0, 1, 3)"),
+    ),
+    (True, "out[i, 0] = x[i - 1, 0]", "k % len(x)", ("i - 1", "(i - 1) % len(x)")),
+    (
+        True,
+        "s = sum(x[j] for j in range(i))\nout[i] = s",
+        "in a for loop",
+        ("sum(x[j] for j in range(i))", "np.zeros(3)\nfor j in range(i): s += x[j]"),
+    ),
     (
         False,
         "p = x.copy()\nfor _ in x: p = x + p / 2\nout[:] = p",

@@ -201,3 +201,10 @@ def test_the_example_of_a_whole_model():
     example = str(HERE.parents[1] / "examples/python/torch_model.py")
     output = run_python(f"import runpy; runpy.run_path({example!r}, run_name='__main__')")
     assert "Batch 1: " in output and "Batch 3: " in output
+
+
+def test_an_output_may_be_larger_than_its_loop():
+    op, x = mo.torch_op(k.shrink), torch.arange(3.0, device=WHERE)
+    for size, wanted in ((3, [0, 2, 4]), (5, [0, 2, 4, 1, 1])):
+        op(x, y := torch.ones(size, device=WHERE))
+        assert y.tolist() == wanted

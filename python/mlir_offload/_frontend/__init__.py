@@ -33,10 +33,14 @@ inlined. Each module depends only on those above it:
     products     lines up the factors of `a @ b`
     reductions, array_functions, subscripts
                  NumPy's functions, methods and indices of arrays
+    iterators    `zip`, `enumerate`, `reversed` and `tuple`
     structs      structured arrays
     comprehensions
     records      named tuples, dataclasses and other objects
+    overloads    operators on those, and on tuples
     library      functions that are written in Python, and inlined
+    shapes       `np.roll`, `reshape`, `eye` and the like
+    advice       what to write in the place of what is refused
     affine       the map of an `Affine` strategy
     regions      a kernel's outputs and their strategies
     views        the parts of them that a thread owns

@@ -23,6 +23,7 @@ from .values import (
     describe,
     is_array,
     is_number,
+    types_of,
 )
 
 _ELEMENTWISE = np.where, np.clip, abs, pow, rsqrt
@@ -62,6 +63,11 @@ def _mapped(scalar: Callable[..., Value], t: Target, *operands: Value, out: Valu
     return reductions.into(t, out, lazy.elementwise(t, scalar, *given))
 
 
+def _conjugate(t: Target, a: Value) -> Value:
+    """The method gives a real array itself, and not a copy."""
+    return _mapped(partial(_part, "conjugate"), t, a) if lazy.element_of(a).kind == "c" else a
+
+
 def _copy(t: Target, a: Value) -> Value:
     shape, to = lazy.shape_of(t.b, a), lazy.element_of(a)
     if t.b.in_kernel and (lazy.is_small(t.b, shape) or not (is_constant(*shape) and all(shape))):
@@ -74,10 +80,10 @@ def _astype(t: Target, a: Value, dtype: Value) -> Value:
 
 
 def _arange(t: Target, *bounds: Value, dtype: Value = None) -> Value:
-    if not 0 < len(bounds) < 4:
+    if not 0 < len(bounds) < 4 or any(to.kind == "f" for x in bounds for to in types_of(x)):
         raise Refusal(
             "np.arange takes one to three ints; "
-            "for floats, scale the result, as in 0.5 * np.arange(n)"
+            "for floats, use np.linspace, or scale the result, as in 0.5 * np.arange(n)"
         )
     space = functions.translation(range)(t, *bounds)
     result = lazy.counted(t, space.start, ranges.length(t.b, space), space.step)
@@ -117,7 +123,7 @@ _METHODS: dict[str, Callable[..., Value]] = {
     "fill": lambda t, a, value: t.assign(a, _number(value)),
     "astype": _astype,
     "clip": partial(_mapped, functions.translation(np.clip)),
-    **dict.fromkeys(["conj", "conjugate"], partial(_mapped, partial(_part, "conjugate"))),
+    **dict.fromkeys(["conj", "conjugate"], _conjugate),
     "sort": _sort_in_place,
 }
 _FUNCTIONS: dict[Value, Callable[..., Value]] = {

@@ -24,6 +24,7 @@ from .values import (
     Scalar,
     ScalarType,
     Value,
+    Walk,
     describe,
     is_array,
     types_of,
@@ -66,6 +67,10 @@ class Scope(Protocol):
     ) -> Value: ...
 
 
+def _opened(space: Value) -> Value:
+    return space.take() if type(space) is OneShot else space
+
+
 def is_fold(function: Value) -> bool:
     return any(function is known for known in _FOLDS)
 
@@ -83,17 +88,20 @@ class Comprehension:
         self._scope, self._t, self._b = scope, scope.target, scope.target.b
         self._element, self._clauses = node.elt, node.generators
         first = scope.evaluate(node.generators[0].iter) if first is None else first
-        self._first = functions.items(first) if isinstance(first, OneShot) else first
+        self._first = _opened(first)
 
     def _space(self, level: int, most: float) -> tuple[Value, Callable[[Value], Value]]:
         """A tuple of at most `most` items, or else a length; and what gives an item from those."""
         t, b = self._t, self._b
-        space = self._scope.evaluate(self._clauses[level].iter) if level else self._first
+        space = _opened(self._scope.evaluate(self._clauses[level].iter)) if level else self._first
         space = Range(space.start, space.stop, space.step) if isinstance(space, range) else space
+        item: Callable[[Value], Value]
         if isinstance(space, Range):
             length, item = ranges.length(b, space), partial(ranges.item, b, space)
+        elif isinstance(space, Walk):
+            length, item = space.length, space.item
         elif is_array(space):
-            space = lazy.of(t, space) if b.in_kernel else t.in_memory(space)
+            space = lazy.of(t, space) if b.in_kernel else subscripts.indexable(t, space)
             length, item = functions.length_of(t, space), partial(subscripts.load, t, space)
         else:
             return functions.items(space), lambda x: x
@@ -158,7 +166,8 @@ class Comprehension:
         found: list[ScalarType] = []
 
         def term() -> Value:
-            found.extend(types_of(self._scope.evaluate(self._element)))
+            functions.check_term(value := self._scope.evaluate(self._element))
+            found.extend(types_of(value))
             return False
 
         with self._b.inside(Block()) as block:

@@ -333,6 +333,8 @@ class Expressions(ABC):
         b = self.b
         if isinstance(owner, tables.Table) and name in tables.PROPERTIES:
             return b.assumptions.read(owner.data, name)
+        if is_array(owner) and name in shapes.METHODS:
+            return Method(owner, name)
         if is_array(owner):
             return array_functions.attribute(self.target, owner, name)
         if isinstance(owner, Fields):
@@ -399,6 +401,8 @@ class Expressions(ABC):
 
     def _method(self, method: Method) -> Callable[..., Value]:
         b, receiver = self.b, method.receiver
+        if method.name in shapes.METHODS:
+            return partial(shapes.METHODS[method.name], self.target, receiver)
         if not is_number(receiver):
             return array_functions.method(self.target, receiver, method.name)
         methods: dict[str, Callable[..., Value]] = {

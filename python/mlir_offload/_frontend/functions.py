@@ -405,9 +405,19 @@ def _compensated(b: Builder, total: Value, terms: Sequence[Value]) -> Value:
     return select(b, counts, add(total, lost), total)
 
 
+def check_term(value: Value) -> None:
+    if is_array(value):
+        raise Refusal(
+            f"expected a number, not {describe(value)}; combine arrays in a for loop, "
+            "from a start such as np.zeros(3)"
+        )
+
+
 def _sum(t: Target, terms: Value, /, start: Value = 0) -> Value:
     b, total, terms = t.b, start, items(terms)
     limits.spend(b, len(terms))
+    for term in terms:
+        check_term(term)
     at, may_compensate = 0, _COMPENSATES
     while at < len(terms):
         if may_compensate and types_of(total) == [FLOAT]:

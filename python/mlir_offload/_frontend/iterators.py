@@ -10,13 +10,17 @@ from .target import Target
 from .values import Each, Fields, OneShot, Range, Value, Walk, describe, is_array
 
 
+def _walk(t: Target, space: Range) -> Walk:
+    return Walk(ranges.length(t.b, space), partial(ranges.item, t.b, space))
+
+
 def _contents(t: Target, value: Value) -> tuple[Value, ...] | Walk:
     if isinstance(value, OneShot) and not isinstance(value, Each):
         value = value.take()
     if isinstance(value, Walk):
         return value
     if isinstance(value, Range) and not is_constant(value.start, value.stop, value.step):
-        return Walk(ranges.length(t.b, value), partial(ranges.item, t.b, value))
+        return _walk(t, value)
     if is_array(value):
         array = subscripts.indexable(t, value)
         return Walk(functions.length_of(t, array), partial(subscripts.load, t, array))
@@ -43,6 +47,8 @@ def _zip(t: Target, *iterables: Value, strict: Value = False) -> OneShot:
     found = [_contents(t, each) for each in iterables]
     if not any(isinstance(each, Walk) for each in found):
         return OneShot(t.b, "zip", fold(lambda: tuple(zip(*found, strict=strict))))
+    pairs = zip(iterables, found, strict=True)
+    found = [_walk(t, given) if isinstance(given, Range) else each for given, each in pairs]
     if not all(isinstance(each, Walk) for each in found):
         return _zip(t, *(_tuple(t, each) for each in found), strict=strict)
     walks = [each for each in found if isinstance(each, Walk)]
@@ -59,7 +65,7 @@ def _reversed(t: Target, sequence: Value, /) -> OneShot:
     if isinstance(sequence, OneShot):
         raise Refusal(f"{sequence} is an iterator, so it cannot be reversed; make a tuple() of it")
     if isinstance(sequence, Range):  # Even a constant one stays a loop.
-        found: Value = Walk(ranges.length(b, sequence), partial(ranges.item, b, sequence))
+        found: Value = _walk(t, sequence)
     elif not isinstance(found := _contents(t, sequence), Walk):
         return OneShot(b, "reversed", found[::-1])
     last = operators.add(b, found.length, -1)

@@ -7,7 +7,7 @@ from functools import partial, reduce
 from .._language import Indexed
 from . import arrays, scalars
 from .builder import Builder, Check, Refusal
-from .ir import Block, LaunchAttributes, Location
+from .ir import Block, LaunchAttributes, Location, Op
 from .kernels import Kernel
 from .regions import Region
 from .scalars import compare, convert, index_name, is_constant
@@ -23,8 +23,8 @@ class Guess:
     condition: str
 
 
-def check_guesses(b: Builder) -> None:
-    """Tests those that follow from the arguments before the function does anything."""
+def check_guesses(b: Builder) -> list[Op]:
+    """Tests those that follow from the arguments before anything else, and gives those ops."""
     sizes = {name: x for name, x in b.sizes.items() if x[0] in b.parameters}
 
     def leaf(name: str) -> str:
@@ -39,6 +39,7 @@ def check_guesses(b: Builder) -> None:
             if b.follows_from(name, {*sizes, *b.parameters}):
                 b.require(b.replay(name, b, leaf), WRONG_GUESS)
     b.top.ops[:0] = entry.ops
+    return entry.ops
 
 
 class Launch:

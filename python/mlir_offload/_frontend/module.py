@@ -15,7 +15,7 @@ from . import records
 from .assumptions import Assumption
 from .builder import Arithmetic, Builder, Mismatch, Refusal
 from .host import Host, Latitude
-from .ir import Argument, Location, Op, prune
+from .ir import Argument, Block, Location, Op, prune
 from .kernels import Kernel
 from .launches import check_guesses
 from .plan import Plan, settle
@@ -147,6 +147,8 @@ class Translation(NamedTuple):
     surprises: list[Surprise]
     widths: set[int]
     """The positions of the leaves on whose widths it depends."""
+    guesses: str
+    """If it has guessed at sizes, a module like `text` whose function only checks the guesses."""
 
 
 def translate(
@@ -222,7 +224,7 @@ def _attempt(
             result = Function(host, definition.source).run(variables)
         values = result if isinstance(result, tuple) and len(result) > 1 else [result]
         results = [] if result is None else [_result(host, value) for value in values]
-    check_guesses(b)
+    guesses = check_guesses(b)
     result_types = [to for _, to in results]
     b.terminate("return", [name for name, _ in results], result_types)
     prune(b.top, set())
@@ -233,4 +235,6 @@ def _attempt(
     callees = [note for note in b.block.notes if isinstance(note, Op)]
     text = print_module([*callees, *(op for kernel in kernels for op in kernel.ops), function])
     surprises = dict.fromkeys(each for kernel in kernels for each in kernel.surprises)
-    return Translation(text, b.assumptions.to_list(), list(surprises), plan.widths)
+    checks = Block(leaves, [*guesses, Op("return", (), (), None, b.location)])
+    checker = print_module([replace(function, types=(), regions=[checks])]) if guesses else ""
+    return Translation(text, b.assumptions.to_list(), list(surprises), plan.widths, checker)

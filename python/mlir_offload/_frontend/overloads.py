@@ -17,16 +17,15 @@ _UNARY: dict[type[ast.AST], str] = {ast.USub: "neg", ast.UAdd: "pos", ast.Invert
 
 
 def _method(b: Builder, owner: Value, name: str) -> MethodType | None:
-    """The owner may be a record, or an object that is a constant."""
+    """The owner may be a record, or an instance of a dataclass that is a constant."""
     return records.method(b, owner, f"__{name}__") if _is_object(owner) else None
 
 
 def _is_object(value: Value) -> bool:
     kind = type(value)
-    is_ours = kind.__module__.startswith(__package__ or "")
-    return kind is Record or (
-        records.is_class(kind) and not is_ours and not issubclass(kind, tuple)
-    )
+    if kind.__module__.startswith(__package__ or ""):
+        return kind is Record
+    return records.is_class(kind) and not issubclass(kind, tuple)
 
 
 def _class(value: Value) -> type:
@@ -58,7 +57,7 @@ def binary(
             return method, other
     owner, wanted, _ = next(choice for choice in choices if _is_object(choice[0]))
     raise Refusal(
-        f"{_class(owner).__name__} has no method __{wanted}__; define it, or compute with the fields"
+        f"{_class(owner).__name__} has no method __{wanted}__; define it, or use its fields"
     )
 
 

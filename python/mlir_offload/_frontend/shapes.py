@@ -73,7 +73,7 @@ def _reshaped(t: Target, value: Value, old: Shape, new: Shape) -> lazy.Computed:
     return lazy.computed(t, new, x.element, element, [x], (_reshaped, (x, old, new)))
 
 
-def reshape(t: Target, a: Value, /, shape: Value) -> Value:
+def _reshape(t: Target, a: Value, /, shape: Value) -> Value:
     b, x = t.b, _operand(t, a)
     arrays.prefer_constants(b, x.shape)
     sizes = list(shape) if isinstance(shape, tuple | list) else [shape]
@@ -92,13 +92,13 @@ def reshape(t: Target, a: Value, /, shape: Value) -> Value:
     return replace(result, is_view=b.in_kernel or lazy.is_view(x))
 
 
-def ravel(t: Target, a: Value) -> Value:
+def _ravel(t: Target, a: Value) -> Value:
     a = vectors.as_operand(t, a)
-    return a if lazy.rank_of(a) == 1 else reshape(t, a, -1)
+    return a if lazy.rank_of(a) == 1 else _reshape(t, a, -1)
 
 
-def flatten(t: Target, a: Value) -> Value:
-    x = ravel(t, a)
+def _flatten(t: Target, a: Value) -> Value:
+    x = _ravel(t, a)
     return lazy.astype(t, x, lazy.element_of(x))
 
 
@@ -235,7 +235,7 @@ def _rounded(decimals: int, t: Target, x: Value) -> Value:
     return operators.binary(t.b, ast.Div, whole, 10.0**decimals)
 
 
-def round_(t: Target, a: Value, decimals: Value = 0) -> Value:
+def _round(t: Target, a: Value, decimals: Value = 0) -> Value:
     if type(decimals) is not int or not 0 <= decimals <= 22:
         raise Refusal("decimals must be a constant from 0 to 22; scale the number, and use np.rint")
     if is_array(a := vectors.as_operand(t, a)):
@@ -243,9 +243,15 @@ def round_(t: Target, a: Value, decimals: Value = 0) -> Value:
     return dispatch.apply(t.b, partial(_rounded, decimals, t), a)
 
 
+METHODS: dict[str, Callable[..., Value]] = {
+    "reshape": lambda t, a, size, /, *more: _reshape(t, a, (size, *more) if more else size),
+    "ravel": _ravel,
+    "flatten": _flatten,
+    "round": _round,
+}
 _TABLE: dict[Value, Callable[..., Value]] = {
-    np.reshape: reshape,
-    np.ravel: ravel,
+    np.reshape: _reshape,
+    np.ravel: _ravel,
     np.roll: _roll,
     np.flip: _flip,
     np.diff: _diff,
@@ -254,8 +260,8 @@ _TABLE: dict[Value, Callable[..., Value]] = {
     np.trace: _trace,
     library.columns: _columns,
     np.linspace: _linspace,
-    np.round: round_,
-    np.around: round_,
+    np.round: _round,
+    np.around: _round,
 }
 
 

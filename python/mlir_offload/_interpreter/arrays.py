@@ -17,7 +17,7 @@ from .places import here
 
 _SHAPE_ONLY = np.empty_like, np.zeros_like, np.ones_like, np.full_like
 _COMPUTING = "all any argmax argmin astype clip conj conjugate copy dot imag max mean min prod real"
-_COMPUTING += " std sum var"
+_COMPUTING += " flatten ravel reshape round std sum var"
 
 
 def subject(label: str, dim: int, rank: int) -> str:
