@@ -160,6 +160,7 @@ def test_in_host_code(name):
 @pytest.mark.parametrize("dtype", ["f4", "i2", "c16"])
 def test_dtypes_are_numpys(dtype):
     results = "np.round(x.real), np.diff(x), np.linspace(x[0], 3, 4), np.radians(x.real)"
+    results += ", np.round(x.real > 0)"
     agree(f"return {results}", noise((5,), dtype))
 
 
@@ -172,6 +173,9 @@ REFUSED = [
     (True, "a = b = [1]; a += [2]", "a list cannot change"),
     (True, "out[i] = (UNIT - UNIT).x", "Pair has no method __sub__"),
     (True, "for a, b in zip(x[i], x[:, 0], strict=True): out[i] = a", "zip() is given 3 items"),
+    (False, "flat = out[:, 0].ravel(); flat += 1", "cannot assign to 'flat'"),
+    (False, "out.ravel()[3] = 1", "use plain slices of the array itself"),
+    (False, "return x.reshape(2**62 + len(x) - 1, 4)[2**61, 0]", "too many elements"),
     (False, "return np.linalg.det(x)", "call NumPy outside"),
     (False, "out[:] = np.reshape(x, (5, -1))", "has 12 elements"),
     (False, "out[:, :2] = np.cross(x[:, :2], x[:, :2])", "vectors of length 3"),

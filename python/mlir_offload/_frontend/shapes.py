@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -79,6 +79,9 @@ def _reshape(t: Target, a: Value, /, shape: Value) -> Value:
     sizes = list(shape) if isinstance(shape, tuple | list) else [shape]
     free = [dim for dim, size in enumerate(sizes) if is_constant(size) and size == -1][:1]
     sizes = [1 if dim in free else _size(t, size) for dim, size in enumerate(sizes)]
+    if len(sizes) - len(free) > 1:  # Their product must not wrap.
+        product = reduce(partial(operators.binary, b, ast.Mult), sizes, 1.0)
+        t.demand(compare(b, "lt", product, 2.0**62), "this shape has too many elements")
     total = arrays.elements(b, x.shape)
     for dim in free:
         others = arrays.elements(b, sizes)
@@ -93,8 +96,7 @@ def _reshape(t: Target, a: Value, /, shape: Value) -> Value:
 
 
 def _ravel(t: Target, a: Value) -> Value:
-    a = vectors.as_operand(t, a)
-    return a if lazy.rank_of(a) == 1 else _reshape(t, a, -1)
+    return _reshape(t, a, -1)
 
 
 def _flatten(t: Target, a: Value) -> Value:
@@ -226,8 +228,10 @@ def _linspace(
 def _rounded(decimals: int, t: Target, x: Value) -> Value:
     if (kind := type_of(x).kind) == "c":
         raise Mismatch("complex numbers cannot be rounded; round their .real and .imag")
-    if kind != "f":
+    if kind in "iu":
         return convert(t.b, x, ScalarType(type_of(x).dtype))
+    if kind == "b" and decimals:
+        raise Mismatch("bools have no decimals; leave them out")
     rint = partial(functions.translation(np.rint), t)
     if not decimals:
         return rint(x)

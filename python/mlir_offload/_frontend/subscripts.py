@@ -122,6 +122,10 @@ def load(t: Target, owner: Value, index: Value) -> Value:
 
 
 def store(t: Target, owner: Value, index: Value, value: Value) -> None:
+    if _follows_memory(t, owner) and owner.recipe:
+        raise Refusal(
+            f"host code cannot assign to '{owner.label}'; use plain slices of the array itself"
+        )
     if is_mask(index):
         update_masked(t, owner, index, value, value)
     elif is_plain(t, owner, index):
