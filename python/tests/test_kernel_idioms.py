@@ -30,7 +30,7 @@ class Tagged(Pair):
         return Pair(7.0, other.v)
 
 
-NAMES = {"Pair": Pair, "Tagged": Tagged, "UNIT": Pair(1.0, 2.0)}
+NAMES = {"Pair": Pair, "Tagged": Tagged, "UNIT": Pair(1.0, 2.0), "TABLE": np.eye(3, 3, 1) + 2}
 
 
 def source(body, in_kernel):
@@ -136,6 +136,7 @@ HOSTS = {
         [(6, 5), (2, 3)],
     ),
     "cross of rows": ("out[:] = np.cross(x, out[::-1]) + np.cross((0, 0, 1), x)", [(3, 3), (5, 3)]),
+    "a table as a factor": ("out[:] = x @ TABLE + (TABLE @ x.T).T", [(4, 3)]),
     "a slice of a view": (
         "rest, row = out[:, None][1:], out[None][0]\nout += 1\nreturn rest * 1, row * 1",
         [(4, 3)],

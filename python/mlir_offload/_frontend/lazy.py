@@ -330,8 +330,9 @@ def astype(t: Target, x: Value, to: ScalarType) -> Value:
 
 def unconverted(x: Lazy) -> Lazy | None:
     """The operand, if `astype` has made this array."""
-    _, operands = x.recipe or (None, [None])
-    return operands[1] if getattr(operands[0], "func", None) is _converted else None
+    function, operands = x.recipe or (None, ())
+    is_conversion = function is elementwise and getattr(operands[0], "func", None) is _converted
+    return operands[1] if is_conversion else None
 
 
 def _is_segment(part: slice) -> bool:
