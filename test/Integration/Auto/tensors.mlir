@@ -98,6 +98,7 @@ func.func @softmax_on_buffers() {
   linalg.softmax dimension(1) ins(%in : memref<256x256xf32>) outs(%out : memref<256x256xf32>)
   %at = arith.constant 1 : index
   %0 = memref.load %out[%at, %at] : memref<256x256xf32>
+  memref.dealloc %out : memref<256x256xf32>
   vector.print %0 : f32
   return
 }

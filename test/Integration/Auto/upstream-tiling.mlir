@@ -4,7 +4,7 @@
 // RUN: %check %s --auto --sanitize on=discrete
 
 !square = memref<10x10xf32>
-!part = memref<5x5xf32, strided<[10, 1], offset: ?>>
+!quarter = memref<5x5xf32, strided<[10, 1], offset: ?>>
 !shared = memref<5x5xf32, #gpu.address_space<workgroup>>
 
 func.func private @filled(%value: f32) -> !square {
@@ -36,37 +36,24 @@ func.func @promoted() {
   scf.forall (%i, %j) = (0, 0) to (10, 10) step (5, 5) {
     affine.for %k = 0 to 10 step 5 {
       %local = memref.alloc() : memref<5x5xf32>
-      %a = memref.subview %x[%i, %k] [5, 5] [1, 1] : !square to !part
-      memref.copy %a, %hoisted : !part to !shared
-      memref.copy %a, %local : !part to memref<5x5xf32>
+      %a = memref.subview %x[%i, %k] [5, 5] [1, 1] : !square to !quarter
+      memref.copy %a, %hoisted : !quarter to !shared
+      memref.copy %a, %local : !quarter to memref<5x5xf32>
       gpu.barrier
-      %c = memref.subview %y[%i, %j] [5, 5] [1, 1] : !square to !part
+      %c = memref.subview %y[%i, %j] [5, 5] [1, 1] : !square to !quarter
       scf.forall (%r, %s) in (5, 5) {
         %0 = memref.load %hoisted[%s, %r] : !shared
         %1 = memref.load %local[%s, %s] : memref<5x5xf32>
-        %2 = memref.load %c[%r, %s] : !part
+        %2 = memref.load %c[%r, %s] : !quarter
         %3 = arith.mulf %0, %1 : f32
         %4 = arith.addf %2, %3 : f32
-        memref.store %4, %c[%r, %s] : !part
+        memref.store %4, %c[%r, %s] : !quarter
       } {mapping = [#gpu.thread<y>, #gpu.thread<x>]}
       memref.dealloc %local : memref<5x5xf32>
     }
   } {mapping = [#gpu.block<y>, #gpu.block<x>]}
   memref.dealloc %hoisted : !shared
   call @print_last(%y) : (!square) -> ()
-  return
-}
-
-func.func private @copy_masked(%x: !square, %y: !square, %width: index) {
-  %zero = arith.constant 0.0 : f32
-  scf.forall (%i) in (10) {
-    scf.forall (%j) = (0) to (10) step (4) {
-      %rest = arith.subi %width, %j : index
-      %mask = vector.create_mask %rest : vector<4xi1>
-      %0 = vector.transfer_read %x[%i, %j], %zero, %mask {in_bounds = [true]} : !square, vector<4xf32>
-      vector.transfer_write %0, %y[%i, %j], %mask {in_bounds = [true]} : vector<4xf32>, !square
-    } {mapping = [#gpu.thread<x>]}
-  } {mapping = [#gpu.block<x>]}
   return
 }
 
@@ -81,12 +68,25 @@ func.func @masked() {
 }
 
 // CASE: mask_too_wide
-// ERROR: @-22 index 10 is out of bounds for dimension 1 ...
 func.func @mask_too_wide() {
   %width = arith.constant 11 : index
   %x, %y = call @operands() : () -> (!square, !square)
   call @copy_masked(%x, %y, %width) : (!square, !square, index) -> ()
   call @print_last(%y) : (!square) -> ()
+  return
+}
+
+func.func private @copy_masked(%x: !square, %y: !square, %width: index) {
+  %zero = arith.constant 0.0 : f32
+  scf.forall (%i) in (10) {
+    scf.forall (%j) = (0) to (10) step (4) {
+      %rest = arith.subi %width, %j : index
+      %mask = vector.create_mask %rest : vector<4xi1>
+      // ERROR: index 10 is out of bounds for dimension 1 ...
+      %0 = vector.transfer_read %x[%i, %j], %zero, %mask {in_bounds = [true]} : !square, vector<4xf32>
+      vector.transfer_write %0, %y[%i, %j], %mask {in_bounds = [true]} : vector<4xf32>, !square
+    } {mapping = [#gpu.thread<x>]}
+  } {mapping = [#gpu.block<x>]}
   return
 }
 
@@ -101,9 +101,9 @@ func.func @product_in_a_launch() {
              threads(%tx, %ty, %tz) in (%sx = %c2, %sy = %c1, %sz = %c1) {
     %i = arith.muli %bx, %c5 : index
     %j = arith.muli %tx, %c5 : index
-    %a = memref.subview %x[%i, %j] [5, 5] [1, 1] : !square to !part
-    %c = memref.subview %y[%i, %j] [5, 5] [1, 1] : !square to !part
-    linalg.matmul ins(%a, %a : !part, !part) outs(%c : !part)
+    %a = memref.subview %x[%i, %j] [5, 5] [1, 1] : !square to !quarter
+    %c = memref.subview %y[%i, %j] [5, 5] [1, 1] : !square to !quarter
+    linalg.matmul ins(%a, %a : !quarter, !quarter) outs(%c : !quarter)
     gpu.terminator
   }
   call @print_last(%y) : (!square) -> ()
