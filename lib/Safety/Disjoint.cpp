@@ -63,7 +63,9 @@ private:
   bool pinOnlyAtom(const Form &x, const Form &y);
   bool pinDigits(const Form &x, const Form &y);
   bool pinDividend(Value atom);
-  bool mayMeet();
+  /// It takes each of `even`, a remainder, to have an even modulus.
+  bool mayMeet(ArrayRef<Value> even = {});
+  bool partByColours(ArrayRef<std::pair<ModularSum, ModularSum>> indices);
   void require(Value condition, const Twine &message, ValueRange numbers = {});
 
   Context &context;
@@ -298,7 +300,7 @@ bool Pair::pinDividend(Value atom) {
   return true;
 }
 
-bool Pair::mayMeet() {
+bool Pair::mayMeet(ArrayRef<Value> even) {
   // A pinned atom has a variable for each thread, so that both get its facts.
   auto isShared = [&](Value value) {
     return isSame(value) && !pinned.contains(algebra.unify(value));
@@ -314,6 +316,12 @@ bool Pair::mayMeet() {
   for (auto [x, y] : llvm::zip(accesses[0].indices, accesses[1].indices))
     threads.system.requireEQ(threads.evaluateIndex(x, 0),
                              threads.evaluateIndex(y, 1));
+  for (Value atom : even)
+    for (unsigned run : {0, 1})
+      threads.system.requireEQ(
+          threads.evaluate(atom, run),
+          threads.evaluate(matchResidue(atom)->dividend, run) +
+              threads.system.addVariable() * 2);
   // Each way in which two values may differ is a case of its own.
   for (auto [run, access] : llvm::enumerate(accesses)) {
     SmallVector<Linear> nonzero;
@@ -352,6 +360,31 @@ bool Pair::mayMeet() {
   return false;
 }
 
+/// A red-black sweep may wrap round, if the colours then still alternate.
+bool Pair::partByColours(ArrayRef<std::pair<ModularSum, ModularSum>> indices) {
+  SetVector<Value> remainders;
+  for (const auto &[x, y] : indices)
+    for (const auto &term :
+         llvm::concat<const decltype(x.terms)::value_type>(x.terms, y.terms))
+      for (unsigned number : term.first)
+        if (std::optional<Residue> residue =
+                matchResidue(algebra.getAtom(number));
+            residue && residue->kind != Residue::Masked &&
+            algebra.isUniform(residue->modulus))
+          remainders.insert(algebra.getAtom(number));
+  if (remainders.empty() || mayMeet(remainders.getArrayRef()))
+    return false;
+  for (Value atom : remainders) {
+    Value modulus = premises.getWide(matchResidue(atom)->modulus);
+    require(emit.both(emit.gt(modulus, 0), emit.eq(emit.both(modulus, 1), 0)),
+            "two threads of one colour may reach one element of " +
+                describeBuffer(accesses[1].memref) +
+                ", as its index wraps round at {}, which is odd",
+            modulus);
+  }
+  return true;
+}
+
 bool Pair::prove() {
   for (auto [id, limit] : llvm::enumerate(context.limits))
     if (limit == 1 && (id >= Partition::GlobalId || seesBlock(context.kernel)))
@@ -382,7 +415,7 @@ bool Pair::prove() {
     if (llvm::none_of(llvm::to_vector(pinned),
                       [&](Value atom) { return pinDividend(atom); }) &&
         !pinBy(&Pair::pinDigits))
-      return false;
+      return partByColours(indices);
   }
   return true;
 }

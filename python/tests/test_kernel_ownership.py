@@ -185,6 +185,19 @@ for i, j in each({space}):
             out[{", ".join(second)}]{rng.choice(["", " = 2"])}"""
 
 
+def _sweep(rng):
+    """A thread reads its neighbours on a periodic grid, or a row and a column that others share."""
+    if rng.random() < 0.4:
+        guard = rng.choice(["i != c and j != c"] * 2 + ["i != c", "j != c", "i != c or j != c"])
+        read = rng.choice(["i, c", "c, j", "c, j", "i, c + 1"])
+    else:
+        guard = rng.choice(["(i + j) % 2 == c"] * 3 + ["i % 2 == c", "(i + j) % 3 == c"])
+        read = f"(i + {rng.randint(-2, 2)}) % {rng.choice('nnm')}, (j + {rng.randint(-1, 1)}) % m"
+    return (
+        f"for i, j in each(x):\n    if {guard}:\n        out[i, j, 0] = 1\n        out[{read}, 0]"
+    )
+
+
 def _has_race(body, shape, c):
     """Runs the text as a plain loop, on ints that wrap, and notes who touches each element."""
     touches, thread = defaultdict(set), [None]
@@ -211,12 +224,12 @@ def _has_race(body, shape, c):
     )
 
 
-def find_verdicts(seeds):
+def find_verdicts(seeds, generate=_program):
     """The compiler, or else the launch, must refuse every call in which threads meet."""
     verdicts, out = Counter(), np.zeros((100, 100, 100), np.int8)
     sizes = ((4, 4), 1), ((3, 3), 0), ((2, 5), 2), ((5, 2), -1), ((3, 4), 5)
     for seed in seeds:
-        body = _program(random.Random(seed))
+        body = generate(random.Random(seed))
         compiled = kernel(opt_level=0)(make(body))
         if seed % 4 == 3:  # The same in blocks.
             rest = body.partition("\n")[2]
@@ -242,6 +255,11 @@ def find_verdicts(seeds):
 def test_no_race_is_ever_proved_absent():
     verdicts = find_verdicts(range(80))
     assert min(verdicts["ran"] / 4, verdicts["refused"], verdicts["[one-owner]"]) > 10, verdicts
+
+
+def test_no_race_is_proved_absent_from_a_sweep():
+    verdicts = find_verdicts(range(30), _sweep)
+    assert min(verdicts["ran"] / 4, verdicts["refused"], verdicts["[one-owner]"]) > 4, verdicts
 
 
 def test_a_periodic_store_from_a_small_array_needs_no_check_and_no_local_memory():
