@@ -171,13 +171,21 @@ LogicalResult BlockBuilder::share(Operation *allocation) {
   MemRefType shared = getWorkgroupType(type.getShape(), type.getElementType());
   SmallVector<Operation *> frees;
   Values views;
+  bool isHandedOn = false;
   forEachUseOfViews(old, [&](OpOperand &use) {
+    isHandedOn |=
+        use.getOwner()->hasTrait<OpTrait::IsTerminator>() ||
+        isa<scf::ForOp, scf::WhileOp, arith::SelectOp>(use.getOwner());
     views.push_back(use.get());
     if (isa<ViewLikeOpInterface>(use.getOwner()))
       views.push_back(use.getOwner()->getResult(0));
     if (isa<memref::DeallocOp>(use.getOwner()))
       frees.push_back(use.getOwner());
   });
+  // Two rounds of a loop would then need a buffer each.
+  if (isHandedOn)
+    return emitError(allocation->getLoc(),
+                     "a block's buffer goes through a loop or a branch");
   for (Value view : views)
     view.setType(
         MemRefType(MemRefType::Builder(cast<MemRefType>(view.getType()))

@@ -24,7 +24,6 @@
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
-#include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Dialect/SparseTensor/IR/SparseTensor.h"
 #include "mlir/Dialect/SparseTensor/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/Transforms/Passes.h"
@@ -79,7 +78,6 @@ void offload::getBufferizeDialects(DialectRegistry &registry) {
   addTosaPasses(pm);
   pm.addPass(createConvertShapeToStandardPass());
   pm.addPass(createConvertElementwiseToLinalgPass());
-  pm.addPass(memref::createResolveRankedShapeTypeResultDimsPass());
   addBufferizePasses(pm, /*sparse=*/false);
   addBufferizePasses(pm, /*sparse=*/true);
   pm.getDependentDialects(registry);
@@ -123,19 +121,8 @@ static void fillSplat(Operation *op) {
   IRRewriter(op).replaceOp(op, linalg::FillOp::create(emit, element, empty));
 }
 
-/// Keeps a result from living on only for the sake of its sizes.
-static LogicalResult
-dropUnused(ModuleOp module, function_ref<LogicalResult(OpPassManager &)> run) {
-  OpPassManager pm(ModuleOp::getOperationName());
-  pm.addNestedPass<func::FuncOp>(
-      memref::createResolveRankedShapeTypeResultDimsPass());
-  pm.addNestedPass<func::FuncOp>(createCSEPass());
-  return run(pm);
-}
-
 /// Gathers the ops on tensors that should be one kernel.
-static LogicalResult regroup(ModuleOp module, bool flattens,
-                             function_ref<LogicalResult(OpPassManager &)> run) {
+static void regroup(ModuleOp module, bool flattens) {
   module.walk([](linalg::LinalgOp op) {
     if (op.hasPureTensorSemantics())
       checkSizes(op);
@@ -147,15 +134,14 @@ static LogicalResult regroup(ModuleOp module, bool flattens,
     if (flattens && op.hasPureTensorSemantics())
       flattenContraction(op);
   });
-  if (failed(dropUnused(module, run)))
-    return failure();
+  resolveSizes(module);
   fuseElementwise(module);
   fuseRows(module);
   module.walk([](linalg::LinalgOp op) {
     if (op.hasPureTensorSemantics() && op.hasDynamicShape())
       addRole(op, Role::SizesChecked);
   });
-  return dropUnused(module, run);
+  resolveSizes(module);
 }
 
 LogicalResult
@@ -203,9 +189,10 @@ offload::bufferize(ModuleOp module, LinalgOptions options,
   module.walk(decompose);
   middle.addPass(createConvertElementwiseToLinalgPass());
   module.walk([&](memref::AllocOp alloc) { addRole(alloc, Role::Original); });
-  if (failed(run(middle)) || (options.fusion && !sparse &&
-                              failed(regroup(module, options.flattens, run))))
+  if (failed(run(middle)))
     return failure();
+  if (options.fusion && !sparse)
+    regroup(module, options.flattens);
 
   Builder builder(module);
   // A tensor is a value, so a caller that we cannot see must find it unchanged.

@@ -8,6 +8,7 @@
 #include "Import/Linalg/Sizes.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -41,6 +42,63 @@ findGroups(AffineMap output, ArrayRef<int64_t> shape,
     groups.push_back({--end});
   std::reverse(groups.begin(), groups.end());
   return groups;
+}
+
+/// An order of the output's dimensions that gives larger rows and columns than
+/// `groups` have. Empty if they will do.
+static SmallVector<int64_t>
+findBetterOrder(AffineMap output, ArrayRef<int64_t> shape,
+                ArrayRef<ElementSource> inputs,
+                ArrayRef<ReassociationIndices> groups) {
+  constexpr int64_t enough = 32;
+  auto isLarge = [&](ArrayRef<int64_t> dims) {
+    int64_t size = 1;
+    for (int64_t dim : dims)
+      size = std::min(
+          size * (ShapedType::isDynamic(shape[dim]) ? enough : shape[dim]),
+          enough);
+    return size == enough;
+  };
+  SmallVector<int64_t> order, own[2];
+  for (int64_t dim : llvm::seq(int64_t(shape.size()))) {
+    bool first = inputs[0].map.isFunctionOfDim(output.getDimPosition(dim)),
+         second = inputs[1].map.isFunctionOfDim(output.getDimPosition(dim));
+    (first == second || shape[dim] == 1 ? order : own[second]).push_back(dim);
+  }
+  if (!isLarge(own[0]) || !isLarge(own[1]) ||
+      (!groups.empty() && llvm::all_of(groups.take_back(2), isLarge)))
+    return {};
+  bool last = own[1].back() > own[0].back();
+  order.append(own[!last]);
+  order.append(own[last]);
+  return order;
+}
+
+/// Has the op give its result in that order, for a transposition to undo.
+static linalg::LinalgOp reorder(linalg::LinalgOp op, ArrayRef<int64_t> order) {
+  Emitter emit(op);
+  Value init = op.getDpsInits()[0];
+  SmallVector<OpFoldResult> sizes =
+      tensor::getMixedSizes(emit, op.getLoc(), init);
+  auto makeEmpty = [&](ArrayRef<OpFoldResult> shape) -> Value {
+    return tensor::EmptyOp::create(emit, shape, getElementTypeOrSelf(init));
+  };
+  Value turned =
+      linalg::TransposeOp::create(
+          emit, init, makeEmpty(applyPermutation(sizes, order)), order)
+          ->getResult(0);
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  maps.back() =
+      AffineMap::getPermutationMap(order, op.getContext()).compose(maps.back());
+  auto copy =
+      linalg::GenericOp::create(emit, turned.getType(), op.getDpsInputs(),
+                                turned, maps, op.getIteratorTypesArray());
+  copy.getRegion().takeBody(op->getRegion(0));
+  IRRewriter(op).replaceOp(
+      op, linalg::TransposeOp::create(emit, copy.getResult(0), makeEmpty(sizes),
+                                      invertPermutationVector(order))
+              ->getResults());
+  return copy;
 }
 
 /// The fill that gives the buffer its values just before the op.
@@ -79,6 +137,12 @@ void offload::flattenContraction(linalg::LinalgOp op) {
   SmallVector<ReassociationIndices> groups =
       findGroups(outputMap, type.getShape(), inputs);
   auto buffer = dyn_cast<MemRefType>(type);
+  if (SmallVector<int64_t> order =
+          findBetterOrder(outputMap, type.getShape(), inputs, groups);
+      !buffer && !order.empty() && !llvm::is_sorted(order)) {
+    checkSizes(op);
+    return flattenContraction(reorder(op, order));
+  }
   bool collapses = int64_t(groups.size()) < type.getRank();
   linalg::FillOp fill = buffer ? findFill(op, init.get()) : nullptr;
   if (groups.empty() ||
@@ -133,10 +197,20 @@ void offload::flattenContraction(linalg::LinalgOp op) {
     for (auto [number, group] : llvm::enumerate(groups)) {
       Value index = linalg::IndexOp::create(inner, number);
       for (int64_t dim : llvm::reverse(group)) {
+        // Its index must not seem to vary, as an operand of the other side may
+        // use it.
+        if (type.getDimSize(dim) == 1) {
+          point[outputMap.getDimPosition(dim)] = inner.index(0);
+          continue;
+        }
         Value size = inner.max(getSize(dim), 1);
+        bool isFirst =
+            llvm::all_of(llvm::seq(group[0], dim), [&](int64_t other) {
+              return type.getDimSize(other) == 1;
+            });
         point[outputMap.getDimPosition(dim)] =
-            dim == group[0] ? index : inner.rem(index, size);
-        if (dim != group[0])
+            isFirst ? index : inner.rem(index, size);
+        if (!isFirst)
           index = inner.div(index, size);
       }
     }

@@ -10,7 +10,11 @@
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/Transforms/CSE.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -113,4 +117,44 @@ void offload::checkShape(Operation *op) {
   }
   if (!isTrue(valid))
     cf::AssertOp::create(emit, valid, "the shape fits the operand");
+}
+
+static Value emitSize(Emitter &emit, Value tensor, int64_t dim) {
+  while (auto update = tensor.getDefiningOp<DestinationStyleOpInterface>())
+    tensor = update.getTiedOpOperand(cast<OpResult>(tensor))->get();
+  auto get = [&](OpFoldResult value) {
+    return getValueOrCreateConstantIndexOp(emit, emit.getLoc(), value);
+  };
+  if (auto empty = tensor.getDefiningOp<tensor::EmptyOp>())
+    return get(empty.getMixedSizes()[dim]);
+  if (auto expand = tensor.getDefiningOp<tensor::ExpandShapeOp>())
+    return get(expand.getMixedOutputShape()[dim]);
+  auto collapse = tensor.getDefiningOp<tensor::CollapseShapeOp>();
+  if (!collapse)
+    return linalg::createOrFoldDimOp(emit, emit.getLoc(), tensor, dim);
+  Value size = emit.index(1);
+  SmallVector<ReassociationIndices> groups = collapse.getReassociationIndices();
+  for (int64_t part : groups[dim])
+    size = emit.mul(size, emitSize(emit, collapse.getSrc(), part));
+  return size;
+}
+
+void offload::resolveSizes(ModuleOp module) {
+  IRRewriter rewriter(module.getContext());
+  module.walk([&](tensor::DimOp op) {
+    auto type = dyn_cast<RankedTensorType>(op.getSource().getType());
+    Emitter emit(op);
+    if (int64_t dim = op.getConstantIndex().value_or(-1);
+        type && dim >= 0 && dim < type.getRank())
+      rewriter.replaceOp(op, emitSize(emit, op.getSource(), dim));
+  });
+  for (auto function : module.getOps<func::FuncOp>()) {
+    function.getBody().walk<WalkOrder::PostOrder, ReverseIterator>(
+        [](Operation *op) {
+          if (op->getNumResults() && isOpTriviallyDead(op))
+            op->erase();
+        });
+    DominanceInfo dominance;
+    eliminateCommonSubExpressions(rewriter, dominance, function);
+  }
 }

@@ -14,6 +14,11 @@ void checkSizes(linalg::LinalgOp op);
 /// Checks that a slice, a cast or an expansion of a tensor on the host fits it.
 void checkShape(Operation *op);
 
+/// Keeps a tensor from living on only for the sake of its sizes, and erases
+/// those that are unused. Upstream's pass gives 0 for a reduced dimension that
+/// is kept.
+void resolveSizes(ModuleOp module);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_IMPORT_LINALG_SIZES_H

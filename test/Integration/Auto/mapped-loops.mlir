@@ -123,3 +123,29 @@ func.func @set_aside() {
   call @show_floats(%x) : (!floats) -> ()
   return
 }
+
+// Each round reads the buffer of the round before, so one for the block will not do.
+// CASE: buffer_for_each_round launches=?
+func.func @buffer_for_each_round() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c7 = arith.constant 7 : index
+  %size = arith.constant 8 : index
+  %any = call @floats(%size) : (index) -> !floats
+  %x = memref.cast %any : !floats to memref<8xf32>
+  // CHECK: :[[@LINE+1]]:{{.*}} its mapping is set aside: a block's buffer goes through a loop
+  scf.forall (%block) in (1) {
+    %last = scf.for %round = %c0 to %c7 step %c1 iter_args(%old = %x) -> memref<8xf32> {
+      %new = memref.alloc() : memref<8xf32>
+      scf.forall (%i) in (8) {
+        %mirror = arith.subi %c7, %i : index
+        %0 = memref.load %old[%mirror] : memref<8xf32>
+        memref.store %0, %new[%i] : memref<8xf32>
+      } {mapping = [#gpu.thread<x>]}
+      scf.yield %new : memref<8xf32>
+    }
+    memref.copy %last, %x : memref<8xf32> to memref<8xf32>
+  } {mapping = [#gpu.block<x>]}
+  call @show_floats(%any) : (!floats) -> ()
+  return
+}

@@ -208,6 +208,25 @@ func.func private @same(%n: index) -> index attributes {no_inline} {
   return %n : index
 }
 
+// CASE: size_of_a_kept_dimension
+// CHECK: 1
+func.func @size_of_a_kept_dimension() {
+  %c1 = arith.constant 1 : index
+  %one = call @same(%c1) : (index) -> index
+  %x = call @numbers() : () -> !square
+  %first = tensor.empty(%one) : tensor<256x?xf32>
+  %most = linalg.generic {indexing_maps = [#each, affine_map<(i, j) -> (i, 0)>],
+                          iterator_types = ["parallel", "reduction"]}
+      ins(%x : !square) outs(%first : tensor<256x?xf32>) {
+  ^bb0(%a: f32, %old: f32):
+    %0 = arith.maximumf %a, %old : f32
+    linalg.yield %0 : f32
+  } -> tensor<256x?xf32>
+  %size = tensor.dim %most, %c1 : tensor<256x?xf32>
+  vector.print %size : index
+  return
+}
+
 // CASE: slice_past_the_end
 func.func @slice_past_the_end() {
   %c256 = arith.constant 256 : index

@@ -236,6 +236,18 @@ class Graph:
         name = "batch_matmul" if batch else "matmul"
         return self.contract(name, x, weights, [*batch, rows, columns], terms)
 
+    def scramble(self, x: Tensor) -> Tensor:
+        """Sums over its last dimension, into an output with its dimensions in any order."""
+        rank, columns = len(x.shape), self.rng.choice(SIZES[5:])
+        if rank != 3:
+            return self.multiply(x)
+        order = self.rng.sample([0, 1, 3], 3)
+        first = self.start([[*x.shape, columns][dim] for dim in order])
+        weights = self.given(x.shape[2], x.shape[0], columns), ["d2", "d0", "d3"]
+        body = "%p = arith.mulf %a0, %a1 : f32 %r = arith.addf %a2, %p : f32"
+        output, bound = (first, [f"d{dim}" for dim in order]), x.bound * 8 * x.shape[2] + 8
+        return self.generic([(x, own(x.shape)), weights], output, 4, body, bound, [2])
+
     def convolve(self, x: Tensor) -> Tensor:
         if len(x.shape) != 4:
             return self.multiply(x)
@@ -273,7 +285,7 @@ class Graph:
             if alike and rng.random() < 0.2:
                 made.append(self.combine(x, rng.choice(alike), own(x.shape)))
             elif math.prod(x.shape) < MAX_ELEMENTS:
-                made.append(rng.choice([*steps, self.multiply, self.convolve, self.convolve])(x))
+                made.append(rng.choice([*steps, self.scramble, self.convolve, self.convolve])(x))
         return [made[-1], *rng.sample(made, rng.random() < 0.3)]
 
 
