@@ -154,14 +154,25 @@ static void flatten(Type type, const std::string &value,
   }
 }
 
+/// A dense tensor is passed as the memref that bufferization makes of it.
+static Type asPassed(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!tensor || tensor.getEncoding() ||
+      !MemRefType::isValidElementType(tensor.getElementType()))
+    return type;
+  return MemRefType::get(tensor.getShape(), tensor.getElementType());
+}
+
 void HeaderWriter::declare(func::FuncOp function) {
+  auto inputs = llvm::map_to_vector(function.getArgumentTypes(), asPassed),
+       outputs = llvm::map_to_vector(function.getResultTypes(), asPassed);
   std::string name = toIdentifier(function.getName());
   while (!used.insert(name).second)
     name += '_';
-  auto results = llvm::map_to_vector(function.getResultTypes(),
-                                     [&](Type type) { return getType(type); });
+  auto results =
+      llvm::map_to_vector(outputs, [&](Type type) { return getType(type); });
   SmallVector<std::string> parameters;
-  for (Type type : function.getArgumentTypes())
+  for (Type type : inputs)
     parameters.push_back(isa<MemRefType>(type) ? "const " + getType(type) + " *"
                                                : getType(type));
   if (llvm::is_contained(results, "") || llvm::is_contained(parameters, "")) {
@@ -176,8 +187,8 @@ void HeaderWriter::declare(func::FuncOp function) {
       functions += llvm::formatv("  {0} result{1};\n", type, index);
     functions += "} " + name + "_results;\n";
     parameters.insert(parameters.begin(), name + "_results *");
-  } else if (!results.empty() && isa<MemRefType, LLVM::LLVMStructType>(
-                                     function.getResultTypes()[0])) {
+  } else if (!results.empty() &&
+             isa<MemRefType, LLVM::LLVMStructType>(outputs[0])) {
     parameters.insert(parameters.begin(), results[0] + " *");
   } else if (!results.empty()) {
     result = results[0];

@@ -86,10 +86,8 @@ static void expandCopy(memref::CopyOp op) {
 static void checkMasked(VectorTransferOpInterface op) {
   Operation *mask = op.getMask() ? op.getMask().getDefiningOp() : nullptr;
   auto type = dyn_cast<MemRefType>(op.getShapedType());
-  int64_t rank = op.getVectorType().getRank();
   if (!isa_and_nonnull<vector::CreateMaskOp, vector::ConstantMaskOp>(mask) ||
-      !type || !op.getPermutationMap().isMinorIdentity() ||
-      type.getElementType() != op.getVectorType().getElementType())
+      !type || type.getElementType() != op.getVectorType().getElementType())
     return;
   Emitter emit(op);
   SmallVector<Value> counts(mask->getOperands());
@@ -99,13 +97,18 @@ static void checkMasked(VectorTransferOpInterface op) {
   Value isIdle = emit.boolean(false);
   for (Value count : counts)
     isIdle = emit.either(isIdle, emit.le(count, 0));
-  for (int64_t lane = 0, dim = type.getRank() - rank; lane < rank;
-       ++lane, ++dim) {
+  // The mask has the dimensions that are not broadcast, in the buffer's order.
+  SmallVector<bool> inBounds = op.getInBoundsValues();
+  for (int64_t dim = 0, next = 0; dim < type.getRank(); ++dim) {
+    std::optional<unsigned> lane =
+        op.getPermutationMap().getResultPosition(emit.getAffineDimExpr(dim));
+    if (!lane)
+      continue;
     Value size = emit.dim(op.getBase(), dim),
           end = emit.add(
               op.getIndices()[dim],
-              emit.min(counts[lane], op.getVectorType().getDimSize(lane)));
-    if (op.isDimInBounds(lane))
+              emit.min(counts[next++], op.getVectorType().getDimSize(*lane)));
+    if (std::exchange(inBounds[*lane], false))
       RequireOp::create(emit, emit.either(isIdle, emit.le(end, size)),
                         ("index {} is out of bounds for dimension " +
                          Twine(dim) +
@@ -113,8 +116,7 @@ static void checkMasked(VectorTransferOpInterface op) {
                             .str(),
                         ValueRange{emit.sub(end, 1), size});
   }
-  op->setAttr(op.getInBoundsAttrName(),
-              emit.getBoolArrayAttr(SmallVector<bool>(rank, false)));
+  op->setAttr(op.getInBoundsAttrName(), emit.getBoolArrayAttr(inBounds));
 }
 
 /// One result of `scf.reduce`, in a form that says that its order is open.

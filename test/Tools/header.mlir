@@ -1,6 +1,6 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
-// RUN: offload-compile %s -o module.h
-// RUN: offload-compile %s -o module.so
+// RUN: offload-compile %s --auto -o module.h
+// RUN: offload-compile %s --auto -o module.so
 // RUN: not grep hidden module.h
 // DEFINE: %{flags} = -Wall -Wextra -Werror -I. %S/Inputs/caller.c -x none %t/module.so
 // RUN: clang -x c -std=c99 %{flags} -o from-c && %t/from-c | FileCheck %s
@@ -9,6 +9,7 @@
 // CHECK:      1 20 3 40 5
 // CHECK-NEXT: 0.5 -7
 // CHECK-NEXT: 0 1 -3
+// CHECK-NEXT: 2: 1 400
 
 !any = memref<?xf32, strided<[?], offset: ?>>
 !out = !offload.region<?xf32, strided<[?], offset: ?>, #offload.linear>
@@ -29,6 +30,11 @@ func.func @scale(%a: f32, %y: !any) {
 
 func.func @pair(%a: i32, %b: f64) -> (f64, i32) {
   return %b, %a : f64, i32
+}
+
+func.func @squares(%x: tensor<?xf32>) -> tensor<?xf32> {
+  %0 = arith.mulf %x, %x : tensor<?xf32>
+  return %0 : tensor<?xf32>
 }
 
 // C reads a whole byte of a bool.

@@ -14,6 +14,7 @@
 #include "Import/Linalg/Rows.h"
 #include "Import/Linalg/Sizes.h"
 #include "Import/Linalg/Softmax.h"
+#include "Import/Linalg/Twins.h"
 #include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
 #include "mlir/Conversion/ShapeToStandard/ShapeToStandard.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
@@ -203,7 +204,7 @@ offload::bufferize(ModuleOp module, LinalgOptions options,
           !function.getArgAttr(index, writable))
         function.setArgAttr(index, writable, builder.getBoolAttr(false));
   addBufferizePasses(late, sparse);
-  if (failed(run(late)))
+  if ((!sparse && failed(copyTwins(module))) || failed(run(late)))
     return failure();
 
   dropSameBuffers(module);

@@ -66,57 +66,104 @@ void offload::checkSizes(linalg::LinalgOp op) {
     cf::AssertOp::create(emit, valid, "the sizes of the operands agree");
 }
 
+namespace {
+
+/// Collects what an op needs of the sizes of its operands.
+struct ShapeCheck {
+  explicit ShapeCheck(Operation *op)
+      : op(op), emit(op), valid(emit.boolean(true)) {}
+
+  Value get(OpFoldResult value) {
+    return getValueOrCreateConstantIndexOp(emit, op->getLoc(), value);
+  }
+  Value getSize(Value tensor, int64_t dim) {
+    return linalg::createOrFoldDimOp(emit, op->getLoc(), tensor, dim);
+  }
+  void require(Value tensor, int64_t dim, Value needed, Value fits = {});
+  void checkSlice(OffsetSizeAndStrideOpInterface slice, Value whole);
+
+  Operation *op;
+  Emitter emit;
+  Value valid;
+};
+
+} // namespace
+
+/// Without `fits`, the size must be just what is needed.
+void ShapeCheck::require(Value tensor, int64_t dim, Value needed, Value fits) {
+  Value size = getSize(tensor, dim);
+  fits = fits ? fits : emit.eq(size, needed);
+  if (isTrue(fits))
+    return;
+  RequireOp::create(emit, fits,
+                    ("an operand of '" + op->getName().getStringRef() +
+                     "' has size {} in dimension " + Twine(dim) +
+                     ", but needs {} [in-bounds]")
+                        .str(),
+                    ValueRange{size, needed});
+  valid = emit.both(valid, fits);
+}
+
+void ShapeCheck::checkSlice(OffsetSizeAndStrideOpInterface slice, Value whole) {
+  for (auto [dim, offset, size, stride] :
+       llvm::enumerate(slice.getMixedOffsets(), slice.getMixedSizes(),
+                       slice.getMixedStrides())) {
+    Value first = get(offset), count = get(size),
+          last = emit.add(first, emit.mul(emit.sub(count, 1), get(stride))),
+          least = emit.min(emit.min(first, last), count),
+          needed = emit.select(emit.lt(least, 0), least,
+                               emit.add(emit.max(first, last), 1));
+    Value inside = emit.both(emit.gt(needed, 0),
+                             emit.le(needed, getSize(whole, int64_t(dim))));
+    require(whole, int64_t(dim), needed,
+            emit.either(emit.eq(count, 0), inside));
+  }
+}
+
 void offload::checkShape(Operation *op) {
   if (!isa<tensor::ExtractSliceOp, tensor::InsertSliceOp, tensor::CastOp,
-           tensor::ExpandShapeOp>(op) ||
+           tensor::ExpandShapeOp, tensor::ConcatOp>(op) ||
       isInParallelLoop(op))
     return;
-  Value whole = op->getOperand(isa<tensor::InsertSliceOp>(op));
-  auto type = dyn_cast<RankedTensorType>(whole.getType()),
+  Value source = op->getOperand(0);
+  auto type = dyn_cast<RankedTensorType>(source.getType()),
        result = dyn_cast<RankedTensorType>(op->getResult(0).getType());
   if (!type || !result)
     return;
-  Emitter emit(op);
-  Value valid = emit.boolean(true);
-  auto get = [&](OpFoldResult value) {
-    return getValueOrCreateConstantIndexOp(emit, op->getLoc(), value);
-  };
-  for (int64_t dim = 0; dim < type.getRank(); ++dim) {
-    Value size = linalg::createOrFoldDimOp(emit, op->getLoc(), whole, dim),
-          needed, fits;
-    if (auto slice = dyn_cast<OffsetSizeAndStrideOpInterface>(op)) {
-      Value first = get(slice.getMixedOffsets()[dim]),
-            count = get(slice.getMixedSizes()[dim]),
-            last = emit.add(first, emit.mul(emit.sub(count, 1),
-                                            get(slice.getMixedStrides()[dim])));
-      Value least = emit.min(emit.min(first, last), count);
-      needed = emit.select(emit.lt(least, 0), least,
-                           emit.add(emit.max(first, last), 1));
-      fits = emit.either(emit.eq(count, 0),
-                         emit.both(emit.gt(needed, 0), emit.le(needed, size)));
-    } else if (auto expand = dyn_cast<tensor::ExpandShapeOp>(op)) {
-      needed = emit.index(1);
-      SmallVector<ReassociationIndices> groups =
-          expand.getReassociationIndices();
-      for (int64_t part : groups[dim])
-        needed = emit.mul(needed, get(expand.getMixedOutputShape()[part]));
-    } else {
-      needed =
-          result.isDynamicDim(dim) ? size : emit.index(result.getDimSize(dim));
+  ShapeCheck check(op);
+  Emitter &emit = check.emit;
+  if (auto extract = dyn_cast<tensor::ExtractSliceOp>(op)) {
+    check.checkSlice(extract, source);
+  } else if (auto insert = dyn_cast<tensor::InsertSliceOp>(op)) {
+    check.checkSlice(insert, insert.getDest());
+    llvm::SmallBitVector dropped = insert.getDroppedDims();
+    int64_t next = 0;
+    for (auto [dim, size] : llvm::enumerate(insert.getMixedSizes()))
+      if (!dropped[dim])
+        check.require(source, next++, check.get(size));
+  } else if (auto expand = dyn_cast<tensor::ExpandShapeOp>(op)) {
+    for (auto [dim, group] :
+         llvm::enumerate(expand.getReassociationIndices())) {
+      Value needed = emit.index(1);
+      for (int64_t part : group)
+        needed =
+            emit.mul(needed, check.get(expand.getMixedOutputShape()[part]));
+      check.require(source, int64_t(dim), needed);
     }
-    fits = fits ? fits : emit.eq(size, needed);
-    if (isTrue(fits))
-      continue;
-    RequireOp::create(emit, fits,
-                      ("the operand of '" + op->getName().getStringRef() +
-                       "' has size {} in dimension " + Twine(dim) +
-                       ", but needs {} [in-bounds]")
-                          .str(),
-                      ValueRange{size, needed});
-    valid = emit.both(valid, fits);
+  } else {
+    auto concat = dyn_cast<tensor::ConcatOp>(op);
+    for (int64_t dim = 0; dim < type.getRank(); ++dim) {
+      if (concat && dim == int64_t(concat.getDim()))
+        continue;
+      Value needed = result.isDynamicDim(dim)
+                         ? check.getSize(source, dim)
+                         : emit.index(result.getDimSize(dim));
+      for (Value operand : op->getOperands())
+        check.require(operand, dim, needed);
+    }
   }
-  if (!isTrue(valid))
-    cf::AssertOp::create(emit, valid, "the shape fits the operand");
+  if (!isTrue(check.valid))
+    cf::AssertOp::create(emit, check.valid, "the shapes fit the operands");
 }
 
 static Value emitSize(Emitter &emit, Value tensor, int64_t dim) {

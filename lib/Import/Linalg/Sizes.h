@@ -11,7 +11,8 @@ namespace mlir::offload {
 /// What the verifier checks of static sizes, for dynamic ones. It checks once.
 void checkSizes(linalg::LinalgOp op);
 
-/// Checks that a slice, a cast or an expansion of a tensor on the host fits it.
+/// Checks that a slice, a cast, an expansion or a concatenation on the host
+/// fits its operands.
 void checkShape(Operation *op);
 
 /// Keeps a tensor from living on only for the sake of its sizes, and erases

@@ -232,7 +232,7 @@ func.func @slice_past_the_end() {
   %c256 = arith.constant 256 : index
   %rows = call @same(%c256) : (index) -> index
   %x = call @numbers() : () -> !square
-  // ERROR: the operand of 'tensor.extract_slice' has size 256 in dimension 0, but needs 257 [in-bounds]
+  // ERROR: an operand of 'tensor.extract_slice' has size 256 in dimension 0, but needs 257 [in-bounds]
   %part = tensor.extract_slice %x[1, 0] [%rows, 1] [1, 1] : !square to tensor<?x1xf32>
   return
 }
@@ -242,7 +242,73 @@ func.func @cast_that_does_not_hold() {
   %c3 = arith.constant 3 : index
   %size = call @same(%c3) : (index) -> index
   %x = tensor.empty(%size) : tensor<?xf32>
-  // ERROR: the operand of 'tensor.cast' has size 3 in dimension 0, but needs 1 [in-bounds]
+  // ERROR: an operand of 'tensor.cast' has size 3 in dimension 0, but needs 1 [in-bounds]
   %one = tensor.cast %x : tensor<?xf32> to tensor<1xf32>
+  return
+}
+
+// CASE: concatenation_of_unlike_rows
+func.func @concatenation_of_unlike_rows() {
+  %c3 = arith.constant 3 : index
+  %size = call @same(%c3) : (index) -> index
+  %x = call @numbers() : () -> !square
+  %y = tensor.empty(%size) : tensor<2x?xf32>
+  // ERROR: an operand of 'tensor.concat' has size 3 in dimension 1, but needs 256 [in-bounds]
+  %both = tensor.concat dim(0) %x, %y : (!square, tensor<2x?xf32>) -> tensor<258x256xf32>
+  return
+}
+
+// CASE: insertion_of_too_little
+func.func @insertion_of_too_little() {
+  %c3 = arith.constant 3 : index
+  %c9 = arith.constant 9 : index
+  %size = call @same(%c3) : (index) -> index
+  %x = call @numbers() : () -> !square
+  %y = tensor.empty(%size) : tensor<?xf32>
+  // ERROR: an operand of 'tensor.insert_slice' has size 3 in dimension 0, but needs 9 [in-bounds]
+  %z = tensor.insert_slice %y into %x[0, 0] [1, %c9] [1, 1] : tensor<?xf32> into !square
+  return
+}
+
+func.func private @twice(%x: !square) -> (!square, !square) {
+  %empty = tensor.empty() : !square
+  %y = linalg.mul ins(%x, %x : !square, !square) outs(%empty : !square) -> !square
+  return %y, %y : !square, !square
+}
+
+func.func private @double_the_first(%x: !square, %y: !square) {
+  %c1 = arith.constant 1 : index
+  %sum = linalg.add ins(%x, %x : !square, !square) outs(%x : !square) -> !square
+  %doubled = tensor.extract %sum[%c1, %c1] : !square
+  %kept = tensor.extract %y[%c1, %c1] : !square
+  vector.print %doubled : f32
+  vector.print %kept : f32
+  return
+}
+
+// CASE: returned_twice
+// CHECK: 18
+// CHECK-NEXT: 9
+func.func @returned_twice() {
+  %x = call @numbers() : () -> !square
+  %p, %q = call @twice(%x) : (!square) -> (!square, !square)
+  call @double_the_first(%p, %q) : (!square, !square) -> ()
+  return
+}
+
+// CASE: yielded_twice
+// CHECK: 18
+// CHECK-NEXT: 9
+func.func @yielded_twice() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rounds = call @same(%c1) : (index) -> index
+  %x = call @numbers() : () -> !square
+  %p, %q = scf.for %i = %c0 to %rounds step %c1 iter_args(%a = %x, %b = %x) -> (!square, !square) {
+    %empty = tensor.empty() : !square
+    %y = linalg.mul ins(%b, %b : !square, !square) outs(%empty : !square) -> !square
+    scf.yield %y, %y : !square, !square
+  }
+  call @double_the_first(%p, %q) : (!square, !square) -> ()
   return
 }

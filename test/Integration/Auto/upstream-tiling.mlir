@@ -90,6 +90,30 @@ func.func private @copy_masked(%x: !square, %y: !square, %width: index) {
   return
 }
 
+// The mask lists its dimensions in the buffer's order, and omits the broadcast one.
+// CASE: masked_and_permuted
+// CHECK: 12
+func.func @masked_and_permuted() {
+  %zero = arith.constant 0.0 : f32
+  %ten = arith.constant 10 : index
+  %x, %y = call @operands() : () -> (!square, !square)
+  scf.forall (%i) = (0) to (10) step (8) {
+    scf.forall (%j) = (0) to (10) step (3) {
+      %rows = arith.subi %ten, %i : index
+      %columns = arith.subi %ten, %j : index
+      %mask = vector.create_mask %rows, %columns : vector<8x3xi1>
+      %0 = vector.transfer_read %x[%i, %j], %zero, %mask
+          {in_bounds = [true, true, true], permutation_map = affine_map<(i, j) -> (0, j, i)>}
+          : !square, vector<3x3x8xf32>
+      %1 = vector.multi_reduction <add>, %0, %zero [0, 1, 2] : vector<3x3x8xf32> to f32
+      %end = affine.min affine_map<(i) -> (i + 7, 9)>(%i)
+      memref.store %1, %y[%end, %j] : !square
+    } {mapping = [#gpu.thread<x>]}
+  } {mapping = [#gpu.block<x>]}
+  call @print_last(%y) : (!square) -> ()
+  return
+}
+
 // CASE: product_in_a_launch
 // CHECK: 20
 func.func @product_in_a_launch() {

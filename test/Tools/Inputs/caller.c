@@ -2,6 +2,7 @@
 #include "module.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 int main(void) {
   float data[] = {1, 2, 3, 4, 5};
@@ -13,5 +14,10 @@ int main(void) {
   pair(&both, -7, 0.5);
   printf("%g %d\n", both.result0, both.result1);
   printf("%d %d %d\n", a_b_c(true), a_b_c(false), delete_(-3));
+
+  OffloadMemRef1D_f32 first = {data, data, 0, {2}, {1}}, made;
+  squares(&made, &first);
+  printf("%d: %g %g\n", (int)made.sizes[0], made.aligned[0], made.aligned[1]);
+  free(made.allocated);
   return 0;
 }

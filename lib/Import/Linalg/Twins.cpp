@@ -1,0 +1,54 @@
+//===- Twins.cpp - Tensors that leave a region twice ----------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Import/Linalg/Twins.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
+using namespace mlir;
+using namespace mlir::bufferization;
+
+static bool isTensor(Value value) {
+  return isa<RankedTensorType>(value.getType());
+}
+
+LogicalResult offload::copyTwins(ModuleOp module) {
+  SmallVector<Operation *> exits;
+  module.walk([&](Operation *op) {
+    if (op->hasTrait<OpTrait::IsTerminator>() &&
+        isa<FunctionOpInterface, LoopLikeOpInterface>(op->getParentOp()) &&
+        llvm::count_if(op->getOperands(), isTensor) > 1)
+      exits.push_back(op);
+  });
+  if (exits.empty())
+    return success();
+
+  OneShotBufferizationOptions options;
+  options.bufferizeFunctionBoundaries = true;
+  options.allowReturnAllocsFromLoops = true;
+  OneShotAnalysisState state(module, options);
+  if (failed(analyzeModuleOp(module, state)))
+    return failure();
+  for (Operation *exit : exits) {
+    OpBuilder builder(exit);
+    SmallVector<Value> kept;
+    for (OpOperand &operand : exit->getOpOperands()) {
+      Value tensor = operand.get();
+      if (!isTensor(tensor))
+        continue;
+      if (llvm::none_of(kept, [&](Value other) {
+            return state.areAliasingBufferizedValues(tensor, other);
+          }))
+        kept.push_back(tensor);
+      else
+        operand.set(AllocTensorOp::create(
+            builder, exit->getLoc(), cast<RankedTensorType>(tensor.getType()),
+            ValueRange(), tensor));
+    }
+  }
+  return success();
+}
