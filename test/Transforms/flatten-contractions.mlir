@@ -1,6 +1,7 @@
 // Each contraction gets one axis for its rows and one for its columns, and so its product.
-// RUN: offload-compile %s --auto --target=sm_90 -o %t.o --remarks 2>&1 | grep -F '[matrix-units]' \
-// RUN:   | FileCheck %s
+// RUN: offload-compile %s --auto --target=sm_90 -o %t.o --remarks 2> %t.remarks
+// RUN: grep -F '[matrix-units]' %t.remarks | FileCheck %s
+// RUN: grep "offloaded as kernel 'any_batch" %t.remarks | count 1
 
 !image = tensor<1x16x34x34xf64>
 !filters = tensor<64x16x3x3xf64>
@@ -28,4 +29,16 @@ func.func @in_small_tiles(%a: !packed, %b: !packed, %c: !packed) -> !packed {
 func.func @on_buffers(%x: !pixels, %w: !taps, %y: !features) {
   linalg.conv_2d_nhwc_hwcf ins(%x, %w : !pixels, !taps) outs(%y : !features)
   return
+}
+
+!images = tensor<?x16x34x34xf64>
+!results = tensor<?x64x32x32xf64>
+
+// The ops that follow join the product, although the size of the batch is not known.
+// CHECK: kernel 'any_batch_loop' runs a product
+func.func @any_batch(%x: !images, %w: !filters, %y: !results) -> !results {
+  %0 = linalg.conv_2d_nchw_fchw ins(%x, %w : !images, !filters) outs(%y : !results) -> !results
+  %1 = linalg.abs ins(%0 : !results) outs(%y : !results) -> !results
+  %2 = linalg.sqrt ins(%1 : !results) outs(%y : !results) -> !results
+  return %2 : !results
 }

@@ -6,6 +6,7 @@
 #include "Analysis/Kernels.h"
 #include "Import/Linalg/Elements.h"
 
+#include "Import/Linalg/Sizes.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -146,6 +147,10 @@ static Operation *hoistAboveReshape(IRRewriter &rewriter, linalg::LinalgOp op) {
   if (failed(collapsed))
     return generic;
   rewriter.replaceOp(generic, collapsed->results);
+  // Upstream asks the operands for dynamic sizes, which counts as a use.
+  for (Operation *user : llvm::to_vector(expand->getUsers()))
+    if (auto size = dyn_cast<tensor::DimOp>(user))
+      resolveSize(size);
   for (Value input : collapsed->collapsedOp.getDpsInputs())
     if (auto undo = input.getDefiningOp<tensor::CollapseShapeOp>();
         undo && undo.getSrc() == expand &&

@@ -186,15 +186,17 @@ static Value emitSize(Emitter &emit, Value tensor, int64_t dim) {
   return size;
 }
 
+void offload::resolveSize(tensor::DimOp op) {
+  auto type = dyn_cast<RankedTensorType>(op.getSource().getType());
+  Emitter emit(op);
+  if (int64_t dim = op.getConstantIndex().value_or(-1);
+      type && dim >= 0 && dim < type.getRank())
+    IRRewriter(op).replaceOp(op, emitSize(emit, op.getSource(), dim));
+}
+
 void offload::resolveSizes(ModuleOp module) {
   IRRewriter rewriter(module.getContext());
-  module.walk([&](tensor::DimOp op) {
-    auto type = dyn_cast<RankedTensorType>(op.getSource().getType());
-    Emitter emit(op);
-    if (int64_t dim = op.getConstantIndex().value_or(-1);
-        type && dim >= 0 && dim < type.getRank())
-      rewriter.replaceOp(op, emitSize(emit, op.getSource(), dim));
-  });
+  module.walk(resolveSize);
   for (auto function : module.getOps<func::FuncOp>()) {
     function.getBody().walk<WalkOrder::PostOrder, ReverseIterator>(
         [](Operation *op) {

@@ -5,6 +5,7 @@
 #define OFFLOAD_IMPORT_LINALG_SIZES_H
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::offload {
 
@@ -19,6 +20,9 @@ void checkShape(Operation *op);
 /// those that are unused. Upstream's pass gives 0 for a reduced dimension that
 /// is kept.
 void resolveSizes(ModuleOp module);
+
+/// Does that for one size.
+void resolveSize(tensor::DimOp op);
 
 } // namespace mlir::offload
 
