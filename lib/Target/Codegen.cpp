@@ -131,7 +131,8 @@ runPasses(llvm::Module &module, llvm::TargetMachine &machine, unsigned optLevel,
   build(builder).run(module, modules);
 }
 
-void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine, unsigned optLevel, bool narrows) {
+void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
+                       unsigned optLevel, bool narrows) {
   runPasses(module, machine, optLevel, [&](llvm::PassBuilder &builder) {
     using Level = llvm::OptimizationLevel;
     const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};

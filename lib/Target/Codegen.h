@@ -24,7 +24,8 @@ createTargetMachine(llvm::Module &module, StringRef triple, StringRef cpu,
                     StringRef features, unsigned optLevel);
 
 /// With `narrows`, it ends with `NarrowArithmetic`.
-void optimize(llvm::Module &module, llvm::TargetMachine &machine, unsigned optLevel, bool narrows = false);
+void optimize(llvm::Module &module, llvm::TargetMachine &machine,
+              unsigned optLevel, bool narrows = false);
 
 /// The same for the host's code, on which it spends less.
 void optimizeHost(llvm::Module &module, llvm::TargetMachine &machine,

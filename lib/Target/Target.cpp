@@ -123,7 +123,9 @@ static std::optional<NativeTargets> findTargetsOf(StringRef kind) {
 static NativeTargets findBestGpus() {
   NativeTargets none;
   for (const TargetFamily &family : getTargetFamilies()) {
-    NativeTargets found = family.findNative && !family.mustBeAskedFor ? family.findNative() : none;
+    NativeTargets found = family.findNative && !family.mustBeAskedFor
+                              ? family.findNative()
+                              : none;
     if (!found.names.empty())
       return found;
     if (none.problem.empty())

@@ -81,7 +81,8 @@ std::string offload::findLibrary(StringRef name) {
 }
 
 llvm::Expected<std::string>
-offload::runOnBytes(std::vector<std::string> command, StringRef input, StringRef suffix, std::string *said) {
+offload::runOnBytes(std::vector<std::string> command, StringRef input,
+                    StringRef suffix, std::string *said) {
   SmallString<128> folder;
   if (std::error_code error = fs::createUniqueDirectory("offload", folder))
     return makeError("cannot make a temporary folder: " + error.message());

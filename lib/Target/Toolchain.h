@@ -31,7 +31,8 @@ std::string findLibrary(StringRef name);
 /// Runs `command` with a file that holds `input` in place of "{in}", and
 /// returns the file that it writes in place of "{out}".
 llvm::Expected<std::string> runOnBytes(std::vector<std::string> command,
-                                       StringRef input, StringRef suffix, std::string *said = nullptr);
+                                       StringRef input, StringRef suffix,
+                                       std::string *said = nullptr);
 
 /// Replaces the file whole or not at all.
 llvm::Error writeFile(StringRef path, StringRef bytes, bool executable = false);

@@ -35,7 +35,7 @@ func.func @on_buffers(%x: !pixels, %w: !taps, %y: !features) {
 !results = tensor<?x64x32x32xf64>
 
 // The ops that follow join the product, although the size of the batch is not known.
-// CHECK: kernel 'any_batch_loop' runs a product
+// CHECK: kernel 'any_batch_loop{{.*}}' runs a product
 func.func @any_batch(%x: !images, %w: !filters, %y: !results) -> !results {
   %0 = linalg.conv_2d_nchw_fchw ins(%x, %w : !images, !filters) outs(%y : !results) -> !results
   %1 = linalg.abs ins(%0 : !results) outs(%y : !results) -> !results

@@ -18,8 +18,8 @@ public:
     /// Completes "running on ...".
     const char *noun;
     /// Unless one is asked for, the highest that can run the program is
-    /// selected, and the highest without memory of its own for a program with no kernels. A kind with 0
-    /// must be asked for.
+    /// selected, and the highest without memory of its own for a program with
+    /// no kernels. A kind with 0 must be asked for.
     int priority;
     /// Whether a device's name has its index, as in "name:0".
     bool isNumbered;

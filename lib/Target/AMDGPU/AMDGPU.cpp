@@ -240,9 +240,7 @@ TargetFamily offload::getAMDGPUFamily() {
       return nullptr;
     return std::make_unique<AMDGPUTarget>(arch);
   };
-  return {"gfx90a",
-          create,
-          findAmdGpus,
-          [] { return std::vector{findMathLibrary()}; },
-          {"hip"}, /*mustBeAskedFor=*/true};
+  return {"gfx90a",    create,
+          findAmdGpus, [] { return std::vector{findMathLibrary()}; },
+          {"hip"},     /*mustBeAskedFor=*/true};
 }

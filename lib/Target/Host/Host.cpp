@@ -157,8 +157,9 @@ Codes HostTarget::generate(llvm::Module &module, llvm::TargetMachine &machine,
 TargetFamily offload::getHostFamily() {
   TargetFamily family{
       "cpu", [](StringRef arch) -> std::unique_ptr<Target> {
-        if (!llvm::is_contained(
-                {"cpu", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4", "aarch64"}, arch))
+        if (!llvm::is_contained({"cpu", "x86-64", "x86-64-v2", "x86-64-v3",
+                                 "x86-64-v4", "aarch64"},
+                                arch))
           return nullptr;
         return std::make_unique<HostTarget>(arch);
       }};

@@ -84,10 +84,11 @@ static void keepsEachDevicesCopy(void) {
 }
 
 static void refusesWhatIsNotThere(void) {
-  const char *cases[][2] = {{"tpu", "is 'tpu'; expected cuda[:N], cpu, hip[:N] "},
-                            {"cpu:x", "is 'cpu:x'; expected"},
-                            {"", "is ''; expected"},
-                            {KIND ":2", "the last such device is 1"}};
+  const char *cases[][2] = {
+      {"tpu", "is 'tpu'; expected cuda[:N], cpu, hip[:N] "},
+      {"cpu:x", "is 'cpu:x'; expected"},
+      {"", "is ''; expected"},
+      {KIND ":2", "the last such device is 1"}};
   Ints y = onHost(Size, 0, 1);
   for (int i = 0; i < 4; ++i) {
     wantedDevice = cases[i][0];
