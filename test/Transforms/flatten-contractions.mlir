@@ -37,7 +37,9 @@ func.func @on_buffers(%x: !pixels, %w: !taps, %y: !features) {
 // The ops that follow join the product, although the size of the batch is not known.
 // CHECK: kernel 'any_batch_loop{{.*}}' runs a product
 func.func @any_batch(%x: !images, %w: !filters, %y: !results) -> !results {
-  %0 = linalg.conv_2d_nchw_fchw ins(%x, %w : !images, !filters) outs(%y : !results) -> !results
+  %zero = arith.constant 0.0 : f64
+  %zeros = linalg.fill ins(%zero : f64) outs(%y : !results) -> !results
+  %0 = linalg.conv_2d_nchw_fchw ins(%x, %w : !images, !filters) outs(%zeros : !results) -> !results
   %1 = linalg.abs ins(%0 : !results) outs(%y : !results) -> !results
   %2 = linalg.sqrt ins(%1 : !results) outs(%y : !results) -> !results
   return %2 : !results
