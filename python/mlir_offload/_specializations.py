@@ -53,7 +53,10 @@ def _in_python(diagnostic: Diagnostic) -> Diagnostic:
 def _aim(options: Options, types: tuple[ArgumentType, ...]) -> Options:
     """GPU arrays take a call to their own device, whichever one the options name."""
     kinds = [each.device_kind for each in types if each.device_kind]
-    if not kinds or not options.get("device") or "target" in options:
+    if not kinds or "target" in options:
+        return options
+    # The default target is quickest to look up, but passes over AMD's GPUs.
+    if not options.get("device") and kinds[0] != "hip":
         return options
     return {**options, "target": native_target(kinds[0])}
 

@@ -168,7 +168,8 @@ func.func @concurrent(%y: !ints, %n: index, %value: i32) {
 // CHECK:         %[[RESULT:.*]] = memref.alloc
 // CHECK:         offload.launch @tensors_loop
 // CHECK-NEXT:    memref.dealloc %[[SUM]] :
-// CHECK-NEXT:    return %[[RESULT]] :
+// CHECK-NOT:     memref.dealloc
+// CHECK:         return %[[RESULT]] :
 func.func @tensors(%x: tensor<64xi32>) -> tensor<64xi32> {
   %sum = arith.addi %x, %x : tensor<64xi32>
   %empty = tensor.empty() : tensor<64xi32>

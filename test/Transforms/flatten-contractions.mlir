@@ -36,7 +36,10 @@ func.func @on_buffers(%x: !pixels, %w: !taps, %y: !features) {
 
 // The ops that follow join the product, although the size of the batch is not known.
 // CHECK: kernel 'any_batch_loop{{.*}}' runs a product
-func.func @any_batch(%x: !images, %w: !filters, %y: !results) -> !results {
+func.func @any_batch(%x: !images, %w: !filters) -> !results {
+  %c0 = arith.constant 0 : index
+  %batch = tensor.dim %x, %c0 : !images
+  %y = tensor.empty(%batch) : !results
   %zero = arith.constant 0.0 : f64
   %zeros = linalg.fill ins(%zero : f64) outs(%y : !results) -> !results
   %0 = linalg.conv_2d_nchw_fchw ins(%x, %w : !images, !filters) outs(%zeros : !results) -> !results

@@ -3,6 +3,13 @@
 
 #include "Client.h"
 
+// An AMD GPU is not preferred to the CPU.
+#ifdef HIP
+enum { GpuByDefault = 0 };
+#else
+enum { GpuByDefault = 1 };
+#endif
+
 /// Adds to a host array, and gives the number of launches on a GPU.
 static long addOn(const char *device) {
   long before = countLaunches();
@@ -18,7 +25,7 @@ static void startsNoDriverForTheCpu(void) {
   EXPECT_EQ(addOn("discrete:3"), 0);
   EXPECT_EQ(standinCountCalls("cuDeviceGetCount"), 0);
   // Nor has it changed the default.
-  EXPECT_EQ(addOn(NULL), 1);
+  EXPECT_EQ(addOn(NULL), GpuByDefault);
   EXPECT_EQ(addOn("cpu"), 0);
 }
 
@@ -46,14 +53,14 @@ static void followsTheArrays(void) {
 }
 
 static void followsThemFromAnotherDefault(void) {
-  EXPECT_EQ(addOn(NULL), 1);
+  EXPECT_EQ(addOn(NULL), GpuByDefault);
   Ints y = onHost(Size, 0, 1);
   y.isOnDevice = true;
   deviceName = "discrete:2";
   EXPECT_RUNS(CALL(NULL, "add", I32(2), &y));
   y.isOnDevice = false;
   EXPECT_SERIES(NULL, y, 2, 1);
-  EXPECT_EQ(countLaunches(), 1);
+  EXPECT_EQ(countLaunches(), GpuByDefault);
 }
 
 static void keepsToTheEnvironmentUnlessAsked(void) {
@@ -111,7 +118,7 @@ static void servesThreadsAtOnce(void) {
     EXPECT_EQ(pthread_create(&threads[i], NULL, addManyTimes, devices[i]), 0);
   for (int i = 0; i < 4; ++i)
     pthread_join(threads[i], NULL);
-  EXPECT_EQ(countLaunches(), 40);
+  EXPECT_EQ(countLaunches(), GpuByDefault ? 40 : 20);
 }
 
 int main(int argc, char **argv) {
