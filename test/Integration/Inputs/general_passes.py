@@ -38,6 +38,8 @@ PASSES = {
 }
 TRIALS = PASSES | {"together": ",".join(PASSES.values())}
 SHARE = 0.05
+UNDEFINED = {"auto-tensor-shapes"}
+"""Tests of errors in ops that upstream may take to be valid, and fold."""
 
 
 class AlreadyPassedError(Exception):
@@ -94,7 +96,7 @@ def main() -> int:
     options = parser.parse_args()
     outcomes = []
     for name, command in gpu_tests.find_commands().items():
-        if not re.search(options.filter, name):
+        if name in UNDEFINED or not re.search(options.filter, name):
             continue
         chance = random.Random(f"{options.seed} {name}")
         trials = [t for t in TRIALS if options.all or t not in PASSES or chance.random() < SHARE]
