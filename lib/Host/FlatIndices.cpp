@@ -316,7 +316,8 @@ Value FlatIndices::emitHolds(Emitter &emit, function_ref<Value(Value)> lookup) {
   auto number = [&](double value) -> Value {
     return arith::ConstantOp::create(emit, emit.getF64FloatAttr(value));
   };
-  for (auto [index, fit] : llvm::enumerate(fits)) {
+  for (size_t index : llvm::seq(fits.size())) {
+    const auto &fit = fits[index];
     const auto &[bound, width] = fit;
     if (llvm::any_of(ArrayRef(fits).take_front(index), [&](const auto &other) {
           return other.second == fit.second &&

@@ -198,10 +198,10 @@ FusedKernel Fuser::run() {
     fused.args.push_back(output.arg);
     fused.written.push_back(output.arg);
   }
-  for (FusionMember member : members)
+  for (const FusionMember &member : members)
     addTotals(member);
   emit.setInsertionPoint(YieldOp::create(emit));
-  for (FusionMember member : members)
+  for (const FusionMember &member : members)
     addMember(member);
   for (auto &[buffer, output] : outputs)
     keepInRegister(output);

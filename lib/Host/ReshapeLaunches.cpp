@@ -151,7 +151,7 @@ Extents Reshaper::findExtents(BlockArgument input) {
         weights.push_back(term);
     }
   }
-  llvm::stable_sort(weights, [](const Term &a, const Term &b) {
+  llvm::sort(weights, [](const Term &a, const Term &b) {
     return std::pair(a.atoms.size(), a.factor) <
            std::pair(b.atoms.size(), b.factor);
   });

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_SCHEDULE_TEAMCHOICE_H
 #define OFFLOAD_SCHEDULE_TEAMCHOICE_H
 
+#include "Dialect/Marks.h"
 #include "Target/Target.h"
 #include "offload/Dialect/Offload.h"
 

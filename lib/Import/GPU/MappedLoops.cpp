@@ -78,11 +78,10 @@ static void emitIteration(Emitter &emit, LoopLikeOpInterface loop,
                           ValueRange counts, Value number) {
   auto order = llvm::to_vector(llvm::reverse(llvm::seq(counts.size())));
   if (auto mapped = dyn_cast<scf::ForallOp>(*loop))
-    llvm::stable_sort(
-        order, [mapping = *mapped.getMapping()](size_t a, size_t b) {
-          return cast<DeviceMappingAttrInterface>(mapping[a]).getMappingId() <
-                 cast<DeviceMappingAttrInterface>(mapping[b]).getMappingId();
-        });
+    llvm::sort(order, [mapping = *mapped.getMapping()](size_t a, size_t b) {
+      return cast<DeviceMappingAttrInterface>(mapping[a]).getMappingId() <
+             cast<DeviceMappingAttrInterface>(mapping[b]).getMappingId();
+    });
   auto get = [&](OpFoldResult bound) {
     return getValueOrCreateConstantIndexOp(emit, emit.getLoc(), bound);
   };
