@@ -5,6 +5,7 @@
 #include "Analysis/Loops.h"
 #include "Safety/Arithmetic.h"
 #include "Safety/Simplify.h"
+#include <map>
 
 namespace mlir::offload {
 #define GEN_PASS_DEF_HOISTCHECKSPASS
@@ -118,40 +119,91 @@ static bool checkBeforeLoop(InBoundsOp check) {
   return true;
 }
 
+/// Where many checks of a block differ only by a constant, the two that are
+/// furthest apart stand for the rest. This gives those two for each of these.
+static DenseMap<InBoundsOp, std::array<InBoundsOp, 2>>
+findImplied(KernelOp kernel) {
+  // Among fewer, an error names the first access that fails.
+  constexpr size_t minChecks = 32;
+  using Key = std::tuple<Block *, const void *,
+                         std::vector<std::pair<const void *, int64_t>>>;
+  std::map<Key, SmallVector<std::pair<int64_t, InBoundsOp>>> runs;
+  kernel.walk([&](InBoundsOp check) {
+    Linear index = Linear::of(check.getIndex());
+    if (index.overflowed || !llvm::isInt<40>(index.constant))
+      return;
+    Key key{check->getBlock(), check.getSize().getAsOpaquePointer(), {}};
+    for (auto [atom, factor] : index.terms)
+      std::get<2>(key).emplace_back(atom.getAsOpaquePointer(), factor);
+    llvm::sort(std::get<2>(key));
+    runs[key].emplace_back(index.constant, check);
+  });
+  DenseMap<InBoundsOp, std::array<InBoundsOp, 2>> implied;
+  for (auto &run : llvm::make_second_range(runs)) {
+    auto [low, high] =
+        std::minmax_element(run.begin(), run.end(), llvm::less_first());
+    for (InBoundsOp check : llvm::make_second_range(run))
+      if (run.size() >= minChecks && check != low->second &&
+          check != high->second)
+        implied[check] = {low->second, high->second};
+  }
+  return implied;
+}
+
 Verdicts HoistChecks::judge(KernelOp kernel, ArrayRef<LaunchOp> launches,
                             LaunchBounds &bounds) {
   bool listsAreWhole = llvm::none_of(
       launches, [](LaunchOp launch) { return launch.getPartial(); });
   Verdicts verdicts;
   Value guard = bounds.getEmitter().boolean(true);
-  kernel.walk([&](InBoundsOp check) {
-    auto say = [&](auto remark, StringRef outcome) {
-      remark(check.getLoc(), "bounds",
-             "the bounds check of " + check.getSubject() + " " + outcome);
-    };
+  enum Outcome { Proved, Exact, Guarded, Stays };
+  DenseMap<InBoundsOp, Outcome> outcomes;
+  auto record = [&](InBoundsOp check, Outcome outcome) {
+    const char *const texts[] = {
+        "is proved", "is made at the launch",
+        "is made at the launch, and in the kernel only if that fails",
+        "stays in the kernel: the host cannot bound the index"};
+    outcomes[check] = outcome;
+    ++(outcome == Proved ? numProved : outcome == Stays ? numLeft : numHoisted);
+    (outcome == Stays ? remarkMissed : remarkDone)(
+        check.getLoc(), "bounds",
+        "the bounds check of " + check.getSubject() + " " + texts[outcome]);
+  };
+  auto decide = [&](InBoundsOp check) {
     Value passes = bounds.prove(check);
     if (isTrue(passes)) {
-      ++numProved;
-      say(remarkDone, "is proved");
+      record(check, Proved);
       verdicts.needless.push_back(check);
     } else if (auto extremes = bounds.findExtremes(check, listsAreWhole)) {
-      ++numHoisted;
-      say(remarkDone, "is made at the launch");
+      record(check, Exact);
       verdicts.exact.push_back(check);
       verdicts.results.append(
           {extremes->passes, extremes->index, extremes->size});
     } else if (!isFalse(passes)) {
-      ++numHoisted;
-      say(remarkDone,
-          "is made at the launch, and in the kernel only if that fails");
+      record(check, Guarded);
       verdicts.guarded.push_back(check);
       guard = bounds.getEmitter().both(guard, passes);
     } else {
-      ++numLeft;
-      say(remarkMissed, "stays in the kernel: the host cannot bound the index");
+      record(check, Stays);
       verdicts.staying.push_back(check);
     }
+  };
+  auto implied = findImplied(kernel);
+  SmallVector<InBoundsOp> rest;
+  kernel.walk([&](InBoundsOp check) {
+    implied.contains(check) ? rest.push_back(check) : decide(check);
   });
+  for (InBoundsOp check : rest) {
+    auto [low, high] = implied.at(check);
+    Outcome outcome = std::max(outcomes.at(low), outcomes.at(high));
+    if (outcome == Stays) {
+      decide(check);
+      continue;
+    }
+    record(check, outcome);
+    (outcome == Guarded ? verdicts.guarded : verdicts.needless)
+        .push_back(check);
+  }
   verdicts.results.push_back(guard);
   return verdicts;
 }
@@ -188,6 +240,32 @@ void HoistChecks::guardFusion(const Fusion &fusion, LaunchOp launch,
   for (Value condition : bounds.instantiate(passes, launch, emit))
     safe = emit.both(safe, condition);
   branch.getConditionMutable().assign(safe);
+}
+
+/// Makes the exact checks, and returns whether the guarded ones pass.
+static Value checkAtLaunch(LaunchOp launch, Verdicts &verdicts,
+                           LaunchBounds &bounds) {
+  Emitter emit(launch);
+  Operation *last = emit.boolean(true).getDefiningOp();
+  SmallVector<Value> values =
+      bounds.instantiate(verdicts.results, launch, emit);
+  // Each follows its own values, so that few are live at once.
+  SmallVector<Operation *> places;
+  for (Value value : ArrayRef(values).drop_back()) {
+    Operation *op = value.getDefiningOp();
+    if (op && op->getBlock() == last->getBlock() && last->isBeforeInBlock(op))
+      last = op;
+    places.push_back(last);
+  }
+  for (Operation *&place : places)
+    place = place->getNextNode();
+  for (auto [i, check] : llvm::enumerate(verdicts.exact)) {
+    emit.setInsertionPoint(places[3 * i + 2]);
+    RequireOp::create(emit, CallSiteLoc::get(check.getLoc(), launch.getLoc()),
+                      values[3 * i], describeFailure(check),
+                      ArrayRef(values).slice(3 * i + 1, 2));
+  }
+  return values.back();
 }
 
 void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
@@ -237,14 +315,7 @@ void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
     if (isFused) {
       guardFusion(fusion->second, launch, verdicts, bounds);
     } else {
-      SmallVector<Value> values =
-          bounds.instantiate(verdicts.results, launch, emit);
-      for (auto [i, check] : llvm::enumerate(verdicts.exact))
-        RequireOp::create(emit,
-                          CallSiteLoc::get(check.getLoc(), launch.getLoc()),
-                          values[3 * i], describeFailure(check),
-                          ArrayRef(values).slice(3 * i + 1, 2));
-      condition = values.back();
+      condition = checkAtLaunch(launch, verdicts, bounds);
     }
     for (unsigned index : open) {
       Value buffer = launch.getArgs()[index];

@@ -3,8 +3,6 @@
 
 #include "Conversion/ToLLVM/DeviceOps.h"
 
-#include "ABI/ABI.h"
-#include "ABI/OmpTarget.h"
 #include "Analysis/Formats.h"
 #include "Conversion/Common/Constants.h"
 #include "Conversion/Common/DeviceModule.h"
@@ -15,7 +13,6 @@
 
 using namespace mlir;
 using namespace mlir::offload;
-using offloadrt::abi::State;
 
 static void lowerSlice(SliceOp op) {
   Emitter emit(op);
@@ -176,109 +173,4 @@ void offload::lowerDeviceOps(Operation *deviceModule) {
     if (auto print = dyn_cast<gpu::PrintfOp>(op))
       lowerPrintf(print, constants, !isGpu);
   });
-}
-
-/// A block that takes a text, its length and four values, and ends the thread.
-static Block *createFaultBlock(FunctionOpInterface function, Value state) {
-  Emitter emit(function.getLoc(), function.getContext());
-  Type i8 = emit.getI8Type(), i32 = emit.getI32Type(), i64 = emit.getI64Type();
-  Region &body = function.getFunctionBody();
-  auto addBlock = [&](ArrayRef<Type> types) {
-    return emit.createBlock(&body, body.end(), types,
-                            SmallVector<Location>(types.size(), emit.getLoc()));
-  };
-  Block *claim = addBlock({getPointerType(emit), i64, i64, i64, i64, i64});
-  Block *record = addBlock({}), *copy = addBlock(i64), *exit = addBlock({});
-  if (isa<gpu::GPUFuncOp>(*function))
-    gpu::ReturnOp::create(emit);
-  else
-    func::ReturnOp::create(emit);
-
-  emit.setInsertionPointToEnd(claim);
-  // Each function of a kernel has a name that ends in the kernel's symbol.
-  std::string symbol =
-      function.getName().substr(function.getName().find("kernel")).str();
-  Value swap = LLVM::AtomicCmpXchgOp::create(
-      emit, state, emit.constant(i32, 0),
-      emit.constant(i32, offloadrt::abi::getFaultCode(symbol.c_str())),
-      LLVM::AtomicOrdering::monotonic, LLVM::AtomicOrdering::monotonic);
-  cf::CondBranchOp::create(emit, LLVM::ExtractValueOp::create(emit, swap, 1),
-                           record, exit);
-
-  emit.setInsertionPointToEnd(record);
-  for (auto [index, value] :
-       llvm::enumerate(claim->getArguments().drop_front(2)))
-    LLVM::StoreOp::create(
-        emit, value,
-        advance(emit, state, int64_t(offsetof(State, values) + 8 * index)));
-  cf::BranchOp::create(emit, copy, emit.constant(i64, 0));
-
-  // The accesses are volatile so that the loop stays as small as it is.
-  emit.setInsertionPointToEnd(copy);
-  Value at = copy->getArgument(0), next = emit.add(at, 1);
-  Value byte =
-      LLVM::LoadOp::create(emit, i8, advance(emit, claim->getArgument(0), at));
-  LLVM::StoreOp::create(
-      emit, byte,
-      advance(emit, state, emit.add(at, int64_t(offsetof(State, text)))),
-      /*alignment=*/0, /*isVolatile=*/true);
-  cf::CondBranchOp::create(emit, emit.lt(next, claim->getArgument(1)), copy,
-                           next, exit, ValueRange());
-  return claim;
-}
-
-static void lowerCheck(Operation *op, Block *fault, Constants &constants) {
-  Emitter emit(op);
-  Value passes;
-  std::string message;
-  SmallVector<Value> values;
-  if (auto check = dyn_cast<InBoundsOp>(op)) {
-    passes =
-        arith::CmpIOp::create(emit, arith::CmpIPredicate::ult, check.getIndex(),
-                              emit.max(check.getSize(), 0));
-    message = describeFailure(check);
-    values = op->getOperands();
-  } else {
-    auto require = cast<RequireOp>(op);
-    passes = require.getCondition();
-    message = require.getMessage();
-    values = require.getValues();
-  }
-  constexpr size_t half =
-      (offloadrt::abi::groupTickets - offsetof(State, text)) / 2 - 1;
-  std::string text =
-      StringRef(describeLocation(op->getLoc())).take_back(half).str() + '\0' +
-      message.substr(0, half);
-  values.resize(4, emit.index(0));
-  SmallVector<Value> operands = {
-      constants.getString(emit, text),
-      emit.constant(emit.getI64Type(), int64_t(text.size() + 1))};
-  for (Value value : values)
-    operands.push_back(emit.convert(value, emit.getI64Type()));
-
-  Block *block = op->getBlock(), *rest = block->splitBlock(op);
-  op->erase();
-  emit.setInsertionPointToEnd(block);
-  cf::CondBranchOp::create(emit, passes, rest, ValueRange(), fault, operands)
-      .setBranchWeights(ArrayRef<int32_t>{1 << 20, 1});
-}
-
-void offload::lowerChecks(Operation *deviceModule, bool forOmpTarget) {
-  Constants constants(deviceModule);
-  for (auto function :
-       deviceModule->getRegion(0).getOps<FunctionOpInterface>()) {
-    SmallVector<Operation *> checks;
-    function.walk([&](Operation *op) {
-      if (isa<InBoundsOp, RequireOp>(op) && op->getParentOp() == function)
-        checks.push_back(op);
-    });
-    if (checks.empty())
-      continue;
-    bool endsInDynPtr = forOmpTarget && hasRole(function, Role::Entry) &&
-                        !offloadrt::omptarget::dynPtrIsFirst;
-    Block *fault = createFaultBlock(
-        function, function.getArguments().drop_back(endsInDynPtr).back());
-    for (Operation *check : llvm::reverse(checks))
-      lowerCheck(check, fault, constants);
-  }
 }

@@ -17,10 +17,6 @@ void lowerDeviceOps(Operation *deviceModule);
 /// output.
 LogicalResult lowerHostPrintf(Operation *print, Constants &constants);
 
-/// Makes each failed check write the fault record and end the thread. Control
-/// flow must be branches by now.
-void lowerChecks(Operation *deviceModule, bool forOmpTarget);
-
 } // namespace mlir::offload
 
 #endif // OFFLOAD_LIB_CONVERSION_TOLLVM_DEVICEOPS_H

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Kernels.h"
+#include "Conversion/ToLLVM/Checks.h"
 #include "Conversion/ToLLVM/DeviceOps.h"
 #include "Conversion/ToLLVM/Upstream.h"
 #include "Dialect/ConversionPass.h"

@@ -1,6 +1,6 @@
 """Prints a program that is long in each way for which the compiler takes another route."""
 
-LAUNCHES, LOADS, ARGUMENTS = 100, 300, 40
+LAUNCHES, LOADS, ARGUMENTS, TAPS = 100, 600, 40, 40
 
 print("""// A long function, a kernel of many checks, and a launch of many buffers.
 offload.kernel private @shift_by(%k: i32, %x: !ints, %y: !out) {
@@ -80,6 +80,51 @@ func.func @checks() {{
   vector.print %v : i32
   return
 }}""")
+
+
+def print_taps(name, start, size, *, base="%i", guard="%yes", error=None):
+    """Sums x[base + k] for each k from `start` on, in no order. `error` is a k and its text."""
+    taps = [start + (7 + 11 * n) % TAPS for n in range(TAPS)]
+    print(f"""// CASE: {name}
+offload.kernel private @{name}_kernel(%x: !ints, %y: !out) {{
+  offload.view %mine = %y[%i] : !out as memref<i32> {{
+    %s0 = memref.load %mine[] : memref<i32>
+    %loaded = arith.index_cast %s0 : i32 to index
+    %yes = arith.constant true
+    %four = arith.constant 4 : i32
+    %early = arith.cmpi slt, %s0, %four : i32
+    scf.if {guard} {{""")
+    for n, tap in enumerate(taps):
+        print(f"      %k{n} = arith.constant {tap} : index")
+        print(f"      %at{n} = arith.addi {base}, %k{n} : index")
+        if error and error[0] == tap:
+            print(f"      // ERROR: {error[1]}")
+        print(f"      %v{n} = memref.load %x[%at{n}] : !ints")
+        print(f"      %s{n + 1} = arith.addi %s{n}, %v{n} : i32")
+    print(f"""      memref.store %s{TAPS}, %mine[] : memref<i32>
+    }}
+  }}
+  offload.return
+}}
+func.func @{name}() {{
+  %size = arith.constant {size} : index
+  %x = func.call @iota(%size) : (index) -> !ints
+  %y = func.call @iota8() : () -> !ints
+  offload.launch @{name}_kernel(%x, %y) : !ints, !ints""")
+    if not error:
+        sums = [i + (guard == "%yes" or i < 4) * sum(i + tap for tap in taps) for i in range(8)]
+        print(f"  // CHECK: ( {', '.join(map(str, sums))} )")
+    print("  func.call @show8(%y) : (!ints) -> ()\n  return\n}")
+
+
+# The checks of the outermost taps stand for those between.
+last = TAPS - 1
+for prefix, how in {"": {}, "loaded_": {"base": "%loaded"}}.items():
+    print_taps(f"{prefix}taps", 0, TAPS + 7, **how)
+    print_taps(f"{prefix}high_tap", 0, TAPS + 6, error=(last, f"index {TAPS + 6} ..."), **how)
+    print_taps(f"{prefix}low_tap", -1, TAPS + 7, error=(-1, "index -1 ..."), **how)
+print_taps("guarded_taps", 0, TAPS + 3, guard="%early")
+print_taps("guarded_high_tap", 0, TAPS + 2, guard="%early", error=(last, f"index {TAPS + 2} ..."))
 
 parameters = ", ".join(f"%x{n}: !ints" for n in range(ARGUMENTS))
 types = ", ".join(["!ints"] * (ARGUMENTS + 1))

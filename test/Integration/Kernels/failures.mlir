@@ -44,6 +44,60 @@ func.func @guarded_halo_is_no_error() {
   return
 }
 
+// These checks share a branch, which still names the first that fails.
+// CASE: first_of_several
+offload.kernel @three(%a: !ints, %b: !ints, %c: !ints, %y: !out) {
+  offload.view %mine = %y[] : !out as memref<i32> {
+    %entry = memref.load %mine[] : memref<i32>
+    %j = arith.index_cast %entry : i32 to index
+    %u = memref.load %a[%j] : !ints
+    %twice = arith.addi %j, %j : index
+    // ERROR: index 14 ... 'b' ... 13 [in-bounds]
+    %v = memref.load %b[%twice] : !ints
+    %w = memref.load %c[%j] : !ints
+    %uv = arith.addi %u, %v : i32
+    %sum = arith.addi %uv, %w : i32
+    memref.store %sum, %mine[] : memref<i32>
+  }
+  offload.return
+}
+func.func @first_of_several() {
+  %c7 = arith.constant 7 : index
+  %c13 = arith.constant 13 : index
+  %a = func.call @iota8() : () -> !ints
+  %b = func.call @iota(%c13) : (index) -> !ints
+  %c = func.call @iota(%c7) : (index) -> !ints
+  %y = func.call @iota8() : () -> !ints
+  offload.launch @three(%a, %b, %c, %y) : !ints, !ints, !ints, !ints
+  func.call @show8(%y) : (!ints) -> ()
+  return
+}
+
+// The second check cannot join the first, which keeps its divisor from 0.
+// CASE: check_guards_a_division
+offload.kernel @divide(%x: !ints, %y: !out) {
+  offload.view %mine = %y[] : !out as memref<i32> {
+    %entry = memref.load %mine[] : memref<i32>
+    %j = arith.index_cast %entry : i32 to index
+    %c1 = arith.constant 1 : index
+    %before = arith.subi %j, %c1 : index
+    // ERROR: index -1 ... 'x' ... [in-bounds]
+    %u = memref.load %x[%before] : !ints
+    %rest = arith.remsi %c1, %j : index
+    %v = memref.load %x[%rest] : !ints
+    %sum = arith.addi %u, %v : i32
+    memref.store %sum, %mine[] : memref<i32>
+  }
+  offload.return
+}
+func.func @check_guards_a_division() {
+  %x = func.call @iota8() : () -> !ints
+  %y = func.call @iota8() : () -> !ints
+  offload.launch @divide(%x, %y) : !ints, !ints
+  func.call @show8(%y) : (!ints) -> ()
+  return
+}
+
 // CASE: index_from_data
 offload.kernel @gather(%x: !ints, %y: !out) {
   offload.view %mine = %y[] : !out as memref<i32> {
