@@ -1,10 +1,10 @@
 //===- ChainStencils.cpp - Several stencil launches as one ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Analysis/Accesses.h"
 #include "Dialect/Values.h"
 #include "Host/HostEffects.h"
 #include "Host/Stencils/ChainLaunch.h"
+#include "Host/Stencils/Temporaries.h"
 #include "Safety/Inliner.h"
 #include "Safety/Simplify.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -121,6 +121,7 @@ bool Chainer::commit(Candidate &candidate, Operation *before,
 }
 
 bool Chainer::chainRounds(Operation *loop) {
+  HoistedBuffers hoisted(loop);
   std::unique_ptr<Trace> trace = Trace::ofLoop(loop);
   if (!trace || trace->launches.empty())
     return false;
@@ -139,6 +140,7 @@ bool Chainer::chainRounds(Operation *loop) {
         return field.kind == Field::Carried;
       }))
     return false;
+  markTemporaries(*chain, *trace, loop);
   std::optional<Wavefront> front = plan(*chain, /*hasShadows=*/true);
   if (!front)
     return leave("several would need too many registers, or repeat more "
@@ -147,30 +149,11 @@ bool Chainer::chainRounds(Operation *loop) {
   if (!commit(candidate, loop, std::mem_fn(&ChainLauncher::runRounds)))
     return leave("several would need too many parameters, or too much "
                  "workgroup memory");
+  hoisted.keep();
   remarkDone(loop->getLoc(), "time-blocking",
              "one launch does the work of " + Twine(front->stages.size()) +
                  " of " + describe(*chain) + ", on large arrays");
   return true;
-}
-
-/// Whether only the run can see the buffer's contents.
-static bool isTemporary(Value buffer, ArrayRef<Operation *> run) {
-  bool isSeen = !buffer.getDefiningOp<memref::AllocOp>();
-  if (!isSeen)
-    forEachUseOfViews(buffer, [&](OpOperand &use) {
-      Operation *user = use.getOwner();
-      // A test that the allocation succeeded reads nothing.
-      bool isTest =
-          isa<memref::ExtractAlignedPointerAsIndexOp>(user) &&
-          llvm::all_of(user->getUsers(), llvm::IsaPred<arith::CmpIOp>);
-      // Nor does a trace, whose block is in no function.
-      isSeen |= !isTest && user->getParentOfType<FunctionOpInterface>() &&
-                !isa<memref::CastOp, memref::SubViewOp, memref::DimOp,
-                     memref::DeallocOp, DisjointOp>(user) &&
-                llvm::none_of(
-                    run, [&](Operation *op) { return op->isAncestor(user); });
-    });
-  return !isSeen;
 }
 
 /// The ops that must make way for a chain; the others stay before it. Empty if
@@ -215,9 +198,7 @@ size_t Chainer::chainRun(ArrayRef<Operation *> ops) {
     }
     if (done > 1 && !best)
       break;
-    for (Field &field : chain->fields)
-      field.isTemporary =
-          field.kind == Field::Transient && isTemporary(field.buffer, run);
+    markTemporaries(*chain, *trace, run);
     std::optional<Wavefront> front = plan(*chain, /*hasShadows=*/false);
     if (!front) {
       if (!Wavefront::plan(*chain, {1, 1, 4}, /*hasShadows=*/false))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from model import Printer
@@ -15,7 +15,8 @@ class Sweep:
     output: int
     # The fields that it reads, each with its offsets.
     terms: Sequence[tuple[int, Sequence[int]]]
-    # Of "own", "position", "step", "table", "if_data", "if_position", "short_loop" and "total".
+    # Of "own", "position", "step", "table", "if_data", "if_position", "short_loop", "total"
+    # and "if_later", which leaves elements out after the first round.
     extras: frozenset[str]
     # If it is not negative, the sweep covers only the first elements in this dimension.
     edge: int = -1
@@ -27,12 +28,14 @@ class Program:
     element: str
     # "views", "guard", "flat", or one of RULES.
     spelling: str
-    # "for", "while", "swap", or "none" for one round, whose second field is a temporary.
+    # "for", "while", "swap", "none" for one round, or "apart" for rounds that the host parts.
     loop: str
     fields: int
     sweeps: Sequence[Sweep]
     # Each has the sizes, the number of rounds, and the length of the table.
     runs: Sequence[Sequence[int]]
+    # Whether nothing but the sweeps sees the second field, made "before" the rounds or "in" each.
+    temporary: str
 
 
 def draw(rng: Random) -> Program:
@@ -74,7 +77,16 @@ def draw(rng: Random) -> Program:
         length = max(rounds - missing, 0) + (loop == "none")
         runs.append([*sizes, columns * (7 if rank == 1 else 1), rounds, length])
     element = rng.choice(["f32", "f64", "f64", "i32", "i8", "i64"])
-    return Program(rank, element, spelling, loop, fields, sweeps, runs)
+    temporary = ""
+    # A temporary holds nothing before it is written, so no thread may leave its part out.
+    if spelling in RULES and loop != "swap" and rng.random() < 0.7:
+        temporary = "before" if loop == "none" else rng.choice(["before", "in", "in"])
+        extras = sweeps[0].extras - {"own", "if_data", "if_position"}
+        if temporary == "before" and rng.random() < 0.6:
+            extras |= {"if_later"}
+            loop = "apart" if loop == "none" else loop
+        sweeps[0] = replace(sweeps[0], extras=extras)
+    return Program(rank, element, spelling, loop, fields, sweeps, runs, temporary)
 
 
 class Writer:
@@ -190,10 +202,11 @@ class Writer:
         tests = []
         if "if_data" in sweep.extras:
             tests.append(self.op("cmpf olt," if self.is_float else "cmpi slt,", value, 40, element))
-        if "if_position" in sweep.extras:
-            tests.append(
-                self.op("cmpi ne,", self.op("remui", self.op("addi", at[0], at[-1]), 3), 0)
-            )
+        if sweep.extras & {"if_position", "if_later"}:
+            test = self.op("cmpi ne,", self.op("remui", self.op("addi", at[0], at[-1]), 3), 0)
+            if "if_later" in sweep.extras:
+                test = self.op("ori", test, self.op("cmpi eq,", "%step", 0), "i1")
+            tests.append(test)
         with self.only_if(tests):
             out.line(f"memref.store {value}, {mine}")
         if "total" in sweep.extras:
@@ -261,15 +274,22 @@ class Writer:
         self.out.line(f"offload.launch @{self.name}_{number}({values}) : {types}")
 
     def emit_round(self, fields: Sequence[str], step: str) -> None:
+        if self.program.temporary == "in":
+            allocate = f"memref.alloc({', '.join(self.sizes)}) : {self.array}"
+            fields = [fields[0], self.out.value(allocate), *fields[2:]]
         for number, sweep in enumerate(self.program.sweeps):
             self.emit_launch(number, sweep, fields, step)
+        if self.program.temporary == "in":
+            self.out.line(f"memref.dealloc {fields[1]} : {self.array}")
+        if self.program.loop == "apart":
+            self.out.line(f"vector.print {step} : index")
 
     def emit_loop(self, fields: list[str]) -> None:
         out, loop, zero, one = self.out, self.program.loop, self.number(0), self.number(1)
         header = f"scf.for %t = {zero} to %rounds step {one}"
         if loop == "none":
             self.emit_round(fields, zero)
-        elif loop == "for":
+        elif loop in ("for", "apart"):
             with out.region(header):
                 self.emit_round(fields, "%t")
         elif loop == "while":
@@ -332,13 +352,10 @@ class Writer:
         allocate = f"memref.alloc({', '.join(sizes)}) : {self.array}"
         fields = [out.value(allocate) for _ in range(program.fields)]
         # The sizes of an argument, or of a call's result, are hidden.
-        if program.loop != "none" and len(program.sweeps[0].terms) % 2:
+        if program.loop != "none" and not program.temporary and len(program.sweeps[0].terms) % 2:
             call = f"func.call @{self.name}_same({{}}) : ({self.array}) -> {self.array}"
             fields = [out.value(call.format(field)) for field in fields]
-        # A temporary holds nothing before it is written, so no thread may leave its part out.
-        is_temporary = program.loop == "none" and program.spelling in RULES
-        is_temporary &= not program.sweeps[0].extras & {"own", "if_data", "if_position"}
-        kept = [field for k, field in enumerate(fields) if (k, is_temporary) != (1, True)]
+        kept = [field for k, field in enumerate(fields) if k != 1 or not program.temporary]
         for seed, field in enumerate(kept):
             self.emit_fill(field, self.array, sizes, seed)
         self.emit_loop(fields)

@@ -42,7 +42,7 @@ def check(number: int, options: argparse.Namespace) -> Counter[str]:
         if re.search(r"\+case_\d at ", found.err) and "reduce" in text:
             tally["fused into a total"] = 1
         if "(chained)" in found.err:
-            tally["fused" if program.loop == "none" else "blocked in time"] = 1
+            tally["fused" if program.loop in ("none", "apart") else "blocked in time"] = 1
     return tally + Counter({"with an error": "[in-bounds]" in wanted.out})
 
 

@@ -1,0 +1,142 @@
+//===- Temporaries.cpp - Buffers that only a chain sees -------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Host/Stencils/Temporaries.h"
+
+#include "Analysis/Accesses.h"
+#include "Analysis/Kernels.h"
+#include "Dialect/Divisions.h"
+
+#include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
+
+using namespace mlir;
+using namespace mlir::offload;
+
+/// Whether the user cannot see the contents of a buffer, nor hand it on.
+static bool isBlind(Operation *user) {
+  // A test that the allocation succeeded reads nothing.
+  if (isa<memref::ExtractAlignedPointerAsIndexOp>(user))
+    return llvm::all_of(user->getUsers(), llvm::IsaPred<arith::CmpIOp>);
+  return isa<memref::CastOp, memref::SubViewOp, memref::DimOp,
+             memref::DeallocOp, DisjointOp>(user);
+}
+
+static bool isSeenOnlyBy(Value buffer, ArrayRef<Operation *> ops) {
+  bool isSeen = false;
+  forEachUseOfViews(buffer, [&](OpOperand &use) {
+    Operation *user = use.getOwner();
+    // A trace's block is in no function.
+    isSeen |= !isBlind(user) && user->getParentOfType<FunctionOpInterface>() &&
+              llvm::none_of(ops, [&](Operation *op) {
+                return op->isProperAncestor(user) ||
+                       (op == user && isa<LaunchOp>(op));
+              });
+  });
+  return !isSeen;
+}
+
+/// Whether the value is the same throughout `scope`, in the trace or before it.
+static bool isFixed(Value value, Trace &trace, Operation *scope,
+                    DenseSet<Value> &seen) {
+  if (!seen.insert(value).second)
+    return true;
+  if (!llvm::is_contained(trace.getState(), value)) {
+    Operation *op = value.getDefiningOp();
+    if (!(op && trace.holds(op)) &&
+        !scope->isAncestor(value.getParentBlock()->getParentOp()))
+      return true;
+    if (op && isMemoryEffectFree(op) && !op->getNumRegions())
+      return llvm::all_of(op->getOperands(), [&](Value operand) {
+        return isFixed(operand, trace, scope, seen);
+      });
+  }
+  return false;
+}
+
+/// If the ops run again while the buffer lives, they may read what they left in
+/// it before, unless they first write the very same elements.
+static bool isFreshEachTime(const Field &field, Trace &trace, Operation *op) {
+  Operation *scope =
+      field.buffer.getDefiningOp()->getBlock()->findAncestorOpInBlock(*op);
+  if (!scope)
+    return false;
+  bool repeats = false;
+  while (op != scope)
+    repeats |= !isa<scf::IfOp>(op = op->getParentOp());
+  DenseSet<Value> seen;
+  auto writesAlike = [&](LaunchOp launch) {
+    return llvm::all_of(launch.getArgs(), [&](Value arg) {
+      return !isa<MemRefType>(arg.getType()) ||
+             getUnderlyingBuffer(arg) != field.buffer ||
+             isFixed(arg, trace, scope, seen);
+    });
+  };
+  return !repeats ||
+         (field.isOverwritten && llvm::all_of(trace.launches, writesAlike));
+}
+
+void offload::markTemporaries(Chain &chain, Trace &trace,
+                              ArrayRef<Operation *> ops) {
+  for (Field &field : chain.fields)
+    field.isTemporary = field.kind == Field::Transient &&
+                        field.buffer.getDefiningOp<memref::AllocOp>() &&
+                        isSeenOnlyBy(field.buffer, ops) &&
+                        isFreshEachTime(field, trace, ops.front());
+}
+
+/// What frees the buffer in its own block, if only launches have used it.
+static Operation *findDealloc(memref::AllocOp alloc) {
+  SmallVector<Operation *> deallocs;
+  bool escapes = false;
+  forEachUseOfViews(alloc, [&](OpOperand &use) {
+    Operation *user = use.getOwner();
+    if (isa<memref::DeallocOp>(user))
+      deallocs.push_back(user);
+    escapes |= !isBlind(user) && !isa<LaunchOp>(user);
+  });
+  return !escapes && deallocs.size() == 1 &&
+                 deallocs[0]->getBlock() == alloc->getBlock()
+             ? deallocs[0]
+             : nullptr;
+}
+
+HoistedBuffers::HoistedBuffers(Operation *loop) {
+  Region &body = loop->getRegions().back();
+  if (body.getOps<memref::AllocOp>().empty())
+    return;
+  SmallVector<Operation *> deallocs;
+  moveLoopInvariantCode(
+      &body,
+      [&](Value value, Region *) {
+        return !loop->isAncestor(value.getParentBlock()->getParentOp());
+      },
+      [](Operation *op, Region *) {
+        auto alloc = dyn_cast<memref::AllocOp>(op);
+        return alloc ? findDealloc(alloc) != nullptr
+                     : isPure(op) && !op->getNumRegions() && !mayTrap(op);
+      },
+      [&](Operation *op, Region *) {
+        if (auto alloc = dyn_cast<memref::AllocOp>(op))
+          deallocs.push_back(findDealloc(alloc));
+        moved.emplace_back(op, op->getNextNode());
+        op->moveBefore(loop);
+      });
+  for (Operation *dealloc : deallocs) {
+    moved.emplace_back(dealloc, dealloc->getNextNode());
+    dealloc->moveAfter(loop);
+  }
+}
+
+void HoistedBuffers::keep() {
+  // A loop that does not run, or that checks its sizes, may have negative ones.
+  for (Operation *op : llvm::make_first_range(moved))
+    if (Emitter emit(op); isa<memref::AllocOp>(op))
+      for (OpOperand &size : op->getOpOperands())
+        size.set(emit.max(size.get(), 0));
+  moved.clear();
+}
+
+HoistedBuffers::~HoistedBuffers() {
+  for (auto [op, next] : llvm::reverse(moved))
+    op->moveBefore(next);
+}
