@@ -53,7 +53,10 @@ def store(key: str, payload: bytes) -> None:
         finally:
             Path(partial).unlink(missing_ok=True)
     except (OSError, RuntimeError) as error:
-        warnings.warn(f"cannot write to the compile cache: {error}", RuntimeWarning, stacklevel=1)
+        # Python shows a text once, so this must not name the entry.
+        reason = f"{directory()}: {error.strerror}" if isinstance(error, OSError) else error
+        message = f"cannot write to the compile cache: {reason}; set OFFLOAD_CACHE_DIR"
+        warnings.warn(message, RuntimeWarning, stacklevel=1)
 
 
 def _make_room(folder: Path, needed: int) -> None:

@@ -85,16 +85,27 @@ def _forward(jax: Any, op: Op, numbers: Mapping[str, Any], arrays: Arrays) -> Ar
     return _launch(jax, op, values)
 
 
+def _conjugate(gradient: Any) -> Any:
+    """A backward has PyTorch's convention for complex gradients. JAX's are their conjugates."""
+    return gradient.conj() if gradient.dtype.kind == "c" else gradient
+
+
 def _with_gradients(
     jax: Any, op: Op, backward: Backward, numbers: Mapping[str, Any], arrays: Arrays
 ) -> Arrays:
     zeros = {name: (arrays[name].shape, arrays[name].dtype) for name in backward.outgoing}
+    # Symbolic zeros tell whether these are asked for, but `shard_map` takes them only under `jit`.
+    lacking = [
+        name
+        for name, array in arrays.items()
+        if name not in zeros and jax.numpy.issubdtype(array.dtype, jax.numpy.inexact)
+    ]
 
     def remember(primals: Arrays) -> tuple[Arrays, Arrays]:
-        for name, primal in primals.items():
-            if primal.perturbed and jax.numpy.issubdtype(primal.value.dtype, jax.numpy.inexact):
+        for name in lacking:
+            if primals[name].perturbed:
                 backward.require(name)
-        values = {name: primal.value for name, primal in primals.items()}
+        values = {name: each.value if lacking else each for name, each in primals.items()}
         results = _forward(jax, op, numbers, values)
         values |= results
         return results, {name: values[name] for name in backward.saved if name in values}
@@ -103,15 +114,16 @@ def _with_gradients(
         values = {**numbers, **saved}
         for result, gradient in backward.incoming.items():
             given = incoming[result]
-            is_zero = isinstance(given, jax.custom_derivatives.SymbolicZero)
-            values[gradient] = jax.numpy.zeros(given.shape, given.dtype) if is_zero else given
+            if isinstance(given, jax.custom_derivatives.SymbolicZero):
+                given = jax.numpy.zeros(given.shape, given.dtype)
+            values[gradient] = _conjugate(given)
         for name, gradient in backward.outgoing.items():
             values[gradient] = jax.numpy.zeros(*zeros[name])
-        outgoing = _launch(jax, backward, values)
+        outgoing = {name: _conjugate(x) for name, x in _launch(jax, backward, values).items()}
         return ({x: outgoing[backward.outgoing[x]] if x in zeros else None for x in arrays},)
 
     differentiable = jax.custom_vjp(lambda given: _forward(jax, op, numbers, given))
-    differentiable.defvjp(remember, run, symbolic_zeros=True)
+    differentiable.defvjp(remember, run, symbolic_zeros=bool(lacking))
     results: Arrays = differentiable(arrays)
     return results
 
@@ -121,7 +133,9 @@ def _sort_arguments(jax: Any, op: Op, given: Mapping[str, Any]) -> tuple[dict[st
     for each in op.arguments:
         value, subject = given[each.name], f"{op.name}() argument '{each.name}'"
         if each.role != "scalar":
-            if not (hasattr(value, "shape") and hasattr(value, "dtype")):
+            # `jit` makes an array of a Python number, so a call outside it does too.
+            is_number = isinstance(value, int | float | complex)
+            if not (is_number or (hasattr(value, "shape") and hasattr(value, "dtype"))):
                 raise ArgumentTypeError(f"{subject} must be an array, not {type(value).__name__}")
             arrays[each.name] = jax.numpy.asarray(value)
         elif isinstance(value, jax.core.Tracer):

@@ -1,5 +1,6 @@
 """A kernel as a framework sees it: what it takes, what it gives, and what gives its gradients."""
 
+import contextlib
 import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
@@ -50,7 +51,10 @@ class Op:
     def _read_maker(self, result: str, maker: Any) -> tuple[Callable[..., Any], list[str]]:
         known = [each.name for each in self.arguments]
         try:
-            names = list(inspect.signature(maker).parameters)
+            signature = inspect.signature(maker)
+            parameters = signature.parameters.values()
+            names = [x.name for x in parameters if x.name in known or x.default is x.empty]
+            signature.bind(**dict.fromkeys(names))
         except (TypeError, ValueError):
             names = [""]
         if not set(names) <= set(known):
@@ -69,9 +73,17 @@ class Op:
 
     def make_results(self, given: Mapping[str, Any]) -> dict[str, Any]:
         return {
-            result: maker(*[given[name] for name in names])
+            result: maker(**{name: given[name] for name in names})
             for result, (maker, names) in self._makers.items()
         }
+
+    def describe_results(self) -> list[str]:
+        """The source of each function in `results`, where Python has it."""
+        sources = []
+        for maker, _ in self._makers.values():
+            with contextlib.suppress(OSError, TypeError):
+                sources.append(inspect.getsource(maker))
+        return sources
 
     def call(self, values: Mapping[str, Any]) -> None:
         args = [values[name] for name in self._positional]

@@ -1,8 +1,11 @@
 """A kernel as a custom op of PyTorch, which is imported only when one is made."""
 
 import collections
+import functools
+import hashlib
 import importlib
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,16 +16,25 @@ from ._ops import Backward, Op, Results
 
 _NUMBERS = {"b": "bool", "i": "SymInt", "u": "SymInt", "f": "float", "c": "complex"}
 _serials: dict[str, Iterator[int]] = collections.defaultdict(lambda: itertools.count(1))
+# PyTorch drops a registration when its library dies.
+_guards: dict[str, Any] = {}
 
 
 def _schema(op: Op) -> str:
     parts = []
     for at, each in enumerate(op.arguments):
+        if not each.name.isascii():
+            raise op.refusal(f"must rename '{each.name}', since PyTorch takes only ASCII", each)
         if each.role == "scalar" and each.type:
             kind = _NUMBERS[each.type.kind]
         else:
             kind = f"Tensor(a{at}!)" if each.role == "output" else "Tensor"
-        default = f"={np.array(op.defaults[each.name]).item()}" if each.name in op.defaults else ""
+        default = ""
+        if each.name in op.defaults:
+            default = f"={np.array(op.defaults[each.name]).item()}"
+            # A schema cannot spell infinity, NaN or every complex number, so None stands for them.
+            if not re.fullmatch(r"=(True|False|[-+.e\d]+)", default):
+                kind, default = f"{kind}?", "=None"
         parts.append(f"{kind} {each.name}{default}")
     return f"({', '.join(parts)}) -> ({', '.join(['Tensor'] * len(op.results))})"
 
@@ -33,13 +45,22 @@ def _fresh_name(op: Op) -> str:
     return f"mlir_offload::{op.name}{f'__{serial}' if serial > 1 else ''}"
 
 
+def _by_name(op: Op, args: Sequence[Any]) -> dict[str, Any]:
+    """The dispatcher drops the last arguments if they equal their defaults."""
+    values = dict(op.defaults)
+    for each, value in zip(op.arguments, args, strict=False):
+        if value is not None:
+            values[each.name] = value
+        elif each.name not in values:
+            raise op.refusal(f"needs a tensor for '{each.name}', not None")
+    return values
+
+
 def _define(torch: Any, op: Op, name: str) -> Any:
-    names = [each.name for each in op.arguments]
     tensors = [each.name for each in op.arguments if each.role != "scalar"]
 
     def prepare(args: Sequence[Any]) -> dict[str, Any]:
-        # The dispatcher drops the last arguments if they equal their defaults.
-        values = op.defaults | dict(zip(names, args, strict=False))
+        values = _by_name(op, args)
         for result, made in op.make_results(values).items():
             if not isinstance(made, torch.Tensor):
                 raise op.refusal(f"needs results[{result!r}] to give a tensor, not {made!r}")
@@ -64,6 +85,33 @@ def _define(torch: Any, op: Op, name: str) -> Any:
     return defined
 
 
+def _guard(torch: Any, op: Op, name: str) -> None:
+    """Refuses the derivatives that PyTorch would get wrong, without a word, for a custom op."""
+    changed = [output for output in op.outputs if output not in op.results]
+    tensors = [(at, each.name) for at, each in enumerate(op.arguments) if each.role != "scalar"]
+    tangent_of = torch.autograd.forward_ad.unpack_dual
+
+    def check(original: Any, keys: Any, *args: Any) -> Any:
+        for at, tensor in tensors:
+            if args[at] is None:
+                continue
+            if tangent_of(args[at]).tangent is not None:
+                raise op.refusal(f"has no derivative in forward mode, but '{tensor}' has a tangent")
+            if changed and args[at].requires_grad and torch.is_grad_enabled():
+                raise op.refusal(
+                    f"changes '{changed[0]}' in place, which autograd cannot follow, but "
+                    f"'{tensor}' requires a gradient; put '{changed[0]}' in results, or call the "
+                    "op under torch.no_grad()"
+                )
+        return original.call_boxed(keys, *args)
+
+    namespace, short_name = name.split("::")
+    library = _guards[name] = torch.library.Library(namespace, "FRAGMENT")
+    for key in ("AutogradCPU", "AutogradCUDA"):
+        checked = functools.partial(check, torch.library.get_kernel(name, key))
+        library.impl(short_name, checked, key, with_keyset=True)
+
+
 def _differentiate(torch: Any, defined: Any, op: Op, backward: Backward, name: str) -> None:
     # As an op of its own, it is opaque when torch.compile traces the backward pass.
     backward_op = _define(torch, backward, name)
@@ -73,7 +121,7 @@ def _differentiate(torch: Any, defined: Any, op: Op, backward: Backward, name: s
 
     def remember(ctx: Any, inputs: Sequence[Any], output: Any) -> None:
         results = output if len(op.results) > 1 else [output]
-        values = dict(zip([*names, *op.results], [*inputs, *results], strict=True))
+        values = _by_name(op, inputs) | dict(zip(op.results, results, strict=True))
         ctx.mark_non_differentiable(*[values[x] for x in op.results if x not in backward.incoming])
         ctx.save_for_backward(*[values[x] for x in tensors])
         ctx.numbers = {x: values[x] for x in numbers}
@@ -100,6 +148,12 @@ def _differentiate(torch: Any, defined: Any, op: Op, backward: Backward, name: s
     defined.register_autograd(run, setup_context=remember)
 
 
+def _fingerprint(op: Op, backward: Backward | None) -> str:
+    """Covers what a compiled graph assumes of an op. It does not depend on the kernels' bodies."""
+    parts = [_schema(op), _schema(backward) if backward else "", *op.describe_results()]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]
+
+
 def torch_op(
     function: Compiled[..., Any],
     /,
@@ -119,9 +173,20 @@ def torch_op(
     """
     op = Op(function, results)
     gradients = None if backward is None else Backward(backward, op)
-    torch = importlib.import_module("torch")
     name = name or _fresh_name(op)
+    if not re.fullmatch(r"(?a)(?!\d)\w+::(?!\d)\w+", name):
+        raise op.refusal(f"needs a name like 'my_library::my_op', in ASCII, not {name!r}")
+    torch = importlib.import_module("torch")
+    if not hasattr(torch.library, "get_kernel"):
+        raise ImportError(f"torch_op needs PyTorch 2.9 or later, not {torch.__version__}")
+    _guards.pop(name, None)
     defined = _define(torch, op, name)
+    _guard(torch, op, name)
+    fingerprint = _fingerprint(op, gradients)
     if gradients:
-        _differentiate(torch, defined, op, gradients, f"{name}__backward")
+        _differentiate(torch, defined, op, gradients, f"{name}__backward_{fingerprint}")
+    # torch.compile's cache on disk knows an op by its name alone. After an edit, it would call
+    # the new backward with the old one's arguments.
+    if fingerprint not in torch.compiler.config.cache_key_tag:
+        torch.compiler.config.cache_key_tag += f"_{fingerprint}"
     return defined

@@ -78,3 +78,27 @@ def count(x: In, y: Out) -> int:
 def shrink(x: In, y: Out, by: int = 0) -> None:
     for i in each(len(x) - by):
         y[i] = 2 * x[i]
+
+
+@kernel
+def turn(x: In, y: Out, by: complex = 2 + 1j, most: float = np.inf) -> None:
+    for i in each(y):
+        y[i] = by * x[i] * x[i] if abs(x[i]) < most else 0
+
+
+@kernel
+def turn_backward(x: In, by: complex, most: float, grad_y: In, grad_x: Out) -> None:
+    for i in each(grad_x):
+        grad_x[i] = grad_y[i] * (2 * by * x[i]).conjugate() if abs(x[i]) < most else 0
+
+
+@kernel
+def gather_backward_reordered(grad_y: In, at: In, grad_x: Atomic) -> None:
+    for i in each(at):
+        grad_x[at[i]] += grad_y[i]
+
+
+@kernel
+def scale(a: In, x: In, y: Out) -> None:
+    for i in each(y):
+        y[i] = a[()] * x[i]

@@ -127,6 +127,18 @@ def test_an_unusable_folder_only_warns(folder):
         assert mo.compile(constant(1)).get() == 1
 
 
+def test_the_warning_is_the_same_for_every_entry(folder, monkeypatch):
+    def refuse(dir, prefix):  # Permissions would not stop root.
+        raise PermissionError(13, "Permission denied", f"{dir}/{prefix}")
+
+    monkeypatch.setattr(_cache.tempfile, "mkstemp", refuse)
+    with pytest.warns(RuntimeWarning) as caught:
+        assert [mo.compile(constant(n)).get() for n in (1, 2)] == [1, 2]
+    assert {str(each.message) for each in caught} == {
+        f"cannot write to the compile cache: {folder}: Permission denied; set OFFLOAD_CACHE_DIR"
+    }
+
+
 def test_nothing_is_stored_on_request_or_on_failure(folder):
     assert mo.compile(constant(1), cache=False).get() == 1
     with pytest.raises(mo.CompileError):

@@ -75,6 +75,11 @@ def test_each_kind_of_number():
     assert op(y, True, 1, 1j, f=np.float32(2)).tolist() == [2 + 1j] * 2
 
 
+def test_a_python_number_serves_as_an_array_with_or_without_jit():
+    op, x = mo.jax_op(k.scale, results=LIKE_X), noise(4)
+    close((op(3.0, x), jax.jit(op)(3.0, x)), (3 * x, 3 * x))
+
+
 def test_vmap():
     x, w = noise(2, 3, 5, 4), noise(4)
 
@@ -111,7 +116,15 @@ def test_grad_in_shard_map():
     specs = {"in_specs": (part("rows"), part()), "out_specs": part("rows")}
     sharded = jax.shard_map(gate, mesh=mesh, check_vma=False, **specs)
     x, w = noise(3, 4), noise(4)
+    close(sharded(x, w), plain_gate(x, w))
     close(*(jax.grad(lambda w, f=f: f(x, w).sum())(w) for f in (sharded, plain_gate)))
+
+
+def test_complex_gradients_follow_jaxs_convention():
+    op = mo.jax_op(k.turn, results=LIKE_X, backward=k.turn_backward)
+    x, w = noise(4) + 1j * noise(5)[1:], noise(6)[2:] + 2j
+    plain = lambda x: (2 + 1j) * x * x  # noqa: E731
+    close(*(jax.grad(lambda x, f=f: (w * f(x)).real.sum())(x) for f in (op, plain)))
 
 
 def test_grad_beside_integers():

@@ -112,7 +112,65 @@ def test_a_gradient_that_is_not_computed_is_an_error():
         largest(noise(4, grad=True)).backward()
 
 
+def test_complex_gradients_and_defaults_that_a_schema_cannot_spell():
+    op = mo.torch_op(k.turn, results=LIKE_X, backward=k.turn_backward)
+    x = torch.complex(noise(4), noise(5)[1:]).requires_grad_()
+    close(op(x), (2 + 1j) * x * x)
+    close(op(x, most=1.0), torch.where(x.abs() < 1, op(x), 0))
+    assert torch.autograd.gradcheck(op, x)
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.script")
+def test_forward_mode_is_an_error_and_not_zero():
+    x, w, forward = noise(3, 4), noise(4), torch.autograd.forward_ad
+    with pytest.raises(mo.ArgumentTypeError, match="forward mode, but 'w' has a tangent"):
+        torch.func.jacfwd(lambda w: gate(x, w))(w)
+    with forward.dual_level(), pytest.raises(mo.ArgumentTypeError, match="'x' has a tangent"):
+        saxpy(1, forward.make_dual(w, w), noise(4))
+    close(torch.func.jvp(lambda v: v * gate(x, w), (w,), (w,))[1], w * plain_gate(x, w))
+
+
+def test_a_change_in_place_cannot_hide_from_autograd():
+    x, y = noise(4, grad=True), noise(4)
+    for arguments, name in (((x, y), "x"), ((y, x * 1), "y")):
+        with pytest.raises(mo.ArgumentTypeError, match=f"in place.*'{name}' requires a gradient"):
+            saxpy(2, *arguments)
+    with torch.no_grad():
+        saxpy(2, y, x)
+    close(x, 3 * y)
+
+
+def test_a_name_can_be_used_again():
+    for start in (1.0, 2.0):
+        results = {"y": lambda x, start=start: torch.full_like(x, start)}
+        mo.torch_op(k.saxpy, results=results, name="tests::again")
+        close(torch.ops.tests.again(2, noise(4)), 2 * noise(4) + start)
+
+
+@pytest.mark.heavy
+def test_inductors_cache_does_not_outlive_a_backward(tmp_path, monkeypatch):
+    monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path))
+    for backward in ("gather_backward", "gather_backward_reordered"):
+        code = f"""
+            import torch, op_kernels as k
+            results = dict(y=lambda x, at: x.new_empty(at.shape))
+            op = mlir_offload.torch_op(k.gather, results=results, backward=k.{backward})
+            x, at = torch.ones(3, requires_grad=True), torch.tensor([2, 0, 2])
+            torch.compile(lambda: op(at, x), fullgraph=True)().sum().backward()
+            print(x.grad.tolist())
+        """
+        assert run_python(code).endswith("[1.0, 0.0, 2.0]\n")
+
+
 def test_errors():
+    def greek(y: mo.Out, β: float): ...
+
+    with pytest.raises(mo.ArgumentTypeError, match="must rename 'β'"):
+        mo.torch_op(mo.kernel(greek))
+    with pytest.raises(mo.ArgumentTypeError, match="a name like .*, not 'saxpy'"):
+        mo.torch_op(k.saxpy, name="saxpy")
+    with pytest.raises(mo.ArgumentTypeError, match="a tensor for 'x', not None"):
+        gate(None, noise(4))
     with pytest.raises(mo.KernelFault, match="index 4 is out of bounds"):
         gather(places(4), noise(4))
     with pytest.raises(mo.ArgumentTypeError, match="returns a value"):
