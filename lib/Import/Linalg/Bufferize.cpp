@@ -10,6 +10,7 @@
 #include "Import/Linalg/ArgExtremes.h"
 #include "Import/Linalg/Contractions.h"
 #include "Import/Linalg/Deallocate.h"
+#include "Import/Linalg/Destinations.h"
 #include "Import/Linalg/Elementwise.h"
 #include "Import/Linalg/Rows.h"
 #include "Import/Linalg/Sizes.h"
@@ -195,16 +196,12 @@ offload::bufferize(ModuleOp module, LinalgOptions options,
   if (options.fusion && !sparse)
     regroup(module, options.flattens);
 
-  Builder builder(module);
-  // A tensor is a value, so a caller that we cannot see must find it unchanged.
-  StringRef writable = bufferization::BufferizationDialect::kWritableAttrName;
-  for (auto function : module.getOps<func::FuncOp>())
-    for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
-      if (function.isPublic() && isa<TensorType>(type) &&
-          !function.getArgAttr(index, writable))
-        function.setArgAttr(index, writable, builder.getBoolAttr(false));
+  markWritable(module);
   addBufferizePasses(late, sparse);
-  if ((!sparse && failed(copyTwins(module))) || failed(run(late)))
+  if (!sparse && ((options.fusion && failed(writeToDestinations(module))) ||
+                  failed(copyTwins(module))))
+    return failure();
+  if (failed(run(late)))
     return failure();
 
   dropSameBuffers(module);
