@@ -1,6 +1,8 @@
 add_library(offload_driver OBJECT Driver.cpp)
 target_include_directories(offload_driver PRIVATE ../lib)
 target_link_libraries(offload_driver PRIVATE MLIROffload)
+target_compile_definitions(offload_driver PRIVATE
+  "OFFLOAD_VERSION=\"${PROJECT_VERSION}\"")
 
 set(tools opt compile run lsp-server)
 if(OFFLOAD_STANDALONE)

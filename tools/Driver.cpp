@@ -83,6 +83,9 @@ int offload::runTool(
   toolName = llvm::sys::path::filename(argv[0]);
   Flags flags;
   cl::HideUnrelatedOptions(getToolCategory());
+  cl::AddExtraVersionPrinter([](llvm::raw_ostream &out) {
+    out << "offload version " OFFLOAD_VERSION "\n";
+  });
   cl::ParseCommandLineOptions(argc, argv, overview);
 
   PipelineOptions options;
