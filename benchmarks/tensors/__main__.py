@@ -121,7 +121,7 @@ def main(argv: list[str]) -> int:
     for step in first, second:
         step.add_argument("--only", default="", metavar="PATTERN", help="a regex for the names")
     first.add_argument(
-        "--target", type=lambda x: x.split(","), required=True, help="such as sm_90,sm_90a or cpu"
+        "--target", type=lambda x: x.split(","), required=True, help="such as sm_90 or cpu"
     )
     first.add_argument("--small", action="store_true", help="small sizes, to test the results")
     second.add_argument("--target", help="measure just this one of the exported targets")

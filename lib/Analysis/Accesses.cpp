@@ -144,3 +144,16 @@ void offload::forEachUseOfViews(Value memref,
     }
   }
 }
+
+bool offload::mayRepeatElements(Value memref) {
+  while (auto view = memref.getDefiningOp<ViewLikeOpInterface>()) {
+    if (auto strided = dyn_cast<OffsetSizeAndStrideOpInterface>(*view);
+        strided &&
+        llvm::any_of(strided.getMixedStrides(), [](OpFoldResult stride) {
+          return !getConstantIntValue(stride).value_or(0);
+        }))
+      return true;
+    memref = view.getViewSource();
+  }
+  return false;
+}

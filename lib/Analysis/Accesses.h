@@ -40,6 +40,9 @@ SmallVector<Value> emitWholeIndices(Emitter &emit, Value memref,
 void forEachUseOfViews(Value memref, function_ref<void(OpOperand &)> visit,
                        function_ref<bool(Value)> isApart = {});
 
+/// Whether a stride of 0 could make different indices of the view one element.
+bool mayRepeatElements(Value memref);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_LIB_ANALYSIS_ACCESSES_H

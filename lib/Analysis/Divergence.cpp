@@ -30,12 +30,16 @@ Divergence Divergence::withinBlock(KernelOp kernel) {
 Divergence Divergence::withinSubgroup(KernelOp kernel,
                                       ArrayRef<int64_t> block) {
   BlockValues values(block);
+  uint64_t fewestLanes =
+      block.empty() ? 1 : (llvm::product_of(block) - 1) % shuffleLanes + 1;
   auto isUniform = [&](Operation *op) {
     if (auto reduce = dyn_cast<gpu::SubgroupReduceOp>(op))
       return reduce.getClusterSize().value_or(shuffleLanes) == shuffleLanes;
+    // A thread keeps its own value if the lane is missing.
     if (auto broadcast = dyn_cast<gpu::SubgroupBroadcastOp>(op))
       return !broadcast.getLane() ||
-             matchPattern(broadcast.getLane(), m_Constant());
+             uint64_t(getConstantIntValue(broadcast.getLane()).value_or(-1)) <
+                 fewestLanes;
     if (isa<BallotOp, gpu::SubgroupIdOp>(op))
       return true;
     if (block.empty() || op->getNumResults() != 1)

@@ -7,6 +7,7 @@
 #include "Analysis/Kernels.h"
 #include "Analysis/Linear.h"
 
+#include "Dialect/Divisions.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -98,6 +99,13 @@ static std::optional<Product> match(scf::ForOp loop,
         !isUniform(loop.getLowerBound()) || !isUniform(loop.getUpperBound()))
       return std::nullopt;
     product.loops.push_back(loop);
+    // All bounds are computed first, also if an outer loop makes no trip.
+    for (Value bound : {loop.getLowerBound(), loop.getUpperBound()})
+      for (Value source : findSources(bound))
+        if (Operation *op = source.getDefiningOp();
+            op && product.loops[0]->isAncestor(op) &&
+            (!isPure(op) || mayTrap(op)))
+          return std::nullopt;
     Value sum = loop.getRegionIterArg(0);
     next = loop.getYieldedValues()[0].getDefiningOp();
     if (!sum.hasOneUse() || *sum.user_begin() != next)

@@ -136,7 +136,7 @@ std::optional<SharedLoop::Key> SharedLoop::findKey(Value buffer) const {
       bool isOneToOne =
           factor % 2 || (factor && std::abs(factor) <= most && step <= most);
       if (isOneToOne && access.extents[dim] == 1 && !access.offsets &&
-          isFixed(loop, access.memref) &&
+          isFixed(loop, access.memref) && !mayRepeatElements(access.memref) &&
           llvm::all_of(rest.terms,
                        [&](auto term) { return isFixed(loop, term.first); }) &&
           (!common || llvm::is_contained(*common, key)))
@@ -232,7 +232,19 @@ std::optional<SharedLoop> SharedLoop::match(scf::ForOp loop) {
     return region && region.getPartition().isExclusive() &&
            shared.findKey(buffer);
   };
-  if (walk.wasInterrupted() || !llvm::all_of(written, isApart))
+  // An iteration past the end skips what writes shared memory, and would go on
+  // with stale variables.
+  auto writesBoth = [&](const Access &access) {
+    auto alloca =
+        getUnderlyingBuffer(access.memref).getDefiningOp<memref::AllocaOp>();
+    Operation *outer =
+        alloca && access.writes
+            ? alloca->getBlock()->findAncestorOpInBlock(*access.op)
+            : nullptr;
+    return outer && writesShared(outer);
+  };
+  if (walk.wasInterrupted() || !llvm::all_of(written, isApart) ||
+      llvm::any_of(shared.accesses, writesBoth))
     return std::nullopt;
   return shared;
 }

@@ -75,7 +75,7 @@ static bool canHave(Operation *op, Role role) {
   case Role::Unpacked:
     return isa<FunctionOpInterface>(op);
   case Role::Unfused:
-    return isa<LaunchOp>(op);
+    return isa<LaunchOp, scf::IfOp>(op);
   case Role::Cached:
     return isa<LaunchOp, LaunchExternalOp, ScanListOp, TryScanListOp,
                KeepScanOp>(op);

@@ -6,6 +6,7 @@
 #include "Analysis/Kernels.h"
 #include "Dialect/Emitter.h"
 #include "Driver/Stages.h"
+#include "Schedule/Products/Choice.h"
 #include "Target/Codegen.h"
 #include "Target/Host/Host.h"
 #include "Target/Host/Link.h"
@@ -68,13 +69,44 @@ static PipelineOptions allowCpu(ModuleOp module, PipelineOptions options) {
   return options;
 }
 
+/// Code for one card alone doubles the time to compile, so a module gets it
+/// only if a product would gain. A written schedule would not reach that code.
+static bool addCompanions(ModuleOp module, PipelineOptions &options) {
+  auto kernels = module.getOps<KernelOp>();
+  if (options.runtime != "stream" || options.optLevel < 2 || options.sanitize ||
+      llvm::is_contained(options.disabled, "tiling") ||
+      llvm::is_contained(options.disabled, "matrix-units") ||
+      llvm::any_of(kernels, getMark<ScheduleAttr>))
+    return false;
+  NativeTargets given = resolveTargets(options);
+  std::vector<std::string> targets;
+  for (const std::string &name : given.names) {
+    const Target *target = Target::find(name), *other = target->getCompanion();
+    if (other && !llvm::is_contained(given.names, other->getArch()) &&
+        llvm::any_of(kernels, [&](KernelOp kernel) {
+          return needsUnitOf(kernel, other->getHardware(),
+                             target->getHardware());
+        }))
+      targets.push_back(other->getArch().str());
+    targets.push_back(name);
+  }
+  if (targets.size() == given.names.size())
+    return false;
+  options.targets = targets;
+  return true;
+}
+
 std::unique_ptr<llvm::Module>
 offload::compileToLLVM(ModuleOp module, const PipelineOptions &given,
                        llvm::LLVMContext &context,
                        function_ref<void()> onChecked) {
   PipelineOptions options = allowCpu(module, given);
   Workers workers(*module.getContext());
-  for (const PipelineStage &stage : getStages(options)) {
+  std::vector<PipelineStage> stages = getStages(options);
+  for (size_t index : llvm::seq(stages.size())) {
+    if (stages[index].name == "tuned" && addCompanions(module, options))
+      stages = getStages(options);
+    const PipelineStage &stage = stages[index];
     // By then, the kernels have what they call within them.
     if (stage.name != "checked")
       workers.startFor(module);

@@ -164,8 +164,7 @@ struct SetHost : PassWrapper<SetHost, OperationPass<ModuleOp>> {
 };
 } // namespace
 
-/// The options' targets, with this machine's in place of `native`.
-static NativeTargets resolveTargets(const PipelineOptions &options) {
+NativeTargets offload::resolveTargets(const PipelineOptions &options) {
   NativeTargets all;
   StringRef host = getHost(options);
   for (std::string target : options.targets) {

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_LIB_DRIVER_STAGES_H
 #define OFFLOAD_LIB_DRIVER_STAGES_H
 
+#include "Target/Target.h"
 #include "offload/Pipelines/Pipelines.h"
 
 #include "llvm/Support/Error.h"
@@ -21,6 +22,9 @@ std::vector<PipelineStage> getStages(const PipelineOptions &options);
 
 /// Returns why the options make no sense, or nothing if they do.
 std::string findProblem(const PipelineOptions &options);
+
+/// The options' targets, with this machine's in place of `native`.
+NativeTargets resolveTargets(const PipelineOptions &options);
 
 /// The kind of processor that the host code is for.
 StringRef getHost(const PipelineOptions &options);

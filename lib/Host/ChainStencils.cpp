@@ -1,6 +1,7 @@
 //===- ChainStencils.cpp - Several stencil launches as one ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Dialect/Divisions.h"
 #include "Dialect/Values.h"
 #include "Host/HostEffects.h"
 #include "Host/Stencils/ChainLaunch.h"
@@ -140,7 +141,7 @@ bool Chainer::chainRounds(Operation *loop) {
         return field.kind == Field::Carried;
       }))
     return false;
-  markTemporaries(*chain, *trace, loop);
+  hoisted.markTemporaries(*chain);
   std::optional<Wavefront> front = plan(*chain, /*hasShadows=*/true);
   if (!front)
     return leave("several would need too many registers, or repeat more "
@@ -162,7 +163,8 @@ static SmallVector<Operation *> findReplaced(ArrayRef<Operation *> ops) {
   SetVector<Operation *> replaced;
   for (Operation *op : ops)
     if (op->getNumRegions() ||
-        !(isMemoryEffectFree(op) || isa<memref::AllocOp>(op)) ||
+        !((isPure(op) && !mayTrap(op)) ||
+          isa<memref::AllocOp, memref::DimOp>(op)) ||
         llvm::any_of(op->getOperands(), [&](Value operand) {
           return replaced.contains(operand.getDefiningOp());
         }))
@@ -198,7 +200,7 @@ size_t Chainer::chainRun(ArrayRef<Operation *> ops) {
     }
     if (done > 1 && !best)
       break;
-    markTemporaries(*chain, *trace, run);
+    markTemporaries(*chain, run);
     std::optional<Wavefront> front = plan(*chain, /*hasShadows=*/false);
     if (!front) {
       if (!Wavefront::plan(*chain, {1, 1, 4}, /*hasShadows=*/false))

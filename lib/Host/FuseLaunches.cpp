@@ -7,6 +7,7 @@
 
 #include "Analysis/Combiners.h"
 #include "Dialect/Copier.h"
+#include "Dialect/Divisions.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
@@ -305,6 +306,7 @@ void FuseLaunches::fuse(ArrayRef<FusionMember> members, SymbolTable &symbols) {
       inTurn.push_back(&op);
   }
   auto branch = scf::IfOp::create(emit, guard, /*withElseRegion=*/true);
+  addRole(branch, Role::Unfused);
   emit.setInsertionPoint(branch.thenYield());
   // The launches between the members give totals their first values.
   for (Operation *op : inTurn)
@@ -401,9 +403,11 @@ void FuseLaunches::fuseIn(Block &block, SymbolTable &symbols) {
   for (Operation &op : llvm::make_early_inc_range(block)) {
     auto launch = dyn_cast<LaunchOp>(op);
     // Earlier launches can move past whatever touches no buffer's contents.
+    // So do the checks among them, which must stay ahead of what could crash.
     if (!launch && !op.hasTrait<OpTrait::IsTerminator>() &&
-        (isPure(&op) ||
-         isa<memref::AllocOp, memref::AllocaOp, memref::DimOp, RequireOp>(op)))
+        ((isPure(&op) && !mayTrap(&op)) ||
+         (isa<memref::AllocaOp>(op) && !op.getNumOperands()) ||
+         isa<memref::AllocOp, memref::DimOp, RequireOp>(op)))
       continue;
     std::string obstacle;
     FusionMember member;

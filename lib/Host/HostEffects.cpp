@@ -91,6 +91,10 @@ HostEffects HostAnalysis::getEffects(Operation *op) {
     for (Value operand : op->getOperands())
       if (isa<MemRefType>(operand.getType()))
         effects.buffers.emplace_back(operand, HostEffects::Read);
+  } else if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op) &&
+             !hasRole(op, Role::Fallback) && !op->getParentOfType<KernelOp>()) {
+    // It may tell another thread that any buffer is ready.
+    effects.unknown = true;
   } else if (isa_and_nonnull<OffloadDialect>(op->getDialect()) ||
              isa<vector::PrintOp, gpu::PrintfOp, cf::AssertOp>(op)) {
     return effects;

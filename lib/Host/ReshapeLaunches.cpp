@@ -317,6 +317,7 @@ void Reshaper::addLaunch(SymbolTable &symbols) {
     reshaped.getDeviceMutable().assign(device);
   launch->moveBefore(branch.elseYield());
   addRole(launch, Role::Unfused);
+  addRole(branch, Role::Unfused);
 }
 
 bool Reshaper::run(SymbolTable &symbols) {

@@ -7,6 +7,7 @@
 #include "Dialect/Structs.h"
 #include "Safety/Simplify.h"
 
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -37,6 +38,33 @@ static void limitShift(Operation *op) {
                         : emit.createOrFold<arith::MinUIOp>(amount, last));
 }
 
+static void avoidPoison(Operation *op) {
+  auto fromZero = [](ArrayRef<int64_t> lanes) {
+    return llvm::map_to_vector(
+        lanes, [](int64_t lane) { return lane == -1 ? 0 : lane; });
+  };
+  llvm::TypeSwitch<Operation *>(op)
+      .Case<vector::ExtractOp, vector::InsertOp>([&](auto op) {
+        op.setStaticPosition(fromZero(op.getStaticPosition()));
+      })
+      .Case([&](vector::ShuffleOp op) { op.setMask(fromZero(op.getMask())); });
+  if (!isa<ub::PoisonOp, LLVM::PoisonOp, LLVM::UndefOp>(op))
+    return;
+  IRRewriter rewriter(op);
+  Type type = op->getResult(0).getType();
+  if (isAggregate(type)) {
+    rewriter.replaceOpWithNewOp<LLVM::ZeroOp>(op, type);
+  } else if (auto number = dyn_cast<ComplexType>(type)) {
+    Attribute zero = rewriter.getZeroAttr(number.getElementType());
+    rewriter.replaceOpWithNewOp<complex::ConstantOp>(
+        op, type, rewriter.getArrayAttr({zero, zero}));
+  } else if (getElementTypeOrSelf(type).isSignlessIntOrIndexOrFloat() &&
+             !isa<BaseMemRefType>(type)) {
+    rewriter.replaceOpWithNewOp<arith::ConstantOp>(op,
+                                                   rewriter.getZeroAttr(type));
+  }
+}
+
 void offload::defineArithmetic(Operation *root) {
   replaceAll<index::DivSOp, arith::DivSIOp>(root);
   replaceAll<index::DivUOp, arith::DivUIOp>(root);
@@ -61,14 +89,25 @@ void offload::defineArithmetic(Operation *root) {
               gpu::NumSubgroupsOp>([](auto op) { op.removeUpperBoundAttr(); });
     if (isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(op))
       limitShift(op);
-    if (auto poison = dyn_cast<ub::PoisonOp>(op);
-        poison && getElementTypeOrSelf(poison).isSignlessIntOrIndex())
-      IRRewriter(op).replaceOp(op, Emitter(op).constant(poison.getType(), 0));
-    else if (isa<ub::PoisonOp, LLVM::PoisonOp, LLVM::UndefOp>(op) &&
-             isAggregate(op->getResult(0).getType()))
-      IRRewriter(op).replaceOpWithNewOp<LLVM::ZeroOp>(
-          op, op->getResult(0).getType());
+    avoidPoison(op);
   });
+}
+
+void offload::widenLongLoop(scf::ForOp loop) {
+  unsigned width = getIntegerWidth(loop.getStep());
+  std::optional<int64_t> first = getSignedConstant(loop.getLowerBound()),
+                         end = getSignedConstant(loop.getUpperBound());
+  if (width >= 64 || loop.getUnsignedCmp() || !first || !end ||
+      llvm::isIntN(width, *end - *first))
+    return;
+  Emitter emit(loop), body(&loop.getBody()->front());
+  for (OpOperand &operand : loop->getOpOperands().take_front(3))
+    operand.set(emit.convert(operand.get(), emit.getI64Type()));
+  Value counter = loop.getInductionVar();
+  Type type = counter.getType();
+  counter.setType(emit.getI64Type());
+  auto narrow = arith::TruncIOp::create(body, type, counter);
+  counter.replaceAllUsesExcept(narrow, narrow);
 }
 
 void offload::defineConversions(KernelOp kernel) {

@@ -25,6 +25,10 @@ void preventWrapping(KernelOp kernel);
 /// Checks the loops that `preventWrapping` leaves.
 void checkLoopSteps(KernelOp kernel);
 
+/// Upstream deletes a loop whose constant bounds are further apart than their
+/// type can count.
+void widenLongLoop(scf::ForOp loop);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_LIB_SAFETY_ARITHMETIC_H

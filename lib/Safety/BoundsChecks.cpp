@@ -21,6 +21,13 @@ static void check(Emitter &emit, Value index, Value memref, int64_t dim) {
   InBoundsOp::create(emit, index, emit.dim(memref, dim), subject);
 }
 
+/// For a size that arithmetic uses, where a negative one could wrap round.
+static void checkSize(Emitter &emit, Value size) {
+  if (!isExtent(size))
+    RequireOp::create(emit, emit.ge(size, 0),
+                      "a buffer has the size {} [in-bounds]", size);
+}
+
 static void checkAccess(const Access &access) {
   Emitter emit(access.op);
   int64_t last = int64_t(access.indices.size()) - 1;
@@ -38,6 +45,7 @@ static void checkAccess(const Access &access) {
         });
       });
     } else if (access.clipped[dim]) {
+      checkSize(emit, emit.dim(access.memref, dim));
       emit.ifThen(emit.lt(first, 0),
                   [&] { check(emit, first, access.memref, dim); });
     } else {
@@ -85,9 +93,7 @@ static void checkSubView(memref::SubViewOp op) {
 static void checkCollapse(memref::CollapseShapeOp op) {
   Emitter emit(op);
   for (Value size : emit.dims(op.getSrc()))
-    if (!isExtent(size))
-      RequireOp::create(emit, emit.ge(size, 0),
-                        "a buffer has the size {} [in-bounds]", size);
+    checkSize(emit, size);
 }
 
 static void checkCast(memref::CastOp op) {
@@ -150,6 +156,7 @@ static void checkByteView(memref::ViewOp op) {
       emit, op.getLoc(), getMixedValues(type.getShape(), op.getSizes(), emit));
   sizes.push_back(emit.index(bytes));
   Value shift = op.getByteShift(), size = emit.dim(op.getSource(), 0);
+  checkSize(emit, size);
   Value aligned =
       emit.both(emit.ge(shift, 0),
                 emit.eq(emit.rem(shift, std::min<int64_t>(bytes, 16)), 0));

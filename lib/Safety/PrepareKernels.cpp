@@ -199,6 +199,7 @@ struct PrepareKernels : offload::impl::PrepareKernelsPassBase<PrepareKernels> {
       advanceTo(kernel, Stage::Prepared);
     }
     inliner.eraseDeviceFunctions();
+    getOperation().walk(widenLongLoop);
   }
 };
 } // namespace

@@ -74,11 +74,8 @@ LaunchOp offload::choose(LaunchOp launch, Value condition, KernelOp version) {
 
 scf::IfOp offload::findFusionGuard(LaunchOp launch) {
   auto branch = dyn_cast<scf::IfOp>(launch->getParentOp());
-  bool isGuard =
-      branch && launch->getBlock() == branch.thenBlock() &&
-      branch.elseBlock() &&
-      llvm::any_of(branch.elseBlock()->getOps<LaunchOp>(),
-                   [](LaunchOp part) { return hasRole(part, Role::Unfused); });
+  bool isGuard = branch && launch->getBlock() == branch.thenBlock() &&
+                 branch.elseBlock() && hasRole(branch, Role::Unfused);
   return isGuard ? branch : nullptr;
 }
 

@@ -52,6 +52,7 @@ static bool mayChange(Operation *op, memref::LoadOp load) {
     return false;
   auto region = dyn_cast<RegionType>(source.getType());
   return store.getMemref() != load.getMemref() || !region ||
+         mayRepeatElements(load.getMemref()) ||
          !(region.getPartition().isExclusive() ||
            region.getPartition().kind == Partition::Kind::Disjoint) ||
          llvm::all_of_zip(load.getIndices(), store.getIndices(),

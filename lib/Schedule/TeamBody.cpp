@@ -2,10 +2,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Schedule/TeamBody.h"
+#include "Analysis/Invariants.h"
 #include "Dialect/Divisions.h"
 #include "Schedule/Folds.h"
 #include "Schedule/Step.h"
 #include "Schedule/TeamChain.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -15,7 +17,7 @@ TeamBody::TeamBody(Emitter &emit, const TeamPlan &plan, TeamAttr step,
                    Value limit)
     : emit(emit), plan(plan), step(step), exchange(exchange), team(team),
       mapping(std::move(mapping)), limit(limit), leftAlone(emit.index(0)),
-      goesOn(emit.boolean(true)) {}
+      goesOn(emit.boolean(true)), isReached(goesOn) {}
 
 Values TeamBody::lookup(ValueRange values) const {
   return llvm::map_to_vector(values,
@@ -62,15 +64,34 @@ void TeamBody::emitUnit(Operation *op, Value mask) {
   group.insert(op);
 }
 
+/// The same in all threads, and false only if `condition` is not `wanted`.
+Value TeamBody::emitMayBe(Value condition, bool wanted) {
+  if (isInvariant(condition))
+    return wanted ? mapping.lookup(condition)
+                  : emit.negate(mapping.lookup(condition));
+  Operation *op = condition.getDefiningOp();
+  if (wanted ? isa_and_nonnull<arith::AndIOp>(op)
+             : isa_and_nonnull<arith::OrIOp>(op))
+    return emit.both(emitMayBe(op->getOperand(0), wanted),
+                     emitMayBe(op->getOperand(1), wanted));
+  return emit.boolean(true);
+}
+
 void TeamBody::emitBranch(scf::IfOp branch, Value mask) {
   Value condition = mapping.lookup(branch.getCondition());
-  for (Block *block : plan.getBlocks(branch))
+  for (Block *block : plan.getBlocks(branch)) {
+    llvm::SaveAndRestore inside(
+        isReached,
+        emit.select(
+            isReached,
+            emitMayBe(branch.getCondition(), block == branch.thenBlock()), 0));
     // Unlike `and`, `select` ignores a condition that is poison.
     emitBlock(*block,
               emit.select(mask,
                           block == branch.thenBlock() ? condition
                                                       : emit.negate(condition),
                           0));
+  }
   for (auto [at, result] : llvm::enumerate(branch.getResults()))
     mapping.map(result,
                 emit.select(condition,
@@ -79,10 +100,11 @@ void TeamBody::emitBranch(scf::IfOp branch, Value mask) {
 }
 
 void TeamBody::emitLoop(scf::ForOp loop, Value mask) {
-  auto copy = scf::ForOp::create(emit, mapping.lookup(loop.getLowerBound()),
-                                 mapping.lookup(loop.getUpperBound()),
-                                 mapping.lookup(loop.getStep()),
-                                 lookup(loop.getInitArgs()));
+  Value first = mapping.lookup(loop.getLowerBound());
+  auto copy = scf::ForOp::create(
+      emit, first,
+      emit.select(isReached, mapping.lookup(loop.getUpperBound()), first),
+      mapping.lookup(loop.getStep()), lookup(loop.getInitArgs()));
   copy.setUnsignedCmp(loop.getUnsignedCmp());
   setUnrolling(copy, 1);
   OpBuilder::InsertionGuard guard(emit);
@@ -97,9 +119,7 @@ void TeamBody::emitLoop(scf::ForOp loop, Value mask) {
 void TeamBody::emitShared(const SharedLoop &shared, Value mask) {
   scf::ForOp loop = shared.loop;
   Value by = mapping.lookup(loop.getStep()),
-        runs = shared.chain.empty() || step.getLanes() == 1
-                   ? mask
-                   : emit.boolean(true);
+        runs = shared.chain.empty() || step.getLanes() == 1 ? mask : isReached;
   if (!getConstantIntValue(by))
     by = emit.select(runs, by, 1);
   Value trips = emit.select(

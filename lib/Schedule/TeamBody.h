@@ -25,6 +25,7 @@ public:
 private:
   void emitBlock(Block &block, Value mask);
   void emitUnit(Operation *op, Value mask);
+  Value emitMayBe(Value condition, bool wanted);
   void emitBranch(scf::IfOp branch, Value mask);
   void emitLoop(scf::ForOp loop, Value mask);
   void emitShared(const SharedLoop &shared, Value mask);
@@ -39,6 +40,9 @@ private:
   IRMapping mapping;
   /// `goesOn` turns false once another team or block is to finish the thread.
   Value limit, leftAlone, goesOn;
+  /// The part of the mask that the whole block agrees on. Loops with barriers
+  /// follow it.
+  Value isReached;
   /// Units that wait to go under one condition.
   SetVector<Operation *> group;
 };

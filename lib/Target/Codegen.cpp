@@ -75,10 +75,18 @@ static void pinMaskedLoads(llvm::Function &function) {
 }
 
 /// A float that is out of range converts to poison, for which LLVM could drop a
-/// bounds check, or keep bits that the type does not have.
+/// bounds check, or keep bits that the type does not have. With fast math, a
+/// float can be poison itself.
 static void freezeConversions(llvm::Function &function) {
+  bool isFast = llvm::any_of(llvm::instructions(function),
+                             [](llvm::Instruction &instruction) {
+                               return isa<llvm::FPMathOperator>(instruction) &&
+                                      instruction.hasPoisonGeneratingFlags();
+                             });
   for (llvm::Instruction &instruction : llvm::instructions(function))
-    if (isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction))
+    if (isa<llvm::FPToSIInst, llvm::FPToUIInst>(instruction) ||
+        (isFast && isa<llvm::BitCastInst>(instruction) &&
+         instruction.getType()->isIntOrIntVectorTy()))
       freeze(instruction);
 }
 

@@ -101,6 +101,9 @@ public:
     return {};
   }
 
+  /// The target for one card of this architecture alone, if that has more.
+  virtual const Target *getCompanion() const { return nullptr; }
+
   /// Null unless it has instructions for the ops that feed and run them.
   virtual const MatrixUnits *getMatrixUnits() const { return nullptr; }
 

@@ -4,11 +4,13 @@
 // DEFINE: %{remarks} = sed '%{edit}' %s | offload-compile - --auto %{flags} -o %t.o --remarks 2>&1
 // DEFINE: %{check} = %{remarks} | FileCheck %s --check-prefix
 
-// RUN: %{check}=MMA
-// MMA: large launches take [#offload.product<unit = mma, rows = 128, columns = 128
-// REDEFINE: %{flags} = --target=sm_90a
 // RUN: %{check}=WGMMA
 // WGMMA: wide launches take [#offload.product<unit = wgmma
+// REDEFINE: %{flags} = --target=sm_90a
+// RUN: %{check}=WGMMA
+// REDEFINE: %{flags} = --target=sm_80
+// RUN: %{check}=MMA
+// MMA: large launches take [#offload.product<unit = mma, rows = 128, columns = 128
 // REDEFINE: %{flags} = --target=sm_90 --disable=matrix-units
 // RUN: %{check}=LANES
 // LANES: large launches take [#offload.product<unit = lanes
@@ -24,6 +26,7 @@
 // FLAT: flat launches take [#offload.product<unit = mma, rows = 16, {{.*}} splits = 16>
 // REDEFINE: %{edit} = s/f16/f32/
 // RUN: %{check}=SINGLE
+// RUN: %{remarks} | not grep sm_90a
 // SINGLE: no matrix unit runs: its factors are f32, and tf32 is off
 // SINGLE: large launches take [#offload.product<unit = lanes
 // REDEFINE: %{flags} = --target=sm_90 --tf32

@@ -57,6 +57,7 @@ private:
   }
   std::optional<ArrayView> findView(Value memref);
   std::optional<ArrayView> findView(Sweep &sweep, Operation *access);
+  void trimArrays();
   Field *findField(Value array);
   bool isSteady(Sweep &sweep, Value value);
 
@@ -83,12 +84,19 @@ private:
 
 } // namespace
 
+static bool mayBeDense(Value array) {
+  int64_t stride =
+      cast<MemRefType>(array.getType()).getStridesAndOffset().first.back();
+  return stride == 1 || ShapedType::isDynamic(stride);
+}
+
 std::optional<ArrayView> Finder::findView(Value memref) {
   if (auto known = views.find(memref); known != views.end())
     return known->second;
   std::optional<ArrayView> view = ArrayView::of(emit, memref, chain.rank);
   Type element = getElementTypeOrSelf(memref);
-  if (!trace.isSteady(memref) || !element.isIntOrFloat() ||
+  if (!trace.isSteady(memref) || !element.isSignlessIntOrFloat() ||
+      (view && !mayBeDense(view->array)) ||
       !llvm::is_contained({8u, 16u, 32u, 64u}, element.getIntOrFloatBitWidth()))
     view.reset();
   return views[memref] = view;
@@ -100,6 +108,20 @@ std::optional<ArrayView> Finder::findView(Sweep &sweep, Operation *access) {
   if (!parameter)
     return std::nullopt;
   return findView(sweep.launch.getArgs()[parameter.getArgNumber()]);
+}
+
+/// The rest of an array may be another thread's, so a chain must not fetch it.
+void Finder::trimArrays() {
+  llvm::MapVector<Value, SetVector<Value>> parts;
+  for (LaunchOp launch : trace.launches)
+    for (Value arg : launch.getArgs())
+      if (auto view =
+              isa<MemRefType>(arg.getType()) ? findView(arg) : std::nullopt)
+        parts[view->array].insert(arg);
+  for (auto &[array, args] : parts)
+    if (!llvm::is_contained(llvm::map_range(args, stripCasts), array))
+      trimArray(emit, llvm::map_to_vector(
+                          args, [&](Value arg) { return &*views[arg]; }));
 }
 
 Field *Finder::findField(Value array) {
@@ -445,6 +467,7 @@ LogicalResult Finder::run(Chain::FindBody findBody) {
   }
   if (chain.rank < 1 || chain.rank > 3)
     return failure();
+  trimArrays();
   for (Sweep &sweep : chain.sweeps)
     if (failed(addOutputs(sweep)))
       return failure();

@@ -27,61 +27,98 @@ static bool isSeenOnlyBy(Value buffer, ArrayRef<Operation *> ops) {
     Operation *user = use.getOwner();
     // A trace's block is in no function.
     isSeen |= !isBlind(user) && user->getParentOfType<FunctionOpInterface>() &&
-              llvm::none_of(ops, [&](Operation *op) {
-                return op->isProperAncestor(user) ||
-                       (op == user && isa<LaunchOp>(op));
-              });
+              !(isa<LaunchOp>(user) && llvm::any_of(ops, [&](Operation *op) {
+                  return op->isAncestor(user);
+                }));
   });
   return !isSeen;
 }
 
-/// Whether the value is the same throughout `scope`, in the trace or before it.
-static bool isFixed(Value value, Trace &trace, Operation *scope,
-                    DenseSet<Value> &seen) {
-  if (!seen.insert(value).second)
+/// Whether the value is the same throughout `scope`.
+static bool isFixed(Value value, Operation *scope, DenseSet<Value> &seen) {
+  if (!seen.insert(value).second ||
+      !scope->isAncestor(value.getParentBlock()->getParentOp()))
     return true;
-  if (!llvm::is_contained(trace.getState(), value)) {
-    Operation *op = value.getDefiningOp();
-    if (!(op && trace.holds(op)) &&
-        !scope->isAncestor(value.getParentBlock()->getParentOp()))
-      return true;
-    if (op && isMemoryEffectFree(op) && !op->getNumRegions())
-      return llvm::all_of(op->getOperands(), [&](Value operand) {
-        return isFixed(operand, trace, scope, seen);
-      });
+  Operation *op = value.getDefiningOp();
+  return op && isMemoryEffectFree(op) && !op->getNumRegions() &&
+         llvm::all_of(op->getOperands(), [&](Value operand) {
+           return isFixed(operand, scope, seen);
+         });
+}
+
+namespace {
+/// Follows every path through some launches, which must first overwrite one
+/// and the same part of a buffer.
+struct Overwriting {
+  LogicalResult visit(Operation *op, bool &isWritten);
+  LogicalResult visit(LaunchOp launch, bool &isWritten);
+
+  Value buffer, part = {};
+};
+} // namespace
+
+LogicalResult Overwriting::visit(LaunchOp launch, bool &isWritten) {
+  ArrayRef<int32_t> overwritten = getMark<PlanAttr>(launch).getOverwrites();
+  bool wasWritten = isWritten;
+  for (auto [index, arg] : llvm::enumerate(launch.getArgs())) {
+    if (wasWritten || !isa<MemRefType>(arg.getType()) ||
+        getUnderlyingBuffer(arg) != buffer)
+      continue;
+    part = part ? part : stripCasts(arg);
+    if (!llvm::is_contained(overwritten, int32_t(index)) ||
+        part != stripCasts(arg))
+      return failure();
+    isWritten = true;
   }
-  return false;
+  return success();
+}
+
+LogicalResult Overwriting::visit(Operation *op, bool &isWritten) {
+  if (auto launch = dyn_cast<LaunchOp>(op))
+    return visit(launch, isWritten);
+  bool isAlways = isa<scf::IfOp>(op);
+  for (Region &region : op->getRegions()) {
+    bool inside = isWritten;
+    for (Operation &inner : region.getOps())
+      if (failed(visit(&inner, inside)))
+        return failure();
+    isAlways &= inside;
+  }
+  isWritten |= isAlways;
+  return success();
 }
 
 /// If the ops run again while the buffer lives, they may read what they left in
-/// it before, unless they first write the very same elements.
-static bool isFreshEachTime(const Field &field, Trace &trace, Operation *op) {
-  Operation *scope =
-      field.buffer.getDefiningOp()->getBlock()->findAncestorOpInBlock(*op);
+/// it before, and by another branch than the chain's.
+static bool isFreshEachTime(const Field &field, ArrayRef<Operation *> ops) {
+  Operation *op = ops.front(),
+            *scope =
+                field.buffer.getDefiningOp()->getBlock()->findAncestorOpInBlock(
+                    *op);
   if (!scope)
     return false;
   bool repeats = false;
   while (op != scope)
     repeats |= !isa<scf::IfOp>(op = op->getParentOp());
+  if (!repeats)
+    return true;
+  Overwriting paths{field.buffer};
+  bool isWritten = false;
   DenseSet<Value> seen;
-  auto writesAlike = [&](LaunchOp launch) {
-    return llvm::all_of(launch.getArgs(), [&](Value arg) {
-      return !isa<MemRefType>(arg.getType()) ||
-             getUnderlyingBuffer(arg) != field.buffer ||
-             isFixed(arg, trace, scope, seen);
-    });
-  };
-  return !repeats ||
-         (field.isOverwritten && llvm::all_of(trace.launches, writesAlike));
+  return field.isOverwritten &&
+         llvm::all_of(ops,
+                      [&](Operation *each) {
+                        return succeeded(paths.visit(each, isWritten));
+                      }) &&
+         paths.part && isFixed(paths.part, scope, seen);
 }
 
-void offload::markTemporaries(Chain &chain, Trace &trace,
-                              ArrayRef<Operation *> ops) {
+void offload::markTemporaries(Chain &chain, ArrayRef<Operation *> ops) {
   for (Field &field : chain.fields)
     field.isTemporary = field.kind == Field::Transient &&
                         field.buffer.getDefiningOp<memref::AllocOp>() &&
                         isSeenOnlyBy(field.buffer, ops) &&
-                        isFreshEachTime(field, trace, ops.front());
+                        isFreshEachTime(field, ops);
 }
 
 /// What frees the buffer in its own block, if only launches have used it.
@@ -125,6 +162,14 @@ HoistedBuffers::HoistedBuffers(Operation *loop) {
     moved.emplace_back(dealloc, dealloc->getNextNode());
     dealloc->moveAfter(loop);
   }
+}
+
+void HoistedBuffers::markTemporaries(Chain &chain) const {
+  for (Field &field : chain.fields)
+    field.isTemporary =
+        field.kind == Field::Transient &&
+        llvm::is_contained(llvm::make_first_range(moved),
+                           field.buffer.getDefiningOp<memref::AllocOp>());
 }
 
 void HoistedBuffers::keep() {

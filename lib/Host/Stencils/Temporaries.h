@@ -8,8 +8,8 @@
 
 namespace mlir::offload {
 
-/// Marks the fields that nothing reads after these ops, which the trace is of.
-void markTemporaries(Chain &chain, Trace &trace, ArrayRef<Operation *> ops);
+/// Marks the fields that nothing reads after these ops, which it replaces.
+void markTemporaries(Chain &chain, ArrayRef<Operation *> ops);
 
 /// Moves the buffers that each iteration allocates and frees out of a loop, so
 /// that a trace sees them as it does any other. That lengthens their lives, so
@@ -19,6 +19,7 @@ public:
   explicit HoistedBuffers(Operation *loop);
   ~HoistedBuffers();
 
+  void markTemporaries(Chain &chain) const;
   void keep();
 
 private:

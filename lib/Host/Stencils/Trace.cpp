@@ -85,8 +85,7 @@ LogicalResult Trace::visitBranch(scf::IfOp branch) {
       llvm::count_if(*branch.elseBlock(),
                      [](Operation &op) { return contains<LaunchOp>(&op); }) >
           1 &&
-      llvm::any_of(branch.thenBlock()->getOps<LaunchOp>(), findFusionGuard) &&
-      !Guess().of(condition))
+      hasRole(branch, Role::Unfused) && !Guess().of(condition))
     return visit(*branch.elseBlock());
   require(takesThen ? condition : emit.negate(condition));
   Block *taken = takesThen ? branch.thenBlock() : branch.elseBlock();

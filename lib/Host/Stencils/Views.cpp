@@ -47,6 +47,29 @@ std::optional<ArrayView> ArrayView::of(Emitter &emit, Value memref,
   return view;
 }
 
+void offload::trimArray(Emitter &emit, ArrayRef<ArrayView *> views) {
+  Value array = views[0]->array;
+  SmallVector<OpFoldResult> origin, sizes;
+  for (auto [dim, size] : llvm::enumerate(emit.dims(array))) {
+    Value first = size, end = emit.index(0);
+    for (ArrayView *view : views) {
+      first = emit.min(first, view->origin[dim]);
+      end = emit.max(end, emit.add(view->origin[dim], view->sizes[dim]));
+    }
+    // An empty view may lie anywhere.
+    first = emit.max(first, 0);
+    origin.push_back(first);
+    sizes.push_back(emit.max(emit.sub(emit.min(end, size), first), 0));
+    for (ArrayView *view : views)
+      view->origin[dim] = emit.sub(view->origin[dim], first);
+  }
+  Value part = memref::SubViewOp::create(
+      emit, array, origin, sizes,
+      SmallVector<OpFoldResult>(origin.size(), emit.getIndexAttr(1)));
+  for (ArrayView *view : views)
+    view->array = part;
+}
+
 std::pair<Box, Value> offload::emitHull(Emitter &emit, ArrayRef<Box> boxes) {
   if (boxes.size() == 1)
     return {boxes[0], emit.boolean(true)};

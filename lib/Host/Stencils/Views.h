@@ -28,6 +28,9 @@ struct ArrayView : Box {
   SmallVector<int> dims;
 };
 
+/// Makes views of one array into views of the least part that holds them all.
+void trimArray(Emitter &emit, ArrayRef<ArrayView *> views);
+
 /// The least box round all of these, and whether they fill it.
 std::pair<Box, Value> emitHull(Emitter &emit, ArrayRef<Box> boxes);
 

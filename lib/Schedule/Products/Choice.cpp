@@ -126,3 +126,19 @@ ProductChoice offload::chooseProducts(KernelOp kernel, const Hardware &hardware,
       });
   return choice;
 }
+
+bool offload::needsUnitOf(KernelOp kernel, const Hardware &better,
+                          const Hardware &other) {
+  // Only factors of 16 bits have more than one unit.
+  if (llvm::none_of(kernel.getArgumentTypes(), [](Type type) {
+        MemRefType buffer = getBufferType(type);
+        return buffer &&
+               isa<Float16Type, BFloat16Type>(buffer.getElementType());
+      }))
+    return false;
+  return llvm::any_of(chooseProducts(kernel, better, {}).variants,
+                      [&](const Choice::Variant &variant) {
+                        return cast<ProductAttr>(variant.steps[0]).getUnit() >
+                               other.productUnit;
+                      });
+}

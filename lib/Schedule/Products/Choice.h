@@ -18,6 +18,10 @@ struct ProductChoice {
 ProductChoice chooseProducts(KernelOp kernel, const Hardware &hardware,
                              const TuneKernelsPassOptions &allowed);
 
+/// Whether the kernel has a product for a unit that only `better` has.
+bool needsUnitOf(KernelOp kernel, const Hardware &better,
+                 const Hardware &other);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_SCHEDULE_PRODUCTS_CHOICE_H

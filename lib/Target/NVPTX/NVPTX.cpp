@@ -43,6 +43,10 @@ public:
     hardware.largeWorkgroupBytes = (isHopperAlone ? 227 : 99) << 10;
   }
 
+  const Target *getCompanion() const override {
+    return getArch() == "sm_90" ? find("sm_90a") : nullptr;
+  }
+
   const MatrixUnits *getMatrixUnits() const override { return units.get(); }
 
   Value emitAwaitPrevious(Emitter &emit, Value zero) const override;
