@@ -436,11 +436,16 @@ LaunchBounds::findExtremes(InBoundsOp check, bool listsAreWhole) {
 
 /// The check of the list in argument `index`, which planning put before.
 static ScanListOp findScan(LaunchOp launch, unsigned index) {
-  for (Operation *op = launch->getPrevNode(); op && !isa<LaunchOp>(op);
-       op = op->getPrevNode())
-    if (auto scan = dyn_cast<ScanListOp>(op))
-      if (scan.getParameter() == index)
+  // A choice of versions may have put the launch in a branch.
+  for (Operation *from = launch; isa<LaunchOp, scf::IfOp>(from);
+       from = from->getParentOp())
+    for (Operation *op = from->getPrevNode(); op; op = op->getPrevNode()) {
+      if (auto scan = dyn_cast<ScanListOp>(op);
+          scan && scan.getParameter() == index)
         return scan;
+      if (isa<LaunchOp>(op) || (op->getNumRegions() && contains<LaunchOp>(op)))
+        return {};
+    }
   return {};
 }
 

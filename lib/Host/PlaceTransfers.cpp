@@ -24,6 +24,10 @@ static bool isOutside(Value value, Operation *op) {
 /// The part of the access's buffer that it can touch while `scope` runs.
 static Value emitTouchedPart(Emitter &emit, const Access &access,
                              Operation *scope) {
+  // Such a vector may run on into the next row.
+  if (access.indices.size() > 1 && access.extents.back() > 1 &&
+      !access.clipped.back())
+    return access.memref;
   SmallVector<OpFoldResult> offsets, sizes;
   bool partial = false;
   for (auto [dim, index, extent] :

@@ -88,6 +88,9 @@ private:
 void Reshaper::bindFlatId() {
   for (BlockArgument parameter : kernel->getParameters()) {
     auto region = dyn_cast<RegionType>(parameter.getType());
+    // Its proof is yet to come, and needs the id as it was written.
+    if (region && region.getPartition().kind == Partition::Kind::Disjoint)
+      return;
     if (!region || !region.getPartition().isExclusive())
       continue;
     if (!isElementwise(region) || !isFlat(region) || parameter.use_empty())

@@ -151,6 +151,16 @@ static bool mustNotWrap(scf::ForOp loop) {
 }
 
 void offload::checkLoopSteps(KernelOp kernel) {
+  kernel.walk([](scf::ParallelOp loop) {
+    Emitter emit(loop);
+    for (auto [first, end, step] :
+         llvm::zip(loop.getLowerBound(), loop.getUpperBound(), loop.getStep()))
+      if (Value rises = emit.gt(step, 0); !isTrue(rises))
+        RequireOp::create(
+            emit, emit.either(emit.ge(first, end), rises),
+            "a loop to {} in steps of {} would fall or wrap [in-bounds]",
+            ValueRange{end, step});
+  });
   kernel.walk([](scf::ForOp loop) {
     if (getSignedConstant(loop.getStep()) == 1)
       return;

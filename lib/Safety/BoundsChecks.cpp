@@ -48,6 +48,12 @@ static void checkAccess(const Access &access) {
       checkSize(emit, emit.dim(access.memref, dim));
       emit.ifThen(emit.lt(first, 0),
                   [&] { check(emit, first, access.memref, dim); });
+      // Upstream adds the lanes to the index, which must not wrap.
+      access.op->setOperand(cast<VectorTransferOpInterface>(access.op)
+                                    .getIndices()
+                                    .getBeginOperandIndex() +
+                                dim,
+                            emit.min(first, emit.dim(access.memref, dim)));
     } else {
       check(emit, first, access.memref, dim);
       if (access.extents[dim] > 1)
@@ -214,10 +220,18 @@ void offload::insertBoundsChecks(KernelOp kernel) {
           Emitter emit(op);
           auto type = cast<VectorType>(
               op->getOperand(isa<vector::InsertOp>(*op)).getType());
+          auto *next = op.getDynamicPositionMutable().begin();
           for (auto [position, size] :
-               llvm::zip(op.getMixedPosition(), type.getShape()))
-            if (auto index = dyn_cast<Value>(position))
+               llvm::zip(op.getMixedPosition(), type.getShape())) {
+            auto index = dyn_cast<Value>(position);
+            // The body of an atomic op can have no effect, not even a report.
+            if (index &&
+                op->template getParentOfType<memref::GenericAtomicRMWOp>())
+              next++->set(
+                  arith::MinUIOp::create(emit, index, emit.index(size - 1)));
+            else if (index)
               InBoundsOp::create(emit, index, emit.index(size), "a vector");
+          }
         });
   });
 }

@@ -104,17 +104,16 @@ static void checkMasked(VectorTransferOpInterface op) {
         op.getPermutationMap().getResultPosition(emit.getAffineDimExpr(dim));
     if (!lane)
       continue;
-    Value size = emit.dim(op.getBase(), dim),
-          end = emit.add(
-              op.getIndices()[dim],
-              emit.min(counts[next++], op.getVectorType().getDimSize(*lane)));
+    Value size = emit.dim(op.getBase(), dim), first = op.getIndices()[dim],
+          count =
+              emit.min(counts[next++], op.getVectorType().getDimSize(*lane));
     if (std::exchange(inBounds[*lane], false))
-      RequireOp::create(emit, emit.either(isIdle, emit.le(end, size)),
-                        ("index {} is out of bounds for dimension " +
-                         Twine(dim) +
-                         " of a buffer, which has size {} [in-bounds]")
-                            .str(),
-                        ValueRange{emit.sub(end, 1), size});
+      RequireOp::create(
+          emit, emit.either(isIdle, emit.le(first, emit.sub(size, count))),
+          ("index {} is out of bounds for dimension " + Twine(dim) +
+           " of a buffer, which has size {} [in-bounds]")
+              .str(),
+          ValueRange{emit.add(first, emit.sub(count, 1)), size});
   }
   op->setAttr(op.getInBoundsAttrName(), emit.getBoolArrayAttr(inBounds));
 }

@@ -20,44 +20,51 @@ namespace abi = offloadrt::abi;
 /// What may stand in a step's place, whatever the other steps are. Null stands
 /// for no step.
 static SmallVector<Attribute> findNeighbors(Attribute step, bool mayGrow) {
-  MLIRContext *context = step.getContext();
-  if (auto coarsen = dyn_cast<CoarsenAttr>(step)) {
-    auto with = [&](int64_t items) -> Attribute {
-      return items < 2 ? nullptr
-                       : CoarsenAttr::get(context, coarsen.getAxis(), items,
-                                          coarsen.getApart());
+  SmallVector<Attribute> others;
+  // A size that the verifier forbids would give code that computes nothing.
+  auto add = [&](auto like, auto... parameters) {
+    using Step = decltype(like);
+    bool isLegal = true;
+    auto refuse = [&] {
+      isLegal = false;
+      return InFlightDiagnostic();
     };
-    if (mayGrow && coarsen.getItems() <= 4)
-      return {with(coarsen.getItems() / 2), with(coarsen.getItems() * 2)};
-    return {with(coarsen.getItems() / 2)};
+    if (succeeded(Step::verify(refuse, parameters...)) && isLegal)
+      others.push_back(Step::get(step.getContext(), parameters...));
+  };
+  if (auto coarsen = dyn_cast<CoarsenAttr>(step)) {
+    int64_t items = coarsen.getItems();
+    if (items < 4)
+      others.push_back(nullptr);
+    else
+      add(coarsen, coarsen.getAxis(), items / 2, coarsen.getApart());
+    if (mayGrow && items <= 4)
+      add(coarsen, coarsen.getAxis(), items * 2, coarsen.getApart());
   }
   if (auto team = dyn_cast<TeamAttr>(step); team && team.getItems() > 1)
-    return {TeamAttr::get(context, team.getLayout(), team.getItems() / 2,
-                          team.getWidth(), team.getThreads(), team.getLanes(),
-                          team.getBlocks())};
-  if (auto tile = dyn_cast<BlockTileAttr>(step))
-    return {BlockTileAttr::get(context, tile.getRows() / 2, tile.getColumns()),
-            BlockTileAttr::get(context, tile.getRows(), tile.getColumns() / 2)};
+    add(team, team.getLayout(), team.getItems() / 2, team.getWidth(),
+        team.getThreads(), team.getLanes(), team.getBlocks());
+  if (auto tile = dyn_cast<BlockTileAttr>(step)) {
+    add(tile, tile.getRows() / 2, tile.getColumns());
+    add(tile, tile.getRows(), tile.getColumns() / 2);
+  }
   if (auto product = dyn_cast<ProductAttr>(step)) {
-    auto with = [&](int64_t columns, int64_t warps,
-                    int64_t stages) -> Attribute {
-      return ProductAttr::get(context, product.getUnit(), product.getRows(),
-                              columns, warps, stages, product.getSplits());
+    auto with = [&](int64_t columns, int64_t warps, int64_t stages) {
+      add(product, product.getUnit(), product.getRows(), columns, warps, stages,
+          product.getSplits());
     };
     int64_t columns = product.getColumns(), warps = product.getWarps(),
             stages = product.getStages();
-    SmallVector<Attribute> others;
     if (stages > 3)
-      others.push_back(with(columns, warps, stages - 1));
+      with(columns, warps, stages - 1);
     if (columns > 64)
-      others.push_back(with(columns / 2, warps, stages));
+      with(columns / 2, warps, stages);
     if (columns > 64 && product.getUnit() != ProductUnit::Wgmma && warps < 8)
-      others.push_back(with(columns, warps * 2, stages));
-    return others;
+      with(columns, warps * 2, stages);
   }
   if (isa<OccupancyAttr, ZigzagAttr, StageAttr, PrivatizeAttr>(step))
-    return {nullptr};
-  return {};
+    others.push_back(nullptr);
+  return others;
 }
 
 SmallVector<ArrayAttr> offload::findRivals(KernelOp kernel, ArrayAttr chosen,

@@ -86,6 +86,20 @@ def test_a_host_argument_comes_back_on_the_device(module, library):
     assert (library.get(y) == x @ W).all()
 
 
+def test_many_small_results_that_the_host_wrote(library):
+    count, row = 40, "memref<4xi32>"
+    names, types = ", ".join(f"%r{k}" for k in range(count)), ", ".join([row] * count)
+    body = "".join(
+        f"%r{k} = memref.alloc() : {row}\nmemref.copy %host, %r{k} : {row} to {row}\n"
+        for k in range(count)
+    )
+    head = f"func.func @f(%gpu: {row}, %host: {row}) -> ({types})"
+    ir = f"{head} {{ {body} return {names} : {types} }}"
+    host = np.arange(7, 11, dtype=np.int32)
+    results = mo.compile(ir, device_results=True).f(library.put(host), host)
+    assert [library.get(result).tolist() for result in results] == [host.tolist()] * count
+
+
 def test_a_global_comes_back_as_a_copy(library):
     module = mo.compile(RESULTS, auto=True, device_results=True)
     x = ramp(40000)

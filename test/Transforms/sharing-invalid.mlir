@@ -112,6 +112,22 @@ offload.kernel @could_tear(%y: !y, %v: complex<f64>) {
 
 // -----
 
+offload.kernel @last_subgroup_lacks_the_lane(%bit: i1) block(48) {
+  %t = gpu.thread_id x
+  %own = arith.index_cast %t : index to i32
+  %c20 = arith.constant 20 : i32
+  %other = gpu.subgroup_broadcast %own, specific_lane %c20 : i32
+  %is_low = arith.cmpi slt, %other, %c20 : i32
+  // expected-note @below {{threads may take different paths here}}
+  scf.if %is_low {
+    // expected-error @below {{'offload.ballot' must be reached by every thread of a subgroup [workgroup]}}
+    %bits = offload.ballot %bit
+  }
+  offload.return
+}
+
+// -----
+
 offload.kernel @half_votes(%bit: i1) block(64) {
   %c16 = arith.constant 16 : index
   %t = gpu.thread_id x

@@ -24,6 +24,11 @@
 // REDEFINE: %{edit} = s/2048x1024x/8x1024x/; s/2048x2048x/8x2048x/
 // RUN: %{check}=FLAT
 // FLAT: flat launches take [#offload.product<unit = mma, rows = 16, {{.*}} splits = 16>
+// Autotuning tries no tile that the verifier forbids.
+// RUN: rm -rf %t && mkdir %t && cd %t
+// RUN: sed '%{edit}; s/f16/f32/' %s | offload-compile - --auto %{flags} --autotune --save-temps -o out.o
+// RUN: offload-opt stdin.3-tuned.mlir | FileCheck %s --check-prefix=RIVALS
+// RIVALS: _flat_rival
 // REDEFINE: %{edit} = s/f16/f32/
 // RUN: %{check}=SINGLE
 // RUN: %{remarks} | not grep sm_90a

@@ -166,9 +166,15 @@ void HostLowering::lowerOnGpu(OnGpuOp op) {
 }
 
 bool HostLowering::isConstant(Value memref) {
-  while (isa_and_nonnull<memref::CastOp, memref::ExpandShapeOp,
-                         memref::CollapseShapeOp>(memref.getDefiningOp()))
-    memref = memref.getDefiningOp()->getOperand(0);
+  // Each slice gets a copy of its own, so it must not move.
+  while (Operation *op = memref.getDefiningOp()) {
+    if (!isa<memref::CastOp, memref::ExpandShapeOp, memref::CollapseShapeOp,
+             memref::TransposeOp>(op) &&
+        !(isa<memref::SubViewOp, memref::ReinterpretCastOp>(op) &&
+          op->getNumOperands() == 1))
+      break;
+    memref = op->getOperand(0);
+  }
   auto get = memref.getDefiningOp<memref::GetGlobalOp>();
   auto global = get ? symbols.lookupNearestSymbolFrom<memref::GlobalOp>(
                           get, get.getNameAttr())

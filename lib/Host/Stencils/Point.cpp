@@ -133,6 +133,13 @@ Value PointEmitter::emitLoad(memref::LoadOp load, Value path, Stored &stored) {
   }
   auto operands = llvm::map_to_vector(
       load->getOperands(), [&](Value operand) { return lookup(operand); });
+  // At a tile's edge the fields hold junk, and checks may be off.
+  for (auto [dim, index] : llvm::enumerate(load.getIndices()))
+    if (sweep.body->findSources(index).readsMemory)
+      path = emit.both(path,
+                       Value(arith::CmpIOp::create(
+                           emit, arith::CmpIPredicate::ult, operands[dim + 1],
+                           emit.dim(operands[0], int64_t(dim)))));
   return emitChoice(
              emit, path,
              [&]() -> Values {

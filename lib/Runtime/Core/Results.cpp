@@ -103,12 +103,18 @@ static void handOver(Device &device, Residency &residency,
          ", which has no memory of its own");
   // This fetches what the host wrote, and joins the results that overlap.
   abi::Buffer buffer{"a result", 0, 0, 0, abi::Buffer::CopyIn};
+  std::vector<Footprint> footprints;
   for (Leaver &leaver : leavers) {
     leaver.isMoved = leaver.result.isAllocated && !leaver.footprint.empty() &&
                      !residency.isNearHold(leaver.footprint);
     if (leaver.isMoved)
-      residency.cache(describe(&buffer), &leaver.footprint);
+      footprints.push_back(leaver.footprint);
   }
+  // In separate calls, a later result could push out an earlier one.
+  std::vector<abi::Buffer> buffers(footprints.size(), buffer);
+  abi::Call call = describe(buffers.data());
+  call.numBuffers = uint32_t(buffers.size());
+  residency.cache(call, footprints.data());
   std::vector<std::shared_ptr<Gift>> moved;
   for (auto &[result, footprint, isMoved] : leavers) {
     std::shared_ptr<Gift> gift;
