@@ -84,6 +84,20 @@ Value Copier::copy(Value value, unsigned depth) {
       return known;
   Operation *twin = emit.insert(op->clone());
   twin->setOperands(operands);
+  if (SmallVector<Value> folded;
+      !operands.empty() && twin->getNumResults() == 1 &&
+      llvm::all_of(operands,
+                   [](Value operand) {
+                     return getConstantIntValue(operand).has_value();
+                   }) &&
+      !divides && succeeded(emit.tryFold(twin, folded)) && !folded.empty()) {
+    twin->erase();
+    if (llvm::is_contained(operands, folded[0])) {
+      mapping.map(value, folded[0]);
+      return folded[0];
+    }
+    twin = folded[0].getDefiningOp();
+  }
   if (divides) {
     quotients[{op->getName(), operands[0], operands[1]}] = twin->getResult(0);
     guardDivisor(twin);

@@ -123,24 +123,27 @@ bool Chainer::commit(Candidate &candidate, Operation *before,
 
 bool Chainer::chainRounds(Operation *loop) {
   HoistedBuffers hoisted(loop);
-  std::unique_ptr<Trace> trace = Trace::ofLoop(loop);
-  if (!trace || trace->launches.empty())
-    return false;
   auto leave = [&](const Twine &why) {
     remarkMissed(loop->getLoc(), "time-blocking",
                  "each round of the loop runs by itself: " + why);
     return false;
   };
+  std::unique_ptr<Trace> trace;
+  std::optional<Chain> chain;
   std::string why;
-  std::optional<Chain> chain = findChain(*trace, why);
-  if (!chain)
+  auto findSteps = [&](bool takesTurns) {
+    trace = Trace::ofLoop(loop, takesTurns);
+    if (!trace || trace->launches.empty())
+      return false;
+    chain = findChain(*trace, why);
+    // Rounds that do not build on each other's neighbours are no time steps.
+    return chain && chain->isStencil() &&
+           llvm::any_of(chain->fields, [](const Field &field) {
+             return field.kind == Field::Carried;
+           });
+  };
+  if (!findSteps(/*takesTurns=*/false) && !findSteps(/*takesTurns=*/true))
     return !why.empty() && leave(why);
-  // Rounds that do not build on each other's neighbours are no time steps.
-  if (!chain->isStencil() ||
-      llvm::none_of(chain->fields, [](const Field &field) {
-        return field.kind == Field::Carried;
-      }))
-    return false;
   hoisted.markTemporaries(*chain);
   std::optional<Wavefront> front = plan(*chain, /*hasShadows=*/true);
   if (!front)
@@ -288,10 +291,12 @@ void ChainStencils::runOnOperation() {
   for (Block *block : blocks)
     if (Operation *loop = block->getParentOp();
         time && isa<scf::ForOp, scf::WhileOp>(loop) &&
-        chainer.chainRounds(loop))
+        !chained.contains(loop) && chainer.chainRounds(loop))
       chained.insert(loop);
   for (Block *block : blocks)
-    if (fusion && !chained.contains(block->getParentOp()))
+    if (fusion && llvm::none_of(chained, [&](Operation *loop) {
+          return loop->isAncestor(block->getParentOp());
+        }))
       chainer.chainRuns(*block);
   numChains += chainer.numChains;
 }

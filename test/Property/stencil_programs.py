@@ -28,7 +28,8 @@ class Program:
     element: str
     # "views", "guard", "flat", or one of RULES.
     spelling: str
-    # "for", "while", "swap", "none" for one round, or "apart" for rounds that the host parts.
+    # "for", "while", "swap", "none" for one round, "apart" for rounds that the host parts, or
+    # "branches" or "planes" for a swap by the counter's remainder.
     loop: str
     fields: int
     sweeps: Sequence[Sweep]
@@ -86,6 +87,8 @@ def draw(rng: Random) -> Program:
             extras |= {"if_later"}
             loop = "apart" if loop == "none" else loop
         sweeps[0] = replace(sweeps[0], extras=extras)
+    if loop == "swap" and spelling != "flat":
+        loop = rng.choice(["swap", "branches", "planes"])
     return Program(rank, element, spelling, loop, fields, sweeps, runs, temporary)
 
 
@@ -94,7 +97,7 @@ class Writer:
         self.program, self.name, self.out = program, name, Printer()
         self.element, self.is_float = program.element, program.element[0] == "f"
         self.is_flat = program.spelling == "flat"
-        self.array = self.type_of(1 if self.is_flat else program.rank)
+        self.array = self.type_of(1 if self.is_flat else program.rank, program.loop == "planes")
         self.table = f"memref<?x{self.element}>"
         self.sizes = [f"%n{dim}" for dim in range(program.rank)]
 
@@ -284,6 +287,21 @@ class Writer:
         if self.program.loop == "apart":
             self.out.line(f"vector.print {step} : index")
 
+    def emit_turns(self, fields: list[str], turn: str, first: int) -> None:
+        if first == len(fields) - 1:
+            self.emit_round(fields[first:] + fields[:first], "%t")
+            return
+        with self.out.region(f"scf.if {self.op('cmpi eq,', turn, first)}"):
+            self.emit_round(fields[first:] + fields[:first], "%t")
+        with self.out.region("else"):
+            self.emit_turns(fields, turn, first + 1)
+
+    def plane(self, index: str) -> str:
+        rank = self.program.rank
+        box = f"[{index}{', 0' * rank}] [1, {', '.join(self.sizes)}] [1{', 1' * rank}]"
+        types = f"{self.type_of(rank + 1)} to {self.array}"
+        return self.out.value(f"memref.subview %planes{box} : {types}")
+
     def emit_loop(self, fields: list[str]) -> None:
         out, loop, zero, one = self.out, self.program.loop, self.number(0), self.number(1)
         header = f"scf.for %t = {zero} to %rounds step {one}"
@@ -292,6 +310,13 @@ class Writer:
         elif loop in ("for", "apart"):
             with out.region(header):
                 self.emit_round(fields, "%t")
+        elif loop == "branches":
+            with out.region(header):
+                self.emit_turns(fields, self.op("remsi", "%t", len(fields)), 0)
+        elif loop == "planes":
+            with out.region(header):
+                turns = [self.op("addi", "%t", k) for k in range(len(fields))]
+                self.emit_round([self.plane(self.op("remui", k, len(turns))) for k in turns], "%t")
         elif loop == "while":
             with out.region(f"%last = scf.while (%now = {zero}) : (index) -> index"):
                 out.line(f"scf.condition({self.op('cmpi slt,', '%now', '%rounds')}) %now : index")
@@ -350,11 +375,21 @@ class Writer:
             out.line(f"{cell} = memref.alloca() : memref<i64>")
             out.line(f"memref.store {self.number(5, 'i64')}, {cell}[] : memref<i64>")
         allocate = f"memref.alloc({', '.join(sizes)}) : {self.array}"
-        fields = [out.value(allocate) for _ in range(program.fields)]
-        # The sizes of an argument, or of a call's result, are hidden.
-        if program.loop != "none" and not program.temporary and len(program.sweeps[0].terms) % 2:
-            call = f"func.call @{self.name}_same({{}}) : ({self.array}) -> {self.array}"
-            fields = [out.value(call.format(field)) for field in fields]
+        if program.loop == "planes":
+            shape, type = [self.number(program.fields), *sizes], self.type_of(program.rank + 1)
+            out.line(f"%planes = memref.alloc({', '.join(shape)}) : {type}")
+            fields = [self.plane(self.number(k)) for k in range(program.fields)]
+            owned = [f"%planes : {type}"]
+        else:
+            fields = [out.value(allocate) for _ in range(program.fields)]
+            # The sizes of an argument, or of a call's result, are hidden.
+            if (
+                not (program.loop == "none" or program.temporary)
+                and len(program.sweeps[0].terms) % 2
+            ):
+                call = f"func.call @{self.name}_same({{}}) : ({self.array}) -> {self.array}"
+                fields = [out.value(call.format(field)) for field in fields]
+            owned = [f"{field} : {self.array}" for field in fields]
         kept = [field for k, field in enumerate(fields) if k != 1 or not program.temporary]
         for seed, field in enumerate(kept):
             self.emit_fill(field, self.array, sizes, seed)
@@ -364,8 +399,8 @@ class Writer:
         for field in kept:
             self.emit_digest(field, sizes)
         out.line(f"vector.print {out.value('memref.load %total[] : memref<i64>')} : i64")
-        for field in fields:
-            out.line(f"memref.dealloc {field} : {self.array}")
+        for buffer in owned:
+            out.line(f"memref.dealloc {buffer}")
         out.line(f"memref.dealloc %table : {self.table}")
         out.line("return")
 

@@ -75,6 +75,7 @@ private:
   Emitter &emit;
   std::string &why;
   Guess guess;
+  ArrayView::Planes planes;
   DenseMap<Value, std::optional<ArrayView>> views;
   /// For each field that is written, the regions that are part of it.
   std::vector<SmallVector<Box>> boxes;
@@ -93,7 +94,8 @@ static bool mayBeDense(Value array) {
 std::optional<ArrayView> Finder::findView(Value memref) {
   if (auto known = views.find(memref); known != views.end())
     return known->second;
-  std::optional<ArrayView> view = ArrayView::of(emit, memref, chain.rank);
+  std::optional<ArrayView> view =
+      ArrayView::of(emit, memref, chain.rank, planes);
   Type element = getElementTypeOrSelf(memref);
   if (!trace.isSteady(memref) || !element.isSignlessIntOrFloat() ||
       (view && !mayBeDense(view->array)) ||

@@ -15,6 +15,9 @@ namespace mlir::offload {
 class Guess {
 public:
   int64_t of(Value value);
+  void assume(Value value, int64_t number) {
+    known[value] = IntegerAttr::get(value.getType(), number);
+  }
 
 private:
   Attribute evaluate(Value value);

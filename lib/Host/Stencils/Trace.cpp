@@ -5,9 +5,9 @@
 
 #include "Analysis/Kernels.h"
 
-#include "Host/Stencils/Guess.h"
 #include "Safety/Simplify.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -76,7 +76,7 @@ LogicalResult Trace::visitBranch(scf::IfOp branch) {
              return contains<LaunchOp>(&op);
            });
   };
-  bool takesThen = launchesIn(branch.thenBlock());
+  bool takesThen = !isFalse(condition) && launchesIn(branch.thenBlock());
   // A launch that only some rounds make would end each chain at once.
   if (takesThen && !branch.elseBlock() && !isSteady(condition))
     return failure();
@@ -97,8 +97,39 @@ LogicalResult Trace::visitBranch(scf::IfOp branch) {
   return success();
 }
 
+/// What the op gives a remainder by, or 0.
+static int64_t getModulus(Operation *op) {
+  if (!isa<arith::RemSIOp, arith::RemUIOp, arith::AndIOp, arith::SubIOp>(op))
+    return 0;
+  int64_t number = getConstantIntValue(op->getOperand(1)).value_or(0);
+  if (!isa<arith::SubIOp>(op))
+    return !isa<arith::AndIOp>(op) ? number : number == 1 ? 2 : 0;
+  auto product = op->getOperand(1).getDefiningOp<arith::MulIOp>();
+  Operation *quotient = product ? product.getLhs().getDefiningOp() : nullptr;
+  return isa_and_nonnull<arith::FloorDivSIOp, arith::DivSIOp>(quotient) &&
+                 quotient->getOperand(0) == op->getOperand(0)
+             ? getConstantIntValue(product.getRhs()).value_or(0)
+             : 0;
+}
+
+void Trace::fixTurn(Operation *op) {
+  int64_t count = getModulus(op);
+  if (count < 2 || count > maxIterations ||
+      !op->getResult(0).getType().isIntOrIndex())
+    return;
+  Value result = op->getResult(0), turn = copier.copy(result);
+  if (!turn || isSteady(turn))
+    return;
+  Value number = emit.constant(turn.getType(), turns->of(turn));
+  require(emit.eq(turn, number));
+  copier.mapping.map(result, number);
+  period = std::lcm(period, count);
+}
+
 LogicalResult Trace::visit(Operation *op) {
   if (isQuiet(op)) {
+    if (turns)
+      fixTurn(op);
     // A launch that would run with these false also runs with them true.
     op->walk([&](Operation *query) {
       if (isa<HasFailedOp, LocateOp>(query))
@@ -156,7 +187,7 @@ LogicalResult Trace::visitIteration(Operation *loop,
                  failed(copyAll(second.back().getOperands(), carried)));
 }
 
-std::unique_ptr<Trace> Trace::ofLoop(Operation *loop) {
+std::unique_ptr<Trace> Trace::ofLoop(Operation *loop, bool takesTurns) {
   std::unique_ptr<Trace> trace(new Trace(
       loop->getLoc(), [=](Operation *op) { return loop->isAncestor(op); }));
   SmallVector<OpOperand *> inits(
@@ -167,6 +198,8 @@ std::unique_ptr<Trace> Trace::ofLoop(Operation *loop) {
   auto isBuffer = [](Value value) {
     return isa<BaseMemRefType>(value.getType());
   };
+  if (takesTurns)
+    trace->turns.emplace();
   SmallVector<Value> first;
   for (OpOperand *init : inits) {
     if (isBuffer(init->get())) {
@@ -176,6 +209,9 @@ std::unique_ptr<Trace> Trace::ofLoop(Operation *loop) {
     trace->firstState.push_back(init);
     first.push_back(
         trace->block.addArgument(init->get().getType(), loop->getLoc()));
+    if (takesTurns && init->get().getType().isIntOrIndex())
+      trace->turns->assume(first.back(),
+                           getConstantIntValue(init->get()).value_or(0));
   }
   auto isBack = [&](Value now, Value before) {
     return !isBuffer(now) || stripCasts(now) == stripCasts(before);
@@ -184,7 +220,10 @@ std::unique_ptr<Trace> Trace::ofLoop(Operation *loop) {
   for (int64_t count = 0;
        count < maxIterations && succeeded(trace->visitIteration(loop, carried));
        ++count) {
-    if (!llvm::all_of_zip(carried, first, isBack))
+    if (takesTurns && trace->period == 1)
+      break;
+    if (!llvm::all_of_zip(carried, first, isBack) ||
+        (count + 1) % trace->period)
       continue;
     llvm::erase_if(carried, isBuffer);
     trace->nextState = carried;

@@ -5,6 +5,7 @@
 #define OFFLOAD_HOST_STENCILS_TRACE_H
 
 #include "Dialect/Copier.h"
+#include "Host/Stencils/Guess.h"
 
 namespace mlir::offload {
 
@@ -15,8 +16,10 @@ class Trace {
 public:
   /// One *round* of an `scf.for` or `scf.while`: as many iterations as bring
   /// the buffers that it swaps back to their places. Null if the loop does more
-  /// than launch.
-  static std::unique_ptr<Trace> ofLoop(Operation *loop);
+  /// than launch. With `takesTurns`, also as many as bring back the remainders
+  /// by 2 or 3 of its counter, which become constants; and null if there are
+  /// none.
+  static std::unique_ptr<Trace> ofLoop(Operation *loop, bool takesTurns);
   /// The same, for ops of one block.
   static std::unique_ptr<Trace> ofRun(ArrayRef<Operation *> ops);
 
@@ -38,6 +41,7 @@ public:
 
 private:
   Trace(Location loc, std::function<bool(Operation *)> isInside);
+  void fixTurn(Operation *op);
   LogicalResult visit(Operation *op);
   LogicalResult visit(Block &from);
   LogicalResult visitBranch(scf::IfOp branch);
@@ -48,6 +52,10 @@ private:
   Emitter emit;
   Copier copier;
   DenseMap<Value, bool> steady;
+  /// What gives the turns of a round, and after how many iterations they
+  /// repeat.
+  std::optional<Guess> turns;
+  int64_t period = 1;
 };
 
 /// Computes the values of a trace in the program, each only if it is asked for.

@@ -3,6 +3,8 @@
 
 #include "Host/Stencils/Views.h"
 
+#include "Analysis/Kernels.h"
+
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 
 using namespace mlir;
@@ -13,8 +15,39 @@ static int64_t getRank(Value memref) {
   return type ? type.getRank() : INT64_MAX;
 }
 
+/// All of the plane that a subview lies in, or null if it spans several.
+static Value findPlane(Emitter &emit, memref::SubViewOp subview,
+                       size_t numOuter, ArrayView::Planes &planes) {
+  if (subview.getDroppedDims().find_first_unset() < int(numOuter))
+    return nullptr;
+  Value source = subview.getSource();
+  SmallVector<OpFoldResult> origin =
+      getAsOpFoldResult(getValueOrCreateConstantIndexOp(
+          emit, emit.getLoc(), subview.getMixedOffsets()));
+  SmallVector<const void *> key = {stripCasts(source).getAsOpaquePointer()};
+  for (OpFoldResult index : ArrayRef(origin).take_front(numOuter))
+    key.push_back(index.getOpaqueValue());
+  Value &plane = planes[key];
+  if (plane)
+    return plane;
+  SmallVector<OpFoldResult> sizes(origin.size(), emit.getIndexAttr(1)),
+      strides = sizes;
+  for (size_t dim = numOuter; dim < origin.size(); ++dim) {
+    origin[dim] = emit.getIndexAttr(0);
+    // A dynamic size cannot be taken for one that is dropped.
+    sizes[dim] = emit.dim(source, int64_t(dim));
+  }
+  MemRefType type = memref::SubViewOp::inferRankReducedResultType(
+      SmallVector<int64_t>(origin.size() - numOuter, ShapedType::kDynamic),
+      subview.getSourceType(), origin, sizes, strides);
+  return plane = memref::SubViewOp::create(emit, type, source, origin, sizes,
+                                           strides);
+}
+
 std::optional<ArrayView> ArrayView::of(Emitter &emit, Value memref,
-                                       unsigned rank) {
+                                       unsigned rank, Planes &planes) {
+  if (getRank(memref) > rank)
+    return std::nullopt;
   ArrayView view;
   view.array = memref;
   view.sizes = emit.dims(memref);
@@ -24,15 +57,21 @@ std::optional<ArrayView> ArrayView::of(Emitter &emit, Value memref,
       view.array.getDefiningOp())) {
     Operation *op = view.array.getDefiningOp();
     auto subview = dyn_cast<memref::SubViewOp>(op);
-    if (getRank(op->getOperand(0)) > rank ||
-        (subview && !llvm::all_of(subview.getMixedStrides(), isOneInteger)))
+    Value source = op->getOperand(0);
+    if (subview && !llvm::all_of(subview.getMixedStrides(), isOneInteger))
       break;
-    view.array = op->getOperand(0);
+    size_t numOuter = std::max<int64_t>(getRank(source) - rank, 0);
+    if (numOuter &&
+        !(subview && (source = findPlane(emit, subview, numOuter, planes))))
+      break;
+    view.array = source;
     if (!subview)
       continue;
     llvm::SmallBitVector dropped = subview.getDroppedDims();
-    for (auto [dim, offset] : llvm::enumerate(subview.getMixedOffsets())) {
-      if (dropped[dim]) {
+    SmallVector<OpFoldResult> offsets = subview.getMixedOffsets();
+    for (auto [dim, offset] :
+         llvm::enumerate(ArrayRef(offsets).drop_front(numOuter))) {
+      if (dropped[numOuter + dim]) {
         view.origin.insert(view.origin.begin() + dim, emit.index(0));
         view.sizes.insert(view.sizes.begin() + dim, emit.index(1));
         view.dims.insert(view.dims.begin() + dim, -1);
@@ -41,6 +80,8 @@ std::optional<ArrayView> ArrayView::of(Emitter &emit, Value memref,
           emit.add(getValueOrCreateConstantIndexOp(emit, emit.getLoc(), offset),
                    view.origin[dim]);
     }
+    if (numOuter)
+      break;
   }
   if (getRank(view.array) != rank)
     return std::nullopt;

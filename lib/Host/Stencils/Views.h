@@ -5,6 +5,7 @@
 #define OFFLOAD_HOST_STENCILS_VIEWS_H
 
 #include "Dialect/Emitter.h"
+#include <map>
 
 namespace mlir::offload {
 
@@ -18,10 +19,13 @@ struct Box {
 
 /// A memref as a box in the array that it was cut from.
 struct ArrayView : Box {
+  /// The planes that have been cut from buffers of a higher rank, by the buffer
+  /// and the plane's indices.
+  using Planes = std::map<SmallVector<const void *>, Value>;
   /// Looks through casts and subviews, as far as an array of this rank.
   /// Nothing if there is none.
-  static std::optional<ArrayView> of(Emitter &emit, Value memref,
-                                     unsigned rank);
+  static std::optional<ArrayView> of(Emitter &emit, Value memref, unsigned rank,
+                                     Planes &planes);
 
   Value array;
   /// The view's dimension for each one of the array, or -1 if it is dropped.

@@ -207,8 +207,8 @@ func.func @branch_round_unfused_launches() {
   return
 }
 
-// A division stays behind the assertion that protects it.
-// CASE: division_after_its_check on=stream
+// A division stays behind the check that protects it.
+// CASE: division_after_its_check
 memref.global @zero : memref<i32> = dense<0>
 offload.kernel @stenk(%x: !g, %y: !r, %k: i32) {
   %c1 = arith.constant 1 : index
@@ -251,8 +251,8 @@ func.func @division_after_its_check() {
   %tmp = memref.alloc(%n, %n) : !g
   offload.launch @add2(%u, %tmp, %one) : !g, !g, i32
   %ok = arith.cmpi ne, %d, %z : i32
-  // ERROR: assertion failed: the divisor is zero
-  cf.assert %ok, "the divisor is zero"
+  // ERROR: the divisor is zero
+  offload.require %ok, "the divisor is zero"
   %q = arith.divsi %k, %d : i32
   offload.launch @stenk(%tmp, %vi, %q) : !g, !in, i32
   vector.print %q : i32
