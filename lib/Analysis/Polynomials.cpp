@@ -183,6 +183,18 @@ ModularSum Polynomials::makeAtom(Value value) {
   return {{{{entry->second}, 1}}};
 }
 
+std::optional<ModularSum> Polynomials::findSpan(scf::ForOp loop) {
+  SmallVector<Value> ends = {loop.getUpperBound()};
+  if (auto least = ends[0].getDefiningOp<arith::MinSIOp>();
+      least && !loop.getUnsignedCmp())
+    ends.append({least.getLhs(), least.getRhs()});
+  for (Value end : ends)
+    if (ModularSum span = get(end) - get(loop.getLowerBound());
+        isUniform(span) && span.bits >= getIntegerWidth(end))
+      return span;
+  return std::nullopt;
+}
+
 ModularSum Polynomials::expand(Value value) {
   unsigned width = getIntegerWidth(value);
   if (width != 32 && width != 64)
@@ -190,10 +202,15 @@ ModularSum Polynomials::expand(Value value) {
   if (std::optional<int64_t> number = getSignedConstant(value))
     return ModularSum::of(*number);
   if (scf::ForOp loop = getCountedLoop(value)) {
-    ModularSum first = get(loop.getLowerBound()),
-               span = get(loop.getUpperBound()) - first;
-    if (!isUniform(loop.getStep()) || (!isUniform(loop.getLowerBound()) &&
-                                       (!isUniform(span) || span.bits < width)))
+    // With a small step, a loop that starts at an id is rather a triangle's
+    // row.
+    constexpr int64_t leastStride = 32;
+    ModularSum first = get(loop.getLowerBound());
+    bool strides = getSignedConstant(loop.getStep()).value_or(leastStride) >=
+                       leastStride &&
+                   isUniform(loop.getUpperBound());
+    if (!isUniform(loop.getStep()) ||
+        !(isUniform(loop.getLowerBound()) || findSpan(loop) || strides))
       return makeAtom(value);
     trips[value] = loop;
     ModularSum counter = first + get(loop.getStep()) * makeAtom(value);

@@ -56,6 +56,10 @@ public:
   /// The loop whose trip an atom is.
   scf::ForOp getLoopOfTrip(Value atom) const { return trips.lookup(atom); }
 
+  /// A uniform length that the range of a loop does not exceed, if it is not
+  /// empty.
+  std::optional<ModularSum> findSpan(scf::ForOp loop);
+
   /// What the branches and covers around `op` say.
   SmallVector<Fact> describePath(Operation *op) const;
 

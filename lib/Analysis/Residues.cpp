@@ -86,3 +86,81 @@ std::optional<Residue> offload::matchResidue(Value value) {
     return Residue{Residue::Floored, x, product.getRhs()};
   return std::nullopt;
 }
+
+namespace {
+/// Follows choices as they go for operands of the usual signs.
+struct UsualSigns : Quotient {
+  Value resolve(Value value, unsigned depth);
+  bool isNatural(Value value, unsigned depth);
+  std::optional<bool> decide(Value test, unsigned depth);
+};
+} // namespace
+
+Value UsualSigns::resolve(Value value, unsigned depth) {
+  auto choice = value.getDefiningOp<arith::SelectOp>();
+  std::optional<bool> taken = choice && value != divisor && value != dividend
+                                  ? decide(choice.getCondition(), depth)
+                                  : std::nullopt;
+  return taken ? resolve(choice->getOperand(*taken ? 1 : 2), depth - 1) : value;
+}
+
+bool UsualSigns::isNatural(Value value, unsigned depth) {
+  if (value == dividend || value == divisor)
+    return true;
+  Operation *op = value.getDefiningOp();
+  return depth && isa_and_nonnull<arith::RemSIOp, arith::XOrIOp>(op) &&
+         isNatural(op->getOperand(0), depth - 1) &&
+         (isa<arith::RemSIOp>(op) || isNatural(op->getOperand(1), depth - 1));
+}
+
+std::optional<bool> UsualSigns::decide(Value test, unsigned depth) {
+  Operation *op = depth ? test.getDefiningOp() : nullptr;
+  if (isa_and_nonnull<arith::AndIOp, arith::OrIOp>(op)) {
+    bool decisive = isa<arith::OrIOp>(op);
+    auto a = decide(op->getOperand(0), depth - 1),
+         b = decide(op->getOperand(1), depth - 1);
+    return a == decisive || b == decisive ? decisive
+           : a && b                       ? a
+                                          : std::nullopt;
+  }
+  auto compare = dyn_cast_or_null<arith::CmpIOp>(op);
+  if (!compare)
+    return std::nullopt;
+  Value left = resolve(compare.getLhs(), depth - 1);
+  std::optional<int64_t> bound = getSignedConstant(compare.getRhs());
+  bool isEquality = compare.getPredicate() == arith::CmpIPredicate::eq;
+  if (isEquality && left == compare.getRhs())
+    return true;
+  if (bound && *bound <= 0 &&
+      (isEquality ? left == divisor
+                  : compare.getPredicate() == arith::CmpIPredicate::slt &&
+                        isNatural(left, depth)))
+    return false;
+  return std::nullopt;
+}
+
+static std::optional<Quotient> findQuotient(Value whole, Value part,
+                                            unsigned depth) {
+  constexpr unsigned maxDepth = 6;
+  Operation *op = part.getDefiningOp();
+  if (isa_and_nonnull<arith::SelectOp>(op) && depth) {
+    std::optional<Quotient> found =
+        findQuotient(whole, op->getOperand(1), depth - 1);
+    return found ? found : findQuotient(whole, op->getOperand(2), depth - 1);
+  }
+  if (!isa_and_nonnull<arith::DivSIOp, arith::DivUIOp, arith::FloorDivSIOp>(op))
+    return std::nullopt;
+  Value given = op->getOperand(1);
+  auto guard = given.getDefiningOp<arith::SelectOp>();
+  for (Value divisor : {guard ? guard.getFalseValue() : given, given})
+    if (UsualSigns signs{{op->getOperand(0), divisor}};
+        signs.resolve(given, maxDepth) == divisor &&
+        signs.resolve(whole, maxDepth) == part)
+      return signs;
+  return std::nullopt;
+}
+
+std::optional<Quotient> offload::matchQuotient(Value value) {
+  unsigned width = getIntegerWidth(value);
+  return width && width <= 64 ? findQuotient(value, value, 2) : std::nullopt;
+}

@@ -20,6 +20,15 @@ struct Residue {
 /// `arith` has no op for a floored remainder, so this knows two idioms.
 std::optional<Residue> matchResidue(Value value);
 
+/// A value that is `dividend / divisor`, if the first is not negative and the
+/// second is positive.
+struct Quotient {
+  Value dividend, divisor;
+};
+
+/// This sees through guards and corrections for the other cases.
+std::optional<Quotient> matchQuotient(Value value);
+
 } // namespace mlir::offload
 
 #endif // OFFLOAD_LIB_ANALYSIS_RESIDUES_H

@@ -4,8 +4,9 @@
 // The proof supposes that two threads reach one element, and *pins* the atoms
 // that must then be the same in both, until it has pinned the threads' ids. An
 // index pins its only free atom. With the help of the launch, it also pins
-// atoms that act as its digits, and a remainder pins its dividend. An integer
-// system, which knows the branches, tries to finish after each step.
+// atoms that act as its digits, and a remainder pins its dividend, alone or
+// with the quotient. An integer system, which knows the branches, tries to
+// finish after each step.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,6 +17,7 @@
 #include "Analysis/Residues.h"
 #include "Analysis/RunPair.h"
 #include "Safety/Digits.h"
+#include "Safety/Inverses.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -44,6 +46,8 @@ struct Context {
   llvm::MapVector<Value, Value> tested;
 };
 
+class Threads;
+
 class Pair {
 public:
   Pair(Context &context, const Access &a, const Access &b)
@@ -63,6 +67,8 @@ private:
   bool pinOnlyAtom(const Form &x, const Form &y);
   bool pinDigits(const Form &x, const Form &y);
   bool pinDividend(Value atom);
+  bool pinRecovered();
+  void assumeSwaps(Threads &threads);
   /// It takes each of `even`, a remainder, to have an even modulus.
   bool mayMeet(ArrayRef<Value> even = {});
   bool partByColours(ArrayRef<std::pair<ModularSum, ModularSum>> indices);
@@ -300,6 +306,42 @@ bool Pair::pinDividend(Value atom) {
   return true;
 }
 
+bool Pair::pinRecovered() {
+  for (auto [id, condition] :
+       recoverIds(pinned.getArrayRef(), {accesses[0].op, accesses[1].op},
+                  algebra, premises)) {
+    if (isSame(id))
+      continue;
+    require(condition, "a thread's number is taken apart, for an index of " +
+                           describeBuffer(accesses[1].memref) +
+                           ", by a size that is not positive, or in a type "
+                           "that is too narrow");
+    pin(id);
+    return true;
+  }
+  return false;
+}
+
+/// If one thread's `x` is the other's `x ^ mask`, the same holds the other way
+/// round.
+void Pair::assumeSwaps(Threads &threads) {
+  SetVector<Value> atoms;
+  for (const Access &access : accesses)
+    for (Value index : access.indices)
+      for (const auto &term : algebra.get(index).terms)
+        for (unsigned number : term.first)
+          atoms.insert(algebra.getAtom(number));
+  for (Value atom : atoms)
+    if (Value x = undoXor(atom, [&](Value mask) { return isSame(mask); }))
+      for (unsigned run : {0, 1})
+        if (Expr mine = threads.evaluate(x, run),
+            partner = threads.evaluate(atom, 1 - run);
+            threads.isAtLeast(mine, partner) &&
+            threads.isAtLeast(partner, mine))
+          threads.system.requireEQ(threads.evaluate(atom, run),
+                                   threads.evaluate(x, 1 - run));
+}
+
 bool Pair::mayMeet(ArrayRef<Value> even) {
   // A pinned atom has a variable for each thread, so that both get its facts.
   auto isShared = [&](Value value) {
@@ -316,6 +358,7 @@ bool Pair::mayMeet(ArrayRef<Value> even) {
   for (auto [x, y] : llvm::zip(accesses[0].indices, accesses[1].indices))
     threads.system.requireEQ(threads.evaluateIndex(x, 0),
                              threads.evaluateIndex(y, 1));
+  assumeSwaps(threads);
   for (Value atom : even)
     for (unsigned run : {0, 1})
       threads.system.requireEQ(
@@ -392,6 +435,7 @@ bool Pair::prove() {
   SmallVector<std::pair<ModularSum, ModularSum>> indices;
   for (auto [x, y] : llvm::zip(accesses[0].indices, accesses[1].indices))
     indices.emplace_back(algebra.get(x), algebra.get(y));
+  DenseSet<Value> undone;
   while (!areIdsPinned()) {
     SmallVector<std::pair<Form, Form>> forms;
     for (const auto &[x, y] : indices) {
@@ -410,9 +454,18 @@ bool Pair::prove() {
     };
     if (pinBy(&Pair::pinOnlyAtom))
       continue;
+    // What gave the same result under one mask is an index of its own.
+    size_t count = indices.size();
+    for (Value atom : pinned)
+      if (Value x = undoXor(atom, [&](Value mask) { return isSame(mask); });
+          x && undone.insert(atom).second)
+        indices.emplace_back(algebra.get(x), algebra.get(x));
+    if (indices.size() > count)
+      continue;
     if (!mayMeet())
       return true;
-    if (llvm::none_of(llvm::to_vector(pinned),
+    if (!pinRecovered() &&
+        llvm::none_of(llvm::to_vector(pinned),
                       [&](Value atom) { return pinDividend(atom); }) &&
         !pinBy(&Pair::pinDigits))
       return partByColours(indices);

@@ -80,6 +80,36 @@ Value Premises::getWide(const ModularSum &x) {
   return emit.convert(sum, wide);
 }
 
+/// Of a sum of multiples of ids, read as signed. Null for anything else.
+Value Premises::findLeast(Value value, Operation *op) {
+  ModularSum sum = algebra.get(value), rest{{}, sum.bits};
+  Value low = getWide(0), high = low;
+  for (const auto &[product, coefficient] : sum.terms) {
+    ModularSum::Product fixed, free;
+    for (unsigned number : product)
+      (algebra.isUniform(algebra.getAtom(number)) ? fixed : free)
+          .push_back(number);
+    ModularSum factor{{{fixed, coefficient}}, sum.bits};
+    if (free.empty()) {
+      rest = rest + factor;
+      continue;
+    }
+    Value atom = algebra.getAtom(free[0]);
+    if (free.size() > 1 || !algebra.findId(atom))
+      return {};
+    Value reach = emit.mul(getWide(factor),
+                           emit.max(emit.sub(findLimit(atom, op), 1), 0));
+    low = emit.add(low, emit.min(reach, 0));
+    high = emit.add(high, emit.max(reach, 0));
+  }
+  low = emit.add(low, getWide(rest));
+  high = emit.add(high, getWide(rest));
+  Value half = getPowerOfTwo(std::min(sum.bits, getIntegerWidth(value)) - 1);
+  // If it may wrap, or its sign is lost in a cast, it may be anything.
+  return emit.select(emit.both(emit.ge(low, 0), emit.lt(high, half)), low,
+                     emit.sub(getWide(0), getPowerOfTwo(63)));
+}
+
 Value Premises::countTrips(scf::ForOp loop) {
   auto read = [&](Value value) {
     return emit.convert(toHost(value), wide, !loop.getUnsignedCmp());
@@ -87,13 +117,16 @@ Value Premises::countTrips(scf::ForOp loop) {
   Value first = loop.getLowerBound(), end = loop.getUpperBound(), span;
   if (algebra.isUniform(first) && algebra.isUniform(end)) {
     span = emit.max(emit.sub(read(end), read(first)), 0);
-  } else {
-    ModularSum length = algebra.get(end) - algebra.get(first);
-    if (!algebra.isUniform(length) || length.bits < getIntegerWidth(end))
-      return {};
+  } else if (std::optional<ModularSum> length = algebra.findSpan(loop)) {
     // If the loop runs, its length is positive and fits without a sign.
-    span = emit.both(getWide(length),
+    span = emit.both(getWide(*length),
                      emit.sub(getPowerOfTwo(getIntegerWidth(end)), 1));
+  } else if (Value least =
+                 algebra.isUniform(end) ? findLeast(first, loop) : nullptr) {
+    span = emit.min(emit.max(emit.sub(read(end), least), 0),
+                    emit.sub(getPowerOfTwo(64), 1));
+  } else {
+    return {};
   }
   Value step = emit.max(read(loop.getStep()), 1);
   // A CPU would call a library to divide numbers of more than 64 bits.
@@ -102,6 +135,41 @@ Value Premises::countTrips(scf::ForOp loop) {
                                 emit.convert(step, emit.getI64Type()),
                                 /*isUnsigned=*/true);
   return emit.convert(trips, wide, /*isSigned=*/false);
+}
+
+std::optional<Premises::Share> Premises::findShare(Value value, Operation *op) {
+  ModularSum sum = algebra.get(value);
+  if (sum.terms.size() != 1 || sum.terms.begin()->first.size() != 1 ||
+      sum.terms.begin()->second != 1)
+    return std::nullopt;
+  Value atom = algebra.getAtom(sum.terms.begin()->first[0]);
+  std::optional<Share> share;
+  if (algebra.findId(atom)) {
+    share = {atom, ModularSum::of(1), getWide(1), findLimit(atom, op),
+             emit.boolean(true)};
+  } else if (std::optional<Quotient> quotient = matchQuotient(atom);
+             quotient && algebra.isUniform(quotient->divisor) &&
+             (share = findShare(quotient->dividend, op))) {
+    Value divisor = getWide(quotient->divisor),
+          product = emit.mul(share->wideDivisor, divisor);
+    share->isExact = emit.both(
+        share->isExact,
+        emit.both(emit.gt(divisor, 0), emit.lt(product, getPowerOfTwo(64))));
+    share->divisor = share->divisor * algebra.get(quotient->divisor);
+    share->wideDivisor = emit.select(share->isExact, product, 1);
+    Value limit = emit.countTrips(
+        emit.constant(emit.getI64Type(), 0),
+        emit.convert(emit.max(share->limit, 0), emit.getI64Type()),
+        emit.convert(emit.max(divisor, 1), emit.getI64Type()),
+        /*isUnsigned=*/true);
+    share->limit = emit.convert(limit, wide, /*isSigned=*/false);
+  } else {
+    return std::nullopt;
+  }
+  unsigned bits = std::min(sum.bits, getIntegerWidth(value));
+  share->isExact =
+      emit.both(share->isExact, emit.le(share->limit, getPowerOfTwo(bits - 1)));
+  return share;
 }
 
 Value Premises::findLimit(Value atom, Operation *op) {
@@ -113,22 +181,34 @@ Value Premises::findLimit(Value atom, Operation *op) {
                ? getWide(loop.getUpperBound())
                : Value();
   if (std::optional<Residue> residue = matchResidue(atom)) {
-    if (residue->kind == Residue::Truncated ||
-        !algebra.isUniform(residue->modulus))
+    if (!algebra.isUniform(residue->modulus))
       return {};
     Value limit =
         emit.add(getWide(residue->modulus), residue->kind == Residue::Masked);
-    // With any other modulus it may be anything.
-    return emit.select(emit.gt(limit, 0), limit, getPowerOfTwo(64));
+    // With any other modulus, or sign, it may be anything.
+    Value holds = emit.gt(limit, 0);
+    if (residue->kind == Residue::Truncated) {
+      std::optional<Share> share = findShare(residue->dividend, op);
+      if (!share)
+        return {};
+      holds = emit.both(holds, share->isExact);
+    }
+    return emit.select(holds, limit, getPowerOfTwo(64));
   }
-  std::optional<unsigned> id = algebra.findId(atom);
-  if (!id)
-    return {};
-  Value limit = emit.convert(getExtent(*id), wide);
+  if (std::optional<unsigned> id = algebra.findId(atom))
+    return findIdLimit(atom, *id, op);
+  std::optional<Share> share =
+      matchQuotient(atom) ? findShare(atom, op) : std::nullopt;
+  return share ? emit.select(share->isExact, share->limit, getPowerOfTwo(64))
+               : Value();
+}
+
+Value Premises::findIdLimit(Value atom, unsigned id, Operation *op) {
+  Value limit = emit.convert(getExtent(id), wide);
   // The last block may have more threads than were asked for.
-  if (*id >= Partition::GlobalId && seesBlock(kernel))
-    limit = emit.convert(emit.mul(getExtent(Partition::BlockId + *id % 3),
-                                  getExtent(Partition::ThreadId + *id % 3)),
+  if (id >= Partition::GlobalId && seesBlock(kernel))
+    limit = emit.convert(emit.mul(getExtent(Partition::BlockId + id % 3),
+                                  getExtent(Partition::ThreadId + id % 3)),
                          wide);
   for (const Fact &fact : algebra.describePath(op)) {
     auto isAtom = [&](const auto &term) {
@@ -154,7 +234,7 @@ Value Premises::findLimit(Value atom, Operation *op) {
           !view.getThenRegion().isAncestor(op->getParentRegion()))
         continue;
       for (auto [dim, first] : llvm::enumerate(partition.origin.getResults()))
-        if (first == emit.getAffineDimExpr(*id))
+        if (first == emit.getAffineDimExpr(id))
           limit = emit.min(
               limit, emit.convert(
                          emit.dim(toHost(binding.region), int64_t(dim)), wide));

@@ -28,6 +28,13 @@ public:
   /// A number that an atom lies below where `op` runs, if it is never negative.
   /// Otherwise null.
   Value findLimit(Value atom, Operation *op);
+  /// A value that is an id divided by a uniform number, where `isExact` holds.
+  struct Share {
+    Value id;
+    ModularSum divisor;
+    Value wideDivisor, limit, isExact;
+  };
+  std::optional<Share> findShare(Value value, Operation *op);
   /// A condition under which no thread reaches `op`.
   Value findIdle(Operation *op);
 
@@ -40,7 +47,9 @@ public:
 
 private:
   Value toHost(Value value);
+  Value findLeast(Value value, Operation *op);
   Value countTrips(scf::ForOp loop);
+  Value findIdLimit(Value atom, unsigned id, Operation *op);
   Value getExtent(unsigned id);
 
   KernelOp kernel;
