@@ -76,6 +76,18 @@ bool IntegerSystem::isEmpty() const {
   return set.isEmptyByGCDTest() || presburger::Simplex(set).isEmpty();
 }
 
+IntegerSystem IntegerSystem::relax() const {
+  auto isHuge = [](const Expr &expr) {
+    return llvm::any_of(expr.terms, [](const auto &term) {
+      return abs(term.second) >= int64_t(1) << 40;
+    });
+  };
+  IntegerSystem relaxed = *this;
+  llvm::erase_if(relaxed.rows, isHuge);
+  llvm::erase_if(relaxed.equalities, isHuge);
+  return relaxed;
+}
+
 presburger::IntegerPolyhedron IntegerSystem::build(unsigned numSymbols) const {
   presburger::IntegerPolyhedron set(presburger::PresburgerSpace::getSetSpace(
       numVariables - numSymbols, numSymbols));

@@ -43,6 +43,9 @@ public:
   presburger::IntegerPolyhedron build(unsigned numSymbols = 0) const;
   /// False may also mean that it cannot tell.
   bool isEmpty() const;
+  /// Without the rows that model a wrap, on which a search for a point may
+  /// never end.
+  IntegerSystem relax() const;
 
 private:
   unsigned numVariables = 0;

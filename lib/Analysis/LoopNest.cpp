@@ -217,8 +217,11 @@ LoopNest::LoopNest(scf::ForOp root)
   // Threads that own their elements are faster, so this is a last resort.
   while (parallel.empty()) {
     Buffer &carrier = buffers[findCarrier(root)];
-    if (carrier.use != Buffer::Written || !isReduction(carrier) ||
-        !hasAtomics(carrier.accesses[0].memref.getType().getElementType()))
+    if (carrier.use != Buffer::Written || !isReduction(carrier))
+      return;
+    // Upstream's atomic op takes no `index`.
+    if (Type element = carrier.accesses[0].memref.getType().getElementType();
+        !hasAtomics(element) || element.isIndex())
       return;
     carrier.use = Buffer::Keyed;
     findParallel();

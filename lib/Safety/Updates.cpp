@@ -232,7 +232,11 @@ bool UpdateFinder::matchTerms(Update &update) {
     for (size_t index = 0; index < count; ++index)
       update.terms.push_back(
           bound.lookup(combiner.getArgument(count - side + index)));
-    return true;
+    // A loop of the combiner's may have matched one whose counter is the term.
+    return llvm::all_of(update.terms, [&](Value term) {
+      return !term || term.getParentRegion()->isAncestor(
+                          update.writes[0]->getParentRegion());
+    });
   }
   return false;
 }

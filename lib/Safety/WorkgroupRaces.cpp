@@ -196,6 +196,7 @@ LogicalResult RaceChecker::check(const Open &earlier, const Touch &later) {
     size_t dim = (turn + untried) % rank;
     ThreadPair threads(kernel, block, isShared);
     requireOverlap(threads, dim);
+    threads.system = threads.system.relax();
     if (!threads.findThreads())
       return success();
   }

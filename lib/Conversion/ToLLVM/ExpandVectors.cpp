@@ -5,7 +5,9 @@
 
 #include "Dialect/Emitter.h"
 
+#include "Dialect/Flow.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -130,6 +132,63 @@ static void expand(Operation *op) {
   llvm::for_each(made, expand);
 }
 
+/// Upstream lowers only a transfer along the last dimension, where that is
+/// dense.
+static void expandLanes(VectorTransferOpInterface op) {
+  auto buffer = dyn_cast<MemRefType>(op.getShapedType());
+  VectorType type = op.getVectorType();
+  AffineMap map = op.getPermutationMap();
+  if (!buffer || buffer.getElementType() != type.getElementType() ||
+      type.isScalable() || !type.getRank() ||
+      isa<vector::MaskOp>(op->getParentOp()) ||
+      (type.getRank() == 1 && map.isMinorIdentity() &&
+       buffer.isLastDimUnitStride()))
+    return;
+  Emitter emit(op);
+  auto read = dyn_cast<vector::TransferReadOp>(*op);
+  Value vector =
+      read ? vector::BroadcastOp::create(emit, type, read.getPadding())
+           : op->getOperand(0);
+  SmallVector<int64_t> strides = computeStrides(type.getShape());
+  for (int64_t number = 0; number < type.getNumElements(); ++number) {
+    SmallVector<int64_t> lane = delinearize(number, strides), inMask;
+    SmallVector<Value> indices = op.getIndices();
+    Value isOn = emit.boolean(true);
+    // The mask has the dimensions that are not broadcast, in the buffer's
+    // order.
+    for (auto [dim, index] : llvm::enumerate(indices)) {
+      std::optional<unsigned> at =
+          map.getResultPosition(emit.getAffineDimExpr(dim));
+      if (!at)
+        continue;
+      inMask.push_back(lane[*at]);
+      index = emit.add(index, lane[*at]);
+      if (!op.isDimInBounds(*at))
+        isOn = emit.both(isOn,
+                         emit.lt(index, emit.dim(op.getBase(), int64_t(dim))));
+    }
+    if (Value mask = op.getMask()) {
+      inMask.resize(cast<VectorType>(mask.getType()).getRank());
+      isOn =
+          emit.both(isOn, Value(vector::ExtractOp::create(emit, mask, inMask)));
+    }
+    if (!read) {
+      emit.ifThen(isOn, [&] {
+        emit.store(vector::ExtractOp::create(emit, vector, lane), op.getBase(),
+                   indices);
+      });
+      continue;
+    }
+    auto load = [&]() -> Values { return {emit.load(op.getBase(), indices)}; };
+    vector = vector::InsertOp::create(
+        emit, emitChoice(emit, isOn, load, read.getPadding()).front(), vector,
+        lane);
+  }
+  if (read)
+    read.replaceAllUsesWith(vector);
+  op->erase();
+}
+
 void offload::expandVectors(Operation *root) {
   root->walk(expand);
   SmallVector<Operation *> vectorOps;
@@ -154,6 +213,7 @@ void offload::expandVectors(Operation *root) {
       vectorOps, std::move(patterns),
       GreedyRewriteConfig().setStrictness(
           GreedyRewriteStrictness::ExistingAndNewOps));
+  root->walk(expandLanes);
   root->walk(unmaskReduction);
   root->walk(expandDeinterleave);
 }

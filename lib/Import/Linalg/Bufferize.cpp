@@ -3,6 +3,7 @@
 
 #include "Import/Linalg/Bufferize.h"
 
+#include "Analysis/Accesses.h"
 #include "Analysis/Kernels.h"
 #include "Dialect/ConversionPass.h"
 #include "Dialect/Marks.h"
@@ -44,7 +45,6 @@ static void addTosaPasses(OpPassManager &pm) {
 }
 
 static void addBufferizePasses(OpPassManager &pm, bool sparse) {
-  pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMaskPass());
   if (sparse) {
     pm.addPass(createLinalgGeneralizeNamedOpsPass());
     pm.addPass(createSparsificationAndBufferizationPass());
@@ -80,6 +80,7 @@ void offload::getBufferizeDialects(DialectRegistry &registry) {
   addTosaPasses(pm);
   pm.addPass(createConvertShapeToStandardPass());
   pm.addPass(createConvertElementwiseToLinalgPass());
+  pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMaskPass());
   addBufferizePasses(pm, /*sparse=*/false);
   addBufferizePasses(pm, /*sparse=*/true);
   pm.getDependentDialects(registry);
@@ -121,6 +122,43 @@ static void fillSplat(Operation *op) {
   Value empty = tensor::EmptyOp::create(
       emit, type, splat ? splat.getDynamicSizes() : ValueRange());
   IRRewriter(op).replaceOp(op, linalg::FillOp::create(emit, element, empty));
+}
+
+/// Whether the tensor's buffer is written or freed before an op to which fusion
+/// could move a read.
+static bool changesEarly(bufferization::ToTensorOp op) {
+  bool changes = false;
+  forEachUseOfViews(getUnderlyingBuffer(op.getBuffer()), [&](OpOperand &use) {
+    Operation *user = use.getOwner(),
+              *at = op->getBlock()->findAncestorOpInBlock(*user);
+    if (!at || !op->isBeforeInBlock(at) ||
+        isa<bufferization::ToTensorOp>(user) || isMemoryEffectFree(user) ||
+        hasSingleEffect<MemoryEffects::Read>(user))
+      return;
+    for (; at && !changes; at = at->getNextNode())
+      at->walk([&](linalg::LinalgOp later) {
+        changes |= later.hasPureTensorSemantics();
+      });
+  });
+  return changes;
+}
+
+static bool mayRegroup(ModuleOp module) {
+  auto isEncoded = [](Type type) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    return tensor && tensor.getEncoding();
+  };
+  return !module
+              .walk([&](Operation *op) -> WalkResult {
+                auto tensor = dyn_cast<bufferization::ToTensorOp>(op);
+                // Upstream takes such a copy for dead, until it is bufferized.
+                bool isUnused =
+                    isa<bufferization::MaterializeInDestinationOp>(op) &&
+                    op->getNumResults() && op->use_empty();
+                return failure(isUnused || (tensor && changesEarly(tensor)) ||
+                               llvm::any_of(op->getOperandTypes(), isEncoded));
+              })
+              .wasInterrupted();
 }
 
 /// Gathers the ops on tensors that should be one kernel.
@@ -193,10 +231,14 @@ offload::bufferize(ModuleOp module, LinalgOptions options,
   module.walk([&](memref::AllocOp alloc) { addRole(alloc, Role::Original); });
   if (failed(run(middle)))
     return failure();
-  if (options.fusion && !sparse)
+  bool regroups = options.fusion && !sparse && mayRegroup(module);
+  if (regroups)
     regroup(module, options.flattens);
 
   markWritable(module);
+  // It also folds, and so clears away what fusion has left behind.
+  if (regroups || contains<vector::MaskOp>(module))
+    late.addNestedPass<func::FuncOp>(vector::createLowerVectorMaskPass());
   addBufferizePasses(late, sparse);
   if (!sparse && ((options.fusion && failed(writeToDestinations(module))) ||
                   failed(copyTwins(module))))

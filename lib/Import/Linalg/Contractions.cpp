@@ -7,6 +7,7 @@
 #include "Import/Linalg/Elements.h"
 #include "Import/Linalg/Sizes.h"
 
+#include "Dialect/Values.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -125,6 +126,10 @@ void offload::flattenContraction(linalg::LinalgOp op) {
         return isMemoryEffectFree(&each) && !each.getNumRegions();
       }))
     return;
+  for (Type operand : op->getOperandTypes())
+    if (auto memref = dyn_cast<MemRefType>(operand);
+        memref && (memref.getMemorySpace() || !isTransferable(memref)))
+      return;
   OpOperand &init = *op.getDpsInitOperand(0);
   AffineMap outputMap = op.getMatchingIndexingMap(&init);
   auto type = cast<ShapedType>(init.get().getType());
@@ -169,8 +174,10 @@ void offload::flattenContraction(linalg::LinalgOp op) {
     emit.setInsertionPoint(branch.thenYield());
   }
   auto getSize = [&](int64_t dim) {
-    return sizes[outputMap.getDimPosition(dim)];
+    return type.isDynamicDim(dim) ? sizes[outputMap.getDimPosition(dim)]
+                                  : emit.index(type.getDimSize(dim));
   };
+  Values outputSizes = llvm::map_to_vector(llvm::seq(type.getRank()), getSize);
   Value output = init.get();
   bool isInPlace = first.value == output && !matchPattern(output, m_Constant());
   if (!isInPlace && !buffer)
@@ -203,7 +210,7 @@ void offload::flattenContraction(linalg::LinalgOp op) {
           point[outputMap.getDimPosition(dim)] = inner.index(0);
           continue;
         }
-        Value size = inner.max(getSize(dim), 1);
+        Value size = inner.max(outputSizes[dim], 1);
         bool isFirst =
             llvm::all_of(llvm::seq(group[0], dim), [&](int64_t other) {
               return type.getDimSize(other) == 1;

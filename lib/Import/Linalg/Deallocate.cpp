@@ -66,7 +66,7 @@ static Values getBuffers(ValueRange values) {
 /// Whether its result is all of its operand.
 static bool isReshape(Operation *op) {
   return isa_and_nonnull<memref::CastOp, memref::ExpandShapeOp,
-                         memref::CollapseShapeOp>(op);
+                         memref::CollapseShapeOp, memref::ReshapeOp>(op);
 }
 
 static Value stripReshapes(Value buffer) {
@@ -80,7 +80,8 @@ static bool isTemporary(Operation *op) {
 }
 
 static bool isStructured(Operation *op) {
-  return isa<scf::IfOp, scf::ForOp, scf::WhileOp>(op);
+  return isa<scf::IfOp, scf::ForOp, scf::WhileOp, scf::IndexSwitchOp>(op) ||
+         (isa<scf::ExecuteRegionOp>(op) && op->getRegion(0).hasOneBlock());
 }
 
 bool Deallocator::takesOver(OpOperand &use) {
@@ -138,8 +139,10 @@ Deallocator::Origin Deallocator::findOrigin(Value value,
             *owner = op ? op : value.getParentBlock()->getParentOp();
   if (!seen.insert(value).second)
     return Origin::Fresh;
+  // Only a buffer with a rank can be compared with a result.
   if (isa<func::FuncOp>(owner))
-    return Origin::FreshOrArgument;
+    return isa<MemRefType>(value.getType()) ? Origin::FreshOrArgument
+                                            : Origin::Other;
   Values sources;
   Origin origin =
       isTemporary(op) || isStructured(owner) ? Origin::Fresh : Origin::Other;
@@ -149,6 +152,10 @@ Deallocator::Origin Deallocator::findOrigin(Value value,
       origin = Origin::Fresh;
       sources = getBuffers(call.getOperands());
     }
+  } else if (isStructured(owner) && !isa<LoopLikeOpInterface>(owner)) {
+    for (Region &region : owner->getRegions())
+      sources.push_back(region.front().getTerminator()->getOperand(
+          cast<OpResult>(value).getResultNumber()));
   } else if (isStructured(owner)) {
     sources = getBuffers(owner->getOperands());
     for (Region &region : owner->getRegions())

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Bufferization/Transforms/Transforms.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
 
 using namespace mlir;
 using namespace mlir::bufferization;
@@ -32,6 +33,13 @@ static Value extract(RewriterBase &rewriter, SubsetInsertionOpInterface op,
       !copy.getDest().hasOneUse() || !isa<BlockArgument>(copy.getDest()) ||
       user->getBlock() != copy->getBlock())
     return nullptr;
+  // A later op could update in place what has already been handed over.
+  for (Value value = copy.getSource(); value != empty;) {
+    auto producer = value.getDefiningOp<DestinationStyleOpInterface>();
+    if (!producer || !value.hasOneUse())
+      return nullptr;
+    value = producer.getTiedOpOperand(cast<OpResult>(value))->get();
+  }
   return buildSubsetExtraction(rewriter, op, empty, user);
 }
 

@@ -7,6 +7,7 @@
 #include "Import/Linalg/Elements.h"
 
 #include "Import/Linalg/Sizes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -26,11 +27,24 @@ static bool isFree(linalg::LinalgOp op) {
   return op.getBlock()->without_terminator().empty();
 }
 
+/// Whether its body may run later. A failed assertion ends the program either
+/// way.
+static bool mayMove(linalg::LinalgOp op) {
+  return !op.getBlock()
+              ->walk([](Operation *inner) -> WalkResult {
+                return success(
+                    isa<cf::AssertOp>(inner) ||
+                    inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
+                    isMemoryEffectFree(inner));
+              })
+              .wasInterrupted();
+}
+
 static bool isWorthFusing(OpOperand &operand) {
   auto producer = operand.get().getDefiningOp<linalg::LinalgOp>();
   auto consumer = cast<linalg::LinalgOp>(operand.getOwner());
   if (!isPointwise(producer) || !consumer.hasPureTensorSemantics() ||
-      producer->getBlock() != consumer->getBlock() ||
+      producer->getBlock() != consumer->getBlock() || !mayMove(producer) ||
       countOps(producer) + countOps(consumer) > maxOps ||
       producer->getNumOperands() + consumer->getNumOperands() > maxOperands)
     return false;

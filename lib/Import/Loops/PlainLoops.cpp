@@ -15,6 +15,7 @@
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
 #include "mlir/IR/Iterators.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -23,8 +24,8 @@ using namespace mlir::offload;
 constexpr int64_t maxTemporaryBytes = 16 << 10;
 
 /// Combines two values as a reduction's region does.
-static Value applyReduction(Emitter &emit, Region &region, Value a, Value b) {
-  IRMapping mapping;
+static Value applyReduction(Emitter &emit, Region &region, IRMapping &mapping,
+                            Value a, Value b) {
   mapping.map(region.getArguments(), ValueRange{a, b});
   for (Operation &op : region.front().without_terminator())
     emit.clone(op, mapping);
@@ -70,16 +71,27 @@ static void countFromZero(scf::ParallelOp op) {
 static void lowerParallel(scf::ParallelOp op, bool isOutermost) {
   Emitter emit(op);
   auto reduce = cast<scf::ReduceOp>(op.getBody()->getTerminator());
-  bool defers = isOutermost &&
+  SetVector<Value> captured;
+  getUsedValuesDefinedAbove(reduce.getReductions(), captured);
+  // The host's loop has none of the body's values.
+  bool needsBody = false;
+  for (Value value : captured) {
+    if (matchPattern(value, m_Constant()) &&
+        value.getParentBlock() == op.getBody())
+      value.getDefiningOp()->moveBefore(op);
+    needsBody |= value.getParentBlock() == op.getBody();
+  }
+  bool defers = isOutermost && !needsBody &&
                 !llvm::all_of(reduce.getReductions(), isKnownReduction) &&
                 llvm::all_of(op.getResultTypes(), getPackedBits);
   if (defers)
     countFromZero(op);
-  auto combine = [&](Emitter &emit, ValueRange carried, ValueRange terms) {
+  auto combine = [&](Emitter &emit, ValueRange carried, ValueRange terms,
+                     IRMapping mapping = {}) {
     scf::ValueVector next;
     for (auto [region, total, term] :
          llvm::zip(reduce.getReductions(), carried, terms))
-      next.push_back(applyReduction(emit, region, total, term));
+      next.push_back(applyReduction(emit, region, mapping, total, term));
     return next;
   };
   SmallVector<Value> stored;
@@ -102,7 +114,7 @@ static void lowerParallel(scf::ParallelOp op, bool isOutermost) {
         });
         for (auto [term, buffer] : llvm::zip(terms, stored))
           emit.store(term, buffer, indices);
-        return combine(emit, carried, terms);
+        return combine(emit, carried, terms, mapping);
       });
   for (scf::ForOp loop : nest.loops)
     addRole(loop, Role::Unordered);
@@ -301,6 +313,10 @@ LogicalResult offload::lowerStructuredOps(Operation *root, Inliner &inliner) {
 
 FailureOr<scf::ForOp> offload::lowerToPlainLoops(scf::ExecuteRegionOp scratch,
                                                  Inliner &inliner) {
+  // A loop in its body is no loop of its own.
+  for (auto op : scratch.getRegion().getOps<linalg::LinalgOp>())
+    if (!op.getNumLoops())
+      return scf::ForOp();
   if (failed(inliner.run(scratch)) ||
       failed(lowerStructuredOps(scratch, inliner)))
     return failure();
