@@ -31,7 +31,7 @@ inlined. Each module depends only on those above it:
     functions    builtins, `math` and NumPy's functions of numbers
     folds        the loops that reduce an array
     products     lines up the factors of `a @ b`
-    reductions, array_functions, subscripts
+    reductions, einsum, array_functions, subscripts
                  NumPy's functions, methods and indices of arrays
     iterators    `zip`, `enumerate`, `reversed` and `tuple`
     structs      structured arrays
@@ -40,6 +40,7 @@ inlined. Each module depends only on those above it:
     overloads    operators on those, and on tuples
     library      functions that are written in Python, and inlined
     shapes       `np.roll`, `reshape`, `eye` and the like
+    joins        `np.concatenate`, `pad`, `tile` and the like
     advice       what to write in the place of what is refused
     affine       the map of an `Affine` strategy
     regions      a kernel's outputs and their strategies
@@ -60,5 +61,9 @@ inlined. Each module depends only on those above it:
     whole_arrays the kernels for host code's operations on arrays
     algorithms   scans, sorts and selections
     host         the target for host functions
+    aliases, extents
+                 which arrays of a finished one share memory, and which have one shape
+    reuse        lets a new array take the memory of one that it replaces
+    lifetimes    frees the arrays that outlive a loop's body or a branch
     module       puts a module together, and turns refusals into the package's exceptions
 """

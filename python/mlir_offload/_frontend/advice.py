@@ -31,20 +31,11 @@ _CONSTRUCTS = {
     "YieldFrom": ("`yield`", "return a tuple"),
     "Starred": ("`*` in this place", "use a slice"),
 }
-_BY_PARTS = "make the result with np.zeros, and assign to its slices"
 _FUNCTIONS: dict[Value, str] = {
-    **dict.fromkeys([np.concatenate, np.stack, np.hstack, np.vstack, np.append, np.pad], _BY_PARTS),
-    np.meshgrid: "let x[None, :] and y[:, None] broadcast",
-    np.einsum: "multiply and sum, as in (a[:, :, None] * b).sum(axis=1), or use @",
     np.gradient: "subtract slices, as in (x[2:] - x[:-2]) / 2",
     np.histogram: "give np.bincount the number of each element's bin",
     np.add.at: "use np.bincount with weights, or a kernel with an Atomic output",
-    np.vdot: "write (a.conj() * b).sum()",
-    np.allclose: "write (abs(a - b) <= tolerance).all()",
-    np.array_equal: "write (a == b).all()",
-    **dict.fromkeys([np.isclose, math.isclose], "write abs(a - b) <= tolerance"),
-    np.shape: "write a.shape",
-    np.asarray: "use the array as it is, or copy it with np.array",
+    math.isclose: "use np.isclose, or write abs(a - b) <= tolerance",
 }
 
 

@@ -9,24 +9,28 @@ import numpy as np
 
 from .. import _algorithms
 from .._language import rsqrt
-from . import arrays, functions, lazy, operators, ranges, reductions, scalars, vectors
+from . import arrays, einsum, functions, lazy, operators, ranges, reductions, scalars, vectors
 from .builder import Mismatch, Refusal
 from .scalars import is_constant
 from .target import Target
 from .values import (
+    FLOAT64,
+    INT,
+    SIZES,
     Array,
     Lazy,
     Method,
     ScalarType,
     Value,
     checked_dtype,
+    defaulted,
     describe,
     is_array,
     is_number,
     types_of,
 )
 
-_ELEMENTWISE = np.where, np.clip, abs, pow, rsqrt
+_ELEMENTWISE = np.where, abs, pow, rsqrt
 _ON_HOST = "cumsum", "cumprod", "sort", "argsort", "nonzero", "searchsorted"
 HOST_FUNCTIONS = [
     *(getattr(np, name) for name in (*_ON_HOST, "flatnonzero", "extract", "bincount")),
@@ -79,15 +83,48 @@ def _astype(t: Target, a: Value, dtype: Value) -> Value:
     return lazy.astype(t, a, ScalarType(checked_dtype(dtype)))
 
 
-def _arange(t: Target, *bounds: Value, dtype: Value = None) -> Value:
-    if not 0 < len(bounds) < 4 or any(to.kind == "f" for x in bounds for to in types_of(x)):
+def _spaced(t: Target, start: Value, stop: Value, step: Value = 1, *, dtype: Value) -> Value:
+    """NumPy takes the step to be the difference of the first two elements, once they are rounded."""
+    b, to = t.b, defaulted(FLOAT64) if dtype is None else ScalarType(checked_dtype(dtype))
+    types = [each for x in (start, stop, step) for each in types_of(x)]
+    if to.dtype.char not in "fd" or any(x.kind in "fc" and x.dtype.char != "d" for x in types):
         raise Refusal(
-            "np.arange takes one to three ints; "
-            "for floats, use np.linspace, or scale the result, as in 0.5 * np.arange(n)"
+            "np.arange of floats takes Python's floats, and gives float64 or float32; "
+            "convert them with float(), or the result with astype"
         )
+    start, stop, step = (scalars.convert(b, x, FLOAT64) for x in (start, stop, step))
+    count = operators.binary(b, ast.Div, operators.subtract(b, stop, start), step)
+    is_finite = scalars.compare(b, "lt", functions.translation(np.abs)(t, count), float(SIZES[1]))
+    t.demand(is_finite, "np.arange needs finite bounds, and a step that is not 0")
+    count = functions.translation(np.ceil)(t, scalars.select(b, is_finite, count, np.float64(0)))
+    length = scalars.maximum(b, scalars.convert(b, count, INT), 0)
+    first, second = (scalars.convert(b, x, to) for x in (start, operators.add(b, start, step)))
+    steps = lazy.astype(t, lazy.counted(t, 0, length, 1), to)
+    steps = reductions.binary(t, ast.Mult, steps, operators.subtract(b, second, first))
+    return reductions.binary(t, ast.Add, steps, first)
+
+
+def _arange(t: Target, *bounds: Value, dtype: Value = None) -> Value:
+    if not 0 < len(bounds) < 4:
+        raise Refusal("np.arange takes one to three numbers")
+    if any(to.kind == "f" for x in bounds for to in types_of(x)):
+        return _spaced(t, *((0, *bounds) if len(bounds) == 1 else bounds), dtype=dtype)
     space = functions.translation(range)(t, *bounds)
     result = lazy.counted(t, space.start, ranges.length(t.b, space), space.step)
     return result if dtype is None else _astype(t, result, dtype)
+
+
+def _asarray(t: Target, a: Value, dtype: Value = None) -> Value:
+    is_same = is_array(a) and (dtype is None or checked_dtype(dtype) == lazy.element_of(a).dtype)
+    return a if is_same else vectors.array(t, a, dtype)
+
+
+def _transpose(t: Target, a: Value, axes: Value = None) -> Value:
+    return attribute(t, a, "T") if axes is None else einsum.transpose(t, a, axes)
+
+
+def _clip(t: Target, a: Value, a_min: Value, a_max: Value, out: Value = None) -> Value:
+    return _mapped(functions.translation(np.clip), t, a, a_min, a_max, out=out)
 
 
 def _where(t: Target, condition: Value, /, *choices: Value) -> Value:
@@ -122,19 +159,24 @@ _METHODS: dict[str, Callable[..., Value]] = {
     "copy": _copy,
     "fill": lambda t, a, value: t.assign(a, _number(value)),
     "astype": _astype,
-    "clip": partial(_mapped, functions.translation(np.clip)),
+    "clip": lambda t, a, min=None, max=None, out=None: _clip(t, a, min, max, out),
+    "transpose": lambda t, a, *axes: _transpose(t, a, axes if axes[1:] else (*axes, None)[0]),
+    "swapaxes": einsum.FUNCTIONS[np.swapaxes],
     **dict.fromkeys(["conj", "conjugate"], _conjugate),
     "sort": _sort_in_place,
 }
 _FUNCTIONS: dict[Value, Callable[..., Value]] = {
     **reductions.FUNCTIONS,
     np.copy: _copy,
-    np.array: vectors.array,
     np.arange: _arange,
     np.where: _where,
     np.real: partial(_mapped, partial(_part, "real")),
     np.imag: partial(_mapped, partial(_part, "imag")),
-    np.transpose: lambda t, a: attribute(t, a, "T"),
+    np.transpose: _transpose,
+    np.shape: lambda t, a: attribute(t, lazy.of(t, a), "shape"),
+    np.asarray: _asarray,
+    np.clip: _clip,
+    **einsum.FUNCTIONS,
 }
 
 

@@ -24,6 +24,7 @@ from . import (
     flow,
     functions,
     iterators,
+    joins,
     lazy,
     library,
     limits,
@@ -488,6 +489,7 @@ class Expressions(ABC):
         elif found := (
             array_functions.find(function, [*args, *keywords.values()])
             or shapes.find(function)
+            or joins.find(function)
             or iterators.find(function)
             or functions.find(function)
         ):

@@ -16,6 +16,7 @@ from .ir import Block
 from .primitives import make_conditional
 from .values import (
     Array,
+    ArrayType,
     Bordered,
     Fields,
     Lazy,
@@ -125,7 +126,12 @@ def _unify_arrays(x: Array, y: Array) -> Value:
     def common(p: tuple[int | None, ...], q: tuple[int | None, ...]) -> tuple[int | None, ...]:
         return tuple(i if i == j else None for i, j in zip(p, q, strict=True))
 
-    to = replace(x.type, shape=common(x.type.shape, y.type.shape))
+    def shape(array: Array) -> tuple[int | None, ...]:
+        """A size of 1 stays a constant, so that it is still broadcast."""
+        pairs = zip(array.type.shape, array.sizes or array.type.shape, strict=True)
+        return tuple(1 if size == 1 else known for known, size in pairs)
+
+    to = replace(x.type, shape=common(shape(x), shape(y)))
     if x.type.strides is not None or y.type.strides is not None:
         to = replace(to, strides=common(x.type.known_strides, y.type.known_strides))
     memory = x.owners | y.owners, x.roots | y.roots
@@ -166,12 +172,15 @@ def unify(x: Value, y: Value) -> Value:
     return next((form for form in forms if isinstance(form, Unusable)), rebuild(like, forms))
 
 
-def loosen(value: Value) -> Value:
+def loosen(b: Builder, value: Value) -> Value:
     """The form of a variable that only one path has, and that the other will never read."""
+    if type(value) is Array and not b.in_kernel:
+        empty = ArrayType(value.type.element, value.type.shape)
+        return _unify_arrays(value, replace(value, type=empty))
     if type(value) is Array or isinstance(value, Lazy):
         return _vector(value) or UNASSIGNED
     if (parts := children(value)) is not None:
-        forms = [loosen(part) for part in parts]
+        forms = [loosen(b, part) for part in parts]
         return UNASSIGNED if any(form is UNASSIGNED for form in forms) else rebuild(value, forms)
     return mixed.form_of(mixed.cases_of(value)) if isinstance(value, Scalar) else value
 
@@ -180,8 +189,8 @@ def surviving(value: Value, block: Block) -> Value:
     if isinstance(value, Array):
         if block not in value.owners:
             return value
-        # Only a kernel's arrays have roots. Nothing can write these any more.
-        return (value.roots and _vector(replace(value, roots=frozenset()))) or _FREED
+        # Nothing can write it any more.
+        return _vector(replace(value, roots=frozenset())) or _FREED
     parts = children(value) or ()
     kept = [surviving(part, block) for part in parts]
     if any(part is _FREED for part in kept):
@@ -244,7 +253,11 @@ class Holes:
         )
         for hole, value in zip(self._holes, values, strict=True):
             if isinstance(hole, Array):
-                names.append(retype(b, value, hole.type).name)
+                if value is None:  # This path never reads it.
+                    empty = [size or 0 for size in hole.type.shape]
+                    value = b.target.allocate(tuple(empty), hole.type.element, None)
+                names.append((value := retype(b, value, hole.type)).name)
+                b.target.passed[value.name] = value
             else:
                 names += mixed.split(b, hole, hole.type.dtype.type(0) if value is None else value)
         return names
@@ -271,7 +284,7 @@ def _meet(b: Builder, first: Path, second: Path) -> Holes:
         else:
             own, other = (first, second) if name in first.variables else (second, first)
             unread = name == RESULT or other.variables.get(SKIPPING) is True
-            forms[name] = loosen(surviving(value, own.block)) if unread else UNASSIGNED
+            forms[name] = loosen(b, surviving(value, own.block)) if unread else UNASSIGNED
     return Holes(b, forms)
 
 

@@ -1,7 +1,8 @@
 """Translates host code. It runs in the caller's process, so nothing in it may trap."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -61,10 +62,24 @@ class Latitude:
     """Which unusual arguments a translation allows for."""
 
     takes_any_size: bool = False
-    """Outputs that do not have their loops' shapes, and factors that have gaps both ways."""
+    """Outputs that do not have their loops' shapes, factors that have gaps both ways, and
+    arguments that overlap one that a loop rebinds."""
     joins_twins: bool = True
     """One array as both an input and an output of a kernel, which then has just the output."""
     has_joined: bool = False
+
+
+@dataclass
+class Made:
+    """An allocation."""
+
+    array: Array
+    sizes: list[tuple[str, str]]
+    """Each as it was asked for, and as it is: 0 if the `checks` fail."""
+    checks: list[Op]
+    launch: Op | None = None
+    """The one that fills it with the array `value`."""
+    value: Value = None
 
 
 class Host(Target):
@@ -73,6 +88,7 @@ class Host(Target):
         self._latitude = latitude
         self._launcher = Launcher(b)
         self._deallocs: dict[str, Op] = {}
+        self.made: dict[str, Made] = {}
         self._algorithms = algorithms.Algorithms(self, self._launcher.symbol, self._fetch).table()
         self._algorithms[print] = self._print
 
@@ -230,7 +246,7 @@ class Host(Target):
                 value = scalars.narrow(b, value, destination.type.element)
             elif value.recipe and lazy.overlaps(b, window, value):
                 value = lazy.of(self, self.in_memory(value))
-            whole_arrays.assign(self, self._launcher, destination, value)
+            self.compute(destination, value)
         self.writes.note([EVERYTHING])
 
     def kept(self, value: Value) -> Value:
@@ -264,6 +280,7 @@ class Host(Target):
         b, sizes = self.b, arrays.as_shape(self.b, shape)
         width = arrays.width_of(b, sizes[-1] if sizes else 0)
         valid: Value = True
+        first, wanted = len(b.block.ops), sizes
         total: Value = float(element.dtype.itemsize)
         for size in sizes:
             natural = compare(b, "ge", size, 0)
@@ -275,25 +292,59 @@ class Host(Target):
         valid = scalars.both(b, valid, fits)
         sizes = tuple(n if lazy.is_one(n) else scalars.select(b, valid, n, 0) for n in sizes)
         to = ArrayType(element, (None,) * len(sizes))
-        name = b.impure("memref.alloc", [index_name(b, x) for x in sizes], (to.mlir,))
-        address = b.opaque("memref.extract_aligned_pointer_as_index", (name,), (to.mlir,))
+        names = [(index_name(b, x), index_name(b, y)) for x, y in zip(wanted, sizes, strict=True)]
+        name = b.impure("memref.alloc", [size for _, size in names], (to.mlir,))
+        address = b.optional("memref.extract_aligned_pointer_as_index", (name,), (to.mlir,))
         exists = compare(b, "ne", Scalar(address, INT), 0)
         exists = scalars.either(b, compare(b, "eq", total, 0), exists)
         scalars.require(b, exists, _TOO_LARGE)
         self._deallocs[name] = Op("memref.dealloc", (name,), (to.mlir,), None, b.location)
         b.block.cleanup.append(self._deallocs[name])
-        array = Array(name, to, "a new array", True, sizes, frozenset([b.block]), width=width)
+        array = Array(name, to, "a new array", True, sizes, frozenset([b.top]), width=width)
+        checks = [op for op in b.block.ops[first:] if op.name == "offload.require"]
+        made = self.made[name] = Made(array, names, checks)
         if fill is not None:
             with self.writes.unnoticed():
                 self.assign(array, fill)
+        if is_array(fill):
+            made.launch, made.value = b.block.ops[-1], lazy.of(self, fill)
         return array
 
-    def hand_over(self, array: Array) -> Array:
-        """Leaves an array for the caller to free."""
-        if self._deallocs.get(array.name) not in self.b.block.cleanup:
+    def compute(self, array: Array, value: Value) -> None:
+        """As `assign`, for a value that is known to fit."""
+        whole_arrays.assign(self, self._launcher, array, value)
+
+    @contextmanager
+    def inserting(self, block: Block, before: Op) -> Iterator[Block]:
+        """Adds ops to a finished block. They take nothing for granted of those around them."""
+        b, outer = self.b, self.b.block
+        b.block, b.location = Block(), before.location
+        yield (added := b.block)
+        at, b.block = block.ops.index(before), outer
+        block.ops[at:at] = added.ops
+        b.top.notes += added.notes
+
+    def _own(self, array: Array) -> Array:
+        """The array if this block has made it, and otherwise a copy."""
+        if self._deallocs.get(array.name) in self.b.block.cleanup:
+            return array
+        if not array.owners and self.b.block is self.b.top:
             raise Refusal(
                 f"cannot return '{array.label}', since it may not be an array of its own; "
                 "return its .copy()"
             )
+        return self.allocate(arrays.shape_of(self.b, array), array.type.element, array)
+
+    def returned(self, value: Value) -> Value:
+        """An early `return` gives arrays of their own, so that the rest need not allow for them."""
+        if self.b.block is self.b.top:
+            return value
+        if isinstance(value, tuple):
+            return flow.rebuild(value, list(map(self.returned, value)))
+        return self._own(self.in_memory(value)) if is_array(value) else value
+
+    def hand_over(self, array: Array) -> Array:
+        """Leaves an array for the caller to free."""
+        array = self._own(array)
         self.b.block.cleanup.remove(self._deallocs[array.name])
         return replace(array, owners=frozenset())

@@ -122,6 +122,8 @@ class LaunchAttributes(NamedTuple):
 
     kernel: str
     partial: bool
+    outputs: Sequence[int]
+    """The positions of the arguments that it may write."""
 
 
 class Slicing(NamedTuple):

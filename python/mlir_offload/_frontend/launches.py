@@ -78,9 +78,11 @@ class Launch:
         self._check_narrowings()
         b.location = self._site
         pairs = zip(self._prototype.parameters, self._arguments, strict=True)
-        given = [self._passed(p, x) for p, x in pairs if p.name not in self._prototype.omitted]
+        taken = [(p, x) for p, x in pairs if p.name not in self._prototype.omitted]
+        given = [self._passed(p, x) for p, x in taken]
+        outputs = [at for at, (p, _) in enumerate(taken) if isinstance(p, Region)]
         names, types = [x.name for x in given], [x.type.mlir for x in given]
-        attributes = LaunchAttributes(self._prototype.symbol, bool(grid and grid.partial))
+        attributes = LaunchAttributes(self._prototype.symbol, bool(grid and grid.partial), outputs)
         b.effect("offload.launch", names + blocks, types, attributes)
 
     def _blame(self, location: Location) -> None:

@@ -121,7 +121,27 @@ def angle(z: Any) -> Any:
     return np.arctan2(z.imag, z.real)
 
 
+def vdot(a: Any, b: Any) -> Any:
+    return np.ravel(a).conj() @ np.ravel(b)
+
+
+def isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
+    return (abs(a * 1.0 - b) <= atol + rtol * abs(b * 1.0)) & np.isfinite(b) | (a == b)
+
+
+def allclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> bool:
+    return bool(np.array(isclose(a, b, rtol, atol)).all())
+
+
+def array_equal(a: Any, b: Any) -> bool:
+    return a.shape == b.shape and bool((a == b).all())
+
+
 REPLACEMENTS: dict[Any, Any] = {
+    np.vdot: vdot,
+    np.isclose: isclose,
+    np.allclose: allclose,
+    np.array_equal: array_equal,
     math.lgamma: lgamma,
     math.gamma: gamma,
     np.cross: cross,

@@ -79,7 +79,7 @@ class Loop:
                 if unified is not form:
                     settled[name] = unified
             elif name == RESULT:
-                settled[name] = flow.loosen(value)
+                settled[name] = flow.loosen(self._b, value)
         return settled
 
     def _typed(self, names: list[str]) -> list[Argument]:

@@ -18,6 +18,7 @@ from .host import Host, Latitude
 from .ir import Argument, Block, Location, Op, prune
 from .kernels import Kernel
 from .launches import check_guesses
+from .lifetimes import settle_lifetimes
 from .plan import Plan, settle
 from .products import BY_COLUMNS
 from .scalars import convert
@@ -224,14 +225,18 @@ def _attempt(
             result = Function(host, definition.source).run(variables)
         values = result if isinstance(result, tuple) and len(result) > 1 else [result]
         results = [] if result is None else [_result(host, value) for value in values]
-    guesses = check_guesses(b)
-    result_types = [to for _, to in results]
-    b.terminate("return", [name for name, _ in results], result_types)
+        guesses = check_guesses(b)
+        result_types = [to for _, to in results]
+        b.terminate("return", [name for name, _ in results], result_types)
+        memory = {x.name: x.type for x in leaves if x.type.startswith("memref")}
+        settle_lifetimes(host, memory, may_guess=not latitude.takes_any_size)
     prune(b.top, set())
     b.top.arguments = leaves
     symbol = definition.symbol, True
     function = Op("func.func", (), result_types, symbol, b.location, regions=[b.top])
-    kernels = dict.fromkeys(note for note in b.block.notes if isinstance(note, Kernel))
+    launched = {op.attribute.kernel for op in b.top.walk() if op.name == "offload.launch"}
+    made = dict.fromkeys(note for note in b.block.notes if isinstance(note, Kernel))
+    kernels = [kernel for kernel in made if kernel.prototype.symbol in launched]
     callees = [note for note in b.block.notes if isinstance(note, Op)]
     text = print_module([*callees, *(op for kernel in kernels for op in kernel.ops), function])
     surprises = dict.fromkeys(each for kernel in kernels for each in kernel.surprises)

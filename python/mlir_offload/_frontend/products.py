@@ -21,7 +21,7 @@ def _source(x: Lazy) -> Array | None:
     return _source(original) if original else None
 
 
-def _prepared(t: Target, x: Lazy, is_reread: bool) -> Lazy:
+def prepared(t: Target, x: Lazy, is_reread: bool) -> Lazy:
     """Host code computes a factor once, and finds out which way it lies in memory."""
     b, source = t.b, _source(x)
     if b.in_kernel:
@@ -74,7 +74,7 @@ def factors(t: Target, a: Value, b: Value) -> tuple[Lazy, Lazy, int]:
         raise Mismatch("a product takes arrays of rank 1 or more; to multiply by a number, use *")
     message = f"'{x.label}' has size {{}} along the product, but '{y.label}' has size {{}}"
     lazy.same_size(t, x.shape[-1], y.shape[-2:][0], message)
-    x, y = _prepared(t, x, len(y.shape) > 1), _prepared(t, y, len(x.shape) > 1)
+    x, y = prepared(t, x, len(y.shape) > 1), prepared(t, y, len(x.shape) > 1)
     if len(y.shape) == 1:
         return x, y, -1
     x, y = _batched(t, x, y)

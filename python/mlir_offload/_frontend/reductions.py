@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from .scalars import compare, convert, fold, is_constant
 from .target import Target
 from .values import (
     FLOAT32,
+    FLOAT64,
     NUMPY_BOOL,
     Lazy,
+    Scalar,
     ScalarType,
     Value,
     checked_dtype,
@@ -155,13 +157,21 @@ def matmul(t: Target, a: Value, b: Value, /, out: Value = None) -> Value:
     if not (is_array(a) and is_array(b)):
         raise Refusal("the operator @ takes two arrays; to multiply by a number, use *")
     x, y, axis = products.factors(t, a, b)
-    to = scalars.promote(x.element, y.element)
+    return into(t, out, sum_of_products(t, (x, y), (axis,), scalars.promote(x.element, y.element)))
 
+
+def sum_of_products(
+    t: Target, factors: Sequence[Value], axes: tuple[int, ...], to: ScalarType
+) -> Value:
     def product(t: Target, *factors: Value) -> Value:
-        return operators.binary(t.b, ast.Mult, *(convert(t.b, f, _wide(to)) for f in factors))
+        wide = (convert(t.b, factor, _wide(to)) for factor in factors)
+        result = reduce(partial(operators.binary, t.b, ast.Mult), wide)
+        return result if axes else convert(t.b, result, to)
 
-    terms = lazy.elementwise(t, product, x, y)
-    return into(t, out, _reduce(t, "sum", terms, axis, to.dtype, False))
+    if not any(map(is_array, factors)):
+        return product(t, *factors)
+    terms = lazy.elementwise(t, product, *factors)
+    return _reduce(t, "sum", terms, axes, to.dtype, False) if axes else terms
 
 
 def _dot(t: Target, a: Value, b: Value, out: Value = None) -> Value:
@@ -243,9 +253,17 @@ def _norm(
 ) -> Value:
     x = vectors.as_operand(t, x)
     is_vector = len(axes_of(axis, lazy.rank_of(x))) == 1
-    if not (ord is None or (is_constant(ord) and ord == 2 and is_vector)):
-        raise Refusal("only the Euclidean norm is supported; write another as in abs(x).sum()")
-    return _reduce(t, "norm", x, axis, None, keepdims)
+    orders = (None, 2, 1, np.inf) if is_vector else (None, "fro")
+    if isinstance(ord, Scalar) or is_array(ord) or ord not in orders:
+        raise Refusal(
+            'a norm\'s order must be 1, 2 or np.inf for a vector, and "fro" for a matrix; '
+            "write another as in abs(x).sum(axis=0).max()"
+        )
+    if ord not in (1, np.inf):
+        return _reduce(t, "norm", x, axis, None, keepdims)
+    x = x if lazy.element_of(x).kind in "fc" else lazy.astype(t, x, FLOAT64)
+    sizes = lazy.elementwise(t, functions.translation(np.abs), x)
+    return _reduce(t, "sum" if ord == 1 else "max", sizes, axis, None, keepdims)
 
 
 def _count_nonzero(t: Target, a: Value, axis: Value = None, *, keepdims: Value = False) -> Value:

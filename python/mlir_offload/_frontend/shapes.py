@@ -39,12 +39,12 @@ from .values import (
 Shape = tuple[Value, ...]
 
 
-def _operand(t: Target, value: Value) -> Lazy:
+def operand(t: Target, value: Value) -> Lazy:
     x = lazy.operand(t, vectors.as_operand(t, value))
     return lazy.of(t, x)
 
 
-def _size(t: Target, value: Value) -> Value:
+def checked_size(t: Target, value: Value) -> Value:
     size = to_index(t.b, value, "a size")
     t.demand(compare(t.b, "ge", size, 0), "an array cannot have the size {}", size)
     return bounded(scalars.maximum(t.b, size, 0), *SIZES)
@@ -74,11 +74,11 @@ def _reshaped(t: Target, value: Value, old: Shape, new: Shape) -> lazy.Computed:
 
 
 def _reshape(t: Target, a: Value, /, shape: Value) -> Value:
-    b, x = t.b, _operand(t, a)
+    b, x = t.b, operand(t, a)
     arrays.prefer_constants(b, x.shape)
     sizes = list(shape) if isinstance(shape, tuple | list) else [shape]
     free = [dim for dim, size in enumerate(sizes) if is_constant(size) and size == -1][:1]
-    sizes = [1 if dim in free else _size(t, size) for dim, size in enumerate(sizes)]
+    sizes = [1 if dim in free else checked_size(t, size) for dim, size in enumerate(sizes)]
     if len(sizes) - len(free) > 1:  # Their product must not wrap.
         product = reduce(partial(operators.binary, b, ast.Mult), sizes, 1.0)
         t.demand(compare(b, "lt", product, 2.0**62), "this shape has too many elements")
@@ -95,12 +95,12 @@ def _reshape(t: Target, a: Value, /, shape: Value) -> Value:
     return replace(result, is_view=b.in_kernel or lazy.is_view(x))
 
 
-def _ravel(t: Target, a: Value) -> Value:
+def ravel(t: Target, a: Value) -> Value:
     return _reshape(t, a, -1)
 
 
 def _flatten(t: Target, a: Value) -> Value:
-    x = _ravel(t, a)
+    x = ravel(t, a)
     return lazy.astype(t, x, lazy.element_of(x))
 
 
@@ -117,9 +117,9 @@ def _rolled(t: Target, value: Value, dim: int, shift: Value) -> Lazy:
 
 
 def _roll(t: Target, a: Value, shift: Value, axis: Value = None) -> Value:
-    b, x = t.b, _operand(t, a)
+    b, x = t.b, operand(t, a)
     if axis is None and len(x.shape) != 1:
-        raise Refusal("np.roll needs an axis, unless the array has rank 1")
+        return _reshaped(t, rolled := _roll(t, ravel(t, x), shift), rolled.shape, x.shape)
     if is_array(shift):
         arrays.prefer_constants(b, shape := lazy.shape_of(b, shift))
         if not (len(shape) == 1 and is_constant(*shape)):
@@ -169,12 +169,12 @@ def _diagonal(t: Target, shape: Shape, k: Value, to: ScalarType) -> Lazy:
 
 
 def _eye(t: Target, n: Value, m: Value = None, /, k: Value = 0, dtype: Value = None) -> Value:
-    shape = _size(t, n), _size(t, n if m is None else m)
+    shape = checked_size(t, n), checked_size(t, n if m is None else m)
     return _diagonal(t, shape, to_index(t.b, k, "k"), _dtype(dtype))
 
 
 def _trace(t: Target, a: Value) -> Value:
-    x = _operand(t, a)
+    x = operand(t, a)
     if len(x.shape) != 2:
         raise Mismatch("np.trace takes one matrix; index the other dimensions")
     places = lazy.counted(t, 0, scalars.minimum(t.b, *x.shape), 1)
@@ -182,7 +182,7 @@ def _trace(t: Target, a: Value) -> Value:
 
 
 def _columns(t: Target, a: Value, rows: Value = None) -> Value:
-    x = _operand(t, a)
+    x = operand(t, a)
     if len(x.shape) != 2:
         raise Mismatch("np.linalg takes one matrix here; index the other dimensions")
     arrays.prefer_constants(t.b, x.shape[1:])
@@ -205,7 +205,7 @@ def _linspace(
     *,
     dtype: Value = None,
 ) -> Value:
-    b, count = t.b, _size(t, num)
+    b, count = t.b, checked_size(t, num)
     if is_array(start) or is_array(stop):
         raise Refusal("the ends of np.linspace must be numbers; scale np.linspace(0, 1, n)")
     via = scalars.promote(type_of(start), type_of(stop), FLOAT)
@@ -249,13 +249,13 @@ def _round(t: Target, a: Value, decimals: Value = 0) -> Value:
 
 METHODS: dict[str, Callable[..., Value]] = {
     "reshape": lambda t, a, size, /, *more: _reshape(t, a, (size, *more) if more else size),
-    "ravel": _ravel,
+    "ravel": ravel,
     "flatten": _flatten,
     "round": _round,
 }
 _TABLE: dict[Value, Callable[..., Value]] = {
     np.reshape: _reshape,
-    np.ravel: _ravel,
+    np.ravel: ravel,
     np.roll: _roll,
     np.flip: _flip,
     np.diff: _diff,

@@ -311,7 +311,8 @@ class Function(Expressions):
                 "one iteration of an each loop cannot stop the others; `continue` ends this one"
             )
         if isinstance(node, ast.Return):
-            self.variables[RESULT] = node.value and self.target.kept(self.evaluate(node.value))
+            result = node.value and self.target.kept(self.evaluate(node.value))
+            self.variables[RESULT] = result if self.caller else self.target.returned(result)
         self.variables |= {SKIPPING: True, LEAVING: True, RETURNED: returns}
 
     def assign(self, place: ast.expr, value: Value) -> None:

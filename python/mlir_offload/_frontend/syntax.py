@@ -84,7 +84,7 @@ def _cover(op: Op) -> str:
 
 
 def _launch(op: Op) -> str:
-    kernel, partial = op.attribute
+    kernel, partial, _ = op.attribute
     arguments, grid = op.operands[: len(op.types)], op.operands[len(op.types) :]
     size = f" grid({listed(grid)})" * bool(grid) + " partial" * partial
     return f" @{kernel}({listed(arguments)}){size}" + f" : {listed(op.types)}" * bool(op.types)
@@ -153,6 +153,7 @@ _FORMATS: dict[str, Callable[[Op], str]] = {
     "memref.transpose": _transpose,
     "offload.cover": _cover,
     "offload.dim": lambda op: f" {op.operands[0]}, {op.attribute} : {op.types[0]}",
+    "offload.disjoint": _clauses,
     "offload.launch": _launch,
     "offload.neighbor": _neighbor,
     "offload.require": _require,

@@ -16,6 +16,8 @@ class Target(ABC):
         self.b, self.writes = b, Writes(b)
         self.transposes: dict[str, tuple[Array, int | None]] = {}
         """What a kernel reads in place of a transposed array, so that the launch can check it."""
+        self.passed: dict[str, Array] = {}
+        """The arrays that a loop or a branch is given to pass on, by name."""
         b.target = self
 
     @abstractmethod
@@ -56,6 +58,10 @@ class Target(ABC):
 
     def kept(self, value: Value) -> Value:
         """A value as a variable or a tuple may hold it."""
+        return value
+
+    def returned(self, value: Value) -> Value:
+        """A value as the outermost function returns it."""
         return value
 
     def in_memory(self, value: Value) -> Value:

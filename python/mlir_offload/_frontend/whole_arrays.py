@@ -41,6 +41,13 @@ def _remade(value: Value, leaf: Callable[[Value], Value], make: Callable[..., Va
     return visit(value)
 
 
+def leaves(value: Value) -> dict[str, Value]:
+    """The arrays in memory and the numbers that a value follows from, by name."""
+    found: dict[str, Value] = {}
+    _remade(value, lambda x: found.setdefault(x.name, x), lambda *_: None)
+    return found
+
+
 def _with_ones(t: Target, x: Value) -> Value:
     """Shows a kernel the dimensions that are broadcast."""
     if not isinstance(x, Array):
@@ -64,17 +71,16 @@ def _sweep(
     step: Step,
 ) -> None:
     """Launches a thread for each element: of the output, or of the value if that is reduced."""
-    b, leaves = t.b, {output.name: output for output in outputs}
-    shape = () if strategy == LINEAR else value.shape
-    _remade((value, shape), lambda x: leaves.setdefault(x.name, x), lambda *_: None)
-    inputs = {name: _with_ones(t, x) for name, x in list(leaves.items())[len(outputs) :]}
+    b, shape = t.b, () if strategy == LINEAR else value.shape
+    used = leaves((*outputs, value, shape))
+    inputs = {name: _with_ones(t, x) for name, x in list(used.items())[len(outputs) :]}
     # The compiler's fast version of a kernel is for buffers whose last stride is 1.
     is_costly = getattr(value, "is_costly", False)
     turned = [name for name, x in inputs.items() if is_costly and _lies_by_columns(x)]
     inputs |= {name: arrays.transpose(b, inputs[name], 2) for name in turned}
 
     def body(kernel: Kernel, given: list[Value]) -> None:
-        inside, results = dict(zip(leaves, given, strict=True)), given[: len(outputs)]
+        inside, results = dict(zip(used, given, strict=True)), given[: len(outputs)]
 
         def leaf(x: Value) -> Value:
             if x.name in turned:
@@ -97,7 +103,7 @@ def _sweep(
     parameters = [Parameter(getattr(x, "label", "a number"), b.location) for x in arguments]
     for at in range(len(outputs)):
         parameters[at] = replace(parameters[at], role="output", strategy=strategy)
-    is_plain = strategy == LINEAR and len(leaves) == 2 and not getattr(value, "recipe", None)
+    is_plain = strategy == LINEAR and len(used) == 2 and not getattr(value, "recipe", None)
     # Fills and copies are common, and each kernel takes time to compile.
     key = (name, *(x.name for x in parameters)) if is_plain else None
     sizes = frozenset(size.name for size in shape if isinstance(size, Scalar))

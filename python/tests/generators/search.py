@@ -11,7 +11,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 
-from . import arithmetic, blocks, dense, expressions, hosts, indices, places, products
+from . import arithmetic, blocks, dense, expressions, hosts, indices, names, places, products
 from .programs import Verdict, check
 
 FAMILIES = {
@@ -23,6 +23,7 @@ FAMILIES = {
     "places": places.generate,
     "hosts": hosts.generate,
     "wholes": expressions.wholes,
+    "names": names.generate,
     "products": products.generate,
 }
 KINDS = {
