@@ -14,6 +14,7 @@ from ._frontend.assumptions import Assumption, still_hold
 from ._frontend.host import Latitude
 from ._frontend.launches import WRONG_GUESS
 from ._frontend.signature import Definition
+from ._frontend.stretches import PAIRS
 from ._native import Function
 from ._options import Options, native_target
 from ._threads import one_at_a_time
@@ -34,6 +35,7 @@ _SPELLINGS = {
 _NOTES = {
     r"list '\w+' has entry -": "to skip some entries, annotate the output as Atomic, and index it",
     "shares elements with input": "read from a copy of the input, as in x.copy()",
+    "a step of this index is no larger": PAIRS,
     r"index -\d+ is out of": "only a constant counts from the end; write x[k % len(x)]",
     r"has size 1\b.*, but '|, but '.*' has size 1$": (
         "only a constant size of 1 is broadcast, as in x[:, k, None]"
@@ -67,7 +69,13 @@ def _make(
     try:
         loaded = compile(translation.text, name=f"<{definition.name}>", remarks=remarks, **options)
     except CompileError as error:
-        raise CompileError(map(_in_python, error.diagnostics)) from None
+        found = list(map(_in_python, error.diagnostics))
+        unproved = {(x.file, x.line): x for x in found if x.message.endswith("[one-owner]")}
+        hints = {(at.file, at.line): text for at, text in translation.hints}
+        found += (
+            replace(x, severity="note", message=hints[at]) for at, x in unproved.items() if at in hints
+        )
+        raise CompileError(found) from None
     if remarks:
         # The kernels of one sort or scan share a line, and often a remark.
         lines = dict.fromkeys(f"{_in_python(each)}\n" for each in loaded.remarks)

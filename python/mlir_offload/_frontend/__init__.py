@@ -23,6 +23,7 @@ inlined. Each module depends only on those above it:
     signature    reads annotations, and fits arguments to parameters
     flow         joins variables where paths meet
     loops        carries variables around loops
+    stretches    restates an output's indices for the proof of ownership
     target       what differs between kernels and host functions
     lazy         slices and expressions of arrays, computed where they are used
     vectors, tables

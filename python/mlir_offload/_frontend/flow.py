@@ -133,7 +133,10 @@ def _unify_arrays(x: Array, y: Array) -> Value:
 
     to = replace(x.type, shape=common(shape(x), shape(y)))
     if x.type.strides is not None or y.type.strides is not None:
-        to = replace(to, strides=common(x.type.known_strides, y.type.known_strides))
+        strides = common(x.type.known_strides, y.type.known_strides)
+        if (x.owners or y.owners) and not (x.roots or y.roots):  # Host code may pass on a copy.
+            strides = common(strides, replace(to, strides=None).known_strides)
+        to = replace(to, strides=strides)
     memory = x.owners | y.owners, x.roots | y.roots
     width = Width(x.width.size * (x.width.size == y.width.size), x.width.origins | y.width.origins)
     return Array("", to, x.label, x.writable and y.writable, None, *memory, width=width)

@@ -32,6 +32,7 @@ from .regions import Region
 from .scalars import index_name, is_constant
 from .signature import ATOMIC, REDUCE, UNSAFE, Definition
 from .source import Source
+from .stretches import Hint, Stretch, Stretches
 from .surprises import COMPARE, LOAD, STORE, Gathering, Outside, Touch
 from .target import Target
 from .values import (
@@ -87,6 +88,7 @@ class Kernel(Target):
         self._updates_outside_each = False
         self._loops: set[Location] = set()
         self._own, self._accumulators = OwnArrays(b), Accumulators(b, prototype)
+        self._stretches = Stretches(b, prototype.is_given)
         self._view: View | None = None
         self._slices: dict[str, tuple[Array, Value, list[Op]]] = {}
         self._outside: tuple[Location, Region] | None = None
@@ -107,6 +109,7 @@ class Kernel(Target):
         self.ops, self.grid = [*self._accumulators.functions, prototype.finish()], threads.grid
         self.demands = [note for note in notes if isinstance(note, Demand)]
         self.sweeps = [note for note in notes if isinstance(note, Sweep)]
+        self.hints = [note for note in notes if isinstance(note, Hint)]
         self.narrowings = [note for note in notes if isinstance(note, Narrowing)]
         self.checks = [
             note
@@ -282,6 +285,7 @@ class Kernel(Target):
                 )
             if not view:
                 self._outside = self._outside or (b.location, array)
+            at = self._stretches.restated(at)
         elif partition.is_exclusive:
             if partition.is_plain and not view and self.prototype.block:
                 ownership.leave_to_proof(b, array)
@@ -293,6 +297,14 @@ class Kernel(Target):
                 view.certain.add(array)
             return act(*view.locate(array, at))
         return self._in_view(lambda view: act(view.bind(array), at))
+
+    def stretch(self, array: Value, part: slice | Range, size: Value) -> Stretch | None:
+        is_proved = isinstance(array, Region) and array.partition.is_proved
+        return self._stretches.of_slice(part, size, array.label) if is_proved else None
+
+    def counter(self, space: Range, counter: Value, is_item: bool) -> Value:
+        self._stretches.note_loop(space, counter, is_item)
+        return counter
 
     def _in_view(self, act: Callable[[View], Value]) -> Value:
         """Calls `act` with a view in which any thread may bind the outputs that have no owners."""

@@ -11,6 +11,7 @@ from . import arrays, mixed, operators, ranges, scalars, values
 from .builder import Builder, Mismatch, Refusal
 from .ir import Block
 from .scalars import both, compare, convert, is_constant, to_index
+from .stretches import Stretch
 from .target import Target
 from .values import (
     MAX_UNROLLED,
@@ -65,6 +66,8 @@ class Axis(NamedTuple):
     start: Value = 0
     step: int = 1
     is_whole: bool = True
+    stretch: Stretch | None = None
+    """The thread's own part of an output, in which it lies."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -78,7 +81,8 @@ class Window(Lazy):
         return self.base.roots if isinstance(self.base, Array) else self.base.sources()
 
     def place(self, b: Builder, at: At) -> tuple[Value, ...]:
-        return tuple(x.start if x.dim is None else _moved(b, x, at[x.dim]) for x in self.axes)
+        pairs = ((x, x.start if x.dim is None else _moved(b, x, at[x.dim])) for x in self.axes)
+        return tuple(x.stretch.restate(b, k) if x.stretch else k for x, k in pairs)
 
 
 def _moved(b: Builder, axis: Axis, steps: Value) -> Value:
@@ -399,7 +403,9 @@ def sliced(t: Target, value: Value, index: Value) -> Window:
             shape.append(1)
         elif isinstance(part, slice | Range):
             start, length, step = _span(t, x, len(moves), part)
-            moves.append(Axis(len(shape), start, step, arrays.is_whole(part)))
+            is_first = _checks_itself(x, len(moves))
+            stretch = t.stretch(x.base, part, x.shape[len(moves)]) if is_first else None
+            moves.append(Axis(len(shape), start, step, arrays.is_whole(part), stretch))
             shape.append(length)
         else:
             moves.append(Axis(None, position(t, x, len(moves), part)))
@@ -413,8 +419,9 @@ def moved(b: Builder, x: Window, moves: Sequence[Axis], shape: Sequence[Value]) 
     def composed(axis: Axis) -> Axis:
         if axis.dim is None:
             return axis
-        dim, start, step, is_whole = moves[axis.dim]
-        return Axis(dim, _moved(b, axis, start), axis.step * step, axis.is_whole and is_whole)
+        dim, start, step, is_whole, stretch = moves[axis.dim]
+        is_whole, stretch = axis.is_whole and is_whole, axis.stretch or stretch
+        return Axis(dim, _moved(b, axis, start), axis.step * step, is_whole, stretch)
 
     return replace(x, shape=tuple(shape), axes=tuple(map(composed, x.axes)))
 

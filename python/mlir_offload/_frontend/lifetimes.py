@@ -153,7 +153,9 @@ class _Lifetimes:
 
     def _copy(self, edge: Edge) -> None:
         b, host, array = self._b, self._host, self._host.passed[edge.source]
-        with host.inserting(block := self._graph.home(edge.op), edge.op) as added:
+        block = self._graph.home(edge.op)
+        before = next(op for op in block.ops if op is edge.op or op.name == "memref.dealloc")
+        with host.inserting(block, before) as added:
             copy = host.allocate(arrays.shape_of(b, array), array.type.element, array)
             copy = arrays.retype(b, copy, array.type)
         name, host.passed[copy.name] = copy.name, copy

@@ -24,6 +24,7 @@ from .products import BY_COLUMNS
 from .scalars import convert
 from .signature import Definition, KernelOptions
 from .statements import Function
+from .stretches import Hint
 from .surprises import Surprise
 from .syntax import print_module
 from .values import (
@@ -150,6 +151,7 @@ class Translation(NamedTuple):
     """The positions of the leaves on whose widths it depends."""
     guesses: str
     """If it has guessed at sizes, a module like `text` whose function only checks the guesses."""
+    hints: list[Hint]
 
 
 def translate(
@@ -242,4 +244,5 @@ def _attempt(
     surprises = dict.fromkeys(each for kernel in kernels for each in kernel.surprises)
     checks = Block(leaves, [*guesses, Op("return", (), (), None, b.location)])
     checker = print_module([replace(function, types=(), regions=[checks])]) if guesses else ""
-    return Translation(text, b.assumptions.to_list(), list(surprises), plan.widths, checker)
+    hints = [hint for kernel in kernels for hint in kernel.hints]
+    return Translation(text, b.assumptions.to_list(), list(surprises), plan.widths, checker, hints)

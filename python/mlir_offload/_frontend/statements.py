@@ -471,10 +471,11 @@ class Function(Expressions):
             space = Range(space.start, space.stop, space.step)
         if not isinstance(space, Range):
             raise Refusal(f"cannot loop over {describe(space)}; loop over a range, and index it")
+        b, counter = self.b, partial(self.target.counter, space)
         if ranges.is_direct(space):
-            return self._count(node, space, lambda k: k)
-        b = self.b
-        self._count(node, Range(0, ranges.iterations(b, space)), partial(ranges.item, b, space))
+            return self._count(node, space, partial(counter, is_item=True))
+        steps = Range(0, ranges.iterations(b, space))
+        self._count(node, steps, lambda k: ranges.item(b, space, counter(k, is_item=False)))
 
     def _count(self, node: ast.For, space: Range, item: Callable[[Value], Value]) -> None:
         """A loop over a range whose step is a positive constant."""

@@ -7,6 +7,7 @@ from . import scalars
 from .builder import Builder, Refusal
 from .flow import Path, Variables
 from .signature import Definition
+from .stretches import Stretch
 from .values import Array, Bordered, Lazy, Range, ScalarType, Value
 from .writes import Writes
 
@@ -71,6 +72,14 @@ class Target(ABC):
     def slice_of(self, array: Array) -> tuple[Array, Value] | None:
         """The array and the index that gave a slice, if it is better to read through those."""
         return None
+
+    def stretch(self, array: Value, part: slice | Range, size: Value) -> Stretch | None:
+        """What shows that a slice of one dimension is a thread's own, if that needs a proof."""
+        return None
+
+    def counter(self, space: Range, counter: Value, is_item: bool) -> Value:
+        """Sees the counter of a loop over a range: its item, or the number of the iteration."""
+        return counter
 
     def demand(self, condition: Value, message: str, *values: Value, loose: bool = False) -> None:
         """Checks the operands of an operation on arrays.

@@ -85,7 +85,8 @@ def generate(rng):
     for n, k in (4, 0), (4, 1), (5, 2), (6, 3), (40, 4), (4, 3):
         a, b = (embed(np.array(rng.choices(range(-9, 30), k=n)), gaps) for _ in range(2))
         calls.append({"a": a, "b": b, "n": n, "k": k})
-    calls.append(calls[3] | {"a": (both := embed(np.arange(7), gaps))[:6], "b": both[1:]})
+    if "b[:] =" not in source:  # That is an error if it reads what overlaps `b`.
+        calls.append(calls[3] | {"a": (both := embed(np.arange(7), gaps))[:6], "b": both[1:]})
     scope = load(source, each=range)
     scope["step"] = scope["smooth"]
     return Program(source, [{"opt_level": rng.choice([0, 1, 1, 3])}], calls, scope["f"], mo.host)
