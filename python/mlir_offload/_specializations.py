@@ -73,7 +73,9 @@ def _make(
         unproved = {(x.file, x.line): x for x in found if x.message.endswith("[one-owner]")}
         hints = {(at.file, at.line): text for at, text in translation.hints}
         found += (
-            replace(x, severity="note", message=hints[at]) for at, x in unproved.items() if at in hints
+            replace(x, severity="note", message=hints[at])
+            for at, x in unproved.items()
+            if at in hints
         )
         raise CompileError(found) from None
     if remarks:

@@ -21,6 +21,7 @@ inlined. Each module depends only on those above it:
     arrays       sizes, elements and slices
     writes       finds a use of elements that have changed since Python would have read them
     signature    reads annotations, and fits arguments to parameters
+    closures     functions that are written inside compiled code
     flow         joins variables where paths meet
     loops        carries variables around loops
     stretches    restates an output's indices for the proof of ownership
@@ -46,7 +47,7 @@ inlined. Each module depends only on those above it:
     affine       the map of an `Affine` strategy
     regions      a kernel's outputs and their strategies
     views        the parts of them that a thread owns
-    expressions, statements
+    expressions, iteration, statements
     updates      reductions and atomics
     combiners    the user's functions for those, and for scans
     printing     `print`
@@ -60,6 +61,7 @@ inlined. Each module depends only on those above it:
     launches     launches a kernel, after the checks that the language needs
     launcher     the kernels of one host function, and the numbers that stay on the device
     whole_arrays the kernels for host code's operations on arrays
+    scatters     its assignments through arrays of indices
     algorithms   scans, sorts and selections
     host         the target for host functions
     aliases, extents

@@ -18,7 +18,6 @@ _CONSTRUCTS = {
     "NamedExpr": ("the operator :=", "assign in a statement of its own"),
     "Dict": ("a dict", _IN_TUPLE),
     "Set": ("a set", _IN_TUPLE),
-    "FunctionDef": ("a nested function", _OUTSIDE),
     "ClassDef": ("a class", _OUTSIDE),
     "ImportFrom": ("`import`", _OUTSIDE),
     "Delete": ("`del`", "leave it out"),
@@ -32,9 +31,8 @@ _CONSTRUCTS = {
     "Starred": ("`*` in this place", "use a slice"),
 }
 _FUNCTIONS: dict[Value, str] = {
-    np.gradient: "subtract slices, as in (x[2:] - x[:-2]) / 2",
+    np.unique: "sort it, and select where it differs from its neighbour",
     np.histogram: "give np.bincount the number of each element's bin",
-    np.add.at: "use np.bincount with weights, or a kernel with an Atomic output",
     math.isclose: "use np.isclose, or write abs(a - b) <= tolerance",
 }
 

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -114,6 +114,14 @@ def _arange(t: Target, *bounds: Value, dtype: Value = None) -> Value:
     return result if dtype is None else _astype(t, result, dtype)
 
 
+def _sum(t: Target, iterable: Value, /, start: Value = 0) -> Value:
+    """Python's own."""
+    terms = functions.items(iterable)
+    if not any(map(is_array, (*terms, start))):
+        return functions.translation(sum)(t, tuple(terms), start)
+    return reduce(partial(reductions.binary, t, ast.Add), terms, start)
+
+
 def _asarray(t: Target, a: Value, dtype: Value = None) -> Value:
     is_same = is_array(a) and (dtype is None or checked_dtype(dtype) == lazy.element_of(a).dtype)
     return a if is_same else vectors.array(t, a, dtype)
@@ -175,6 +183,7 @@ _FUNCTIONS: dict[Value, Callable[..., Value]] = {
     np.transpose: _transpose,
     np.shape: lambda t, a: attribute(t, lazy.of(t, a), "shape"),
     np.asarray: _asarray,
+    sum: _sum,
     np.clip: _clip,
     **einsum.FUNCTIONS,
 }

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from . import arrays, folds, functions, lazy, limits, operators, ranges, scalars, subscripts
+from . import array_functions, arrays, folds, functions, lazy, limits, operators, ranges, scalars, subscripts
 from .builder import Builder, Refusal
 from .ir import Block
 from .scalars import compare, convert, is_constant
@@ -185,7 +185,8 @@ class Comprehension:
         with b.inside(Block()) as block:
             terms = self.items(most=MAX_UNROLLED)
         if terms is not None and not _has_effects(block) and "default" not in keywords:
-            return functions.translation(function)(t, tuple(self.unrolled()), *args, **keywords)
+            translation = array_functions.find(function, ()) or functions.translation(function)
+            return translation(t, tuple(self.unrolled()), *args, **keywords)
         extra = {"add": "start", "multiply": "start"}.get(how, "default" * (how[0] == "f"))
         given = [*args, *keywords.values()]
         if len(given) > 1 or keywords.keys() - {extra} or (args and function is not sum):

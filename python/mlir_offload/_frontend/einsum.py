@@ -109,6 +109,16 @@ def _swapaxes(t: Target, a: Value, axis1: Value, axis2: Value) -> Value:
     return transpose(t, a, [{one: other, other: one}.get(k, k) for k in range(lazy.rank_of(a))])
 
 
+def _moveaxis(t: Target, a: Value, source: Value, destination: Value) -> Value:
+    moved, places = _dims(a, source), _dims(a, destination)
+    if len(moved) != len(places):
+        raise Refusal("np.moveaxis takes a destination for each axis")
+    order = [dim for dim in range(lazy.rank_of(a)) if dim not in moved]
+    for place, dim in sorted(zip(places, moved, strict=True)):
+        order.insert(place, dim)
+    return transpose(t, a, order)
+
+
 def expand_dims(t: Target, a: Value, axis: Value) -> Value:
     rank = lazy.rank_of(a) + (len(axis) if isinstance(axis, tuple | list) else 1)
     added = _dims(a, axis, rank)
@@ -118,5 +128,6 @@ def expand_dims(t: Target, a: Value, axis: Value) -> Value:
 FUNCTIONS: dict[Value, Callable[..., Value]] = {
     np.einsum: _einsum,
     np.swapaxes: _swapaxes,
+    np.moveaxis: _moveaxis,
     np.expand_dims: expand_dims,
 }

@@ -6,7 +6,7 @@ import math
 import operator
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial, reduce
@@ -40,10 +40,12 @@ from . import (
     tables,
 )
 from .builder import Refusal
+from .closures import Closure, signature_of
 from .comprehensions import Comprehension
 from .flow import Path, Variables
 from .functions import items
 from .ir import Block, Location
+from .loops import FIRST_IN_LOOP
 from .scalars import compare, fold, is_constant, negate, truth
 from .signature import Decorated, Parameter
 from .source import Source
@@ -91,6 +93,16 @@ class Expressions(ABC):
         self.target, self.b = target, target.b
         self.source, self.caller = source, caller
         self.variables: Variables = {}
+        self.locals = source.locals
+        self.nested: Closure | None = None
+        self.key: Hashable = source.code
+        """Stands for the function, which may be `nested` in that of the source."""
+        self._hidden: list[Variables] = []
+        """The variables outside each comprehension that is being translated."""
+
+    @abstractmethod
+    def inline_nested(self, function: Closure, arguments: Variables) -> Value:
+        """Translates a call of a function that compiled code has defined."""
 
     @abstractmethod
     def inline(self, source: Source, arguments: Variables) -> Value:
@@ -124,10 +136,16 @@ class Expressions(ABC):
     @contextmanager
     def binding(self, place: ast.expr, value: Value) -> Iterator[None]:
         """Gives the variables of a comprehension their values."""
-        outer, self.variables = self.variables, dict(self.variables)
+        self._hidden.append(self.variables)
+        self.variables = dict(self.variables)
         self.assign(place, value)
         yield
-        self.variables = outer
+        self.variables = self._hidden.pop()
+
+    def closure(self, node: ast.FunctionDef | ast.Lambda) -> Closure:
+        if self._hidden:
+            raise Refusal("a comprehension cannot have a lambda; define the function before it")
+        return Closure(node, self, signature_of(node, lambda x: self.target.kept(self.evaluate(x))))
 
     def _evaluate(self, node: ast.expr) -> Value:
         match node:
@@ -163,6 +181,8 @@ class Expressions(ABC):
                 return self._attribute(self.evaluate(owner), name)
             case ast.Subscript(owner, index):
                 return self.subscript(self.evaluate(owner), self.index(index))
+            case ast.Lambda():
+                return self.closure(node)
             case ast.JoinedStr(parts):
                 return Formatted(tuple(map(self._formatted, parts)))
             case ast.Call(function, args, keywords):
@@ -220,15 +240,28 @@ class Expressions(ABC):
 
     def index(self, node: ast.expr) -> Value:
         if isinstance(index := self.evaluate(node), List | list):
-            raise Refusal("a list cannot be an index here; for one element, write x[i, j]")
+            if self.b.in_kernel:
+                raise Refusal("a list cannot be an index here; for one element, write x[i, j]")
+            return (index,)
         return index
 
     def _read(self, name: str) -> Value:
-        if name not in self.source.locals and name not in self.variables:
-            return self.source.lookup(name, self.b.assumptions)
-        value = self.variables.get(name, Unusable("is read before it is assigned"))
+        scope, variables = self, self.variables
+        while name not in scope.locals and name not in variables:
+            if not scope.nested:
+                return scope.source.lookup(name, self.b.assumptions)
+            scope = scope.nested.owner
+            variables = (*scope._hidden, scope.variables)[0]
+        if scope.b is not self.b:
+            raise Refusal(f"'{name}' is a variable of the host function; pass it to the kernel")
+        value = variables.get(name, Unusable("is read before it is assigned"))
         if isinstance(value, Unusable):
+            remedy = (scope.key, name) if value is FIRST_IN_LOOP else value.remedy
+            if remedy and remedy not in self.b.plan.revised:
+                self.b.plan.revise({remedy: True})
             raise Refusal(f"'{name}' {value.reason}")
+        message = f"'{name}' is read before it is assigned; give it a value before the loop"
+        scalars.require(self.b, variables.get(flow.PRESENT + name, True), message)
         return value
 
     def condition(self, node: ast.expr) -> Value:
@@ -345,7 +378,7 @@ class Expressions(ABC):
         if isinstance(owner, Bordered):
             if name in ("shape", "size", "ndim", "dtype"):
                 return array_functions.attribute(self.target, owner.array, name)
-        elif isinstance(owner, np.ufunc) and name in ("accumulate", "reduce"):
+        elif isinstance(owner, np.ufunc) and name in ("accumulate", "reduce", "at"):
             return Method(owner, name)
         elif isinstance(owner, Scalar):
             match name:
@@ -404,6 +437,8 @@ class Expressions(ABC):
         b, receiver = self.b, method.receiver
         if method.name in shapes.METHODS:
             return partial(shapes.METHODS[method.name], self.target, receiver)
+        if method.name == "at":
+            return partial(subscripts.update_at, self.target, receiver)
         if not is_number(receiver):
             return array_functions.method(self.target, receiver, method.name)
         methods: dict[str, Callable[..., Value]] = {
@@ -476,11 +511,20 @@ class Expressions(ABC):
             function, args = function.__func__, [function.__self__, *args]
         if isinstance(function, Decorated):
             return self._call_decorated(function, args, keywords)
+        if isinstance(function, Closure):
+            try:
+                bound = function.signature.bind(*args, **keywords)
+            except TypeError as error:
+                raise Refusal(f"{name}(): {error}") from None
+            bound.apply_defaults()
+            given = {name: self.target.kept(value) for name, value in bound.arguments.items()}
+            return self.inline_nested(function, given)
         if records.is_class(function):
             keywords = {name: self.target.kept(value) for name, value in keywords.items()}
             args = list(map(self.target.kept, args))
             return records.construct(function, _bind(name, function, args, keywords))
-        function = next((x for y, x in library.REPLACEMENTS.items() if y is function), function)
+        known = library.REPLACEMENTS | (library.IN_KERNELS if self.b.in_kernel else {})
+        function = next((x for y, x in known.items() if y is function), function)
         if isinstance(function, Method):
             translation = self._method(function)
         elif found := self.target.intrinsic(function):

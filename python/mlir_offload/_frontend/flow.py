@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from . import mixed
 from .arrays import retype
 from .builder import Builder, Names
+from .closures import Closure
 from .ir import Block
 from .primitives import make_conditional
 from .values import (
@@ -19,8 +20,11 @@ from .values import (
     ArrayType,
     Bordered,
     Fields,
+    Formatted,
     Lazy,
     List,
+    Method,
+    OneShot,
     Range,
     Record,
     Scalar,
@@ -40,6 +44,9 @@ Variables = dict[str, Value]
 # `break`, `continue` and `return` set these, since MLIR's structured ops have one exit each.
 SKIPPING, LEAVING, RETURNED, RESULT = "$skipping", "$leaving", "$returned", "$result"
 FLAGS = SKIPPING, LEAVING, RETURNED
+
+PRESENT = "$has "
+"""With the name of a variable that is first assigned in a loop, whether it has been by now."""
 
 _TERMINATORS = {"scf.if": "scf.yield", "offload.view": "offload.yield"}
 
@@ -62,6 +69,11 @@ class Path:
 
     block: Block
     variables: Variables
+
+
+def may_be_absent(name: str, variables: Variables) -> bool:
+    """Whether a flag tells the paths that have not assigned it."""
+    return name == RESULT or PRESENT + name in variables
 
 
 def children(value: Value) -> tuple[Value, ...] | None:
@@ -185,6 +197,10 @@ def loosen(b: Builder, value: Value) -> Value:
     if (parts := children(value)) is not None:
         forms = [loosen(b, part) for part in parts]
         return UNASSIGNED if any(form is UNASSIGNED for form in forms) else rebuild(value, forms)
+    if isinstance(
+        value, Method | OneShot | Formatted | Closure | slice
+    ):  # These may hold a path's values.
+        return UNASSIGNED
     return mixed.form_of(mixed.cases_of(value)) if isinstance(value, Scalar) else value
 
 
@@ -286,7 +302,7 @@ def _meet(b: Builder, first: Path, second: Path) -> Holes:
                 forms[name] = unify(*values)
         else:
             own, other = (first, second) if name in first.variables else (second, first)
-            unread = name == RESULT or other.variables.get(SKIPPING) is True
+            unread = may_be_absent(name, own.variables) or other.variables.get(SKIPPING) is True
             forms[name] = loosen(b, surviving(value, own.block)) if unread else UNASSIGNED
     return Holes(b, forms)
 

@@ -1,7 +1,7 @@
 """Translates host code. It runs in the caller's process, so nothing in it may trap."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -26,6 +26,7 @@ from .ir import Block, Op
 from .kernels import Kernel
 from .launcher import Launcher, Template
 from .scalars import compare, convert, index_name, is_constant
+from .scatters import Scatter
 from .signature import LINEAR, Definition, Parameter
 from .source import Source
 from .statements import Function
@@ -309,6 +310,10 @@ class Host(Target):
         if is_array(fill):
             made.launch, made.value = b.block.ops[-1], lazy.of(self, fill)
         return array
+
+    def scatter(self, array: Value, first: int, indices: Sequence[Value]) -> Scatter:
+        _check_writable(array)
+        return Scatter(self, self._launcher, array, first, indices)
 
     def compute(self, array: Array, value: Value) -> None:
         """As `assign`, for a value that is known to fit."""

@@ -45,7 +45,9 @@ def _concatenate(t: Target, given: Value, /, axis: Value = 0, *, dtype: Value = 
         ends.append(bounded(operators.add(b, ends[-1], x.shape[dim]), *SIZES))
     shape[dim] = ends[-1]
     to = scalars.promote(*(x.element for x in joined))
-    result = t.allocate(tuple(shape), to if dtype is None else ScalarType(checked_dtype(dtype)), None)
+    result = t.allocate(
+        tuple(shape), to if dtype is None else ScalarType(checked_dtype(dtype)), None
+    )
     with t.writes.unnoticed():
         for x, start, stop in zip(joined, ends, ends[1:], strict=False):
             reductions.check_in_place(result, x)

@@ -137,7 +137,92 @@ def array_equal(a: Any, b: Any) -> bool:
     return a.shape == b.shape and bool((a == b).all())
 
 
+def diag(v: Any) -> Any:
+    if v.ndim == 1:
+        return np.where(np.eye(len(v), dtype=bool), v, v.dtype.type(0))
+    k = np.arange(min(v.shape))
+    return v[k, k]
+
+
+def tril(m: Any, k: int = 0) -> Any:
+    is_kept = np.arange(m.shape[-1]) - np.arange(m.shape[-2])[:, None] <= k
+    return np.where(is_kept, m, m.dtype.type(0))
+
+
+def triu(m: Any, k: int = 0) -> Any:
+    is_kept = np.arange(m.shape[-1]) - np.arange(m.shape[-2])[:, None] >= k
+    return np.where(is_kept, m, m.dtype.type(0))
+
+
+def indices(dimensions: Any) -> Any:
+    return np.stack(np.meshgrid(*[np.arange(n) for n in dimensions], indexing="ij"))
+
+
+def _slope(f: Any, spacing: Any, axis: int) -> Any:
+    x = np.swapaxes(f * 1.0, 0, axis)
+    assert len(x) > 1, "np.gradient needs two elements along each axis"
+    k = np.arange(len(x))
+    after, before = np.minimum(k + 1, len(x) - 1), np.maximum(k - 1, 0)
+    steps = (after - before).astype(x.dtype) * spacing
+    return np.array(np.swapaxes(((x[after] - x[before]).T / steps).T, 0, axis), x.dtype)
+
+
+def gradient(f: Any, *spacings: Any, axis: Any = None) -> Any:
+    axes = (0, 1, 2, 3, 4, 5)[: f.ndim] if axis is None else (axis,)
+    assert len(spacings) in (0, 1, len(axes)), "np.gradient takes one spacing, or one for each axis"
+    steps = ((spacings if len(spacings) else (1.0,)) * len(axes))[: len(axes)]
+    slopes = [_slope(f, float(step), k) for step, k in zip(steps, axes)]  # noqa: B905
+    return slopes if len(axes) > 1 else slopes[0]
+
+
+def convolve(a: Any, v: Any, mode: str = "full") -> Any:
+    assert mode in ("full", "same", "valid"), 'the mode must be "full", "same" or "valid"'
+    a, v = np.asarray(a), np.asarray(v)
+    n, m = len(a), len(v)
+    first = 0 if mode == "full" else (min(n, m) - 1) // (2 if mode == "same" else 1)
+    count = n + m - 1 if mode == "full" else max(n, m) if mode == "same" else abs(n - m) + 1
+    wide = np.pad(a, m - 1)
+    return wide[np.arange(first, first + count)[:, None] + np.arange(m)[None, :]] @ v[::-1]
+
+
+def interp(x: Any, xp: Any, fp: Any) -> Any:
+    x, xp, fp = x * np.float64(1), np.asarray(xp, np.float64), np.asarray(fp) * np.float64(1)
+    assert xp.ndim == 1 and xp.shape == fp.shape, "np.interp takes two tables of one length"
+    k = np.maximum(np.searchsorted(xp, x, "right") - 1, 0)
+    after = np.minimum(k + 1, len(xp) - 1)
+    between = (fp[after] - fp[k]) / (xp[after] - xp[k]) * (x - xp[k]) + fp[k]
+    return np.where((x <= xp[k]) | (x >= xp[-1]), fp[k], between)
+
+
+def median(a: Any, axis: Any = None) -> Any:
+    x = np.sort(np.ravel(a)) if axis is None else np.sort(np.moveaxis(a, axis, 0), 0)
+    middle = x[(len(x) - 1) // 2 : len(x) // 2 + 1].mean(0)
+    return np.where(x[-1] != x[-1], x[-1], middle)
+
+
+def sort_row(a: Any) -> Any:
+    """Once the loops are unrolled, each index is a constant, and the row stays in registers."""
+    assert a.ndim == 1, "a kernel can sort only an array of rank 1"
+    x = np.empty(len(a), a.dtype)
+    x[:] = a
+    for end in range(1, len(x)):
+        for k in range(end, 0, -1):
+            p, q = x[k - 1], x[k]
+            if q < p or (p != p and q == q):
+                x[k - 1], x[k] = q, p
+    return x
+
+
+IN_KERNELS: dict[Any, Any] = {np.sort: sort_row}
 REPLACEMENTS: dict[Any, Any] = {
+    np.diag: diag,
+    np.tril: tril,
+    np.triu: triu,
+    np.indices: indices,
+    np.gradient: gradient,
+    np.convolve: convolve,
+    np.interp: interp,
+    np.median: median,
     np.vdot: vdot,
     np.isclose: isclose,
     np.allclose: allclose,

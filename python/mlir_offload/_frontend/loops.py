@@ -5,9 +5,24 @@ from dataclasses import replace
 
 from . import flow, mixed
 from .builder import Builder
-from .flow import RESULT, Path, Variables
+from .flow import Path, Variables
 from .ir import Argument, Block
-from .values import Array, Case, Mixed, Scalar, Unusable, Value, Vector, is_number, types_of
+from .values import (
+    Array,
+    Case,
+    Mixed,
+    Scalar,
+    Unusable,
+    Value,
+    Vector,
+    is_array,
+    is_number,
+    types_of,
+)
+
+PEELED = "peeled"
+"""With a loop's location, says that its first iteration is translated on its own."""
+FIRST_IN_LOOP = Unusable("is first assigned inside a loop; give it a value before the loop")
 
 
 def _widened(form: Value) -> Value:
@@ -39,7 +54,7 @@ class Loop:
     def __init__(
         self, b: Builder, before: Variables, assigned: set[str], body: Callable[[Variables], Path]
     ) -> None:
-        self._b, self._before = b, before
+        self._b, self._before, self._location = b, before, b.location
         plan, outer, size = b.plan, b.plan.memory, b.plan.size
         memory = plan.memory = outer.enter(b.location)
         forms = {
@@ -50,7 +65,7 @@ class Loop:
         for name, earlier in memory.forms.items():
             if name in before:
                 forms[name] = _widened(_anticipate(forms.get(name, before[name]), earlier))
-            elif name == RESULT:
+            elif flow.may_be_absent(name, before):
                 forms[name] = earlier
         while True:
             plan.size = size
@@ -76,9 +91,12 @@ class Loop:
             if name in forms or name in self._before:
                 form = forms[name] if name in forms else self._before[name]
                 unified = _widened(flow.unify(form, value))
+                is_retyped = is_array(value) and (is_array(form) or is_number(form))
+                if isinstance(unified, Unusable) and is_retyped and not self._b.in_kernel:
+                    unified = replace(unified, remedy=(PEELED, self._location))
                 if unified is not form:
                     settled[name] = unified
-            elif name == RESULT:
+            elif flow.may_be_absent(name, self._before):
                 settled[name] = flow.loosen(self._b, value)
         return settled
 
@@ -86,8 +104,8 @@ class Loop:
         return list(map(Argument, names, self._holes.types))
 
     def _after(self, results: list[str]) -> Variables:
-        inner = Unusable("is first assigned inside a loop; give it a value before the loop")
-        return dict.fromkeys(self._body.variables, inner) | self._before | self._holes.fill(results)
+        inner = dict.fromkeys(self._body.variables, FIRST_IN_LOOP)
+        return inner | self._before | self._holes.fill(results)
 
     def as_for(self, counter: Scalar, limits: list[str], runs: Callable[[], Value]) -> Variables:
         """`limits` are the first value, the end and the step. `runs` says if it iterates at all."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import arrays, functions, lazy, operators, products, scalars, vectors
 from .builder import Mismatch, Refusal
-from .scalars import compare, convert, fold, is_constant
+from .scalars import compare, convert, fold
 from .target import Target
 from .values import (
     FLOAT32,

@@ -21,7 +21,9 @@ class _Reuse:
         self._host, self._b, self._sole = host, host.b, sole
         self._graph = Aliases(host.b.top, parameters, owning)
         self._extents = Extents(host, self._graph)
-        self._types = {x: host.passed[edges[0].source].type for x, edges in self._graph.edges.items()}
+        self._types = {
+            x: host.passed[edges[0].source].type for x, edges in self._graph.edges.items()
+        }
         self._renamed: dict[str, str] = {}
 
     def run(self) -> None:

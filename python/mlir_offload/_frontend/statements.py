@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from types import CodeType
 
 import numpy as np
 
 from .._language import Combine
 from . import (
-    arrays,
     dispatch,
     flow,
     lazy,
     limits,
     operators,
-    ranges,
     reductions,
     scalars,
     structs,
@@ -28,55 +25,39 @@ from . import (
 )
 from .advice import unsupported
 from .builder import Refusal
-from .expressions import Expressions
+from .closures import Closure, own_names
 from .flow import FLAGS, LEAVING, RESULT, RETURNED, SKIPPING, Path, Variables
 from .functions import items, length_of
 from .ir import Block, Location
-from .loops import Loop
+from .iteration import Body, Iteration
 from .regions import Region
-from .scalars import compare, convert, index_name, is_constant, negate
+from .scalars import compare, is_constant
 from .source import Source
 from .target import Target
 from .values import (
-    BOOL,
-    INT,
-    SIZES,
-    Each,
     Fields,
     OneShot,
-    Range,
     Scalar,
     Unusable,
     Value,
-    Walk,
-    bounded,
     describe,
     is_array,
     is_number,
 )
 
-Body = Sequence[ast.stmt]
-
-_COUNTER = "$counter"
 _MAX_ARMS = 200
+_MAX_DEPTH = 20
 _EXTREMES: dict[Value, str] = {
     min: "fmin",
     max: "fmax",
     **{ufunc: ufunc.__name__ for ufunc in (np.minimum, np.maximum, np.fmin, np.fmax)},
 }
-_CARRIED = Unusable(
-    "is assigned in an each loop, whose iterations are separate threads that share no variables; "
-    "to combine their values, use a Reduce parameter"
-)
 
 
-def _assigned(*nodes: ast.AST) -> set[str]:
-    return {
-        node.id
-        for root in nodes
-        for node in ast.walk(root)
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-    }
+def _constants(arguments: Variables) -> Hashable:
+    """What may differ from one level of a recursion to the next."""
+    outlines = (len(x) if isinstance(x, tuple | list) else x for x in arguments.values())
+    return tuple(x if isinstance(x, int | str) else None for x in outlines)
 
 
 def _exits(body: Body) -> bool:
@@ -95,29 +76,7 @@ def _arms(node: ast.If) -> list[ast.If]:
     return arms
 
 
-def _leaves(body: Body, kinds: tuple[type[ast.stmt], ...]) -> bool:
-    """Whether the body of a loop has a `return`, or a `break` of its own, among `kinds`."""
-    for node in body:
-        if isinstance(node, ast.For | ast.While):
-            own = _leaves(node.body, tuple(kind for kind in kinds if kind is ast.Return))
-            found = own or _leaves(node.orelse, kinds)
-        elif isinstance(node, ast.If):
-            found = _leaves([*node.body, *node.orelse], kinds)
-        else:
-            found = isinstance(node, kinds)
-        if found:
-            return True
-    return False
-
-
-def _position(index: Value) -> Value:
-    """Notes the bounds of what an `each` loop yields."""
-    if isinstance(index, Range):
-        return Range(_position(index.start), _position(index.stop))
-    return tuple(map(_position, index)) if isinstance(index, tuple) else bounded(index, *SIZES)
-
-
-class Function(Expressions):
+class Function(Iteration):
     """Translates one call of one function into the builder's current block."""
 
     def __init__(
@@ -125,14 +84,12 @@ class Function(Expressions):
         target: Target,
         source: Source,
         caller: Location | None = None,
-        callers: tuple[CodeType, ...] = (),
+        callers: tuple[tuple[Hashable, Hashable], ...] = (),
     ) -> None:
         super().__init__(target, source, caller)
-        self._active = (*callers, source.code)
-        self._loops: list[str] = []
+        self._callers = callers
+        """Each function that is being inlined, with the constants among its arguments."""
         self._outputs: set[str] = set()
-        self._partial: set[str] = set()
-        """The variables that one path of a branch has assigned, and the other has not."""
 
     def run(self, arguments: Variables) -> Value:
         """Returns what the function returns. The outermost function may raise `Again`."""
@@ -160,9 +117,12 @@ class Function(Expressions):
         return self.run(dict(bound.arguments))
 
     def _run(self, arguments: Variables) -> Value:
-        tree = self.source.tree
+        tree = self.nested.tree if self.nested else self.source.tree
+        self._active = *self._callers, (self.key, _constants(arguments))
         self._outputs = {name for name, value in arguments.items() if isinstance(value, Region)}
         self.variables = arguments | dict.fromkeys(FLAGS, False)
+        late = (name for name in sorted(self.locals) if (self.key, name) in self.b.plan.revised)
+        self.variables |= {flow.PRESENT + name: False for name in late}
         if isinstance(tree, ast.Lambda):
             return self.evaluate(tree.body)
         self._body(tree.body)
@@ -175,20 +135,27 @@ class Function(Expressions):
             raise Refusal(f"the result of '{tree.name}' {result.reason}")
         return result
 
+    def _check_depth(self, name: str, key: Hashable, arguments: Variables) -> None:
+        earlier = [constants for each, constants in self._active if each == key]
+        if _constants(arguments) in earlier or len(earlier) >= _MAX_DEPTH:
+            raise Refusal(
+                f"'{name}' calls itself; recursion is not supported unless a constant argument "
+                f"ends it within {_MAX_DEPTH} calls, so count the levels, or write a loop"
+            )
+
+    def inline_nested(self, function: Closure, arguments: Variables) -> Value:
+        self._check_depth(function.name, function.tree, arguments)
+        callee = Function(self.target, function.owner.source, self.b.location, self._active)
+        callee.nested, callee.key = function, function.tree
+        callee.locals = {*arguments, *own_names(function.tree)}
+        return callee.run(arguments)
+
     def inline(self, source: Source, arguments: Variables) -> Value:
-        if source.code in self._active:
-            raise Refusal(f"'{source.function.__name__}' calls itself; recursion is not supported")
+        self._check_depth(source.function.__name__, source.code, arguments)
         callee = Function(self.target, source, self.b.location, self._active)
         return limits.call(
             self.b, source.function, list(arguments.values()), lambda: callee.run(arguments)
         )
-
-    def _path(self, variables: Variables, build: Callable[[], None], guard: str = "") -> Path:
-        outer, self.variables = self.variables, dict(variables)
-        with self.b.inside(Block(guard=guard)) as block:
-            build()
-        path, self.variables = Path(block, self.variables), outer
-        return path
 
     def _branch(self, condition: Value, first: Body, second: Body) -> None:
         if is_constant(condition):
@@ -224,10 +191,6 @@ class Function(Expressions):
             self._join(is_early, *(self._path(self.variables, x, is_early.name) for x in halves))
 
         search(0, [*bodies, otherwise])
-
-    def _join(self, condition: Scalar, first: Path, second: Path) -> None:
-        self._partial |= first.variables.keys() ^ second.variables.keys()
-        self.variables = flow.branch(self.b, condition, first, second)
 
     def _body(self, body: Body) -> None:
         for at, node in enumerate(body):
@@ -280,15 +243,10 @@ class Function(Expressions):
                 self._update(place, type(op), value)
             case ast.If(test, body, orelse):
                 self._branch(self.condition(test), body, orelse)
-            case ast.For(orelse=[_, *_]) | ast.While(orelse=[_, *_]):
-                raise Refusal(
-                    "`else` after a loop is not supported in compiled code; "
-                    "set a flag before `break`, and test it"
-                )
-            case ast.For():
-                self._for(node)
-            case ast.While():
-                self._while(node)
+            case ast.For() | ast.While():
+                self._loop(node)
+            case ast.FunctionDef(name):
+                self.variables[name] = self.closure(node)
             case ast.Continue():
                 self.variables[SKIPPING] = True
             case ast.Break() | ast.Return():
@@ -327,6 +285,8 @@ class Function(Expressions):
                     if is_array(value) and not value.label.isidentifier():
                         value = replace(value, label=name)
                     self.variables[name] = value
+                    if flow.PRESENT + name in self.variables:
+                        self.variables[flow.PRESENT + name] = True
                 case ast.Tuple(places) | ast.List(places):
                     value = self._rows(value, len(places)) if is_array(value) else value
                     if isinstance(value, Fields) and not value.rank:
@@ -384,7 +344,10 @@ class Function(Expressions):
             return update(index, operators.BINARY[op][0].__name__, value)
         is_masked = subscripts.is_mask(index)
         old = self.subscript(array, index) if is_item and not is_masked else array
-        new = reductions.binary(t, op, old, value := self.evaluate(operand))
+        value = self.evaluate(operand)
+        if is_masked and not (self.b.in_kernel or subscripts.is_choice(array, index, value)):
+            is_masked, old = False, self.subscript(array, index)
+        new = reductions.binary(t, op, old, value)
         if is_array(old):
             reductions.check_in_place(old, new)
         if is_masked:
@@ -445,134 +408,3 @@ class Function(Expressions):
             operand = self.operand_for(array, self.evaluate(operands[1]))
             update(self.index(place.slice), name, operand)
         return is_update
-
-    def _iteration(self, kind: str, body: Body) -> None:
-        self._loops.append(kind)
-        self._body(body)
-        self._loops.pop()
-        self.variables[SKIPPING] = False
-
-    def _after_loop(self, variables: Variables) -> None:
-        self.variables = variables | dict.fromkeys(FLAGS, variables[RETURNED])
-
-    def _for(self, node: ast.For) -> None:
-        space = self.evaluate(node.iter)
-        if isinstance(space, Each):
-            return self._each(node, space.take())
-        if isinstance(space := space.take() if isinstance(space, OneShot) else space, Walk):
-            return self._count(node, Range(0, space.length), space.item)
-        if isinstance(space, tuple | list):
-            return self._unroll(node, items(space))
-        if is_array(space):
-            array, length = subscripts.indexable(self.target, space), length_of(self.target, space)
-            rest = (...,) * (lazy.rank_of(array) > 1)
-            return self._count(node, Range(0, length), lambda k: self.subscript(array, (k, *rest)))
-        if isinstance(space, range):
-            space = Range(space.start, space.stop, space.step)
-        if not isinstance(space, Range):
-            raise Refusal(f"cannot loop over {describe(space)}; loop over a range, and index it")
-        b, counter = self.b, partial(self.target.counter, space)
-        if ranges.is_direct(space):
-            return self._count(node, space, partial(counter, is_item=True))
-        steps = Range(0, ranges.iterations(b, space))
-        self._count(node, steps, lambda k: ranges.item(b, space, counter(k, is_item=False)))
-
-    def _count(self, node: ast.For, space: Range, item: Callable[[Value], Value]) -> None:
-        """A loop over a range whose step is a positive constant."""
-        b, assigned = self.b, _assigned(node)
-
-        def iterate(counter: Value) -> None:
-            self.assign(node.target, item(ranges.inside(space, counter)))
-            self._iteration("for", node.body)
-
-        leaves = _leaves(node.body, (ast.Break, ast.Return))
-        if (stop := None if leaves else self.target.counted_stop(space)) is not None:
-            counter = Scalar(b.fresh(), INT)
-            ends = [index_name(b, x) for x in (space.start, stop, space.step)]
-            loop = Loop(
-                b, self.variables, assigned, lambda v: self._path(v, lambda: iterate(counter))
-            )
-            runs = partial(compare, b, "lt", space.start, space.stop)
-            return self._after_loop(loop.as_for(counter, ends, runs))
-
-        key = f"{_COUNTER}{len(self._loops)}"
-
-        def advance() -> None:
-            counter = self.variables[key]
-            self.variables |= dict.fromkeys(FLAGS, False)
-            iterate(counter)
-            self.variables[key] = operators.add(b, counter, space.step)
-
-        def test(variables: Variables) -> Scalar:
-            more = compare(b, "lt", variables[key], space.stop)
-            stays = negate(b, variables[LEAVING])
-            running = self.target.is_running_at(space, variables[key])
-            return convert(b, scalars.both(b, more, stays, running), BOOL)
-
-        before = self.variables | {key: convert(b, space.start, INT)}
-        after = Loop(b, before, assigned | {key}, lambda v: self._path(v, advance)).as_while(test)
-        del after[key]
-        self._after_loop(after)
-
-    def _while(self, node: ast.While) -> None:
-        b = self.b
-
-        def iterate() -> None:
-            self.variables |= dict.fromkeys(FLAGS, False)
-            self._iteration("while", node.body)
-
-        def test(variables: Variables) -> Scalar:
-            outer, self.variables = self.variables, variables
-            more = self.lazily(
-                True, negate(b, variables[LEAVING]), lambda: self.condition(node.test)
-            )
-            self.variables = outer
-            return convert(b, scalars.both(b, more, self.target.is_running()), BOOL)
-
-        loop = Loop(b, self.variables, _assigned(node), lambda v: self._path(v, iterate))
-        after = loop.as_while(test)
-        endless = isinstance(node.test, ast.Constant) and node.test.value
-        if endless and not _leaves(node.body, (ast.Break,)):
-            after[RETURNED] = True
-        self._after_loop(after)
-
-    def _unroll(self, node: ast.For, values: Sequence[Value]) -> None:
-        may_skip = _leaves(node.body, (ast.Break, ast.Continue))
-        for value in limits.unrolled(self.b, values):
-
-            def iterate(value: Value = value) -> None:
-                self.variables |= dict.fromkeys(FLAGS, False)
-                self.assign(node.target, value)
-                known, outer, self._partial = set(self.variables), self._partial, set()
-                self._iteration("for", node.body)
-                if may_skip:
-                    # The paths that skipped an assignment go on from here.
-                    skipped = (self._partial - known - {RESULT}) & self.variables.keys()
-                    self.variables |= dict.fromkeys(skipped, flow.UNASSIGNED)
-                self._partial |= outer
-
-            leaving = self.variables[LEAVING]
-            if leaving is False:
-                iterate()
-            elif leaving is True:
-                break
-            else:
-                left = Path(Block(), self.variables | {LEAVING: True})
-                self._join(leaving, left, self._path(self.variables, iterate, leaving.name))
-        self._after_loop(self.variables)
-
-    def _each(self, node: ast.For, space: Value) -> None:
-        before = self.variables
-        private = _assigned(node.target if self.target.may_carry_through_each() else node)
-        outer = before | {name: _CARRIED for name in private & before.keys()}
-
-        def iterate(index: Value) -> None:
-            has_range = any(isinstance(x, Range | range) for x in arrays.as_tuple(space))
-            self.assign(node.target, index if has_range else _position(index))
-            with self.b.repeating():
-                self._iteration("each", node.body)
-
-        # A thread may reuse a name from outside the loop, but not change what it holds there.
-        self.variables = self.target.each(
-            space, outer, lambda index: self._path(outer, lambda: iterate(index))
-        )

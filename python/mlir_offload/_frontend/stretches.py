@@ -149,7 +149,9 @@ class Stretches:
     def _hint(self, at: Sequence[Value]) -> None:
         b = self._b
         names = (name for x in at if self._varies(x) for name in b.sources(x.name))
-        kinds = {b.definitions[x].name for x in names if x in b.definitions and not self._is_given(x)}
+        kinds = {
+            b.definitions[x].name for x in names if x in b.definitions and not self._is_given(x)
+        }
         if kinds & {"arith.divsi", "arith.divui", "arith.floordivsi"}:
             b.block.notes.append(Hint(b.location, f"{_PARTS}; {PAIRS}"))
         elif "arith.xori" in kinds and "arith.remsi" not in kinds:

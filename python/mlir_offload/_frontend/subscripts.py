@@ -1,16 +1,19 @@
 """Indexes arrays as NumPy does: by ints, slices, None, ranges and arrays of integers."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from . import arrays, lazy, ranges, scalars, vectors
+from . import arrays, lazy, operators, ranges, scalars, vectors
 from .array_functions import on_host
 from .builder import Refusal
 from .lazy import Window
 from .tables import Table
 from .target import Target
-from .values import Array, Range, Value, is_array, is_number
+from .values import Array, List, Range, Value, is_array, is_number
+
+_AT = np.add, np.subtract, np.multiply, np.minimum, np.maximum
 
 
 def _parts(index: Value) -> list[Value]:
@@ -20,8 +23,12 @@ def _parts(index: Value) -> list[Value]:
     ]
 
 
+def _is_listed(part: Value) -> bool:
+    return isinstance(part, List | list) or is_array(part)
+
+
 def _is_many(part: Value) -> bool:
-    return isinstance(part, Range | range) or is_array(part)
+    return isinstance(part, Range | range) or _is_listed(part)
 
 
 def is_plain(t: Target, owner: Value, index: Value) -> bool:
@@ -41,7 +48,7 @@ def is_mask(part: Value) -> bool:
 def _check(parts: list[Value]) -> None:
     if any(map(is_mask, parts)):
         raise Refusal(
-            "only host code can select by a mask, and only as in x[mask]; "
+            "only host code can select by a mask; "
             "write np.where(mask, x, 0), or a generator with an `if`"
         )
     taken = [
@@ -59,8 +66,8 @@ def view(t: Target, owner: Value, index: Value) -> Window:
     _check(parts := _parts(index))
     if any(map(is_array, parts)) or sum(map(_is_many, parts)) > 1:
         raise Refusal(
-            "an array of indices cannot be assigned through, and nor can two ranges; use slices, "
-            "as in out[rows.start : rows.stop, :], or write the loop in a kernel"
+            "two ranges cannot be assigned through, and in a kernel nor can an array of indices; "
+            "use slices, as in out[rows.start : rows.stop, :], or write the loop"
         )
     return _basic(t, owner, parts)
 
@@ -88,6 +95,61 @@ def indexable(t: Target, value: Value) -> Value:
     return value if _follows_memory(t, value) else t.in_memory(value)
 
 
+def _from_start(t: Target, index: Value, size: Value) -> Value:
+    return operators.add(t.b, size, index) if type(index) is int and index < 0 else index
+
+
+def _as_indices(t: Target, owner: Value, index: Value) -> Value:
+    """In host code, puts arrays of indices in the place of each mask and list."""
+    if t.b.in_kernel or not any(map(_is_listed, parts := _parts(index))):
+        return index
+    shape, found = lazy.shape_of(t.b, owner), list[Value]()
+    counts = [lazy.rank_of(x) if is_mask(x) else x is not None and x is not ... for x in parts]
+    arrays.check_rank(owner.label, len(shape), max(sum(counts), len(shape)))
+    dim, names = 0, ("the mask", f"'{owner.label}'")
+    for part, count in zip(parts, counts, strict=True):
+        if isinstance(part, List | list):
+            part = vectors.of_tuple(t, [_from_start(t, k, shape[dim]) for k in part])
+        if is_mask(part):
+            arrays.require_same_shape(t.b, names, lazy.shape_of(t.b, part), shape[dim:][:count])
+        found += on_host(t, np.nonzero)(part) if is_mask(part) else [part]
+        dim += len(shape) - sum(counts) if part is ... else count
+    return tuple(found)
+
+
+def _scatter(t: Target, owner: Value, index: Value) -> Any:
+    _check(parts := _parts(_as_indices(t, owner := t.in_memory(owner), index)))
+    parts = arrays.spelled_out(tuple(parts), owner.type.rank, owner.label)
+    if any(part is None for part in parts):
+        raise Refusal("an assignment through an array of indices cannot have None among them")
+    plain = tuple(slice(None) if _is_many(part) else part for part in parts)
+    first = next(at for at, part in enumerate(parts) if _is_many(part))
+    first = sum(isinstance(part, slice) for part in parts[:first])
+    indices = [as_array(t, part) for part in parts if _is_many(part)]
+    return t.scatter(arrays.subview(t.b, owner, plain), first, indices)
+
+
+def update_at(t: Target, ufunc: np.ufunc, a: Value, indices: Value, b: Value, /) -> None:
+    """`np.add.at` and the like."""
+    indices = (indices,) if isinstance(indices, List | list) else indices
+    if (
+        t.b.in_kernel
+        or not is_array(a)
+        or ufunc not in _AT
+        or not any(map(_is_listed, _parts(indices)))
+    ):
+        raise Refusal(
+            "only host code can call `at`, of np.add, subtract, multiply, minimum or maximum, with "
+            "arrays of indices; in a kernel, update an Atomic output, as in a[k] += b"
+        )
+    _scatter(t, a, indices).update(ufunc.__name__, vectors.as_operand(t, b))
+
+
+def is_choice(owner: Value, index: Value, value: Value) -> bool:
+    """Whether an assignment through a mask can choose each element on its own."""
+    return is_mask(index) and is_number(value) and lazy.rank_of(index) == lazy.rank_of(owner)
+
+
 def load(t: Target, owner: Value, index: Value) -> Value:
     if isinstance(owner, Table) and list(map(is_number, _parts(index))) == [True] * len(
         owner.shape
@@ -99,14 +161,9 @@ def load(t: Target, owner: Value, index: Value) -> Value:
     owner = t.in_memory(owner)
     if is_plain(t, owner, index):
         return t.load(owner, index)
-    if is_mask(index) and not t.b.in_kernel:
-        if lazy.rank_of(index) == owner.type.rank:
-            return on_host(t, np.extract)(index, owner)
-        shape, names = lazy.shape_of(t.b, index), ("the mask", f"'{owner.label}'")
-        arrays.check_rank(owner.label, owner.type.rank, max(len(shape), owner.type.rank))
-        arrays.require_same_shape(t.b, names, shape, lazy.shape_of(t.b, owner)[: len(shape)])
-        index = on_host(t, np.nonzero)(index)
-    _check(parts := _parts(index))
+    if is_mask(index) and not t.b.in_kernel and lazy.rank_of(index) == owner.type.rank:
+        return on_host(t, np.extract)(index, owner)
+    _check(parts := _parts(_as_indices(t, owner, index)))
     parts = arrays.spelled_out(tuple(parts), lazy.rank_of(owner), owner.label)
     many = [part for part in parts if _is_many(part)]
     is_slice = t.b.in_kernel and len(many) == 1 and isinstance(many[0], Range)
@@ -126,7 +183,11 @@ def store(t: Target, owner: Value, index: Value, value: Value) -> None:
         raise Refusal(
             f"host code cannot assign to '{owner.label}'; use plain slices of the array itself"
         )
-    if is_mask(index):
+    many = [part for part in _parts(index) if _is_many(part)]
+    if any(map(_is_listed, many)) and not (t.b.in_kernel or is_choice(owner, index, value)):
+        is_distinct = len(many) == 1 and is_mask(many[0])
+        _scatter(t, owner, index).assign(vectors.as_operand(t, value), is_distinct)
+    elif is_mask(index):
         update_masked(t, owner, index, value, value)
     elif is_plain(t, owner, index):
         t.store(owner, index, value)
@@ -136,9 +197,9 @@ def store(t: Target, owner: Value, index: Value, value: Value) -> None:
 
 def update_masked(t: Target, owner: Value, index: Value, new: Value, operand: Value) -> None:
     """Takes the elements that a mask selects from `new`, which follows from `operand`."""
-    if not is_number(operand) or lazy.rank_of(index) != lazy.rank_of(owner):
+    if not is_choice(owner, index, operand):
         raise Refusal(
-            "only a number can be assigned through a mask of the array's own rank; "
+            "in a kernel, only a number can be assigned through a mask, of the array's own rank; "
             "write x[...] = np.where(mask, y, x)"
         )
     to = lazy.element_of(owner)

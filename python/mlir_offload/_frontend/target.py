@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from . import scalars
 from .builder import Builder, Refusal
@@ -80,6 +81,10 @@ class Target(ABC):
     def counter(self, space: Range, counter: Value, is_item: bool) -> Value:
         """Sees the counter of a loop over a range: its item, or the number of the iteration."""
         return counter
+
+    def scatter(self, array: Value, first: int, indices: Sequence[Value]) -> Any:
+        """What writes the elements that arrays of indices select, from dimension `first` on."""
+        raise NotImplementedError
 
     def demand(self, condition: Value, message: str, *values: Value, loose: bool = False) -> None:
         """Checks the operands of an operation on arrays.

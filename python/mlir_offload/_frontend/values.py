@@ -357,6 +357,8 @@ class Unusable:
     """A variable that it is an error to read. `reason` follows its name in the message."""
 
     reason: str
+    remedy: Hashable = None
+    """A revision of the plan that would make it usable."""
 
 
 def check_sequence(value: Value) -> None:

@@ -61,7 +61,7 @@ def _lies_by_columns(x: Value) -> bool:
     return isinstance(x, Array) and x.type.known_strides[-2:] == (1, None)
 
 
-def _sweep(
+def sweep(
     t: Target,
     launcher: Launcher,
     name: str,
@@ -124,7 +124,7 @@ def assign(t: Target, launcher: Launcher, array: Array, value: Value) -> None:
     name = (
         "map" if getattr(value, "recipe", None) else "copy" if isinstance(value, Lazy) else "fill"
     )
-    _sweep(t, launcher, name, [array], LINEAR, value, step)
+    sweep(t, launcher, name, [array], LINEAR, value, step)
 
 
 def _first_least(a: Any, b: Any) -> Any:
@@ -143,7 +143,7 @@ def _find(t: Target, launcher: Launcher, how: str, x: Lazy) -> Array:
         index = folds.flat_index(b, shape, at)
         kernel.combine(outputs, (), [order, index])
 
-    _sweep(t, launcher, how, outputs, combine, x, step)
+    sweep(t, launcher, how, outputs, combine, x, step)
     return outputs[1]
 
 
@@ -159,7 +159,7 @@ def fold(t: Target, launcher: Launcher, how: str, x: Lazy) -> Array:
         update((), how, element)
 
     if how:
-        _sweep(t, launcher, "reduce", [result], REDUCE, x, step)
+        sweep(t, launcher, "reduce", [result], REDUCE, x, step)
     else:
         assign(t, launcher, result, x)
     return result

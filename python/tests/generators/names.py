@@ -39,12 +39,14 @@ _REBINDINGS = [
     *["{p}, {q} = {q}, {p}"] * 2,
     "{p} = {p} + 1 if s % 2 else {p}",
     "{p} = ({p} + {q})[::-1]",
+    "{p} = (lambda c: {p} * c + {q})(2)",
     "w = w[w % 4 != k] + 1",
     "w = np.concatenate([w, {p}[:1]])",
 ]
 _ALIASINGS = ["{p} = {q}", "{p} = {q}", "{p} = settled({q}, k)", "{p} = {q} if s % 2 else {r}"]
 _ALIASINGS += ["w = w[1:]"]
 _WRITES = ["{p}[0] = s % 7", "{p} += 1", "{p}[1:] = k", "a[-1] = s % 5", "b[:] = {p} * 2"]
+_WRITES += ["{p}[{q} % n] = {r} + 1", "np.add.at({p}, {q} % n, 2)", "{p}[[0, -1]] += k"]
 _READS = ["s = 3 * s + {p}[1]", "s += {p}.sum()", "s += len(w)"]
 
 
@@ -61,12 +63,13 @@ def _block(rng, forms, depth):
             lines += [f"if {test}:", *indent(body)]
             lines += ["else:", *indent(_block(rng, forms, depth + 1))] * (rng.random() < 0.3)
             continue
-        leave = rng.choice(["", "", "", "", "break", "return s, {p}".format(**names)])
+        leave = rng.choice(["", "", "", "break", "break", "return s, {p}".format(**names)])
         body += [f"if {test}:", f"    {leave}"] * bool(leave)
         if kind == "for":
             lines += [f"for i{depth} in range({rng.choice(['k', 'k', '2'])}):", *indent(body)]
         else:
             lines += [f"i{depth} = 0", f"while i{depth} < k:", *indent([f"i{depth} += 1", *body])]
+        lines += ["else:", *indent(_block(rng, forms, 2))] * (rng.random() < 0.15)
     return lines
 
 
@@ -76,6 +79,9 @@ def generate(rng):
     body = ["s = np.int64(1)", f"x = {rng.choice(starts)}", "w = a[1:] * 2"]
     body += [f"{name} = {rng.choice([*starts, 'x'])}" for name in "yz"]
     body += _block(rng, forms, 0)
+    if rng.random() < 0.25:  # One is first assigned in the loop, and the other becomes an array.
+        inner = [*_block(rng, forms, 2), "last = x + j", "total = total + y"]
+        body += ["total = 0", "for j in range(k + 1):", *indent(inner), "z = z + last * total"]
     body += [rng.choice(_WRITES).format(p=rng.choice("xyz"))] * (rng.random() < 0.3)
     for name in rng.sample("xyzw", rng.randint(1, 4)):
         body.append(f"s = 3 * s + ({name} * np.arange(1, len({name}) + 1)).sum()")

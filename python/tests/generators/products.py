@@ -17,6 +17,7 @@ _STATEMENTS = [
     "out[...] = np.maximum({} @ {} + out, 0)",
     "return ({} @ {}).sum(axis=-1) + 0 * abs(out).sum()",
 ]
+_SPELT = {(2, 2): ["ik,kj", "ik,kj->ij"], (2, 1): ["ik,k"], (3, 2): ["...k,kj->...j"]}
 
 
 def _array(rng, shape, dtype, layout):
@@ -33,7 +34,8 @@ def generate(rng):
     ranks = rng.choice([(2, 2), (2, 2), (2, 1), (1, 2), (3, 2), (2, 3), (3, 3), (4, 3), (1, 4)])
     turned = [rank > 1 and rng.random() < 0.3 for rank in ranks]
     names = (name + ".mT" * turns for name, turns in zip("ab", turned, strict=True))
-    statement = rng.choice(_STATEMENTS).format(*(rng.choice(_FACTORS).format(x) for x in names))
+    forms = _STATEMENTS + [f'out[...] = np.einsum("{x}", {{}}, {{}})' for x in _SPELT.get(ranks, ())]
+    statement = rng.choice(forms).format(*(rng.choice(_FACTORS).format(x) for x in names))
     source = f"def f(a: In, b: In, out: Out):\n    {statement}\n"
     dtypes = [rng.choice(["float16", "float32", "float64", "int32"])] * 2
     dtypes[1] = rng.choice([dtypes[0], dtypes[0], "int8"])

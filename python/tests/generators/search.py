@@ -11,7 +11,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 
-from . import arithmetic, blocks, dense, expressions, hosts, indices, names, places, products
+from . import arithmetic, blocks, chunks, dense, expressions, hosts, indices, names, places, products
 from .programs import Verdict, check
 
 FAMILIES = {
@@ -20,6 +20,7 @@ FAMILIES = {
     "blocks": blocks.generate,
     "dense": dense.generate,
     "rows": expressions.rows,
+    "chunks": chunks.generate,
     "places": places.generate,
     "hosts": hosts.generate,
     "wholes": expressions.wholes,
