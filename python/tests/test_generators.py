@@ -12,19 +12,20 @@ from generators.search import generate, search
     [
         *[("indices", 110), ("arithmetic", 25), ("blocks", 80), ("dense", 10), ("hosts", 34)],
         *[("rows", 20), ("wholes", 10), ("places", 20), ("products", 15)],
+        *[("names", 14), ("chunks", 40)],
     ],
 )
 def test_compiled_code_agrees_with_the_oracle(kind, count):
     summary = search(kind, range(count))
     assert not summary.failures and not summary.refuses_too_many, summary
     assert summary.counts["results"] >= count * 0.9, summary
-    assert kind in ("arithmetic", "rows", "wholes") or summary.counts["faults"] >= count / 4, (
-        summary
-    )
+    is_faultless = kind in ("arithmetic", "rows", "wholes", "names")
+    assert is_faultless or summary.counts["faults"] >= count / 4, summary
 
 
 @pytest.mark.parametrize(
-    "kind, count", [("hosts", 5), ("rows", 15), ("wholes", 30), ("places", 30), ("products", 30)]
+    "kind, count",
+    [("hosts", 5), ("rows", 15), ("wholes", 30), ("places", 30), ("products", 30), ("names", 30)],
 )
 def test_the_interpreter_agrees_with_numpy(kind, count):
     for seed in range(count):

@@ -217,7 +217,7 @@ def test_segments_must_cover_the_array(name, interpret):
         ("return x[x]", "index -1 is out of bounds for 'x'"),
         ("return np.bincount(x)", "-1"),
         ("return np.subtract.accumulate(x)", "if it is associative, use scan("),
-        ("out[x] = 1", "write the loop in a kernel"),
+        ("out[abs(x) + 4] = 1", "is out of bounds for 'out'"),
         ("x.sort()", "'x' is an input"),
     ],
 )

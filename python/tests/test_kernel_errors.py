@@ -223,7 +223,7 @@ for i in each(out):
 for i in each(out):
     for k in range(i):
         y = k
-    out[i] = y  #! give it a value before the loop
+y += 1  #! is not assigned on every path
 --
 for i in each(out):
     y = x if x[i] > 0 else 1  #! may be the array 'x' or a value of type int
@@ -241,7 +241,7 @@ for i in each(out):
     out[i] = missing  #! the name 'missing' is not defined
 --
 for i in each(out):
-    out[i] = np.median(x)  #! np.median() cannot be called
+    out[i] = np.unique(x)  #! np.unique() cannot be called
 --
 for i in each(out):
     out[i] = np.sin(x[i], where=True)  #! unexpected keyword argument 'where'
@@ -268,7 +268,7 @@ finally:
 --
 y = {1: 2}  #! a dict is not supported
 --
-for k in range(3):  #! `else` after a loop
+for k in each(out):  #! cannot have `else`
     pass
 else:
     pass
@@ -289,11 +289,6 @@ out[:] = np.zeros((3, 3))  #! 'out' has rank 1 here, but 'a new array' has rank 
 out[:] = x[1:]  #! 'out' has size 3, but 'x[...]' has size 2
 --
 y = x[::n]  #! must be a constant other than 0
---
-y = out
-for k in range(n):
-    y = np.zeros_like(out)
-y[0] = 1  #! make the array before that statement
 --
 for i in each(out):  #! can only be called in a kernel
     pass

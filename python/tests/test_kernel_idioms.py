@@ -198,12 +198,6 @@ def test_an_error_is_at_the_users_line(in_kernel, body, message):
 DRAFTS = [
     (False, "out[1:] = out[:-1]", "x.copy()", ("[:-1]", "[:-1].copy()")),
     (False, "out /= x[:, 1:2]", "x[:, k, None]", ("1:2", "1, None")),
-    (
-        False,
-        "out[0] = np.arange(0, 1.5, 0.5)",
-        "np.linspace",
-        ("arange(0, 1.5, 0.5)", "linspace(0, 1, 3)"),
-    ),
     (True, "out[i, 0] = x[i - 1, 0]", "k % len(x)", ("i - 1", "(i - 1) % len(x)")),
     (
         True,
@@ -212,24 +206,12 @@ DRAFTS = [
         ("sum(x[j] for j in range(i))", "np.zeros(3)\nfor j in range(i): s += x[j]"),
     ),
     (
-        False,
-        "p = x.copy()\nfor _ in x: p = x + p / 2\nout[:] = p",
-        "x[...] = ",
-        ("p = x +", "p[...] = x +"),
-    ),
-    (
         True,
         "s = 0\nfor j in range(i): s = s + x[j]\nout[i] = s",
         "np.zeros(3)",
         ("0", "np.zeros(3)"),
     ),
     (True, "a = [0.0] * 3\na[i % 3] = 1\nout[i] = a", "np.zeros", ("[0.0] * 3", "np.zeros(3)")),
-    (
-        True,
-        "out[i] = np.vdot(x[i], x[0])",
-        "(a.conj() * b).sum()",
-        ("np.vdot(x[i], x[0])", "(x[i].conj() * x[0]).sum()"),
-    ),
 ]
 
 

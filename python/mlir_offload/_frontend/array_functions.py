@@ -84,7 +84,7 @@ def _astype(t: Target, a: Value, dtype: Value) -> Value:
 
 
 def _spaced(t: Target, start: Value, stop: Value, step: Value = 1, *, dtype: Value) -> Value:
-    """NumPy takes the step to be the difference of the first two elements, once they are rounded."""
+    """NumPy takes the step to be the difference of the first two elements, once rounded."""
     b, to = t.b, defaulted(FLOAT64) if dtype is None else ScalarType(checked_dtype(dtype))
     types = [each for x in (start, stop, step) for each in types_of(x)]
     if to.dtype.char not in "fd" or any(x.kind in "fc" and x.dtype.char != "d" for x in types):

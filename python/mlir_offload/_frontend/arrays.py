@@ -313,6 +313,25 @@ def retype(b: Builder, array: Array, to: ArrayType) -> Array:
     return replace(array, name=name, type=to, base=array.whole)
 
 
+def address(b: Builder, name: str, to: str) -> Scalar:
+    """That of the memory in which an array lies."""
+    return Scalar(b.optional("memref.extract_aligned_pointer_as_index", [name], [to]), INT)
+
+
+def reach(b: Builder, array: Array) -> tuple[Value, Value]:
+    """The addresses of its first byte and its last, unless it is empty."""
+    to, width = array.type, array.type.element.dtype.itemsize
+    names = [b.fresh() for _ in range(2 + 2 * to.rank)]
+    types = to.mlir, ArrayType(to.element, ()).mlir, *[INT.mlir] * (len(names) - 1)
+    b.effect("memref.extract_strided_metadata", [array.name], types, results=names)
+    offset, *numbers = (Scalar(name, INT) for name in names[1:])
+    low = high = add(b, address(b, array.name, to.mlir), binary(b, ast.Mult, offset, width))
+    for size, stride in zip(numbers[: to.rank], numbers[to.rank :], strict=True):
+        step = binary(b, ast.Mult, add(b, size, -1), binary(b, ast.Mult, stride, width))
+        low, high = add(b, low, minimum(b, step, 0)), add(b, high, maximum(b, step, 0))
+    return low, add(b, high, width - 1)
+
+
 def elements(b: Builder, shape: Sequence[Value]) -> Value:
     total: Value = shape[0] if shape else 1
     for size in shape[1:]:

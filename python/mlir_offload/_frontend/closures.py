@@ -35,7 +35,7 @@ def signature_of(
 ) -> Signature:
     given = tree.args
     is_plain = not (given.posonlyargs or given.vararg or given.kwonlyargs or given.kwarg)
-    if not is_plain or getattr(tree, "decorator_list", ()):
+    if not is_plain or (isinstance(tree, ast.FunctionDef) and tree.decorator_list):
         raise Refusal(
             "a function inside compiled code can have only plain parameters, and no decorator; "
             "move it out of the function"

@@ -9,7 +9,18 @@ from typing import Protocol
 
 import numpy as np
 
-from . import array_functions, arrays, folds, functions, lazy, limits, operators, ranges, scalars, subscripts
+from . import (
+    array_functions,
+    arrays,
+    folds,
+    functions,
+    lazy,
+    limits,
+    operators,
+    ranges,
+    scalars,
+    subscripts,
+)
 from .builder import Builder, Refusal
 from .ir import Block
 from .scalars import compare, convert, is_constant

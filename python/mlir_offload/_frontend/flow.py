@@ -282,6 +282,7 @@ class Holes:
         return names
 
     def fill(self, names: list[str]) -> Variables:
+        self._b.target.joined.update(names if self.has_arrays else ())
         remaining = iter(names)
         values = (
             replace(hole, name=next(remaining))

@@ -33,7 +33,6 @@ from .statements import Function
 from .target import Target
 from .values import (
     BOOL,
-    INT,
     Array,
     ArrayType,
     Bordered,
@@ -245,10 +244,20 @@ class Host(Target):
             value, _ = lazy.fitted(self, window, vectors.as_operand(self, value))
             if not is_array(value):
                 value = scalars.narrow(b, value, destination.type.element)
-            elif value.recipe and lazy.overlaps(b, window, value):
-                value = lazy.of(self, self.in_memory(value))
+            elif (value.recipe and lazy.overlaps(b, window, value)) or self._may_be(
+                destination, value
+            ):
+                value = lazy.of(self, self.allocate(value.shape, value.element, value))
             self.compute(destination, value)
         self.writes.note([EVERYTHING])
+
+    def _may_be(self, array: Array, value: Lazy) -> bool:
+        """Whether the value may read this very array by another name, as it may after swaps."""
+        if not any(x.whole == array.name for x in self.passed.values()):
+            return False
+        others = (x for x in whole_arrays.leaves(value).values() if isinstance(x, Array))
+        is_fixed = array.name not in self.joined
+        return is_fixed and any(x.whole in self.joined for x in others)
 
     def kept(self, value: Value) -> Value:
         return value if lazy.is_view(value) else self.in_memory(value)
@@ -295,8 +304,7 @@ class Host(Target):
         to = ArrayType(element, (None,) * len(sizes))
         names = [(index_name(b, x), index_name(b, y)) for x, y in zip(wanted, sizes, strict=True)]
         name = b.impure("memref.alloc", [size for _, size in names], (to.mlir,))
-        address = b.optional("memref.extract_aligned_pointer_as_index", (name,), (to.mlir,))
-        exists = compare(b, "ne", Scalar(address, INT), 0)
+        exists = compare(b, "ne", arrays.address(b, name, to.mlir), 0)
         exists = scalars.either(b, compare(b, "eq", total, 0), exists)
         scalars.require(b, exists, _TOO_LARGE)
         self._deallocs[name] = Op("memref.dealloc", (name,), (to.mlir,), None, b.location)

@@ -13,15 +13,15 @@ from . import arrays, scalars
 from .aliases import Aliases, Edge, add_slot, carried, is_loop, remove_slot
 from .builder import Refusal
 from .host import Host
-from .ir import Block, Clause, Op
+from .ir import Block, Op
 from .launches import WRONG_GUESS
 from .reuse import reuse
 from .scalars import both, compare, convert, negate
-from .values import BOOL, INT, Scalar, Value
+from .values import BOOL, Array, Scalar, Value
 
 
 class _Lifetimes:
-    def __init__(self, host: Host, parameters: dict[str, str], may_guess: bool) -> None:
+    def __init__(self, host: Host, parameters: dict[str, Array], may_guess: bool) -> None:
         self._host, self._b, self._may_guess = host, host.b, may_guess
         self._parameters = parameters
         self._owning: set[str] = set()
@@ -130,12 +130,11 @@ class _Lifetimes:
 
     def _check_apart(self) -> None:
         b = self._b
-        b.location = b.top.ops[-1].location
         with self._host.inserting(b.top, b.top.ops[0]):
             for pair in self._apart:
-                types = [self._parameters[name] for name in pair]
-                clauses = [Clause("written", 1), Clause("read", 1)]
-                b.require(b.opaque("offload.disjoint", pair, types, clauses), WRONG_GUESS)
+                (p, q), (r, s) = (arrays.reach(b, self._parameters[name]) for name in pair)
+                apart = scalars.either(b, compare(b, "lt", q, r), compare(b, "lt", s, p))
+                scalars.require(b, apart, WRONG_GUESS)
 
     def _needs_whole(self, edge: Edge) -> bool:
         """Only a whole array can be freed, so a shared slot takes a copy of a view."""
@@ -220,11 +219,7 @@ class _Lifetimes:
 
     def _settle(self, edges: list[Edge], held: list[tuple[str, str, Value]]) -> None:
         """The first edge that gives an array answers for it, and one that none gives is freed."""
-        b = self._b
-
-        def address(name: str, to: str) -> Scalar:
-            return Scalar(b.optional("memref.extract_aligned_pointer_as_index", [name], [to]), INT)
-
+        b, address = self._b, partial(arrays.address, self._b)
         given = [address(edge.source, edge.op.types[edge.at]) for edge in edges]
         claims: list[list[Value]] = [[] for _ in edges]
         for name, to, flag in held:
@@ -243,7 +238,7 @@ class _Lifetimes:
             edge.op.operands = [flag if k == at else x for k, x in enumerate(edge.op.operands)]
 
 
-def settle_lifetimes(host: Host, parameters: dict[str, str], may_guess: bool) -> None:
-    """`parameters` has the types of the arguments that are arrays."""
+def settle_lifetimes(host: Host, parameters: dict[str, Array], may_guess: bool) -> None:
+    """`parameters` has the arguments that are arrays, by name."""
     if host.passed:
         _Lifetimes(host, parameters, may_guess).run()

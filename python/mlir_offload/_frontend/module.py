@@ -190,6 +190,7 @@ def _attempt(
 ) -> Translation:
     b = Builder(definition.location, definition.arithmetic, plan=plan)
     host, count, leaves = Host(b, latitude), len(structure.outlines), list[Argument]()
+    memory: dict[str, Array] = {}
     with _reporting(b):
         definition = definition.current(b, uses_defaults=count < len(definition.parameters))
         parameters = definition.parameters
@@ -205,6 +206,7 @@ def _attempt(
             is_by_columns = (BY_COLUMNS, used) in plan.revised and not latitude.takes_any_size
             value = _argument(used, label, at, types[at], is_by_columns)
             leaves.append(Argument(name, value.type.mlir, label, location))
+            memory.update({used: value} if isinstance(value, Array) else {})
             return value
 
         given = [
@@ -230,7 +232,6 @@ def _attempt(
         guesses = check_guesses(b)
         result_types = [to for _, to in results]
         b.terminate("return", [name for name, _ in results], result_types)
-        memory = {x.name: x.type for x in leaves if x.type.startswith("memref")}
         settle_lifetimes(host, memory, may_guess=not latitude.takes_any_size)
     prune(b.top, set())
     b.top.arguments = leaves

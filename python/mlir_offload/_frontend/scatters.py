@@ -51,7 +51,7 @@ class Scatter:
         def step(
             kernel: Kernel, outputs: list[Value], shape: Value, at: Value, entry: Value
         ) -> None:
-            put(kernel, outputs[0], *entry, folds.flat_index(kernel.b, shape, at))
+            put(kernel, outputs[0], entry[0], entry[1], folds.flat_index(kernel.b, shape, at))
 
         entries = _entries(self._t, self._selected.shape, self._first, value, *self._indices)
         strategy = UNSAFE if output.type.element.kind == "c" else ATOMIC

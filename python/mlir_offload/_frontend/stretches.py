@@ -86,9 +86,10 @@ class Stretches:
             atoms = [self._atoms[key] for key in product]
             if factor and (abs(factor) > MAX_INT or any(map(self._varies, atoms))):
                 return None
+            term: Value = factor
             for atom in atoms if factor else ():
-                factor = emit(b, "arith.muli", INT, factor, convert(b, atom, INT))
-            total = operators.add(b, total, factor)
+                term = emit(b, "arith.muli", INT, term, convert(b, atom, INT))
+            total = operators.add(b, total, term)
         return total
 
     def _width(self, start: Value, stop: Value) -> Value:

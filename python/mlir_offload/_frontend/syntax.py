@@ -146,6 +146,9 @@ _FORMATS: dict[str, Callable[[Op], str]] = {
         f" {op.operands[0]} {[[*x] for x in op.attribute]} : {op.types[0]} into {op.types[1]}"
     ),
     "memref.extract_aligned_pointer_as_index": lambda op: f"{_plain(op)} -> index",
+    "memref.extract_strided_metadata": lambda op: (
+        f" {op.operands[0]} : {op.types[0]} -> {listed(op.types[1:])}"
+    ),
     "memref.get_global": lambda op: f" @{op.attribute[0]} : {op.types[0]}",
     "memref.load": lambda op: f" {_element(op.operands)} : {op.types[0]}",
     "memref.store": lambda op: f" {op.operands[0]}, {_element(op.operands[1:])} : {op.types[0]}",
@@ -153,7 +156,6 @@ _FORMATS: dict[str, Callable[[Op], str]] = {
     "memref.transpose": _transpose,
     "offload.cover": _cover,
     "offload.dim": lambda op: f" {op.operands[0]}, {op.attribute} : {op.types[0]}",
-    "offload.disjoint": _clauses,
     "offload.launch": _launch,
     "offload.neighbor": _neighbor,
     "offload.require": _require,

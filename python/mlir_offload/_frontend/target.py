@@ -20,6 +20,8 @@ class Target(ABC):
         """What a kernel reads in place of a transposed array, so that the launch can check it."""
         self.passed: dict[str, Array] = {}
         """The arrays that a loop or a branch is given to pass on, by name."""
+        self.joined: set[str] = set()
+        """The names of those that it gives."""
         b.target = self
 
     @abstractmethod

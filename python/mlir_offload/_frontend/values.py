@@ -200,8 +200,8 @@ class Array:
     sizes: tuple[Value, ...] | None = field(default=None, compare=False)
     """Its sizes, if they have been computed."""
     owners: frozenset[Block] = frozenset()
-    """The blocks at whose end it may be freed. Host code's arrays last for as long as they are used,
-    so for those it is the function's body."""
+    """The blocks at whose end it may be freed. Host code's arrays last while they are used, so
+    for those it is the function's body."""
     roots: frozenset[Hashable] = frozenset()
     """In a kernel, the memory that it may lie in and that may change: the name of an output, or the
     location that makes an array."""

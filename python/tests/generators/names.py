@@ -50,10 +50,14 @@ _WRITES += ["{p}[{q} % n] = {r} + 1", "np.add.at({p}, {q} % n, 2)", "{p}[[0, -1]
 _READS = ["s = 3 * s + {p}[1]", "s += {p}.sum()", "s += len(w)"]
 
 
+def _names(rng):
+    return dict(zip("pqr", rng.sample("xyz", 3), strict=True))
+
+
 def _block(rng, forms, depth):
     lines = []
     for _ in range(rng.randint(1, 3)):
-        names = dict(zip("pqr", rng.sample("xyz", 3), strict=True))
+        names = _names(rng)
         kind = rng.choice(["plain"] * 3 * depth + ["for", "for", "while", "if"] * (depth < 2))
         if kind == "plain":
             lines += rng.choice(rng.choice(forms)).format(**names).splitlines()
@@ -82,7 +86,7 @@ def generate(rng):
     if rng.random() < 0.25:  # One is first assigned in the loop, and the other becomes an array.
         inner = [*_block(rng, forms, 2), "last = x + j", "total = total + y"]
         body += ["total = 0", "for j in range(k + 1):", *indent(inner), "z = z + last * total"]
-    body += [rng.choice(_WRITES).format(p=rng.choice("xyz"))] * (rng.random() < 0.3)
+    body += [rng.choice(_WRITES).format(**_names(rng))] * (rng.random() < 0.3)
     for name in rng.sample("xyzw", rng.randint(1, 4)):
         body.append(f"s = 3 * s + ({name} * np.arange(1, len({name}) + 1)).sum()")
     body.append(f"return s, {rng.choice('xyz')}{rng.choice(['.copy()', ' + 0'])}")

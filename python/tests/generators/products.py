@@ -34,7 +34,9 @@ def generate(rng):
     ranks = rng.choice([(2, 2), (2, 2), (2, 1), (1, 2), (3, 2), (2, 3), (3, 3), (4, 3), (1, 4)])
     turned = [rank > 1 and rng.random() < 0.3 for rank in ranks]
     names = (name + ".mT" * turns for name, turns in zip("ab", turned, strict=True))
-    forms = _STATEMENTS + [f'out[...] = np.einsum("{x}", {{}}, {{}})' for x in _SPELT.get(ranks, ())]
+    forms = _STATEMENTS + [
+        f'out[...] = np.einsum("{x}", {{}}, {{}})' for x in _SPELT.get(ranks, ())
+    ]
     statement = rng.choice(forms).format(*(rng.choice(_FACTORS).format(x) for x in names))
     source = f"def f(a: In, b: In, out: Out):\n    {statement}\n"
     dtypes = [rng.choice(["float16", "float32", "float64", "int32"])] * 2

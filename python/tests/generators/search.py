@@ -11,7 +11,18 @@ from collections import Counter
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 
-from . import arithmetic, blocks, chunks, dense, expressions, hosts, indices, names, places, products
+from . import (
+    arithmetic,
+    blocks,
+    chunks,
+    dense,
+    expressions,
+    hosts,
+    indices,
+    names,
+    places,
+    products,
+)
 from .programs import Verdict, check
 
 FAMILIES = {
