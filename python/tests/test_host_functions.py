@@ -30,7 +30,8 @@ GROUPS = {
         np.einsum("ij,jk", m, p); np.einsum("ji", p); np.einsum("ii", m); np.einsum("ii->i", m)
         np.einsum("i,j", v, w); np.einsum("ij,ij->i", p, p); np.einsum("...ij,...kj->...ik", t, t)
         np.einsum("i,ij,j->", v, m, v); np.einsum("ijk->kj", t); np.einsum("i,->i", v, h)
-        t.transpose(1, 0, 2); t.swapaxes(0, 2); np.moveaxis(t, 0, -1); np.expand_dims(v, 1) * v""",
+        t.transpose(1, 0, 2); t.swapaxes(0, 2); np.moveaxis(t, 0, -1); np.expand_dims(v, 1) * v
+        np.tensordot(t, p); np.tensordot(m, t, (0, 1)); np.tensordot(v, w, 0); v; m.T""",
     "formulas": """
         np.arange(0, 1, h); np.arange(1.5, 3 * n, 0.1, dtype=np.float32); np.arange(3, 0, -h)
         v.clip(min=h); np.linalg.norm(v, np.inf); np.linalg.norm(w, 1); np.linalg.norm(m, "fro")
@@ -39,7 +40,9 @@ GROUPS = {
     "signals": """
         np.gradient(w); np.gradient(m, h, 2.0)[1]; np.gradient(t, h, axis=1); np.convolve(v, w[:2])
         np.convolve(v, w[:4], "same"); np.convolve(w[:2], v, "same"); np.convolve(w[:3], v, "valid")
-        np.interp(4 * v - 1, np.arange(5) / 2, v); np.median(w[1:]); np.median(p, axis=1)""",
+        np.interp(4 * v - 1, np.arange(5) / 2, v); np.median(w[1:]); np.median(p, axis=1)
+        np.histogram(p, 4, (0.25, 1))[0]; np.histogram(w, 3)[0]; np.histogram(m)[1]
+        np.histogram(w, [0, 1, 3])[0]; np.histogram(w[:1], n)[1]; np.interp(h, v[:1], v[:1])""",
 }
 
 

@@ -331,7 +331,6 @@ def forever(x):
     [
         (host, sometimes, "the result of 'sometimes' is missing on a path"),
         (host, forever, "recursion is not supported"),
-        (host, lambda x: x, r"return its .copy\(\)"),
         (host, lambda x: "text", "returns a number, an array, or a tuple"),
         (kernel, lambda x: 1, "a kernel cannot return a value"),
         (kernel, lambda x: None, "nothing says how many threads"),

@@ -32,7 +32,6 @@ _CONSTRUCTS = {
 }
 _FUNCTIONS: dict[Value, str] = {
     np.unique: "sort it, and select where it differs from its neighbour",
-    np.histogram: "give np.bincount the number of each element's bin",
     math.isclose: "use np.isclose, or write abs(a - b) <= tolerance",
 }
 

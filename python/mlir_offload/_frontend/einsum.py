@@ -98,6 +98,19 @@ def _dims(a: Value, axes: Value, rank: int | None = None) -> list[int]:
     return [int(axis) % rank for axis in axes]
 
 
+def _tensordot(t: Target, a: Value, b: Value, axes: Value = 2) -> Value:
+    ranks = lazy.rank_of(a), lazy.rank_of(b)
+    axes = (tuple(range(-axes, 0)), tuple(range(axes))) if type(axes) is int else axes
+    if not isinstance(axes, tuple | list) or len(axes) != 2:
+        raise Refusal("np.tensordot takes a constant number of axes, or those of each operand")
+    first, second = _dims(a, axes[0]), _dims(b, axes[1])
+    if len(first) != len(second):
+        raise Refusal("np.tensordot takes as many axes of one operand as of the other")
+    shared = dict(zip(second, first, strict=True))
+    letters = (ascii_letters[shared.get(dim, ranks[0] + dim)] for dim in range(ranks[1]))
+    return _einsum(t, f"{ascii_letters[: ranks[0]]},{''.join(letters)}", a, b)
+
+
 def transpose(t: Target, a: Value, axes: Value) -> Value:
     if len(order := _dims(a, axes)) != lazy.rank_of(a):
         raise Mismatch(f"'{a.label}' has rank {lazy.rank_of(a)}, but is given {len(order)} axes")
@@ -127,6 +140,7 @@ def expand_dims(t: Target, a: Value, axis: Value) -> Value:
 
 FUNCTIONS: dict[Value, Callable[..., Value]] = {
     np.einsum: _einsum,
+    np.tensordot: _tensordot,
     np.swapaxes: _swapaxes,
     np.moveaxis: _moveaxis,
     np.expand_dims: expand_dims,

@@ -176,7 +176,7 @@ def unify(x: Value, y: Value) -> Value:
     are_sequences = isinstance(x, tuple | list) and isinstance(y, tuple | list)
     alike = are_sequences or (type(x) is type(y) and _frame(x) == _frame(y))
     if first is None or second is None or not alike or len(first) != len(second):
-        is_total = is_number(x) and is_array(y)
+        is_total = any(map(is_number, (x, y))) and any(map(is_array, (x, y)))
         advice = "start from an array, as in np.zeros(3), or " * is_total
         return Unusable(
             f"may be {describe(x)} or {describe(y)}; {advice}give each a name of its own"

@@ -341,11 +341,6 @@ class Host(Target):
         """The array if this block has made it, and otherwise a copy."""
         if self._deallocs.get(array.name) in self.b.block.cleanup:
             return array
-        if not array.owners and self.b.block is self.b.top:
-            raise Refusal(
-                f"cannot return '{array.label}', since it may not be an array of its own; "
-                "return its .copy()"
-            )
         return self.allocate(arrays.shape_of(self.b, array), array.type.element, array)
 
     def returned(self, value: Value) -> Value:

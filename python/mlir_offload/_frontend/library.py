@@ -194,6 +194,19 @@ def interp(x: Any, xp: Any, fp: Any) -> Any:
     return np.where((x <= xp[k]) | (x >= xp[-1]), fp[k], between)
 
 
+def histogram(a: Any, bins: Any = 10, range: Any = None) -> Any:
+    x = np.ravel(a)
+    if np.array(bins).ndim:
+        edges = np.array(bins)
+    else:
+        low, high = (x.min(), x.max()) if range is None else range
+        assert bins > 0 and 0 <= float(high) - low < math.inf, "np.histogram needs bins and a range"
+        half, to = 0.5 * (low == high), (np.ones(1, x.dtype) * 1.0 * low * high).dtype
+        edges = np.linspace(low - float(half), high + float(half), bins + 1, dtype=to)
+    found = np.searchsorted(edges, x, "right") - (x == edges[-1])
+    return np.bincount(found, minlength=len(edges) + 1)[1:-1].copy(), edges
+
+
 def median(a: Any, axis: Any = None) -> Any:
     x = np.sort(np.ravel(a)) if axis is None else np.sort(np.moveaxis(a, axis, 0), 0)
     middle = x[(len(x) - 1) // 2 : len(x) // 2 + 1].mean(0)
@@ -222,6 +235,7 @@ REPLACEMENTS: dict[Any, Any] = {
     np.gradient: gradient,
     np.convolve: convolve,
     np.interp: interp,
+    np.histogram: histogram,
     np.median: median,
     np.vdot: vdot,
     np.isclose: isclose,

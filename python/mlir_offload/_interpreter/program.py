@@ -74,7 +74,7 @@ def _plain(result: Any) -> Any:
     if isinstance(result, tuple):
         return tuple(map(_plain, result))
     if isinstance(result, np.ndarray):
-        return np.asarray(result)
+        return np.array(result)
     return result.item() if isinstance(result, np.generic) else result
 
 
