@@ -21,8 +21,10 @@ inlined. Each module depends only on those above it:
     arrays       sizes, elements and slices
     writes       finds a use of elements that have changed since Python would have read them
     signature    reads annotations, and fits arguments to parameters
+    closures     functions that are written inside compiled code
     flow         joins variables where paths meet
     loops        carries variables around loops
+    stretches    restates an output's indices for the proof of ownership
     target       what differs between kernels and host functions
     lazy         slices and expressions of arrays, computed where they are used
     vectors, tables
@@ -31,7 +33,7 @@ inlined. Each module depends only on those above it:
     functions    builtins, `math` and NumPy's functions of numbers
     folds        the loops that reduce an array
     products     lines up the factors of `a @ b`
-    reductions, array_functions, subscripts
+    reductions, einsum, array_functions, subscripts
                  NumPy's functions, methods and indices of arrays
     iterators    `zip`, `enumerate`, `reversed` and `tuple`
     structs      structured arrays
@@ -40,11 +42,12 @@ inlined. Each module depends only on those above it:
     overloads    operators on those, and on tuples
     library      functions that are written in Python, and inlined
     shapes       `np.roll`, `reshape`, `eye` and the like
+    joins        `np.concatenate`, `pad`, `tile` and the like
     advice       what to write in the place of what is refused
     affine       the map of an `Affine` strategy
     regions      a kernel's outputs and their strategies
     views        the parts of them that a thread owns
-    expressions, statements
+    expressions, iteration, statements
     updates      reductions and atomics
     combiners    the user's functions for those, and for scans
     printing     `print`
@@ -58,7 +61,12 @@ inlined. Each module depends only on those above it:
     launches     launches a kernel, after the checks that the language needs
     launcher     the kernels of one host function, and the numbers that stay on the device
     whole_arrays the kernels for host code's operations on arrays
+    scatters     its assignments through arrays of indices
     algorithms   scans, sorts and selections
     host         the target for host functions
+    aliases, extents
+                 which arrays of a finished one share memory, and which have one shape
+    reuse        lets a new array take the memory of one that it replaces
+    lifetimes    frees the arrays that outlive a loop's body or a branch
     module       puts a module together, and turns refusals into the package's exceptions
 """

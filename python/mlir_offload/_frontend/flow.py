@@ -12,14 +12,19 @@ from dataclasses import dataclass, replace
 from . import mixed
 from .arrays import retype
 from .builder import Builder, Names
+from .closures import Closure
 from .ir import Block
 from .primitives import make_conditional
 from .values import (
     Array,
+    ArrayType,
     Bordered,
     Fields,
+    Formatted,
     Lazy,
     List,
+    Method,
+    OneShot,
     Range,
     Record,
     Scalar,
@@ -39,6 +44,9 @@ Variables = dict[str, Value]
 # `break`, `continue` and `return` set these, since MLIR's structured ops have one exit each.
 SKIPPING, LEAVING, RETURNED, RESULT = "$skipping", "$leaving", "$returned", "$result"
 FLAGS = SKIPPING, LEAVING, RETURNED
+
+PRESENT = "$has "
+"""With the name of a variable that is first assigned in a loop, whether it has been by now."""
 
 _TERMINATORS = {"scf.if": "scf.yield", "offload.view": "offload.yield"}
 
@@ -61,6 +69,11 @@ class Path:
 
     block: Block
     variables: Variables
+
+
+def may_be_absent(name: str, variables: Variables) -> bool:
+    """Whether a flag tells the paths that have not assigned it."""
+    return name == RESULT or PRESENT + name in variables
 
 
 def children(value: Value) -> tuple[Value, ...] | None:
@@ -125,9 +138,17 @@ def _unify_arrays(x: Array, y: Array) -> Value:
     def common(p: tuple[int | None, ...], q: tuple[int | None, ...]) -> tuple[int | None, ...]:
         return tuple(i if i == j else None for i, j in zip(p, q, strict=True))
 
-    to = replace(x.type, shape=common(x.type.shape, y.type.shape))
+    def shape(array: Array) -> tuple[int | None, ...]:
+        """A size of 1 stays a constant, so that it is still broadcast."""
+        pairs = zip(array.type.shape, array.sizes or array.type.shape, strict=True)
+        return tuple(1 if size == 1 else known for known, size in pairs)
+
+    to = replace(x.type, shape=common(shape(x), shape(y)))
     if x.type.strides is not None or y.type.strides is not None:
-        to = replace(to, strides=common(x.type.known_strides, y.type.known_strides))
+        strides = common(x.type.known_strides, y.type.known_strides)
+        if (x.owners or y.owners) and not (x.roots or y.roots):  # Host code may pass on a copy.
+            strides = common(strides, replace(to, strides=None).known_strides)
+        to = replace(to, strides=strides)
     memory = x.owners | y.owners, x.roots | y.roots
     width = Width(x.width.size * (x.width.size == y.width.size), x.width.origins | y.width.origins)
     return Array("", to, x.label, x.writable and y.writable, None, *memory, width=width)
@@ -155,7 +176,7 @@ def unify(x: Value, y: Value) -> Value:
     are_sequences = isinstance(x, tuple | list) and isinstance(y, tuple | list)
     alike = are_sequences or (type(x) is type(y) and _frame(x) == _frame(y))
     if first is None or second is None or not alike or len(first) != len(second):
-        is_total = is_number(x) and is_array(y)
+        is_total = any(map(is_number, (x, y))) and any(map(is_array, (x, y)))
         advice = "start from an array, as in np.zeros(3), or " * is_total
         return Unusable(
             f"may be {describe(x)} or {describe(y)}; {advice}give each a name of its own"
@@ -166,13 +187,20 @@ def unify(x: Value, y: Value) -> Value:
     return next((form for form in forms if isinstance(form, Unusable)), rebuild(like, forms))
 
 
-def loosen(value: Value) -> Value:
+def loosen(b: Builder, value: Value) -> Value:
     """The form of a variable that only one path has, and that the other will never read."""
+    if type(value) is Array and not b.in_kernel:
+        empty = ArrayType(value.type.element, value.type.shape)
+        return _unify_arrays(value, replace(value, type=empty))
     if type(value) is Array or isinstance(value, Lazy):
         return _vector(value) or UNASSIGNED
     if (parts := children(value)) is not None:
-        forms = [loosen(part) for part in parts]
+        forms = [loosen(b, part) for part in parts]
         return UNASSIGNED if any(form is UNASSIGNED for form in forms) else rebuild(value, forms)
+    if isinstance(
+        value, Method | OneShot | Formatted | Closure | slice
+    ):  # These may hold a path's values.
+        return UNASSIGNED
     return mixed.form_of(mixed.cases_of(value)) if isinstance(value, Scalar) else value
 
 
@@ -180,8 +208,8 @@ def surviving(value: Value, block: Block) -> Value:
     if isinstance(value, Array):
         if block not in value.owners:
             return value
-        # Only a kernel's arrays have roots. Nothing can write these any more.
-        return (value.roots and _vector(replace(value, roots=frozenset()))) or _FREED
+        # Nothing can write it any more.
+        return _vector(replace(value, roots=frozenset())) or _FREED
     parts = children(value) or ()
     kept = [surviving(part, block) for part in parts]
     if any(part is _FREED for part in kept):
@@ -244,12 +272,17 @@ class Holes:
         )
         for hole, value in zip(self._holes, values, strict=True):
             if isinstance(hole, Array):
-                names.append(retype(b, value, hole.type).name)
+                if value is None:  # This path never reads it.
+                    empty = [size or 0 for size in hole.type.shape]
+                    value = b.target.allocate(tuple(empty), hole.type.element, None)
+                names.append((value := retype(b, value, hole.type)).name)
+                b.target.passed[value.name] = value
             else:
                 names += mixed.split(b, hole, hole.type.dtype.type(0) if value is None else value)
         return names
 
     def fill(self, names: list[str]) -> Variables:
+        self._b.target.joined.update(names if self.has_arrays else ())
         remaining = iter(names)
         values = (
             replace(hole, name=next(remaining))
@@ -270,8 +303,8 @@ def _meet(b: Builder, first: Path, second: Path) -> Holes:
                 forms[name] = unify(*values)
         else:
             own, other = (first, second) if name in first.variables else (second, first)
-            unread = name == RESULT or other.variables.get(SKIPPING) is True
-            forms[name] = loosen(surviving(value, own.block)) if unread else UNASSIGNED
+            unread = may_be_absent(name, own.variables) or other.variables.get(SKIPPING) is True
+            forms[name] = loosen(b, surviving(value, own.block)) if unread else UNASSIGNED
     return Holes(b, forms)
 
 

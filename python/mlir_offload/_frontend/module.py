@@ -18,11 +18,13 @@ from .host import Host, Latitude
 from .ir import Argument, Block, Location, Op, prune
 from .kernels import Kernel
 from .launches import check_guesses
+from .lifetimes import settle_lifetimes
 from .plan import Plan, settle
 from .products import BY_COLUMNS
 from .scalars import convert
 from .signature import Definition, KernelOptions
 from .statements import Function
+from .stretches import Hint
 from .surprises import Surprise
 from .syntax import print_module
 from .values import (
@@ -149,6 +151,7 @@ class Translation(NamedTuple):
     """The positions of the leaves on whose widths it depends."""
     guesses: str
     """If it has guessed at sizes, a module like `text` whose function only checks the guesses."""
+    hints: list[Hint]
 
 
 def translate(
@@ -187,6 +190,7 @@ def _attempt(
 ) -> Translation:
     b = Builder(definition.location, definition.arithmetic, plan=plan)
     host, count, leaves = Host(b, latitude), len(structure.outlines), list[Argument]()
+    memory: dict[str, Array] = {}
     with _reporting(b):
         definition = definition.current(b, uses_defaults=count < len(definition.parameters))
         parameters = definition.parameters
@@ -202,6 +206,7 @@ def _attempt(
             is_by_columns = (BY_COLUMNS, used) in plan.revised and not latitude.takes_any_size
             value = _argument(used, label, at, types[at], is_by_columns)
             leaves.append(Argument(name, value.type.mlir, label, location))
+            memory.update({used: value} if isinstance(value, Array) else {})
             return value
 
         given = [
@@ -224,17 +229,21 @@ def _attempt(
             result = Function(host, definition.source).run(variables)
         values = result if isinstance(result, tuple) and len(result) > 1 else [result]
         results = [] if result is None else [_result(host, value) for value in values]
-    guesses = check_guesses(b)
-    result_types = [to for _, to in results]
-    b.terminate("return", [name for name, _ in results], result_types)
+        guesses = check_guesses(b)
+        result_types = [to for _, to in results]
+        b.terminate("return", [name for name, _ in results], result_types)
+        settle_lifetimes(host, memory, may_guess=not latitude.takes_any_size)
     prune(b.top, set())
     b.top.arguments = leaves
     symbol = definition.symbol, True
     function = Op("func.func", (), result_types, symbol, b.location, regions=[b.top])
-    kernels = dict.fromkeys(note for note in b.block.notes if isinstance(note, Kernel))
+    launched = {op.attribute.kernel for op in b.top.walk() if op.name == "offload.launch"}
+    made = dict.fromkeys(note for note in b.block.notes if isinstance(note, Kernel))
+    kernels = [kernel for kernel in made if kernel.prototype.symbol in launched]
     callees = [note for note in b.block.notes if isinstance(note, Op)]
     text = print_module([*callees, *(op for kernel in kernels for op in kernel.ops), function])
     surprises = dict.fromkeys(each for kernel in kernels for each in kernel.surprises)
     checks = Block(leaves, [*guesses, Op("return", (), (), None, b.location)])
     checker = print_module([replace(function, types=(), regions=[checks])]) if guesses else ""
-    return Translation(text, b.assumptions.to_list(), list(surprises), plan.widths, checker)
+    hints = [hint for kernel in kernels for hint in kernel.hints]
+    return Translation(text, b.assumptions.to_list(), list(surprises), plan.widths, checker, hints)

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from . import scalars
 from .builder import Builder, Refusal
 from .flow import Path, Variables
 from .signature import Definition
+from .stretches import Stretch
 from .values import Array, Bordered, Lazy, Range, ScalarType, Value
 from .writes import Writes
 
@@ -16,6 +18,10 @@ class Target(ABC):
         self.b, self.writes = b, Writes(b)
         self.transposes: dict[str, tuple[Array, int | None]] = {}
         """What a kernel reads in place of a transposed array, so that the launch can check it."""
+        self.passed: dict[str, Array] = {}
+        """The arrays that a loop or a branch is given to pass on, by name."""
+        self.joined: set[str] = set()
+        """The names of those that it gives."""
         b.target = self
 
     @abstractmethod
@@ -58,6 +64,10 @@ class Target(ABC):
         """A value as a variable or a tuple may hold it."""
         return value
 
+    def returned(self, value: Value) -> Value:
+        """A value as the outermost function returns it."""
+        return value
+
     def in_memory(self, value: Value) -> Value:
         """The same elements in an `Array`, if this kind of code can make one of any size."""
         return value
@@ -65,6 +75,18 @@ class Target(ABC):
     def slice_of(self, array: Array) -> tuple[Array, Value] | None:
         """The array and the index that gave a slice, if it is better to read through those."""
         return None
+
+    def stretch(self, array: Value, part: slice | Range, size: Value) -> Stretch | None:
+        """What shows that a slice of one dimension is a thread's own, if that needs a proof."""
+        return None
+
+    def counter(self, space: Range, counter: Value, is_item: bool) -> Value:
+        """Sees the counter of a loop over a range: its item, or the number of the iteration."""
+        return counter
+
+    def scatter(self, array: Value, first: int, indices: Sequence[Value]) -> Any:
+        """What writes the elements that arrays of indices select, from dimension `first` on."""
+        raise NotImplementedError
 
     def demand(self, condition: Value, message: str, *values: Value, loose: bool = False) -> None:
         """Checks the operands of an operation on arrays.

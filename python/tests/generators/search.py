@@ -11,7 +11,18 @@ from collections import Counter
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 
-from . import arithmetic, blocks, dense, expressions, hosts, indices, places, products
+from . import (
+    arithmetic,
+    blocks,
+    chunks,
+    dense,
+    expressions,
+    hosts,
+    indices,
+    names,
+    places,
+    products,
+)
 from .programs import Verdict, check
 
 FAMILIES = {
@@ -20,9 +31,11 @@ FAMILIES = {
     "blocks": blocks.generate,
     "dense": dense.generate,
     "rows": expressions.rows,
+    "chunks": chunks.generate,
     "places": places.generate,
     "hosts": hosts.generate,
     "wholes": expressions.wholes,
+    "names": names.generate,
     "products": products.generate,
 }
 KINDS = {
