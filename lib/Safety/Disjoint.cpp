@@ -15,9 +15,9 @@
 #include "Analysis/Accesses.h"
 #include "Analysis/Kernels.h"
 #include "Analysis/Residues.h"
-#include "Analysis/RunPair.h"
 #include "Safety/Digits.h"
 #include "Safety/Inverses.h"
+#include "Safety/TwoThreads.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -46,8 +46,6 @@ struct Context {
   llvm::MapVector<Value, Value> tested;
 };
 
-class Threads;
-
 class Pair {
 public:
   Pair(Context &context, const Access &a, const Access &b)
@@ -68,7 +66,6 @@ private:
   bool pinDigits(const Form &x, const Form &y);
   bool pinDividend(Value atom);
   bool pinRecovered();
-  void assumeSwaps(Threads &threads);
   /// It takes each of `even`, a remainder, to have an even modulus.
   bool mayMeet(ArrayRef<Value> even = {});
   bool partByColours(ArrayRef<std::pair<ModularSum, ModularSum>> indices);
@@ -81,40 +78,6 @@ private:
   Access accesses[2];
   SetVector<Value> pinned;
   DenseMap<Value, bool> same;
-};
-
-/// The constraints on two threads of a launch.
-class Threads : public RunPair {
-public:
-  Threads(Context &context, function_ref<bool(Value)> isShared)
-      : RunPair(isShared), algebra(context.algebra) {
-    SmallVector<int64_t> block = getStatedBlock(context.kernel);
-    for (unsigned id = 0; id < Partition::NumIds; ++id) {
-      for (unsigned run : {0, 1}) {
-        Expr &own = ids[run][id];
-        own = id >= Partition::GlobalId && !block.empty() &&
-                      seesBlock(context.kernel)
-                  ? ids[run][Partition::BlockId + id % 3] * block[id % 3] +
-                        ids[run][id % 3]
-              : context.limits[id] == 1 ? 0
-                                        : system.addVariable();
-        system.requireIndex(own, context.limits[id]);
-      }
-    }
-  }
-
-  Expr ids[2][Partition::NumIds];
-
-private:
-  std::optional<Expr> lookup(Value atom, unsigned run) override {
-    if (std::optional<unsigned> id = algebra.findId(atom))
-      return ids[run][*id];
-    if (algebra.unify(atom) != atom)
-      return evaluate(algebra.unify(atom), run);
-    return std::nullopt;
-  }
-
-  Polynomials &algebra;
 };
 
 } // namespace
@@ -322,32 +285,12 @@ bool Pair::pinRecovered() {
   return false;
 }
 
-/// If one thread's `x` is the other's `x ^ mask`, the same holds the other way
-/// round.
-void Pair::assumeSwaps(Threads &threads) {
-  SetVector<Value> atoms;
-  for (const Access &access : accesses)
-    for (Value index : access.indices)
-      for (const auto &term : algebra.get(index).terms)
-        for (unsigned number : term.first)
-          atoms.insert(algebra.getAtom(number));
-  for (Value atom : atoms)
-    if (Value x = undoXor(atom, [&](Value mask) { return isSame(mask); }))
-      for (unsigned run : {0, 1})
-        if (Expr mine = threads.evaluate(x, run),
-            partner = threads.evaluate(atom, 1 - run);
-            threads.isAtLeast(mine, partner) &&
-            threads.isAtLeast(partner, mine))
-          threads.system.requireEQ(threads.evaluate(atom, run),
-                                   threads.evaluate(x, 1 - run));
-}
-
 bool Pair::mayMeet(ArrayRef<Value> even) {
   // A pinned atom has a variable for each thread, so that both get its facts.
   auto isShared = [&](Value value) {
     return isSame(value) && !pinned.contains(algebra.unify(value));
   };
-  Threads threads(context, isShared);
+  TwoThreads threads(context.kernel, algebra, context.limits, isShared);
   for (Value atom : pinned)
     if (isSame(atom))
       threads.system.requireEQ(threads.evaluate(atom, 0),
@@ -358,7 +301,9 @@ bool Pair::mayMeet(ArrayRef<Value> even) {
   for (auto [x, y] : llvm::zip(accesses[0].indices, accesses[1].indices))
     threads.system.requireEQ(threads.evaluateIndex(x, 0),
                              threads.evaluateIndex(y, 1));
-  assumeSwaps(threads);
+  auto isMask = [&](Value value) { return isSame(value); };
+  threads.assumeSwaps(accesses, isMask);
+  threads.assumeCarries(accesses[0].op, isMask);
   for (Value atom : even)
     for (unsigned run : {0, 1})
       threads.system.requireEQ(

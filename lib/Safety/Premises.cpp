@@ -195,6 +195,12 @@ Value Premises::findLimit(Value atom, Operation *op) {
     }
     return emit.select(holds, limit, getPowerOfTwo(64));
   }
+  if (auto least = atom.getDefiningOp<arith::MinUIOp>();
+      least && algebra.isUniform(least.getRhs()) &&
+      getIntegerWidth(atom) <= 64) {
+    Value most = getWide(least.getRhs());
+    return emit.select(emit.ge(most, 0), emit.add(most, 1), getPowerOfTwo(64));
+  }
   if (std::optional<unsigned> id = algebra.findId(atom))
     return findIdLimit(atom, *id, op);
   std::optional<Share> share =

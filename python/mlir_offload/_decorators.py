@@ -54,6 +54,7 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
         self._remake = functools.partial(type(self), function, kernel, arithmetic, remarks)
         self._elsewhere: dict[str, Compiled[P, R]] = {}
         self._remarks = bool(remarks)
+        self._origin: tuple[Compiled[P, R], str] | None = None
         self._prepare()
         self._program = Program(function, kernel.block if kernel else None, options)
         self._names = [each.name for each in self._program.parameters]
@@ -75,6 +76,7 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
         """The same function with the option `device`, as in `saxpy.on("cpu")(a, x, y)`."""
         if (other := self._elsewhere.get(device)) is None:
             other = self._elsewhere[device] = self._remake({**self._options, "device": device})
+            other._origin = self, device
         return other
 
     def mlir(self, *args: P.args, **kwargs: P.kwargs) -> str:
@@ -97,8 +99,8 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
     def __repr__(self) -> str:
         return f"<{'host function' if self._program.block is None else 'kernel'} {self.__name__}>"
 
-    def __reduce__(self) -> str:
-        return self._program.function.__qualname__
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        return (Compiled.on, self._origin) if self._origin else self._program.function.__qualname__
 
     def _positional(self, args: Sequence[Any], kwargs: dict[str, Any]) -> list[Any]:
         """Defaults after the last given argument are left out. They become constants."""

@@ -1,5 +1,6 @@
 """Several kinds of device in one process. test/Driver does the same with stand-ins for GPUs."""
 
+import pickle
 import re
 import sys
 
@@ -64,6 +65,7 @@ def test_arrays_choose_before_the_default_and_the_option():
 
 def test_a_function_is_made_once_for_a_device():
     assert add.on("cpu") is add.on("cpu") is not add.on("discrete")
+    assert pickle.loads(pickle.dumps(add.on("cpu"))) is add.on("cpu")
 
 
 @pytest.mark.parametrize("interpret", [False, True])

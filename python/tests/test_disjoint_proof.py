@@ -14,6 +14,8 @@ OPS = {
     "subi": lambda a, b: a - b,
     "muli": lambda a, b: a * b,
     "xori": lambda a, b: a ^ b,
+    "andi": lambda a, b: a & b,
+    "minui": lambda a, b: min(a, b, key=lambda x: x % 2**64),
     "minsi": min,
     "maxsi": max,
     "floordivsi": lambda a, b: a // b,
@@ -21,6 +23,7 @@ OPS = {
     "remsi": lambda a, b: abs(a) % abs(b) * (-1 if a < 0 else 1),
     "cmpi sgt,": lambda a, b: a > b,
     "cmpi sge,": lambda a, b: a >= b,
+    "cmpi eq,": lambda a, b: a == b,
     "cmpi ne,": lambda a, b: a != b,
 }
 
@@ -57,6 +60,16 @@ def partners(rng):
     return None, rng.choice([test, test, None]), [other, "t"][: rng.choice([1, 2, 2])]
 
 
+def carries(rng):
+    test = ("cmpi eq,", ("andi", "t", rng.choice(["p", "p", "p", "q"])), rng.choice([0, 0, 0, "p"]))
+    other = (
+        rng.choice(["addi", "addi", "subi"]),
+        "t",
+        rng.choice(["p", "p", "q", ("muli", "p", 2)]),
+    )
+    return None, test, ["t", other]
+
+
 def strides(rng):
     first = rng.choice(["t", "t", add("t", "q"), ("muli", "t", 2), ("subi", "q", "t")])
     step = rng.choice(["p", ("muli", "p", 4), 32])
@@ -65,6 +78,8 @@ def strides(rng):
 
 def stretches(rng):
     first = ("muli", "t", "p")
+    if rng.random() < 0.3:
+        return (0, "t", 1), None, [add(first, ("minui", "k", rng.choice(["q", ("subi", "p", 1)])))]
     end = add(first, rng.choice(["p", "p", "q", ("addi", "p", 1)]))
     return (first, (rng.choice(["minsi", "minsi", "maxsi"]), end, 50), 1), None, ["k"]
 
@@ -113,7 +128,7 @@ def find_owners(loop, guard, indices, names, threads):
     return owners
 
 
-@pytest.mark.parametrize("family", [digits, partners, strides, stretches])
+@pytest.mark.parametrize("family", [digits, partners, carries, strides, stretches])
 def test_no_launch_that_runs_has_a_race(family):
     rng, tally = random.Random(family.__name__), Counter()
     for _ in range(16):

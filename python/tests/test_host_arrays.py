@@ -154,6 +154,15 @@ def test_a_long_row_is_accurate_in_float64():
     np.testing.assert_allclose(f(np.full((2, 10**6), 1.1, "f4")), float(np.float32(1.1)), 1e-9)
 
 
+@pytest.mark.parametrize("change, first", [("", 0), (" + 1", 1), ("[::-1]", 3)])
+def test_compacting_positions_makes_no_array_of_them(change, first):
+    body = f"return compact(x > 1, np.arange(len(x), dtype=np.int32){change}, out=out)"
+    f, out = host(from_source(f"def f(x: In, out: Out):\n    {body}\n")), np.zeros(4, np.int32)
+    assert f(x := np.array([2, 0, 3, 1]), out) == 2
+    assert out.tolist() == [first, first + (-2 if first == 3 else 2), 0, 0]
+    assert ("positions(" in f.mlir(x, out)) == (not change)
+
+
 SEGMENTS = """
     def then(f, g):
         return f[0] * g[0], f[1] * g[0] + g[1]

@@ -7,6 +7,8 @@ from kernel_support import from_source
 from mlir_offload import Error, KernelFault, kernel
 
 X = np.random.default_rng(0).integers(0, 99, 32)
+STEP = "a[i], a[j] = min(a[i], a[j]), max(a[i], a[j])"
+SORTED_PAIRS = np.sort(X.reshape(-1, 2, 4), axis=1).ravel()
 HELPER = """
 def running(part, source):
     for j in range(len(part)):
@@ -46,11 +48,13 @@ def test_a_loop_with_the_stride_of_the_grid(interpret):
         "for t in each(len(a) // 2):\n    i = t // s * 2 * s + t % s\n    j = i + s\n    if True:",
     ],
 )
-def test_the_refusal_of_a_butterfly_shows_one_that_works(draft):
-    step = "a[i], a[j] = min(a[i], a[j]), max(a[i], a[j])"
+def test_a_butterfly(draft):
+    assert np.array_equal(run(f"{draft} {STEP}", 0, 4), SORTED_PAIRS)
+
+
+def test_the_refusal_of_a_butterfly_shows_one_that_works():
     with pytest.raises(Error, match="one-owner") as caught:
-        run(f"{draft} {step}", 0, 4)
+        run(f"for i in each(a):\n    j = i + s\n    if i // s % 2 == 0: {STEP}", 0, 4)
     said = "".join([str(caught.value), *getattr(caught.value, "__notes__", ())])
     loop, first, second = said.split("as in a butterfly")[1].split("`")[1:6:2]
-    wanted = np.sort(X.reshape(-1, 2, 4), axis=1).ravel()
-    assert np.array_equal(run(f"{loop}: {first}; {second}; {step}", 0, 4), wanted)
+    assert np.array_equal(run(f"{loop}: {first}; {second}; {STEP}", 0, 4), SORTED_PAIRS)

@@ -63,9 +63,7 @@ def list_and_length(n: int) -> list[Array]:
 @benchmark("INDEXLIST", 100, lambda n: [*list_and_length(n), read(n, fill=signed)])
 @host
 def index_list(places: Out, length: Out, x: np.ndarray) -> None:
-    found = np.flatnonzero(x < 0)
-    places[: len(found)] = found
-    length[...] = len(found)
+    length[...] = mlir_offload.compact(x < 0, np.arange(len(x), dtype=np.int32), out=places)
 
 
 @kernel

@@ -140,6 +140,8 @@ static Operation *hoistAboveReshape(IRRewriter &rewriter, linalg::LinalgOp op) {
         expand ? expand.getSrc().getDefiningOp<linalg::LinalgOp>() : nullptr;
     return isPointwise(producer) && contains<scf::ForOp>(producer) &&
            producer->hasOneUse() && isOnlyUser(op, expand) &&
+           expand.getType().getShape() ==
+               op.getShape(op.getDpsInitOperand(0)) &&
            op.getMatchingIndexingMap(input).isIdentity();
   });
   if (found == inputs.end())

@@ -48,6 +48,8 @@ LogicalResult Attempt::checkKernel(scf::ForOp root, SymbolTable &symbols) {
     words += 1 + 2 * type.getRank();
     if (failed(verifyBuffer(type, [&] { return emitError(root.getLoc()); })))
       return failure();
+    if (llvm::is_contained(type.getShape(), 0))
+      return emitError(root.getLoc(), "it uses a buffer with no elements");
   }
   for (Value scalar : nest.scalars) {
     std::optional<int64_t> bits = getPackedBits(scalar.getType());

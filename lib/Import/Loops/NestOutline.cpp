@@ -16,19 +16,32 @@ Value NestLaunch::emitRegion(Emitter &here, Value memref,
   if (output.slices.size() > 3 && output.covers &&
       isa<LinearAttr>(output.strategy)) {
     int64_t rank = int64_t(output.slices.size());
-    return memref::CollapseShapeOp::create(
-        here, memref,
-        ArrayRef<ReassociationIndices>{
-            llvm::to_vector<2>(llvm::seq(rank - 2)), {rank - 2}, {rank - 1}});
+    SmallVector<ReassociationIndices> groups = {
+        llvm::to_vector<2>(llvm::seq(rank - 2)), {rank - 2}, {rank - 1}};
+    auto whole = cast<MemRefType>(memref.getType());
+    MemRefType type =
+        memref::CollapseShapeOp::computeCollapsedType(whole, groups);
+    // Upstream infers 0 for 0 times an open size, and then refuses it.
+    SmallVector<int64_t> shape(type.getShape());
+    if (ShapedType::isDynamicShape(whole.getShape().drop_back(2)))
+      shape[0] = ShapedType::kDynamic;
+    return memref::CollapseShapeOp::create(here, type.clone(shape), memref,
+                                           groups);
   }
   if (output.slices.empty() || output.covers)
     return memref;
+  bool drops = llvm::any_of(output.slices, [](const Slice &slice) {
+    return slice.kind == Slice::Fixed;
+  });
   SmallVector<OpFoldResult> offsets, sizes, strides;
   for (auto [dim, slice] : llvm::enumerate(output.slices)) {
     offsets.push_back(getAsOpFoldResult(slice.offset));
     sizes.push_back(getAsOpFoldResult(
         slice.size ? slice.size : here.dim(memref, int64_t(dim))));
     strides.push_back(getAsOpFoldResult(slice.stride));
+    // Upstream cannot tell a size of 1 that stays from one that is dropped.
+    if (drops && slice.kind != Slice::Fixed && isOneInteger(sizes.back()))
+      sizes.back() = here.index(1);
   }
   MemRefType full = memref::SubViewOp::inferResultType(
       cast<MemRefType>(memref.getType()), offsets, sizes, strides);

@@ -268,6 +268,19 @@ class Algorithms:
         return count
 
     def _compact(self, mask: Value, x: Value, *, out: Value) -> Value:
+        if (
+            isinstance(x, lazy.Computed)
+            and x.positions_from is x.read
+            and isinstance(out, Array)
+            and (out.writable, out.type.rank, out.type.element) == (True, 1, lazy.element_of(x))
+            and out.type.element.dtype in (np.int32, np.int64)
+            and (mask := self._input(mask, NUMPY_BOOL)).type.rank == 1
+        ):
+            shapes = arrays.shape_of(self._b, mask), lazy.shape_of(self._b, x)
+            arrays.require_same_shape(self._b, (f"'{mask.label}'", f"'{x.label}'"), *shapes)
+            count = self._pack(mask, ("positions", [out]))
+            self._t.writes.note([EVERYTHING])
+            return self._fetch(count)
         mask, inputs = self._input(mask, NUMPY_BOOL), list(map(self._input, arrays.as_tuple(x)))
         self._alike([mask, *inputs])
         if len(outputs := arrays.as_tuple(out)) != len(inputs):

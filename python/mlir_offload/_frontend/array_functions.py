@@ -111,7 +111,9 @@ def _arange(t: Target, *bounds: Value, dtype: Value = None) -> Value:
         return _spaced(t, *((0, *bounds) if len(bounds) == 1 else bounds), dtype=dtype)
     space = functions.translation(range)(t, *bounds)
     result = lazy.counted(t, space.start, ranges.length(t.b, space), space.step)
-    return result if dtype is None else _astype(t, result, dtype)
+    result = result if dtype is None else _astype(t, result, dtype)
+    counts_up = len(bounds) == 1 and isinstance(result, lazy.Computed)
+    return replace(result, positions_from=result.read) if counts_up else result
 
 
 def _sum(t: Target, iterable: Value, /, start: Value = 0) -> Value:

@@ -53,6 +53,8 @@ class Computed(Lazy):
     """Stands for the memory that Python would give it."""
     vector: Vector | None = None
     """What holds its elements, if they have been computed."""
+    positions_from: Callable[[At], Value] | None = None
+    """Its `read`, if that gives each element's position. A copy with another `read` differs."""
 
     def sources(self) -> frozenset[Hashable]:
         return frozenset(root for root, _ in self.uses)

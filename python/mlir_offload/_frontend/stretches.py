@@ -1,7 +1,7 @@
 """Restates an index of an output in a form that the compiler's proof of ownership can follow.
 
 The proof needs a limit on each part of an index that is the same for all threads. A slice that is
-clipped, or a loop that ends at the array's edge, has none. A remainder that changes nothing has.
+clipped, or a loop that ends at the array's edge, has none. A minimum that changes nothing has.
 """
 
 from collections import Counter
@@ -40,7 +40,8 @@ class Stretch(NamedTuple):
         """The same index, which must be one of these."""
         k = operators.subtract(b, index, self.start)
         k = k if self.step == 1 else emit(b, "arith.divui", INT, k, self.step)
-        k = emit(b, "arith.remui", INT, k, scalars.maximum(b, self.limit, 1))
+        last = operators.subtract(b, scalars.maximum(b, self.limit, 1), 1)
+        k = emit(b, "arith.minui", INT, k, last)
         k = k if self.step == 1 else emit(b, "arith.muli", INT, k, self.step)
         return operators.add(b, k, self.start)
 
@@ -122,11 +123,11 @@ class Stretches:
                     return None
                 rises = compare(b, "gt", space.step, 0)
                 return Stretch(0, 1, scalars.select(b, rises, space.stop, MAX_INT))
-            if space.step < 0 or self._distance(space.start, space.stop) is not None:
+            # The compiler follows the bounds of a loop that counts its items.
+            if is_item or space.step < 0 or self._distance(space.start, space.stop) is not None:
                 return None
-            if (width := self._width(space.start, space.stop)) is None:
-                return None
-            return Stretch(space.start if is_item else 0, 1, width)
+            width = self._width(space.start, space.stop)
+            return None if width is None else Stretch(0, 1, width)
 
         if type(counter) is Scalar and self._varies(space.start):
             self._counters[counter.name] = find

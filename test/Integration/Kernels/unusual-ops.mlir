@@ -34,7 +34,6 @@ func.func @transfer_skips_a_dimension() {
   %c1 = arith.constant 1 : index
   %out = memref.alloca() : memref<2x4xi32>
   offload.launch @columns(%x, %c1, %out) : !cube, index, memref<2x4xi32>
-  // ERROR: cannot lower 'vector.load' to the LLVM dialect
     affine.for %row = 0 to 2 {
     %v = affine.vector_load %out[%row, 0] : memref<2x4xi32>, vector<4xi32>
     vector.print %v : vector<4xi32>
