@@ -1,9 +1,11 @@
 #!/bin/bash
 # Builds everything, runs lit, GoogleTest and pytest, lints the Python, and counts the tests.
+# With --build-only, it stops after the build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 OFFLOAD_PACKAGES="libgtest-dev rocm-device-libs openmpi-bin libopenmpi-dev libclang-rt-22-dev
   libamdhip64-dev git make dpkg-dev file default-jdk-headless ${OFFLOAD_PACKAGES:-}" python/build.sh all
+[[ ${1:-} != --build-only ]] || exit 0
 
 llvm=$(<build/llvm-prefix.txt)
 PATH=$llvm/bin:$PATH

@@ -8,6 +8,7 @@
 #include "Dialect/Tiles.h"
 #include "Dialect/Values.h"
 
+#include "Dialect/Collapse.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 
 using namespace mlir;
@@ -96,8 +97,8 @@ static Values emitIndices(Emitter &emit, Value &buffer, Place place) {
   bool hasRow = place.axis && place.numbers.size() == 2;
   if (type.getLayout().isIdentity() && !hasRow &&
       place.axis.value_or(rank - 1) == rank - 1) {
-    buffer = memref::CollapseShapeOp::create(
-        emit, buffer, ReassociationIndices(dims.begin(), dims.end()));
+    buffer = emitCollapse(emit, buffer,
+                          ReassociationIndices(dims.begin(), dims.end()));
     return {place.numbers.back()};
   }
   if (place.axis) {

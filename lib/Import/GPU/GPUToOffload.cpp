@@ -39,9 +39,8 @@ static void unifyMemorySpaces(ModuleOp module) {
     if (number && number.getValue() == 3)
       space = gpu::AddressSpaceAttr::get(type.getContext(),
                                          gpu::AddressSpace::Workgroup);
-    else if (named
-                 ? named.getValue() != gpu::AddressSpace::Workgroup
-                 : number && (number.getValue() == 1 || number.getValue() == 5))
+    else if (named ? named.getValue() != gpu::AddressSpace::Workgroup
+                   : number && llvm::is_contained({1, 4, 5}, number.getInt()))
       space = {};
     if (auto ranked = dyn_cast<MemRefType>(type))
       return MemRefType(MemRefType::Builder(ranked).setMemorySpace(space));
@@ -57,13 +56,15 @@ static void unifyMemorySpaces(ModuleOp module) {
 }
 
 /// A tree over workgroup memory, which suits a block of any size.
-static void expandAllReduce(gpu::AllReduceOp op, KernelOp kernel) {
+static void expandAllReduce(gpu::AllReduceOp op, KernelOp kernel,
+                            Value &shared) {
   Emitter emit(op);
-  Value shared = kernel.getBody().addArgument(
-      MemRefType::get(
-          maxBlockThreads, op.getType(), MemRefLayoutAttrInterface(),
-          emit.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup)),
-      op.getLoc());
+  if (!shared)
+    shared = kernel.getBody().addArgument(
+        MemRefType::get(
+            maxBlockThreads, op.getType(), MemRefLayoutAttrInterface(),
+            emit.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup)),
+        op.getLoc());
   auto combine = [&](Value a, Value b) {
     if (op.getOp())
       return vector::makeArithReduction(
@@ -157,7 +158,10 @@ static KernelOp createKernel(gpu::GPUFuncOp source) {
 
 /// Makes an `unsafe` region of each buffer that the kernel may write.
 static void finishKernel(KernelOp kernel, SymbolTable &symbols) {
-  kernel.walk([&](gpu::AllReduceOp op) { expandAllReduce(op, kernel); });
+  DenseMap<Type, Value> rooms;
+  kernel.walk([&](gpu::AllReduceOp op) {
+    expandAllReduce(op, kernel, rooms[op.getType()]);
+  });
   DenseMap<Attribute, Value> shared;
   kernel.walk([&](memref::GetGlobalOp op) {
     if (!op.getType().getMemorySpace())

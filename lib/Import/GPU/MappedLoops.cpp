@@ -185,6 +185,8 @@ LogicalResult BlockBuilder::share(Operation *allocation) {
   if (isHandedOn)
     return emitError(allocation->getLoc(),
                      "a block's buffer goes through a loop or a branch");
+  if (!llvm::all_of(ValueRange(views).getTypes(), llvm::IsaPred<MemRefType>))
+    return emitError(allocation->getLoc(), "a block's buffer loses its rank");
   for (Value view : views)
     view.setType(
         MemRefType(MemRefType::Builder(cast<MemRefType>(view.getType()))
@@ -195,6 +197,20 @@ LogicalResult BlockBuilder::share(Operation *allocation) {
       .replaceOp(allocation,
                  launch.addWorkgroupAttribution(shared, old.getLoc()));
   return success();
+}
+
+/// Whether an iteration may read what another writes, through a second view.
+static bool readsOtherElements(linalg::LinalgOp op) {
+  return llvm::any_of(op.getDpsInputOperands(), [&](OpOperand *input) {
+    return isa<MemRefType>(input->get().getType()) &&
+           llvm::any_of(op.getDpsInitsMutable(), [&](OpOperand &output) {
+             return getUnderlyingBuffer(input->get()) ==
+                        getUnderlyingBuffer(output.get()) &&
+                    (input->get() != output.get() ||
+                     op.getMatchingIndexingMap(input) !=
+                         op.getMatchingIndexingMap(&output));
+           });
+  });
 }
 
 LogicalResult BlockBuilder::visit(Operation *op) {
@@ -223,6 +239,7 @@ LogicalResult BlockBuilder::visit(Operation *op) {
   }
   if (auto structured = dyn_cast<linalg::LinalgOp>(op);
       structured && structured.getNumLoops() &&
+      !readsOtherElements(structured) &&
       linalg::isParallelIterator(structured.getIteratorTypesArray()[0]))
     if (auto loops = linalg::linalgOpToParallelLoops(rewriter, structured);
         succeeded(loops)) {

@@ -17,6 +17,7 @@
 #include "Import/Linalg/Sizes.h"
 #include "Import/Linalg/Softmax.h"
 #include "Import/Linalg/Twins.h"
+#include "Import/Reached.h"
 #include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
 #include "mlir/Conversion/ShapeToStandard/ShapeToStandard.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
@@ -127,20 +128,37 @@ static void fillSplat(Operation *op) {
 /// Whether the tensor's buffer is written or freed before an op to which fusion
 /// could move a read.
 static bool changesEarly(bufferization::ToTensorOp op) {
-  bool changes = false;
-  forEachUseOfViews(getUnderlyingBuffer(op.getBuffer()), [&](OpOperand &use) {
-    Operation *user = use.getOwner(),
-              *at = op->getBlock()->findAncestorOpInBlock(*user);
-    if (!at || !op->isBeforeInBlock(at) ||
-        isa<bufferization::ToTensorOp>(user) || isMemoryEffectFree(user) ||
-        hasSingleEffect<MemoryEffects::Read>(user))
-      return;
-    for (; at && !changes; at = at->getNextNode())
-      at->walk([&](linalg::LinalgOp later) {
-        changes |= later.hasPureTensorSemantics();
-      });
-  });
-  return changes;
+  Value buffer = getUnderlyingBuffer(op.getBuffer());
+  DenseSet<Operation *> users;
+  forEachUseOfViews(buffer,
+                    [&](OpOperand &use) { users.insert(use.getOwner()); });
+  // A global has other names, and a callee may know it.
+  auto global = buffer.getDefiningOp<memref::GetGlobalOp>();
+  bool isGlobal =
+      global && !SymbolTable::lookupNearestSymbolFrom<memref::GlobalOp>(
+                     global, global.getNameAttr())
+                     .getConstant();
+  auto mayChange = [&](Operation *later) {
+    if (isa<bufferization::ToTensorOp>(later) || isMemoryEffectFree(later) ||
+        hasSingleEffect<MemoryEffects::Read>(later))
+      return false;
+    return users.contains(later) ||
+           (isGlobal && (isa<CallOpInterface>(later) ||
+                         llvm::any_of(later->getOperands(), [](Value operand) {
+                           return isa<MemRefType>(operand.getType()) &&
+                                  getUnderlyingBuffer(operand)
+                                      .getDefiningOp<memref::GetGlobalOp>();
+                         })));
+  };
+  bool hasChanged = false, isEarly = false;
+  for (Operation *next = op->getNextNode(); next && !isEarly;
+       next = next->getNextNode()) {
+    next->walk([&](Operation *later) { hasChanged |= mayChange(later); });
+    next->walk([&](linalg::LinalgOp later) {
+      isEarly |= hasChanged && later.hasPureTensorSemantics();
+    });
+  }
+  return isEarly;
 }
 
 static bool mayRegroup(ModuleOp module) {
@@ -205,9 +223,14 @@ offload::bufferize(ModuleOp module, LinalgOptions options,
     if (op.hasPureBufferSemantics())
       expandSoftmax(op);
   });
+  // The test that buffers lie apart is for the host alone.
+  SymbolTable symbols(module);
+  SetVector<Operation *> inThreads = findReached(
+      module, symbols, llvm::IsaPred<scf::ForallOp, scf::ParallelOp, KernelOp>);
   SmallVector<linalg::LinalgOp> onBuffers;
   module.walk([&](linalg::LinalgOp op) {
-    if (options.flattens && op.hasPureBufferSemantics())
+    if (options.flattens && op.hasPureBufferSemantics() &&
+        !inThreads.contains(op->getParentOfType<func::FuncOp>()))
       onBuffers.push_back(op);
   });
   llvm::for_each(onBuffers, flattenContraction);

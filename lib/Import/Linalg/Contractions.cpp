@@ -7,6 +7,7 @@
 #include "Import/Linalg/Elements.h"
 #include "Import/Linalg/Sizes.h"
 
+#include "Dialect/Collapse.h"
 #include "Dialect/Values.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -194,9 +195,8 @@ void offload::flattenContraction(linalg::LinalgOp op) {
         });
     output = tensor::EmptyOp::create(emit, shape, type.getElementType());
   } else if (collapses) {
-    output = buffer
-                 ? Value(memref::CollapseShapeOp::create(emit, output, groups))
-                 : tensor::CollapseShapeOp::create(emit, output, groups);
+    output = buffer ? emitCollapse(emit, output, groups)
+                    : tensor::CollapseShapeOp::create(emit, output, groups);
   }
   auto body = [&](OpBuilder &builder, Location loc, ValueRange own) {
     Emitter inner(loc, builder);

@@ -184,8 +184,15 @@ void Deallocator::study(func::FuncOp function) {
 /// Whether the two share memory. Their addresses would count as a use by the
 /// host.
 static Value emitIsSame(Emitter &emit, Value a, Value b) {
-  a = stripReshapes(a);
-  b = stripReshapes(b);
+  auto strip = [](Value buffer) {
+    Value whole = stripReshapes(buffer);
+    return isa<MemRefType>(whole.getType()) ? whole : buffer;
+  };
+  a = strip(a);
+  b = strip(b);
+  if (cast<MemRefType>(a.getType()).getMemorySpace() !=
+      cast<MemRefType>(b.getType()).getMemorySpace())
+    return emit.boolean(false);
   if (a == b ||
       (isTemporary(a.getDefiningOp()) && isTemporary(b.getDefiningOp())))
     return emit.boolean(a == b);

@@ -22,7 +22,8 @@ bool offload::isPointwise(linalg::LinalgOp op) {
 bool offload::isInParallelLoop(Operation *op) {
   do
     op = op->getParentOp();
-  while (isa<scf::ForOp, scf::WhileOp, scf::IfOp>(op));
+  while (isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::IndexSwitchOp,
+             scf::ExecuteRegionOp>(op));
   return !isa<func::FuncOp>(op);
 }
 

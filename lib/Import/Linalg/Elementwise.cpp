@@ -224,6 +224,11 @@ void offload::fuseElementwise(ModuleOp module) {
     if (!first.hasPureTensorSemantics())
       return;
     Operation *op = hoistAboveReshape(rewriter, first);
+    if (auto inputs = cast<linalg::LinalgOp>(op).getDpsInputs();
+        isPointwise(cast<linalg::LinalgOp>(op)) && inputs.size() == 2 &&
+        inputs[0] == inputs[1])
+      if (linalg::GenericOp generic = generalize(rewriter, op))
+        op = generic;
     mergeEqualInputs(dyn_cast<linalg::GenericOp>(op));
     // A producer's own inputs take its place, and may now be worth fusing too.
     for (int64_t position = 0;

@@ -50,6 +50,13 @@ LogicalResult Attempt::checkKernel(scf::ForOp root, SymbolTable &symbols) {
       return failure();
     if (llvm::is_contained(type.getShape(), 0))
       return emitError(root.getLoc(), "it uses a buffer with no elements");
+    if (auto get =
+            getUnderlyingBuffer(memref).getDefiningOp<memref::GetGlobalOp>();
+        get &&
+        llvm::any_of(nest.buffers[memref].accesses,
+                     std::mem_fn(&Access::writes)) &&
+        symbols.lookup<memref::GlobalOp>(get.getName()).getConstant())
+      return emitError(root.getLoc(), "it may write a constant");
   }
   for (Value scalar : nest.scalars) {
     std::optional<int64_t> bits = getPackedBits(scalar.getType());

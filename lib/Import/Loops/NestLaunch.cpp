@@ -179,6 +179,10 @@ void NestLaunch::findAxes() {
 
 /// Finds a `linear` or `tile` partition of a part of the buffer, if it has one.
 NestLaunch::Output NestLaunch::sliceOwned(Value memref, const Buffer &buffer) {
+  // An empty part may start past the end, which no subview can.
+  if (llvm::any_of(axes,
+                   [](const Axis &axis) { return isZeroInteger(axis.count); }))
+    return {};
   bool always = llvm::none_of(axes, std::mem_fn(&Axis::isRagged));
   for (const Access &access : buffer.accesses) {
     if (!isa<memref::LoadOp, memref::StoreOp>(access.op))

@@ -3,6 +3,7 @@
 
 #include "Analysis/Combiners.h"
 #include "Analysis/Kernels.h"
+#include "Dialect/Collapse.h"
 #include "Dialect/Tiles.h"
 #include "Import/Loops/NestLaunch.h"
 #include "Import/Loops/PlainLoops.h"
@@ -16,17 +17,9 @@ Value NestLaunch::emitRegion(Emitter &here, Value memref,
   if (output.slices.size() > 3 && output.covers &&
       isa<LinearAttr>(output.strategy)) {
     int64_t rank = int64_t(output.slices.size());
-    SmallVector<ReassociationIndices> groups = {
-        llvm::to_vector<2>(llvm::seq(rank - 2)), {rank - 2}, {rank - 1}};
-    auto whole = cast<MemRefType>(memref.getType());
-    MemRefType type =
-        memref::CollapseShapeOp::computeCollapsedType(whole, groups);
-    // Upstream infers 0 for 0 times an open size, and then refuses it.
-    SmallVector<int64_t> shape(type.getShape());
-    if (ShapedType::isDynamicShape(whole.getShape().drop_back(2)))
-      shape[0] = ShapedType::kDynamic;
-    return memref::CollapseShapeOp::create(here, type.clone(shape), memref,
-                                           groups);
+    return emitCollapse(
+        here, memref,
+        {llvm::to_vector<2>(llvm::seq(rank - 2)), {rank - 2}, {rank - 1}});
   }
   if (output.slices.empty() || output.covers)
     return memref;

@@ -9,6 +9,7 @@
 #include "Import/GPU/MappedLoops.h"
 #include "Import/Linalg/Sizes.h"
 #include "Import/Loops/Weigh.h"
+#include "Import/Reached.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -28,23 +29,6 @@ static bool isCandidate(Operation *op) {
 static bool isConcurrent(Operation *op) {
   return llvm::is_contained({"omp", "async"},
                             op->getName().getDialectNamespace());
-}
-
-/// The ops that `isRoot` picks, and the functions that they call.
-static SetVector<Operation *>
-findReached(ModuleOp module, SymbolTable &symbols,
-            function_ref<bool(Operation *)> isRoot) {
-  SetVector<Operation *> reached;
-  module.walk([&](Operation *op) {
-    if (isRoot(op))
-      reached.insert(op);
-  });
-  for (size_t i = 0; i < reached.size(); ++i)
-    reached[i]->walk([&](func::CallOp call) {
-      if (Operation *callee = symbols.lookup(call.getCallee()))
-        reached.insert(callee);
-    });
-  return reached;
 }
 
 namespace {

@@ -52,10 +52,14 @@ func.func @reverse(%x: !row) -> !row {
 
 // CASE: into_the_argument_that_is_read
 // CHECK: ( 7, 6, 5, 4, 3, 2, 1, 0 )
+// CHECK: 7
 func.func @into_the_argument_that_is_read() {
   %cells = call @row() : () -> !cells
   %x = bufferization.to_tensor %cells restrict writable : !cells to !row
   %y = call @reverse(%x) : (!row) -> !row
   call @show(%cells) : (!cells) -> ()
+  %c0 = arith.constant 0 : index
+  %first = tensor.extract %y[%c0] : !row
+  vector.print %first : i32
   return
 }

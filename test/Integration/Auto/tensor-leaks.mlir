@@ -8,7 +8,8 @@
 // CHECK: 1
 func.func private @turn(%x: !t) -> !t {
   %e = tensor.empty() : !t
-  %y = linalg.generic {indexing_maps = [affine_map<(i) -> (1048575 - i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]} ins(%x : !t) outs(%e : !t) {
+  %y = linalg.generic {indexing_maps = [affine_map<(i) -> (1048575 - i)>, affine_map<(i) -> (i)>],
+      iterator_types = ["parallel"]} ins(%x : !t) outs(%e : !t) {
   ^bb0(%a: f32, %b: f32):
     linalg.yield %a : f32
   } -> !t

@@ -41,8 +41,9 @@ func.func @batch_of_one_and_a_fixed_index() {
 // CASE: batch_of_one_and_a_kept_dimension
 // CHECK: 4
 func.func @sum(%x: !x, %y: !y) {
-  linalg.generic {indexing_maps = [affine_map<(b, i, k, j) -> (b, i, k, j)>, affine_map<(b, i, k, j) -> (b, i, 0, j)>],
-      iterator_types = ["parallel", "parallel", "reduction", "parallel"]} ins(%x : !x) outs(%y : !y) {
+  linalg.generic {indexing_maps = [affine_map<(b, i, k, j) -> (b, i, k, j)>,
+      affine_map<(b, i, k, j) -> (b, i, 0, j)>],
+    iterator_types = ["parallel", "parallel", "reduction", "parallel"]} ins(%x : !x) outs(%y : !y) {
   ^bb0(%a: i32, %o: i32):
     %s = arith.addi %a, %o : i32
     linalg.yield %s : i32
@@ -66,8 +67,10 @@ func.func @batch_of_one_and_a_kept_dimension() {
 // CASE: dynamic_product_static_copy
 // CHECK: -14
 func.func @f(%x: !d, %w: tensor<2x2xf32>, %c: !d) -> !s {
-  %p = linalg.generic {indexing_maps = [affine_map<(i, u, j, k) -> (i, u, k)>, affine_map<(i, u, j, k) -> (k, j)>, affine_map<(i, u, j, k) -> (i, u, j)>],
-      iterator_types = ["parallel", "parallel", "parallel", "reduction"]} ins(%x, %w : !d, tensor<2x2xf32>) outs(%c : !d) {
+  %p = linalg.generic {indexing_maps = [affine_map<(i, u, j, k) -> (i, u, k)>,
+      affine_map<(i, u, j, k) -> (k, j)>, affine_map<(i, u, j, k) -> (i, u, j)>],
+    iterator_types = ["parallel", "parallel", "parallel", "reduction"]} ins(%x, %w : !d, tensor<2x2xf32>)
+        outs(%c : !d) {
   ^bb0(%a: f32, %b: f32, %o: f32):
     %m = arith.mulf %a, %b : f32
     %s = arith.addf %m, %o : f32

@@ -22,7 +22,8 @@ func.func @producer_reads_memory() {
   memref.store %one, %scale[] : memref<f32>
   %x = arith.constant dense<[1.0, 2.0, 3.0, 4.0]> : tensor<4xf32>
   %e = tensor.empty() : tensor<4xf32>
-  %a = linalg.generic {indexing_maps = [#id, #id], iterator_types = ["parallel"]} ins(%x : tensor<4xf32>) outs(%e : tensor<4xf32>) {
+  %a = linalg.generic {indexing_maps = [#id, #id], iterator_types = ["parallel"]} ins(%x : tensor<4xf32>)
+      outs(%e : tensor<4xf32>) {
   ^bb0(%v: f32, %o: f32):
     %s = memref.load %scale[] : memref<f32>
     %r = arith.mulf %v, %s : f32

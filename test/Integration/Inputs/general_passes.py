@@ -38,8 +38,8 @@ PASSES = {
 }
 TRIALS = PASSES | {"together": ",".join(PASSES.values())}
 SHARE = 0.05
-UNDEFINED = {"auto-tensor-shapes"}
-"""Tests of errors in ops that upstream may take to be valid, and fold."""
+UNDEFINED = {"auto-tensor-shapes", "auto-unused-destination", "extreme-values"}
+"""Tests of ops that upstream takes to be valid, dead or poison, and folds."""
 
 
 class AlreadyPassedError(Exception):

@@ -303,11 +303,13 @@ func.func @bounds_far_apart() {
   %x = memref.alloc(%rows, %n) : memref<?x?xi32>
   %y = memref.alloc(%rows, %n) : memref<?x?xi32>
   %zero = arith.constant 0 : i32
-  affine.for %i = 0 to 4 { affine.for %k = 0 to 1000 {
-    %v = arith.index_cast %k : index to i32
-    memref.store %v, %x[%i, %k] : memref<?x?xi32>
-    memref.store %zero, %y[%i, %k] : memref<?x?xi32>
-  } }
+  affine.for %i = 0 to 4 {
+    affine.for %k = 0 to 1000 {
+      %v = arith.index_cast %k : index to i32
+      memref.store %v, %x[%i, %k] : memref<?x?xi32>
+      memref.store %zero, %y[%i, %k] : memref<?x?xi32>
+    }
+  }
   offload.launch @k11(%x, %p, %y) : memref<?x?xi32>, index, memref<?x?xi32>
   %r = affine.load %y[1, 0] : memref<?x?xi32>
   vector.print %r : i32

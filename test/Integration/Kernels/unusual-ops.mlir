@@ -34,27 +34,26 @@ func.func @transfer_skips_a_dimension() {
   %c1 = arith.constant 1 : index
   %out = memref.alloca() : memref<2x4xi32>
   offload.launch @columns(%x, %c1, %out) : !cube, index, memref<2x4xi32>
-    affine.for %row = 0 to 2 {
+  affine.for %row = 0 to 2 {
     %v = affine.vector_load %out[%row, 0] : memref<2x4xi32>, vector<4xi32>
     vector.print %v : vector<4xi32>
   }
-return
+  return
 }
 
 // The kernel's loop looks like the combiner's, but adds its counter.
 // CASE: term_is_a_loop_counter
 // CHECK: ( 5, 5, 5, 5 )
 func.func private @f(%a: i32, %b: i32) -> i32 {
-    %z = arith.constant 0 : i32
-    %o = arith.constant 1 : i32
-    %new = scf.for %j = %z to %o step %o iter_args(%s = %a) -> i32 : i32 {
-      %n = arith.addi %s, %b : i32
-      scf.yield %n : i32
-    }
+  %z = arith.constant 0 : i32
+  %o = arith.constant 1 : i32
+  %new = scf.for %j = %z to %o step %o iter_args(%s = %a) -> i32 : i32 {
+    %n = arith.addi %s, %b : i32
+    scf.yield %n : i32
+  }
   return %new : i32
 }
 offload.kernel @k(%x: memref<4xi32>, %out: !out3) {
-  %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   offload.view %mine = %out[%i] : !out3 as memref<4xi32> {
     %t = memref.load %x[%i] : memref<4xi32>

@@ -81,7 +81,6 @@ func.func private @digest2(%x: !g) {
 func.func @temporary_read_by_later_rounds() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
   %c4 = arith.constant 4 : index
   %c6 = arith.constant 6 : index
   %c7 = arith.constant 7 : index
@@ -116,7 +115,6 @@ func.func @temporary_refreshed_sometimes() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
-  %c4 = arith.constant 4 : index
   %c6 = arith.constant 6 : index
   %c7 = arith.constant 7 : index
   %n = arith.constant 20 : index
@@ -231,10 +229,6 @@ offload.kernel @stenk(%x: !g, %y: !r, %k: i32) {
   offload.return
 }
 func.func @division_after_its_check() {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
-  %c4 = arith.constant 4 : index
   %c6 = arith.constant 6 : index
   %c7 = arith.constant 7 : index
   %n = arith.constant 20 : index
@@ -265,10 +259,7 @@ func.func @division_after_its_check() {
 // CASE: alloca_after_its_check
 memref.global @huge : memref<index> = dense<100000000>
 func.func @alloca_after_its_check() {
-  %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
-  %c4 = arith.constant 4 : index
   %c6 = arith.constant 6 : index
   %c7 = arith.constant 7 : index
   %n = arith.constant 20 : index
@@ -299,9 +290,6 @@ func.func @alloca_after_its_check() {
 // CHECK: -1619291776
 func.func @vector_load_across_rows() {
   %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
-  %c4 = arith.constant 4 : index
   %c6 = arith.constant 6 : index
   %c7 = arith.constant 7 : index
   %n = arith.constant 20 : index
@@ -341,10 +329,6 @@ offload.kernel @look(%x: !g, %y: !r, %table: !g, %base: i32) {
   offload.return
 }
 func.func @lookup_in_the_overlap() {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
-  %c4 = arith.constant 4 : index
   %c6 = arith.constant 6 : index
   %c7 = arith.constant 7 : index
   %n = arith.constant 100 : index
@@ -373,8 +357,6 @@ func.func @lookup_in_the_overlap() {
 // CHECK: 0
 offload.kernel @k(%y: !r3, %z: !d, %n: index, %s: index, %total: index) {
   %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
   offload.view %m = %y[%i] : !r3 as memref<index>, %all = %z : !d as !v2 {
     %row = arith.divui %i, %n : index
     %col = arith.remui %i, %n : index
@@ -387,7 +369,6 @@ offload.kernel @k(%y: !r3, %z: !d, %n: index, %s: index, %total: index) {
   offload.return
 }
 func.func @flat_with_a_first_thread() {
-  %c3 = arith.constant 3 : index
   %n = arith.constant 16 : index
   %s = arith.constant 4 : index
   %total = arith.constant 64 : index
@@ -404,9 +385,6 @@ func.func @flat_with_a_first_thread() {
 // CASE: flat_with_a_periodic_store
 // CHECK: 0
 offload.kernel @k2(%y: !r3, %z: !d, %n: index, %s: index, %total: index) {
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
   offload.view %m = %y[%i] : !r3 as memref<index>, %all = %z : !d as !v2 {
     %row = arith.divui %i, %n : index
     %col = arith.remui %i, %n : index
@@ -418,7 +396,6 @@ offload.kernel @k2(%y: !r3, %z: !d, %n: index, %s: index, %total: index) {
   offload.return
 }
 func.func @flat_with_a_periodic_store() {
-  %c3 = arith.constant 3 : index
   %n = arith.constant 16 : index
   %s = arith.constant 4 : index
   %total = arith.constant 64 : index
@@ -436,7 +413,6 @@ func.func @flat_with_a_periodic_store() {
 // CHECK: 8
 offload.kernel @k3(%y: !r3, %z: !d, %n: index, %s: index, %total: index) {
   %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
   offload.view %m = %y[%i] : !r3 as memref<index>, %all = %z : !d as !v2 {
     %row = arith.divui %i, %n : index
@@ -452,7 +428,6 @@ offload.kernel @k3(%y: !r3, %z: !d, %n: index, %s: index, %total: index) {
   offload.return
 }
 func.func @flat_with_even_threads() {
-  %c3 = arith.constant 3 : index
   %n = arith.constant 16 : index
   %s = arith.constant 4 : index
   %total = arith.constant 64 : index

@@ -37,7 +37,11 @@ func.func @endless_sum_under_a_guard() {
   %x = memref.alloc(%rows, %n) : memref<?x?xf32>
   %y = memref.alloc(%rows) : memref<?xf32>
   %one = arith.constant 1.0 : f32
-  affine.for %i = 0 to 4 { affine.for %k = 0 to 1000 { memref.store %one, %x[%i, %k] : memref<?x?xf32> } }
+  affine.for %i = 0 to 4 {
+    affine.for %k = 0 to 1000 {
+      memref.store %one, %x[%i, %k] : memref<?x?xf32>
+    }
+  }
   offload.launch @k(%x, %none, %y) : memref<?x?xf32>, index, memref<?xf32>
   %r = affine.load %y[1] : memref<?xf32>
   vector.print %r : f32
@@ -79,7 +83,11 @@ func.func @endless_outer_loop_under_a_guard() {
   %x = memref.alloc(%rows, %n) : memref<?x?xf32>
   %y = memref.alloc(%rows) : memref<?xf32>
   %one = arith.constant 1.0 : f32
-  affine.for %i = 0 to 4 { affine.for %k = 0 to 1000 { memref.store %one, %x[%i, %k] : memref<?x?xf32> } }
+  affine.for %i = 0 to 4 {
+    affine.for %k = 0 to 1000 {
+      memref.store %one, %x[%i, %k] : memref<?x?xf32>
+    }
+  }
   offload.launch @k2(%x, %none, %y) : memref<?x?xf32>, index, memref<?xf32>
   %r = affine.load %y[1] : memref<?xf32>
   vector.print %r : f32
@@ -94,8 +102,6 @@ offload.kernel @k3(%x: memref<?x?xi32>, %p: index, %y: !out3) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %n = memref.dim %x, %c1 : memref<?x?xi32>
-  %zero = arith.constant 0 : i32
-  %one = arith.constant 1 : i32
   offload.view %mine = %y[%i, %j] : !out3 as !row {
     %v = memref.subview %mine[0] [%n] [%p] : !row to !row
     scf.for %k = %c0 to %n step %c1 {
@@ -114,11 +120,13 @@ func.func @stride_of_zero() {
   %x = memref.alloc(%rows, %n) : memref<?x?xi32>
   %y = memref.alloc(%rows, %n) : memref<?x?xi32>
   %zero = arith.constant 0 : i32
-  affine.for %i = 0 to 4 { affine.for %k = 0 to 1000 {
-    %v = arith.index_cast %k : index to i32
-    memref.store %v, %x[%i, %k] : memref<?x?xi32>
-    memref.store %zero, %y[%i, %k] : memref<?x?xi32>
-  } }
+  affine.for %i = 0 to 4 {
+    affine.for %k = 0 to 1000 {
+      %v = arith.index_cast %k : index to i32
+      memref.store %v, %x[%i, %k] : memref<?x?xi32>
+      memref.store %zero, %y[%i, %k] : memref<?x?xi32>
+    }
+  }
   offload.launch @k3(%x, %p, %y) : memref<?x?xi32>, index, memref<?x?xi32>
   %r = affine.load %y[1, 0] : memref<?x?xi32>
   vector.print %r : i32
@@ -135,7 +143,6 @@ offload.kernel @k4(%x: memref<?x?xi32>, %p: index, %y: !out3) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %n = memref.dim %x, %c1 : memref<?x?xi32>
-  %zero = arith.constant 0 : i32
   %one = arith.constant 1 : i32
   offload.view %mine = %y[%i, %j] : !out3 as !row {
     scf.for %k = %c0 to %n step %c1 {
@@ -166,11 +173,13 @@ func.func @branch_writes_a_variable_too() {
   %x = memref.alloc(%rows, %n) : memref<?x?xi32>
   %y = memref.alloc(%rows, %n) : memref<?x?xi32>
   %zero = arith.constant 0 : i32
-  affine.for %i = 0 to 4 { affine.for %k = 0 to 1000 {
-    %v = arith.index_cast %k : index to i32
-    memref.store %v, %x[%i, %k] : memref<?x?xi32>
-    memref.store %zero, %y[%i, %k] : memref<?x?xi32>
-  } }
+  affine.for %i = 0 to 4 {
+    affine.for %k = 0 to 1000 {
+      %v = arith.index_cast %k : index to i32
+      memref.store %v, %x[%i, %k] : memref<?x?xi32>
+      memref.store %zero, %y[%i, %k] : memref<?x?xi32>
+    }
+  }
   offload.launch @k4(%x, %p, %y) : memref<?x?xi32>, index, memref<?x?xi32>
   %r = affine.load %y[1, 0] : memref<?x?xi32>
   vector.print %r : i32
@@ -189,16 +198,16 @@ offload.kernel @k5(%a: memref<?x?xf32>, %b: memref<?x?xf32>, %n: index, %y: !out
   offload.view %mine = %y[%i, %j] : !out4 as memref<f32> {
     %outer = memref.dim %len, %c0 : memref<?xindex>
     %r = scf.for %o = %c0 to %outer step %c1 iter_args(%s0 = %zero) -> f32 {
-     %l = memref.load %len[%c0] : memref<?xindex>
-     %in = scf.for %kk = %c0 to %l step %c1 iter_args(%s = %s0) -> f32 {
-      %k = arith.minui %kk, %c1 : index
-      %p = memref.load %a[%i, %k] : memref<?x?xf32>
-      %q = memref.load %b[%k, %j] : memref<?x?xf32>
-      %m = arith.mulf %p, %q : f32
-      %t = arith.addf %s, %m fastmath<reassoc> : f32
-      scf.yield %t : f32
-     }
-     scf.yield %in : f32
+      %l = memref.load %len[%c0] : memref<?xindex>
+      %in = scf.for %kk = %c0 to %l step %c1 iter_args(%s = %s0) -> f32 {
+        %k = arith.minui %kk, %c1 : index
+        %p = memref.load %a[%i, %k] : memref<?x?xf32>
+        %q = memref.load %b[%k, %j] : memref<?x?xf32>
+        %m = arith.mulf %p, %q : f32
+        %t = arith.addf %s, %m fastmath<reassoc> : f32
+        scf.yield %t : f32
+      }
+      scf.yield %in : f32
     }
     memref.store %r, %mine[] : memref<f32>
   }
@@ -206,12 +215,14 @@ offload.kernel @k5(%a: memref<?x?xf32>, %b: memref<?x?xf32>, %n: index, %y: !out
 }
 func.func @make(%rows: index, %cols: index) -> memref<?x?xf32> {
   %x = memref.alloc(%rows, %cols) : memref<?x?xf32>
-  affine.for %i = 0 to %rows { affine.for %k = 0 to %cols {
-    %u = affine.apply affine_map<(i, k) -> ((i * 5 + k * 3 + k floordiv 4) mod 7)>(%i, %k)
-    %w = arith.index_cast %u : index to i32
-    %v = arith.sitofp %w : i32 to f32
-    memref.store %v, %x[%i, %k] : memref<?x?xf32>
-  } }
+  affine.for %i = 0 to %rows {
+    affine.for %k = 0 to %cols {
+      %u = affine.apply affine_map<(i, k) -> ((i * 5 + k * 3 + k floordiv 4) mod 7)>(%i, %k)
+      %w = arith.index_cast %u : index to i32
+      %v = arith.sitofp %w : i32 to f32
+      memref.store %v, %x[%i, %k] : memref<?x?xf32>
+    }
+  }
   return %x : memref<?x?xf32>
 }
 func.func @inner_bound_is_never_loaded() {
@@ -223,7 +234,8 @@ func.func @inner_bound_is_never_loaded() {
   %b = func.call @make(%K, %N) : (index, index) -> memref<?x?xf32>
   %len = memref.alloc(%c0) : memref<?xindex>
   %y = memref.alloc(%M, %N) : memref<?x?xf32>
-  offload.launch @k5(%a, %b, %K, %y, %len) : memref<?x?xf32>, memref<?x?xf32>, index, memref<?x?xf32>, memref<?xindex>
+  offload.launch @k5(%a, %b, %K, %y, %len)
+      : memref<?x?xf32>, memref<?x?xf32>, index, memref<?x?xf32>, memref<?xindex>
   %zero = arith.constant 0.0 : f64
   %all = affine.for %i = 0 to 2880 iter_args(%s = %zero) -> f64 {
     %v = affine.load %y[%i floordiv 72, %i mod 72] : memref<?x?xf32>
