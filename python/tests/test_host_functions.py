@@ -105,3 +105,12 @@ def test_mistakes(text, message):
     with pytest.raises(Error, match=message) as caught:
         host(opt_level=0)(define(text))(*copies())
     assert caught.value.line == 2
+
+
+def test_a_value_that_is_not_finite_reaches_only_its_neighbours():
+    plain = from_source(
+        "def f(a, b):\n"
+        "    return np.convolve(a[:2], b), np.interp(a, np.arange(len(b)), b), np.convolve(b, a)\n"
+    )
+    a, b = np.array([0.5, 1.5, 2.5, 4.5]), np.array([1, -np.inf, 2, 3, np.nan, 5, 6, 7])
+    np.testing.assert_equal(host(opt_level=1)(plain)(a, b), plain(a, b))

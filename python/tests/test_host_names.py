@@ -132,3 +132,62 @@ def test_a_kernel_reads_what_its_loop_first_assigned():
 )
 def test_nested_functions_and_else(body):
     agree(define(body))
+
+
+def test_a_result_does_not_take_memory_that_another_name_may_have():
+    loop = "for k in range(3):\n    x = x + v\n"
+    agree(define(loop + "y = base = x * 2\nif n > 1: y = y + 1\ny[0] = 7\nreturn base + 1, y"))
+
+
+@pytest.mark.parametrize(
+    "update", ["x += y", "x[1:] = 2 * y[:-1]", "x[[2, 0, 1]] = y[:3]", "x[:] = np.cumsum(y[::-1])"]
+)
+def test_a_statement_may_read_what_it_writes_by_another_name(update):
+    agree(define(f"y = x\nfor k in range(n):\n    {update}\n    y = y / 2\nreturn y"))
+
+
+def test_names_that_take_turns_need_no_temporary():
+    plain = define("for k in range(n):\n    v[1:] = 2 * x[:-1]\n    x, v = v, x\nreturn 0")
+    assert "memref.alloc" not in agree(plain).mlir(X, V, 1)
+
+
+def test_a_name_may_be_a_table_or_an_array():
+    body = (
+        "y, z = TABLE, np.zeros(3)\nif n: y = z\nz[0] = 5\nw = TABLE\n"
+        "for k in range(n):\n    w = w + y\n    x[:3] = w\nreturn y, w"
+    )
+    (plain := define(body)).__globals__["TABLE"] = np.array([1.0, 2, 3])
+    agree(plain)
+
+
+def test_a_diagonal_is_a_view():
+    agree(define("m = np.outer(x[:4], v)\nd = np.diag(m)\nm *= n\nreturn d"))
+
+
+CHOICE = "a, b = np.zeros(3), np.ones(3)\nw = a[:, None] if n else b[:, None]\n"
+
+
+def test_a_choice_of_small_views_can_be_read():
+    agree(define(CHOICE + "return w + w[1]"))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        CHOICE + "a[0] = 5\nreturn w",
+        CHOICE + "row = w[0]\na[0] = 5\nreturn row",
+        "def bump():\n    x[5] = 100\n    return 1\nmask = x > 3\nx[mask] += bump()",
+    ],
+)
+def test_elements_that_may_have_changed_are_refused(body):
+    with pytest.raises(CompileError, match="may have changed its elements"):
+        host(define(body))(X.copy(), V.copy(), 1)
+
+
+@pytest.mark.parametrize("default", ["n", "(1, x)"])
+def test_a_default_cannot_carry_a_value_into_a_kernel(default):
+    plain = define(f"apply(lambda y, d={default}: y, v)")
+    apply = from_source("def f(g, y: Out):\n    for i in each(y):\n        y[i] = g(y[i])\n")
+    plain.__globals__["apply"] = kernel(apply)
+    with pytest.raises(CompileError, match="the default of 'd' is a value of the host function"):
+        host(plain)(X.copy(), V.copy(), 1)

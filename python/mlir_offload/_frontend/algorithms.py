@@ -114,7 +114,7 @@ class Algorithms:
             others = list(inputs)
             if in_place and wanted.name == inputs[number].name:
                 del others[number]
-            if any(wanted.whole == each.whole for each in others):
+            if t.may_alias() or any(wanted.whole == each.whole for each in others):
                 return t.allocate(shape, to, None)
             names = f"'{wanted.label}'", "the result"
             arrays.require_same_shape(b, names, arrays.shape_of(b, wanted), shape)

@@ -6,7 +6,7 @@ path to path. Such a hole becomes a result of the branch, or an argument of the 
 
 import math
 import operator
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 
 from . import mixed
@@ -38,6 +38,7 @@ from .values import (
     is_number,
     is_small,
 )
+from .writes import EVERYTHING
 
 Variables = dict[str, Value]
 
@@ -103,12 +104,32 @@ def _frame(value: Value) -> object:
     return (value.kind, value.names) if isinstance(value, Record) else None
 
 
+def _is_hosts(x: Value) -> bool:
+    """Whether it is an array that host code has made, or may write."""
+    return isinstance(x, Array) and not x.roots and (x.writable or bool(x.owners))
+
+
+def _roots(x: Array | Lazy) -> frozenset[Hashable]:
+    """Any write of host code may change one of its arrays."""
+    if _is_hosts(x if isinstance(x, Array) else getattr(x, "base", None)):
+        return frozenset([EVERYTHING])
+    return x.roots if isinstance(x, Array) else x.sources()
+
+
+def _as_stored(x: Value, other: Value) -> Value:
+    """The form of a copy of a constant, if the other path has an array of host code."""
+    if not (_is_hosts(other) and getattr(x, "is_view", False) and not x.sources()):
+        return x
+    to = ArrayType(x.element, (None,) * len(x.shape))
+    return Array("", to, x.label, False, x.shape, other.owners)
+
+
 def _vector(x: Value) -> Vector | None:
     """The form that holds the elements of a small array."""
     if isinstance(x, Array):
-        shape, to, roots = x.sizes or x.type.shape, x.type.element, x.roots
+        shape, to, roots = x.sizes or x.type.shape, x.type.element, _roots(x)
     elif isinstance(x, Lazy):
-        shape, to, roots = x.shape, x.element, x.sources()
+        shape, to, roots = x.shape, x.element, _roots(x)
     else:
         return None
     if None in shape or not is_small(shape) or 0 in shape:
@@ -162,6 +183,7 @@ def unify(x: Value, y: Value) -> Value:
         return y
     if is_number(x) and is_number(y):
         return mixed.form_of(mixed.cases_of(x) + mixed.cases_of(y))
+    x, y = _as_stored(x, y), _as_stored(y, x)
     if isinstance(x, Array) and isinstance(y, Array):
         return _unify_arrays(x, y)
     if isinstance(x, Fields) and isinstance(y, Fields) and not x.rank:
@@ -209,7 +231,9 @@ def surviving(value: Value, block: Block) -> Value:
         if block not in value.owners:
             return value
         # Nothing can write it any more.
-        return _vector(replace(value, roots=frozenset())) or _FREED
+        return (
+            _vector(replace(value, roots=frozenset(), owners=frozenset(), writable=False)) or _FREED
+        )
     parts = children(value) or ()
     kept = [surviving(part, block) for part in parts]
     if any(part is _FREED for part in kept):
@@ -275,14 +299,13 @@ class Holes:
                 if value is None:  # This path never reads it.
                     empty = [size or 0 for size in hole.type.shape]
                     value = b.target.allocate(tuple(empty), hole.type.element, None)
-                names.append((value := retype(b, value, hole.type)).name)
+                names.append((value := retype(b, b.target.in_memory(value), hole.type)).name)
                 b.target.passed[value.name] = value
             else:
                 names += mixed.split(b, hole, hole.type.dtype.type(0) if value is None else value)
         return names
 
     def fill(self, names: list[str]) -> Variables:
-        self._b.target.joined.update(names if self.has_arrays else ())
         remaining = iter(names)
         values = (
             replace(hole, name=next(remaining))

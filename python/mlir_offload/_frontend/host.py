@@ -232,7 +232,7 @@ class Host(Target):
 
         self._guarded(array, at, store)
 
-    def assign(self, destination: Value, value: Value) -> None:
+    def assign(self, destination: Value, value: Value, is_new: bool = False) -> None:
         b = self.b
         if not isinstance(destination, Array):
             raise Refusal(f"host code cannot assign to '{destination.label}'; use plain slices")
@@ -244,20 +244,12 @@ class Host(Target):
             value, _ = lazy.fitted(self, window, vectors.as_operand(self, value))
             if not is_array(value):
                 value = scalars.narrow(b, value, destination.type.element)
-            elif (value.recipe and lazy.overlaps(b, window, value)) or self._may_be(
-                destination, value
+            elif (value.recipe and lazy.overlaps(b, window, value)) or (
+                self.may_alias() and not is_new
             ):
                 value = lazy.of(self, self.allocate(value.shape, value.element, value))
             self.compute(destination, value)
         self.writes.note([EVERYTHING])
-
-    def _may_be(self, array: Array, value: Lazy) -> bool:
-        """Whether the value may read this very array by another name, as it may after swaps."""
-        if not any(x.whole == array.name for x in self.passed.values()):
-            return False
-        others = (x for x in whole_arrays.leaves(value).values() if isinstance(x, Array))
-        is_fixed = array.name not in self.joined
-        return is_fixed and any(x.whole in self.joined for x in others)
 
     def kept(self, value: Value) -> Value:
         return value if lazy.is_view(value) else self.in_memory(value)
@@ -314,7 +306,7 @@ class Host(Target):
         made = self.made[name] = Made(array, names, checks)
         if fill is not None:
             with self.writes.unnoticed():
-                self.assign(array, fill)
+                self.assign(array, fill, is_new=True)
         if is_array(fill):
             made.launch, made.value = b.block.ops[-1], lazy.of(self, fill)
         return array

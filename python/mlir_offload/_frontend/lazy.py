@@ -126,7 +126,7 @@ def of(t: Target, value: Value) -> Lazy:
             t.writes.check(value.label, value.roots, value.moment)
         x = _held(t, value.shape, value.element, value.items)
         used = frozenset((root, None) for root in value.roots)
-        return replace(x, label=value.label, uses=used, vector=value)
+        return replace(x, label=value.label, uses=used, vector=value, is_view=bool(used))
     base = value.base if isinstance(value, Window) else value
     if isinstance(base, Computed) and (base.uses or not base.is_view):
         t.writes.check(value.label, [base.root, *(root for root, _ in base.uses)], base.made)
@@ -159,6 +159,8 @@ def stored(t: Target, value: Value) -> Window:
 
 def is_view(x: Value) -> bool:
     """Whether its elements are those of an array in memory."""
+    if isinstance(x, Vector):
+        return bool(x.roots)
     base = x.base if isinstance(x, Window) else x
     return isinstance(x, Lazy) and (isinstance(base, Array) or getattr(base, "is_view", False))
 

@@ -140,8 +140,8 @@ def array_equal(a: Any, b: Any) -> bool:
 def diag(v: Any) -> Any:
     if v.ndim == 1:
         return np.where(np.eye(len(v), dtype=bool), v, v.dtype.type(0))
-    k = np.arange(min(v.shape))
-    return v[k, k]
+    n = min(v.shape)
+    return np.einsum("ii->i", v[:n, :n])
 
 
 def tril(m: Any, k: int = 0) -> Any:
@@ -181,8 +181,12 @@ def convolve(a: Any, v: Any, mode: str = "full") -> Any:
     n, m = len(a), len(v)
     first = 0 if mode == "full" else (min(n, m) - 1) // (2 if mode == "same" else 1)
     count = n + m - 1 if mode == "full" else max(n, m) if mode == "same" else abs(n - m) + 1
-    wide = np.pad(a, m - 1)
-    return wide[np.arange(first, first + count)[:, None] + np.arange(m)[None, :]] @ v[::-1]
+    wide, i, j = np.pad(a, m - 1), np.arange(first, first + count)[:, None], np.arange(m)[None, :]
+    # The padding must not meet a NaN or an infinity.
+    zero, last = v.dtype.type(0), n + m - 1
+    return np.einsum(
+        "ij,ij->i", wide[i + j], np.where((i + j >= m - 1) & (i + j < last), v[::-1], zero)
+    )
 
 
 def interp(x: Any, xp: Any, fp: Any) -> Any:
@@ -191,6 +195,7 @@ def interp(x: Any, xp: Any, fp: Any) -> Any:
     k = np.maximum(np.searchsorted(xp, x, "right") - 1, 0)
     after = np.minimum(k + 1, len(xp) - 1)
     between = (fp[after] - fp[k]) / (xp[after] - xp[k]) * (x - xp[k]) + fp[k]
+    between = np.where(abs(fp[k]) == math.inf, fp[k] + fp[after] + 0 * x, between)
     return np.where((x <= xp[k]) | (x >= xp[-1]), fp[k], between)
 
 

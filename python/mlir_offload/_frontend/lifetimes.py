@@ -7,16 +7,17 @@ of each block compares addresses to find what it may free.
 """
 
 from collections.abc import Iterator
-from functools import partial, reduce
+from functools import cache, partial, reduce
 
 from . import arrays, scalars
-from .aliases import Aliases, Edge, add_slot, carried, is_loop, remove_slot
+from .aliases import Aliases, Edge, add_slot, carried, is_loop, remove_slot, written
 from .builder import Refusal
 from .host import Host
 from .ir import Block, Op
 from .launches import WRONG_GUESS
 from .reuse import reuse
 from .scalars import both, compare, convert, negate
+from .target import ALIASED
 from .values import BOOL, Array, Scalar, Value
 
 
@@ -37,7 +38,7 @@ class _Lifetimes:
 
     def run(self) -> None:
         if not any(map(self._escapes, self._edges())):
-            return
+            return self._separate(set())
         self._drop_unread()
         while found := {slot for edge in self._edges() for slot in self._needed(edge)}:
             self._owning |= found
@@ -48,10 +49,11 @@ class _Lifetimes:
         for edge in copied:
             self._copy(edge)
         self._look()
+        self._separate(shared)
         self._moves = {edge for edge in self._edges() if edge.slot in self._owning - shared}
         self._free(self._b.top, [])
         self._share(self._b.top, shared, [])
-        reuse(self._host, self._owning, {e.slot for e in self._moves}, self._parameters)
+        reuse(self._host, {e.slot for e in self._moves}, self._parameters)
         self._check_apart()
 
     def _edges(self) -> list[Edge]:
@@ -127,6 +129,37 @@ class _Lifetimes:
         if self._may_guess:
             self._apart |= {(other, name): None for other in others for name in given}
         return self._may_guess or not others
+
+    def _separate(self, shared: set[str]) -> None:
+        """Translates again if a statement may write an array that it reads by another name."""
+        graph, plan, sole = self._graph, self._b.plan, self._owning - shared
+        known = {*self._parameters, *graph.allocs, *graph.slots}
+
+        @cache
+        def origins(name: str) -> set[str]:
+            return graph.lenders(name, sole) & known
+
+        def swaps(name: str) -> bool:
+            slots = {graph.slots[x] for x in origins(name) if x in graph.slots} - self._owning
+            loops = [slot for slot in slots if is_loop(graph.edges[slot][0].op)]
+            cycles = (origins(graph.edges[slot][1].source) & {*graph.names(slot)} for slot in loops)
+            return bool(loops) and all(cycles)
+
+        def may_meet(one: str, other: str) -> bool:
+            # Names that take turns in a loop have the same origins, but never at one time.
+            if origins(one).isdisjoint(origins(other)) or (swaps(one) and swaps(other)):
+                return False
+            p, q = (graph.lenders(name, graph.edges) for name in (one, other))
+            return known.isdisjoint(p & q)  # The translation has seen to views of one name.
+
+        sites = {
+            (ALIASED, op.location): True
+            for op in graph.order
+            if (outputs := set(written(op)))
+            if any(may_meet(x, y) for x in outputs for y in set(op.operands) - outputs)
+        }
+        if sites.keys() - plan.revised.keys():
+            plan.revise(sites)
 
     def _check_apart(self) -> None:
         b = self._b

@@ -15,11 +15,10 @@ from .values import Array, ArrayType
 
 
 class _Reuse:
-    def __init__(
-        self, host: Host, owning: Collection[str], sole: set[str], parameters: Collection[str]
-    ) -> None:
+    def __init__(self, host: Host, sole: set[str], parameters: Collection[str]) -> None:
         self._host, self._b, self._sole = host, host.b, sole
-        self._graph = Aliases(host.b.top, parameters, owning)
+        # A shared slot may still have the very array that it was given, as one that borrows does.
+        self._graph = Aliases(host.b.top, parameters, sole)
         self._extents = Extents(host, self._graph)
         self._types = {
             x: host.passed[edges[0].source].type for x, edges in self._graph.edges.items()
@@ -153,7 +152,7 @@ class _Reuse:
         self._become(name, inside, to)
 
 
-def reuse(host: Host, owning: Collection[str], sole: set[str], parameters: Collection[str]) -> None:
-    """The `sole` slots are those of the `owning` that never share their memory."""
+def reuse(host: Host, sole: set[str], parameters: Collection[str]) -> None:
+    """The `sole` slots own their memory, and never share it."""
     if sole:
-        _Reuse(host, owning, sole, parameters).run()
+        _Reuse(host, sole, parameters).run()

@@ -44,7 +44,7 @@ class Scatter:
         """NumPy reads all of its operands before it writes."""
         t = self._t
         value = t.in_memory(value)
-        is_own = isinstance(value, Array) and value.whole == self._array.whole
+        is_own = isinstance(value, Array) and (value.whole == self._array.whole or t.may_alias())
         return t.allocate(lazy.shape_of(t.b, value), value.type.element, value) if is_own else value
 
     def _sweep(self, output: Array, value: Value, put: Put) -> None:

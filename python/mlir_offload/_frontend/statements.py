@@ -60,6 +60,11 @@ def _constants(arguments: Variables) -> Hashable:
     return tuple(x if isinstance(x, int | str) else None for x in outlines)
 
 
+def _is_computed(value: Value) -> bool:
+    parts = flow.children(value) or ()
+    return isinstance(value, Scalar) or is_array(value) or any(map(_is_computed, parts))
+
+
 def _exits(body: Body) -> bool:
     """Whether no path reaches the end of the statements."""
     last = body[-1] if body else None
@@ -145,6 +150,13 @@ class Function(Iteration):
 
     def inline_nested(self, function: Closure, arguments: Variables) -> Value:
         self._check_depth(function.name, function.tree, arguments)
+        for name, parameter in function.signature.parameters.items():
+            is_foreign = function.owner.b is not self.b and arguments[name] is parameter.default
+            if is_foreign and _is_computed(parameter.default):
+                raise Refusal(
+                    f"the default of '{name}' is a value of the host function; "
+                    "pass it to the kernel"
+                )
         callee = Function(self.target, function.owner.source, self.b.location, self._active)
         callee.nested, callee.key = function, function.tree
         callee.locals = {*arguments, *own_names(function.tree)}
@@ -344,7 +356,9 @@ class Function(Iteration):
             return update(index, operators.BINARY[op][0].__name__, value)
         is_masked = subscripts.is_mask(index)
         old = self.subscript(array, index) if is_item and not is_masked else array
-        value = self.evaluate(operand)
+        moment, value = t.writes.now(), self.evaluate(operand)
+        if is_masked:  # Python has read the elements before it calls anything in the operand.
+            t.writes.check(ast.unparse(place), lazy.of(t, array).sources(), moment)
         if is_masked and not (self.b.in_kernel or subscripts.is_choice(array, index, value)):
             is_masked, old = False, self.subscript(array, index)
         new = reductions.binary(t, op, old, value)

@@ -87,7 +87,8 @@ def _basic(t: Target, owner: Value, parts: list[Value]) -> Window:
 
 def _follows_memory(t: Target, value: Value) -> bool:
     """Whether it is a view that only host code would have to copy, and so miss later writes to."""
-    return not t.b.in_kernel and lazy.is_view(value) and bool(lazy.uses(t.b, value))
+    is_view = not t.b.in_kernel and lazy.is_view(value)
+    return is_view and bool(lazy.uses(t.b, value) or value.sources())
 
 
 def indexable(t: Target, value: Value) -> Value:

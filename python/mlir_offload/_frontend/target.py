@@ -12,6 +12,9 @@ from .stretches import Stretch
 from .values import Array, Bordered, Lazy, Range, ScalarType, Value
 from .writes import Writes
 
+ALIASED = "aliased"
+"""With a location, says that an array written there may be one that is read, by another name."""
+
 
 class Target(ABC):
     def __init__(self, b: Builder) -> None:
@@ -20,8 +23,6 @@ class Target(ABC):
         """What a kernel reads in place of a transposed array, so that the launch can check it."""
         self.passed: dict[str, Array] = {}
         """The arrays that a loop or a branch is given to pass on, by name."""
-        self.joined: set[str] = set()
-        """The names of those that it gives."""
         b.target = self
 
     @abstractmethod
@@ -59,6 +60,10 @@ class Target(ABC):
     @abstractmethod
     def elements(self, array: Value) -> list[Value]:
         """Those of a small array."""
+
+    def may_alias(self) -> bool:
+        """Whether this statement must finish reading its operands before it writes."""
+        return (ALIASED, self.b.location) in self.b.plan.revised
 
     def kept(self, value: Value) -> Value:
         """A value as a variable or a tuple may hold it."""
