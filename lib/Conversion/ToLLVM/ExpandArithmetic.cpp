@@ -166,8 +166,25 @@ static Value expandExtremum(Emitter &emit, Operation *op) {
       ofOthers);
 }
 
+/// Upstream's choices hide a reduction from the vectoriser, and cost a GPU
+/// three instructions for one. Where the order is open, either zero will do.
+static void lowerOpenExtremum(arith::ArithFastMathInterface op) {
+  if (!isa<Float32Type, Float64Type>(op->getResult(0).getType()) ||
+      !bitEnumContainsAll(op.getFastMathFlagsAttr().getValue(),
+                          arith::FastMathFlags::reassoc))
+    return;
+  IRRewriter rewriter(op);
+  rewriter.replaceOpWithNewOp<LLVM::CallIntrinsicOp>(
+      op, op->getResult(0).getType(),
+      rewriter.getStringAttr(isa<arith::MinNumFOp>(op) ? "llvm.minimumnum"
+                                                       : "llvm.maximumnum"),
+      op->getOperands());
+}
+
 void offload::expandExtrema(Operation *root) {
   root->walk([](Operation *op) {
+    if (isa<arith::MinNumFOp, arith::MaxNumFOp>(op))
+      return lowerOpenExtremum(cast<arith::ArithFastMathInterface>(op));
     if (!isa<arith::MaximumFOp, arith::MinimumFOp>(op))
       return;
     Emitter emit(op);
