@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_LIB_SAFETY_ARITHMETIC_H
 #define OFFLOAD_LIB_SAFETY_ARITHMETIC_H
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "offload/Dialect/Offload.h"
 
 namespace mlir::offload {

@@ -131,7 +131,6 @@ def test_as_in_python(expression, rows):
         ("len(range(n, k))", (-2, MAX), "does not fit in 64 bits"),
         ("len(range(n, k))", (0, np.uint64(2**63)), "an argument of range must be at most"),
         ("len(np.zeros(n)[k:])", (3, np.uint64(2**64 - 1)), "of a slice must be at most"),
-        ("np.zeros((2, 2))[[n, k]]", (0, 1), r"a list cannot be an index.* x\[i, j\]"),
     ],
 )
 def test_what_cannot_be_as_in_python_is_an_error(expression, row, message):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from kernel_support import from_source
 
-from mlir_offload import Error, KernelFault, kernel
+from mlir_offload import Error, KernelFault, host, kernel
 
 X = np.random.default_rng(0).integers(0, 99, 32)
 STEP = "a[i], a[j] = min(a[i], a[j]), max(a[i], a[j])"
@@ -22,6 +22,13 @@ def run(body, n, k, **options):
     plain = from_source(f"{HELPER}def f(x: In, a: Out, n: int, s: int):\n{lines}")
     kernel(**options)(plain)(X, out, n, k)
     return out
+
+
+def test_a_list_is_an_index_only_on_the_host():
+    rows = host(from_source("def f(x: In, n: int, k: int):\n    return x[[n, k]]\n"))
+    assert np.array_equal(rows(X.reshape(4, 8), 3, 1), X.reshape(4, 8)[[3, 1]])
+    with pytest.raises(Error, match=r"a list cannot be an index.* x\[i, j\]"):
+        run("for i in each(a): a[i] = x[[i, n]].sum()", 0, 0)
 
 
 def test_a_helper_fills_a_slice_and_the_last_is_clipped():

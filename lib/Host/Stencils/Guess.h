@@ -5,6 +5,7 @@
 #define OFFLOAD_HOST_STENCILS_GUESS_H
 
 #include "mlir/IR/Attributes.h"
+#include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Value.h"
 
 namespace mlir::offload {
