@@ -179,6 +179,20 @@ static bool mayRegroup(ModuleOp module) {
               .wasInterrupted();
 }
 
+static void flattenOnBuffers(ModuleOp module) {
+  // The test that buffers lie apart is for the host alone.
+  SymbolTable symbols(module);
+  SetVector<Operation *> inThreads = findReached(
+      module, symbols, llvm::IsaPred<scf::ForallOp, scf::ParallelOp, KernelOp>);
+  SmallVector<linalg::LinalgOp> onBuffers;
+  module.walk([&](linalg::LinalgOp op) {
+    if (op.hasPureBufferSemantics() &&
+        !inThreads.contains(op->getParentOfType<func::FuncOp>()))
+      onBuffers.push_back(op);
+  });
+  llvm::for_each(onBuffers, flattenContraction);
+}
+
 /// Gathers the ops on tensors that should be one kernel.
 static void regroup(ModuleOp module, bool flattens) {
   module.walk([](linalg::LinalgOp op) {
@@ -223,17 +237,8 @@ offload::bufferize(ModuleOp module, LinalgOptions options,
     if (op.hasPureBufferSemantics())
       expandSoftmax(op);
   });
-  // The test that buffers lie apart is for the host alone.
-  SymbolTable symbols(module);
-  SetVector<Operation *> inThreads = findReached(
-      module, symbols, llvm::IsaPred<scf::ForallOp, scf::ParallelOp, KernelOp>);
-  SmallVector<linalg::LinalgOp> onBuffers;
-  module.walk([&](linalg::LinalgOp op) {
-    if (options.flattens && op.hasPureBufferSemantics() &&
-        !inThreads.contains(op->getParentOfType<func::FuncOp>()))
-      onBuffers.push_back(op);
-  });
-  llvm::for_each(onBuffers, flattenContraction);
+  if (options.flattens)
+    flattenOnBuffers(module);
   if (!dense && !dialects.contains("bufferization"))
     return success();
 

@@ -188,7 +188,7 @@ void offload::flattenContraction(linalg::LinalgOp op) {
         groups, [&](const ReassociationIndices &group) -> OpFoldResult {
           Value size = emit.index(1);
           for (int64_t dim : group)
-            size = emit.mul(size, getSize(dim));
+            size = emit.mul(size, outputSizes[dim]);
           bool isOpen = llvm::any_of(
               group, [&](int64_t dim) { return type.isDynamicDim(dim); });
           return isOpen ? size : getAsOpFoldResult(size);
@@ -240,7 +240,7 @@ void offload::flattenContraction(linalg::LinalgOp op) {
         llvm::map_to_vector(
             llvm::seq(type.getRank()), [&](int64_t dim) -> OpFoldResult {
               return type.isDynamicDim(dim)
-                         ? OpFoldResult(getSize(dim))
+                         ? OpFoldResult(outputSizes[dim])
                          : emit.getIndexAttr(type.getDimSize(dim));
             }));
   if (!buffer)

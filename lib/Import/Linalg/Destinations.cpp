@@ -4,10 +4,9 @@
 #include "Import/Linalg/Destinations.h"
 
 #include "Analysis/Kernels.h"
+#include "Import/Linalg/InPlace.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
-#include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
 #include "mlir/Dialect/Bufferization/Transforms/Transforms.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -61,11 +60,7 @@ LogicalResult offload::writeToDestinations(ModuleOp module) {
   if (!contains<MaterializeInDestinationOp>(module))
     return success();
   IRRewriter rewriter(module);
-  OneShotBufferizationOptions options;
-  options.bufferizeFunctionBoundaries = true;
-  options.allowReturnAllocsFromLoops = true;
-  OneShotAnalysisState state(module, options);
-  if (failed(analyzeModuleOp(module, state)))
-    return failure();
-  return eliminateEmptyTensors(rewriter, module, state, extract);
+  return analyzeInPlace(module, [&](OneShotAnalysisState &state) {
+    return eliminateEmptyTensors(rewriter, module, state, extract);
+  });
 }

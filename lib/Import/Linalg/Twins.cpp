@@ -3,9 +3,9 @@
 
 #include "Import/Linalg/Twins.h"
 
+#include "Import/Linalg/InPlace.h"
+
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
-#include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
@@ -14,6 +14,24 @@ using namespace mlir::bufferization;
 
 static bool isTensor(Value value) {
   return isa<RankedTensorType>(value.getType());
+}
+
+static void copyAliases(Operation *exit, const OneShotAnalysisState &state) {
+  OpBuilder builder(exit);
+  SmallVector<Value> kept;
+  for (OpOperand &operand : exit->getOpOperands()) {
+    Value tensor = operand.get();
+    if (!isTensor(tensor))
+      continue;
+    if (llvm::none_of(kept, [&](Value other) {
+          return state.areAliasingBufferizedValues(tensor, other);
+        }))
+      kept.push_back(tensor);
+    else
+      operand.set(AllocTensorOp::create(
+          builder, exit->getLoc(), cast<RankedTensorType>(tensor.getType()),
+          ValueRange(), tensor));
+  }
 }
 
 LogicalResult offload::copyTwins(ModuleOp module) {
@@ -27,28 +45,9 @@ LogicalResult offload::copyTwins(ModuleOp module) {
   if (exits.empty())
     return success();
 
-  OneShotBufferizationOptions options;
-  options.bufferizeFunctionBoundaries = true;
-  options.allowReturnAllocsFromLoops = true;
-  OneShotAnalysisState state(module, options);
-  if (failed(analyzeModuleOp(module, state)))
-    return failure();
-  for (Operation *exit : exits) {
-    OpBuilder builder(exit);
-    SmallVector<Value> kept;
-    for (OpOperand &operand : exit->getOpOperands()) {
-      Value tensor = operand.get();
-      if (!isTensor(tensor))
-        continue;
-      if (llvm::none_of(kept, [&](Value other) {
-            return state.areAliasingBufferizedValues(tensor, other);
-          }))
-        kept.push_back(tensor);
-      else
-        operand.set(AllocTensorOp::create(
-            builder, exit->getLoc(), cast<RankedTensorType>(tensor.getType()),
-            ValueRange(), tensor));
-    }
-  }
-  return success();
+  return analyzeInPlace(module, [&](OneShotAnalysisState &state) {
+    for (Operation *exit : exits)
+      copyAliases(exit, state);
+    return success();
+  });
 }

@@ -485,13 +485,20 @@ _TABLE: dict[Any, Callable[..., Value]] = {
 }
 
 
+def look_up(
+    table: dict[Value, Callable[..., Value]], function: Value
+) -> Callable[..., Value] | None:
+    """Compiled code may call any value, and not all can be keys."""
+    return table.get(function) if callable(function) and isinstance(function, Hashable) else None
+
+
 def find(function: Value) -> Callable[..., Value] | None:
     """The translation of a function. It takes the target, and then the function's arguments."""
     if isinstance(function, np.ufunc) and function.nout == 1 and function.signature is None:
         return partial(_ufunc, function)
     if isinstance(function, type) and issubclass(function, np.generic):
         return partial(_cast, ScalarType(checked_dtype(function)), function)
-    return _TABLE.get(function) if callable(function) and isinstance(function, Hashable) else None
+    return look_up(_TABLE, function)
 
 
 def translation(function: Value) -> Callable[..., Value]:

@@ -1,6 +1,6 @@
 """`zip`, `enumerate`, `reversed` and `tuple`, which also take arrays and ranges of any length."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import partial, reduce
 
 from . import arrays, functions, lazy, operators, ranges, scalars, subscripts
@@ -83,4 +83,4 @@ _TABLE: dict[Value, Callable[..., Value]] = {
 
 def find(function: Value) -> Callable[..., Value] | None:
     """As `functions.find`."""
-    return _TABLE.get(function) if callable(function) and isinstance(function, Hashable) else None
+    return functions.look_up(_TABLE, function)

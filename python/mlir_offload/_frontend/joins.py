@@ -1,14 +1,14 @@
 """NumPy's functions that make a larger array of smaller ones."""
 
 import ast
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
 import numpy as np
 
 from . import arrays, einsum, lazy, operators, reductions, scalars, shapes, subscripts, vectors
 from .builder import Mismatch, Refusal
-from .functions import items
+from .functions import items, look_up
 from .scalars import compare, maximum, minimum, select
 from .target import Target
 from .values import SIZES, Lazy, ScalarType, Value, bounded, checked_dtype, is_array, is_number
@@ -213,4 +213,4 @@ _TABLE: dict[Value, Callable[..., Value]] = {
 
 def find(function: Value) -> Callable[..., Value] | None:
     """As `functions.find`."""
-    return _TABLE.get(function) if callable(function) and isinstance(function, Hashable) else None
+    return look_up(_TABLE, function)

@@ -1,7 +1,7 @@
 """NumPy's functions that rearrange an array, or make one from a formula. None takes memory."""
 
 import ast
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 
@@ -271,4 +271,4 @@ _TABLE: dict[Value, Callable[..., Value]] = {
 
 def find(function: Value) -> Callable[..., Value] | None:
     """As `functions.find`."""
-    return _TABLE.get(function) if callable(function) and isinstance(function, Hashable) else None
+    return functions.look_up(_TABLE, function)
