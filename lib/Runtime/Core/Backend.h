@@ -49,6 +49,11 @@ public:
   virtual void copyToDevice(const Copy &copy, bool unused) = 0;
   /// Has written the host's bytes when it returns.
   virtual void copyFromDevice(const Copy &copy) = 0;
+  /// Starts a small copy, and gives the place that has its bytes after the next
+  /// wait and until the next copy. Null if that would not spare a wait.
+  virtual const char *peek(const char * /*device*/, int64_t /*bytes*/) {
+    return nullptr;
+  }
   virtual void copyWithinDevice(char *to, const char *from, int64_t bytes) = 0;
 
   /// Queues a kernel, loading its module if need be. If `mayHold`, it may keep
@@ -58,6 +63,11 @@ public:
   /// Drops this thread's held launches. It alone needs no `Backend::Use`.
   virtual void discard() {}
   virtual void wait() {}
+  /// Waits, and says whether a kernel may have left a fault in the state.
+  virtual bool waitForVerdict(const char * /*state*/) {
+    wait();
+    return true;
+  }
   /// Drops what it remembers of kernels, since some are about to be unloaded.
   virtual void forgetKernels() {}
   /// Readies it for work that other code adds, and returns its handle.

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cinttypes>
 #include <cstdio>
+#include <cstring>
 
 using namespace offloadrt;
 
@@ -276,8 +277,26 @@ void Device::copyIn(const ByteSet &bytes, MemoryPool::Block &block,
       copy(bytes, shift, /*toDevice=*/true, unused, call);
 }
 
+const char *Device::peek(const ByteSet &bytes, MemoryPool::Block &block,
+                         int64_t shift) {
+  const Footprint &part = *bytes.begin();
+  if (backend->isHost() || profile || !queue->isUnsettled() ||
+      std::next(bytes.begin()) != bytes.end() || part.rank)
+    return nullptr;
+  markUsed(block);
+  return queue->stream->peek(reinterpret_cast<char *>(part.begin + shift),
+                             part.width);
+}
+
 void Device::copyOut(const ByteSet &bytes, MemoryPool::Block &block,
-                     int64_t shift, const abi::Call &call) {
+                     int64_t shift, const abi::Call &call, const char *peeked) {
+  if (peeked) {
+    const Footprint &part = *bytes.begin();
+    std::memcpy(reinterpret_cast<char *>(part.begin), peeked, part.width);
+    traceCopy(part.width, /*toDevice=*/false, call);
+    statistics.fromDeviceBytes += part.width;
+    return;
+  }
   if (bytes.empty() || backend->sharesHostMemory())
     return;
   refuseUnderCapture("copy an array to the host");

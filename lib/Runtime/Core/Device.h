@@ -33,8 +33,13 @@ public:
   /// host address plus `shift`.
   void copyIn(const ByteSet &bytes, MemoryPool::Block &block, int64_t shift,
               const abi::Call &call);
+  /// `peeked` is from `peek`, if the queue has been settled since.
   void copyOut(const ByteSet &bytes, MemoryPool::Block &block, int64_t shift,
-               const abi::Call &call);
+               const abi::Call &call, const char *peeked = nullptr);
+  /// Lets a few bytes come back in the wait that settles the queue, or gives
+  /// null.
+  const char *peek(const ByteSet &bytes, MemoryPool::Block &block,
+                   int64_t shift);
   [[noreturn]] void failToAllocate(int64_t bytes) const;
   /// A block in which every queue and graph can read the span as it is now,
   /// from `begin % alignment` on. Its memory is null if the device is full.

@@ -133,8 +133,7 @@ std::optional<Error> Queue::takeFault(Ledger &ledger) {
   for (; ledger.memories.size() > 1;
        ledger.memories.erase(ledger.memories.begin()))
     states.give(ledger.memories.front());
-  ledger.owner.reset();
-  ledger.suspects.clear();
+  ledger.close();
   return fault;
 }
 
@@ -150,11 +149,18 @@ void Queue::settle(std::thread::id thread) {
 void Queue::wait(std::thread::id thread) {
   if (captures)
     return;
-  stream->wait();
+  Ledger *ledger = findLedger(thread);
+  bool isClear = false;
+  if (ledger && ledger->memories.size() == 1)
+    isClear = !stream->waitForVerdict(ledger->memories[0].address);
+  else
+    stream->wait();
   noteIdle();
-  if (Ledger *ledger = findLedger(thread))
-    if (std::optional<Error> fault = takeFault(*ledger))
-      throw Error(*fault);
+  if (isClear)
+    ledger->close();
+  else if (std::optional<Error> fault =
+               ledger ? takeFault(*ledger) : std::nullopt)
+    throw Error(*fault);
 }
 
 void Queue::collectFaults(std::vector<Error> &faults) {

@@ -97,6 +97,11 @@ private:
     bool isWatched = false;
     /// The number of the first run of each launch.
     std::unordered_map<const abi::Call *, uint64_t> suspects;
+
+    void close() {
+      owner.reset();
+      suspects.clear();
+    }
   };
 
   Ledger *findLedger(std::optional<std::thread::id> owner);

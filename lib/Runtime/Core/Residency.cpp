@@ -99,7 +99,9 @@ void Residency::writeBack(const abi::Call &call, Mapping &mapping,
   // A failed kernel's output must not reach the host, but an earlier one's
   // must.
   std::optional<Error> fault;
+  const char *peeked = nullptr;
   try {
+    peeked = device.peek(newer, mapping.block, mapping.shift);
     device.queue->settle();
     device.queue->settle(mapping.writingThread);
   } catch (const Error &error) {
@@ -108,7 +110,8 @@ void Residency::writeBack(const abi::Call &call, Mapping &mapping,
   }
   try {
     if (!fault || mapping.lastWrite < fault->firstSuspect) {
-      device.copyOut(newer, mapping.block, mapping.shift, call);
+      device.copyOut(newer, mapping.block, mapping.shift, call,
+                     fault ? nullptr : peeked);
       newer = {};
     }
   } catch (const Error &error) {

@@ -38,17 +38,26 @@ void GpuStream::copyToDevice(const Copy &copy, bool unused) {
   }
 }
 
-void GpuStream::copyFromDevice(const Copy &copy) {
+const char *GpuStream::peek(const char *device, int64_t bytes) {
+  if (bytes > maxBouncedBytes)
+    return nullptr;
   flush();
-  if (copy.rows == 1 && copy.width <= maxBouncedBytes) {
-    if (!shared.bounce)
-      shared.bounce = driver.makePinned(maxBouncedBytes);
-    copyDirectly({shared.bounce.get(), copy.device, copy.width, 1, copy.width},
-                 /*toDevice=*/false, stream);
+  if (!shared.bounce)
+    shared.bounce = driver.makePinned(maxBouncedBytes);
+  driver.check(
+      driver.copyFromDevice(shared.bounce.get(), device, bytes, stream),
+      "copy from the device");
+  return shared.bounce.get();
+}
+
+void GpuStream::copyFromDevice(const Copy &copy) {
+  if (const char *bytes =
+          copy.rows == 1 ? peek(copy.device, copy.width) : nullptr) {
     wait();
-    std::memcpy(copy.host, shared.bounce.get(), copy.width);
+    std::memcpy(copy.host, bytes, copy.width);
     return;
   }
+  flush();
   if (copy.width >= minStagedBytes && !driver.isPinned(copy.host))
     for (int64_t at = 0; at < copy.rows * copy.pitch; at += copy.pitch)
       getStaging().fromDevice(copy.host + at, copy.device + at, copy.width,
@@ -73,6 +82,24 @@ void GpuStream::wait() {
   flush();
   driver.check(driver.waitStream(stream), "wait for the device");
   busy = false;
+}
+
+bool GpuStream::waitForVerdict(const char *state) {
+  // Another thread's kernels must not hold this one up.
+  std::unique_lock lock(shared.verdictMutex, std::try_to_lock);
+  if (!lock)
+    return Stream::waitForVerdict(state);
+  decltype(abi::State::faulted) faulted = 0;
+  if (!shared.verdict)
+    shared.verdict = driver.makePinned(sizeof faulted);
+  flush();
+  driver.check(driver.copyFromDevice(shared.verdict.get(),
+                                     state + offsetof(abi::State, faulted),
+                                     sizeof faulted, stream),
+               "wait for the device");
+  wait();
+  std::memcpy(&faulted, shared.verdict.get(), sizeof faulted);
+  return faulted;
 }
 
 void *GpuStream::share() {

@@ -7,6 +7,7 @@
 #include "Runtime/Gpu/GpuClock.h"
 #include "Runtime/Gpu/GpuModules.h"
 #include "Runtime/Gpu/GpuStaging.h"
+#include <mutex>
 
 namespace offloadrt::gpu {
 
@@ -20,6 +21,8 @@ struct Shared {
   DeviceClock clock{driver};
   PinnedMemory bounce = {};
   Staging *staging = nullptr;
+  std::mutex verdictMutex = {};
+  PinnedMemory verdict = {};
 };
 
 /// All of a stream but its launches.
@@ -32,10 +35,12 @@ public:
 
   void copyToDevice(const Copy &copy, bool unused) final;
   void copyFromDevice(const Copy &copy) final;
+  const char *peek(const char *device, int64_t bytes) final;
   void copyWithinDevice(char *to, const char *from, int64_t bytes) final;
 
   void launch(const abi::Call &call, uint64_t *words, bool mayHold) final;
   void wait() final;
+  bool waitForVerdict(const char *state) final;
   void *share() final;
   void load(const abi::Call &call, uint64_t *words) final { find(call, words); }
   std::unique_ptr<Timer> startTimer() final;

@@ -20,6 +20,21 @@ static void reportsAFaultInItsCall(void) {
   EXPECT_RUNS(waitForAll());
 }
 
+static void bringsTheVerdictWithASmallResult(void) {
+  useDevice(0);
+  Ints good = onHost(64, 0, 1), bad = onHost(64, -1, 1), x = onHost(64, 5, 1),
+       y = onHost(64, 0, 0);
+  // The first call makes the state of its checks.
+  EXPECT_RUNS(CALL(NULL, "gather", &good, &good, &y));
+  long before = standinCountCalls("cuStreamSynchronize");
+  EXPECT_RUNS(CALL(NULL, "gather", &good, &x, &y));
+  EXPECT_EQ(standinCountCalls("cuStreamSynchronize") - before, 1);
+  EXPECT_SERIES(NULL, y, 5, 1);
+  EXPECT_ERROR(CALL(NULL, "gather", &bad, &x, &y), OffloadErrorFault,
+               "index -1 is out of bounds");
+  EXPECT_SERIES(NULL, y, 5, 1);
+}
+
 static void defersAFaultToTheWait(void) {
   useDevice(0);
   void *stream = createStream(CuNonBlocking);
@@ -153,6 +168,7 @@ int main(int argc, char **argv) {
   EXPECT_EQ(argc, 3);
   compileProgram(argv);
   RUN_CASE(reportsAFaultInItsCall);
+  RUN_CASE(bringsTheVerdictWithASmallResult);
   RUN_CASE(defersAFaultToTheWait);
   RUN_CASE(keepsTheFaultOfADestroyedStream);
   RUN_CASE(keepsTheFaultOfADestroyedProgram);
