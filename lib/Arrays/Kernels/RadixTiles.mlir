@@ -9,10 +9,11 @@
 
 $include BlockSums
 
-$let items = min(144 / ($key_bytes + $carries * $carried_bytes), 32)
+$let widest = max($key_bytes, $carries * $carried_bytes)
+$let items = min(144 / $widest, $carries ? 18 : 32)
 $let occupancy = $carries ? 2 : 3
 $let tile = 256 * $items
-$let carried_tile = $carries ? $tile : 1
+$let tile_bytes = $tile * $widest
 $let table = 256 * 1024
 
 !counts = !offload.region<?xi32, #offload.unsafe>
@@ -23,7 +24,9 @@ $let table = 256 * 1024
 !warp_counts = memref<8 x 256 x i32, #gpu.address_space<workgroup>>
 !places = memref<256 x index, #gpu.address_space<workgroup>>
 !tile_keys = memref<$tile x !K, #gpu.address_space<workgroup>>
-!tile_carried = memref<$carried_tile x !V, #gpu.address_space<workgroup>>
+!tile_carried = memref<$tile x !V, #gpu.address_space<workgroup>>
+!tile_bytes = memref<$tile_bytes x i8, #gpu.address_space<workgroup>>
+!own_numbers = memref<$items x i32>
 
 // A key that no other follows, in any digit.
 func.func private @last_key() -> !K
@@ -134,32 +137,17 @@ func.func private @find_peers(%digit: i32, %one: i32) -> i32 {
   return %peers8 : i32
 }
 
-func.func private @write_slot(%tile_keys: !tile_keys,
-    %tile_carried: !tile_carried, %places: !places, %slot: index, %shift: i32,
-    %new_keys: !new_keys, %new_carried: !new_carried) {
-  %key = memref.load %tile_keys[%slot] : !tile_keys
-  %digit = func.call @digit(%key, %shift) : (!K, i32) -> i32
-  %start = memref.load %places[%{index(digit)}] : !places
-  func.call @store_key(%key, %new_keys, %{start + slot})
-      : (!K, !new_keys, index) -> ()
-  $if $carries
-  %value = memref.load %tile_carried[%slot] : !tile_carried
-  func.call @store_carried(%value, %new_carried, %{start + slot})
-      : (!V, !new_carried, index) -> ()
-  $end
-  return
-}
-
 // Sorts a tile in workgroup memory, so that neighbouring threads then store to
 // neighbouring places. It is `unsafe` because the slots there follow from keys.
+// The keys and what they carry take turns there, which allows a longer tile.
 // LLVM must not know that `one` is 1. It would keep each key's digit in registers
 // that cannot be spared, and test a bit by two instructions.
 offload.kernel @move_digits(%keys: !keys, %carried: !carried,
     %counts: memref<?xi32>, %starts: memref<?xindex>, %n: index, %span: index,
     %shift: i32, %one: i32, %new_keys: !new_keys, %new_carried: !new_carried)
     block(256)
-    workgroup(%tile_keys: !tile_keys, %tile_carried: !tile_carried,
-    %warp_counts: !warp_counts, %places: !places, %sums: !block_sums) unsafe
+    workgroup(%bytes: !tile_bytes, %warp_counts: !warp_counts, %places: !places,
+    %sums: !block_sums) unsafe
     attributes {offload.schedule =
     #offload.schedule<{gpu = [#offload.occupancy<$occupancy>]}>} {
   %t = gpu.thread_id x
@@ -194,19 +182,6 @@ offload.kernel @move_digits(%keys: !keys, %carried: !carried,
     %old = memref.atomic_rmw addi %i32{1}, %warp_counts[%warp, %{index(digit)}]
         : (i32, !warp_counts) -> i32
   } $unrolled
-  $if $carries
-  %values = memref.alloca() : !own_carried
-  %blank = ub.poison : !V
-  scf.for %k = %{0} to %{$items} step %{1} {
-    %value = scf.if %i32{i32(k * 32) < left} -> !V {
-      %loaded = memref.load %carried[%{first + k * 32}] : !carried
-      scf.yield %loaded : !V
-    } else {
-      scf.yield %blank : !V
-    }
-    memref.store %value, %values[%k] : !own_carried
-  } $unrolled
-  $end
   gpu.barrier
 
   // The counts become the slot before each warp's first key with each digit.
@@ -227,6 +202,8 @@ offload.kernel @move_digits(%keys: !keys, %carried: !carried,
   gpu.barrier
 
   // The last lane with each digit takes slots for all of them.
+  %tile_keys = memref.view %bytes[%{0}][] : !tile_bytes to !tile_keys
+  %slots = memref.alloca() : !own_numbers
   scf.for %k = %{0} to %{$items} step %{1} {
     %key = memref.load %own[%k] : !own_keys
     %digit = func.call @digit(%key, %i32{shift * one}) : (!K, i32) -> i32
@@ -241,28 +218,51 @@ offload.kernel @move_digits(%keys: !keys, %carried: !carried,
       scf.yield %upto : i32
     }
     %before, %valid = gpu.shuffle idx %taken, %leader, %i32{32} : i32
-    %slot = %{index(before + upto)}
-    memref.store %key, %tile_keys[%slot] : !tile_keys
-    $if $carries
-    %value = memref.load %values[%k] : !own_carried
-    memref.store %value, %tile_carried[%slot] : !tile_carried
-    $end
+    %slot = %i32{before + upto}
+    memref.store %key, %tile_keys[%{index(slot)}] : !tile_keys
+    memref.store %slot, %slots[%k] : !own_numbers
   } $unrolled
+  $if $carries
+  %values = memref.alloca() : !own_carried
+  scf.for %k = %{0} to %{$items} step %{1} {
+    %value = memref.load %carried[%{min(first + k * 32, n - 1)}] : !carried
+    memref.store %value, %values[%k] : !own_carried
+  } $unrolled
+  $end
   gpu.barrier
 
-  scf.if %i32{size == $tile} {
-    scf.for %k = %{0} to %{$items} step %{1} {
-      func.call @write_slot(%tile_keys, %tile_carried, %places, %{t + k * 256},
-          %shift, %new_keys, %new_carried) : (!tile_keys, !tile_carried,
-          !places, index, i32, !new_keys, !new_carried) -> ()
-    } $unrolled
-  } else {
-    scf.for %slot = %t to %{index(size)} step %{256} {
-      func.call @write_slot(%tile_keys, %tile_carried, %places, %slot, %shift,
-          %new_keys, %new_carried) : (!tile_keys, !tile_carried, !places, index,
-          i32, !new_keys, !new_carried) -> ()
-    } $rolled
-  }
+  %digits = memref.alloca() : !own_numbers
+  scf.for %k = %{0} to %{$items} step %{1} {
+    %slot = %{t + k * 256}
+    %key = memref.load %tile_keys[%slot] : !tile_keys
+    %digit = func.call @digit(%key, %shift) : (!K, i32) -> i32
+    memref.store %digit, %digits[%k] : !own_numbers
+    %start = memref.load %places[%{index(digit)}] : !places
+    scf.if %i32{i32(slot) < size} {
+      func.call @store_key(%key, %new_keys, %{start + slot})
+          : (!K, !new_keys, index) -> ()
+    }
+  } $unrolled
+  $if $carries
+  gpu.barrier
+  %tile_carried = memref.view %bytes[%{0}][] : !tile_bytes to !tile_carried
+  scf.for %k = %{0} to %{$items} step %{1} {
+    %slot = memref.load %slots[%k] : !own_numbers
+    %value = memref.load %values[%k] : !own_carried
+    memref.store %value, %tile_carried[%{index(slot)}] : !tile_carried
+  } $unrolled
+  gpu.barrier
+  scf.for %k = %{0} to %{$items} step %{1} {
+    %slot = %{t + k * 256}
+    %value = memref.load %tile_carried[%slot] : !tile_carried
+    %digit = memref.load %digits[%k] : !own_numbers
+    %start = memref.load %places[%{index(digit)}] : !places
+    scf.if %i32{i32(slot) < size} {
+      func.call @store_carried(%value, %new_carried, %{start + slot})
+          : (!V, !new_carried, index) -> ()
+    }
+  } $unrolled
+  $end
   offload.return
 }
 

@@ -7,7 +7,9 @@ $let items = min(1 << width(128 / $bytes) - 1, 32)
 $let tile = 256 * $items
 $let padded = $tile + $tile / 32
 $let has_heads = $has_rows || $has_segments
-$let occupancy = $bytes > 8 ? 1 : $has_heads ? 4 : 6
+$let occupancy = $bytes > 8 ? 1 : $has_heads ? 4 : $bytes > 4 ? 5 : 6
+// As many as the largest devices run at once.
+$let blocks = 132 * max($occupancy, 4)
 
 !tile = memref<$padded x !T, #gpu.address_space<workgroup>>
 !warp_sums = memref<8 x !T, #gpu.address_space<workgroup>>
@@ -215,7 +217,7 @@ func.func @main($arguments) {
   %tiles = %{ceil(n, $tile)}
   %board = func.call @make_board(%tiles) : (index) -> memref<?xi64>
   offload.launch @scan_tiles($apart, $segments, %heads, %n, %length, %board,
-      $out) grid(%{min(tiles, 1024)}) : $apart_types, $segments_types,
+      $out) grid(%{min(tiles, $blocks)}) : $apart_types, $segments_types,
       memref<?xi32>, index, index, memref<?xi64>, $out_types
   return
 }
