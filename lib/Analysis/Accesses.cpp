@@ -74,7 +74,8 @@ std::optional<Access> offload::getAccess(Operation *op) {
 
 Value offload::getWholeBuffer(Value memref) {
   while (isa_and_nonnull<memref::CastOp, memref::SubViewOp, SliceOp,
-                         AssumeLayoutOp>(memref.getDefiningOp()))
+                         memref::TransposeOp, AssumeLayoutOp>(
+      memref.getDefiningOp()))
     memref = memref.getDefiningOp()->getOperand(0);
   return memref;
 }
@@ -103,6 +104,10 @@ SmallVector<Value> offload::emitWholeIndices(Emitter &emit, Value memref,
           emit.add(outer.back(), emit.mul(indices.front(), get(stride)));
       indices = indices.drop_front();
     }
+  } else if (auto transpose = dyn_cast<memref::TransposeOp>(op)) {
+    outer = applyPermutationMap<Value>(
+        inversePermutation(transpose.getPermutation()),
+        SmallVector<Value>(indices));
   } else {
     outer = indices;
   }

@@ -29,7 +29,8 @@ std::optional<Access> getAccess(Operation *op);
 
 class Emitter;
 
-/// The buffer under the casts, slices and subviews that `memref` comes from.
+/// The buffer under the casts, slices and transpositions that `memref` comes
+/// from.
 Value getWholeBuffer(Value memref);
 /// The indices in that buffer of an element of `memref`.
 SmallVector<Value> emitWholeIndices(Emitter &emit, Value memref,

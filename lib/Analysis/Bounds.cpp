@@ -7,6 +7,7 @@
 #include "Analysis/Loops.h"
 #include "Dialect/Divisions.h"
 
+#include "Analysis/Residues.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -263,6 +264,12 @@ LaunchBounds::Bound LaunchBounds::eliminate(const Linear &goal, Value pivot,
   return when(holds, bound);
 }
 
+/// Whether the path rules it out, in every launch.
+bool LaunchBounds::isRefuted(const Fact &fact) {
+  return fact.given.empty() && isTrue(proveUnwrapped(fact.sum)) &&
+         isTrue(proveNonNegative(expand(fact.sum) * -1 - 1));
+}
+
 LaunchBounds::Bound LaunchBounds::eliminateByCases(const Linear &goal,
                                                    Value pivot,
                                                    ArrayRef<Value> cases) {
@@ -270,8 +277,13 @@ LaunchBounds::Bound LaunchBounds::eliminateByCases(const Linear &goal,
   for (Value value : cases) {
     Linear sum = Linear::of(value);
     // A value that is chosen by a condition has that condition's facts.
+    SmallVector<Fact> facts = describeChoice(pivot, value);
+    if (value != cases.back() || worst)
+      if (llvm::any_of(facts,
+                       [&](const Fact &fact) { return isRefuted(fact); }))
+        continue;
     llvm::SaveAndRestore longer(path);
-    addPremises(path, describeChoice(pivot, value));
+    addPremises(path, facts);
     Bound bound =
         findLower(goal + (sum - Linear::atom(pivot)) * goal.getFactor(pivot));
     bound = when(proveFits(sum, pivot.getType()), bound);
@@ -344,6 +356,17 @@ LaunchBounds::Bound LaunchBounds::findLower(const Linear &goal) {
     consider(eliminateByCases(goal, pivot, known.cases));
   if (auto product = pivot.getDefiningOp<arith::MulIOp>())
     consider(eliminateProduct(goal, product));
+  // In `2 * (i / 7)`, the quotient is rounded before it is doubled.
+  int64_t factor = goal.getFactor(pivot);
+  Linear rest = goal - Linear::atom(pivot) * factor;
+  if (std::abs(factor) > 1 && matchQuotient(pivot) && !findPivot(rest))
+    if (Bound own = findLower(Linear::atom(pivot) * (factor > 0 ? 1 : -1)))
+      consider(rest +
+               (own->isConstant()
+                    ? *own
+                    // The product must not wrap.
+                    : Linear::atom(emit.max(materialize(*own), INT64_MIN))) *
+                   std::abs(factor));
   return best;
 }
 

@@ -56,6 +56,7 @@ private:
 
   Bound findLower(const Linear &goal);
   Bound eliminate(const Linear &goal, Value pivot, const Premise &premise);
+  bool isRefuted(const Fact &fact);
   Bound eliminateByCases(const Linear &goal, Value pivot,
                          ArrayRef<Value> cases);
   Bound eliminateProduct(const Linear &goal, arith::MulIOp product);

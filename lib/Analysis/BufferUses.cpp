@@ -84,6 +84,9 @@ offload::findBufferUses(KernelOp kernel, ArrayRef<Divergence> divergences) {
           divergence.varies(buffer)
               ? Step::Far
               : classify(indices, axis, divergence, unitStride));
+    if (unitStride && !indices.empty() && indices.back().isConstant() &&
+        !type.isDynamicDim(type.getRank() - 1))
+      use.rowBytes = type.getShape().back() * use.elementBytes;
     uses.push_back(use);
   });
   return uses;

@@ -22,6 +22,8 @@ struct BufferUse {
   /// Whether the last index has a term that is only known at the launch.
   bool shifted;
   SmallVector<Step, 3> steps;
+  /// The bytes of a row, if the last index is a constant and so is its size.
+  int64_t rowBytes = 0;
 };
 
 /// `divergences` has one for each axis of the lowered kernel.

@@ -207,8 +207,10 @@ static void describeCondition(Value condition, bool holds, int depth,
   } else if (predicate == Predicate::ne) {
     if (nonzero)
       nonzero->push_back(atMost(a, b));
-    if (getSignedConstant(b) == 0)
-      facts.push_back({Linear::atom(a) - 1, {Linear::atom(a)}});
+    // It moves a bound in by one, as `i != 0` and `i != n - 1` do.
+    facts.push_back({atMost(b, a, 1), {atMost(b, a)}});
+    if (getSignedConstant(b) != 0)
+      facts.push_back({atMost(a, b, 1), {atMost(a, b)}});
   } else if (isAny({Predicate::slt, Predicate::sle, Predicate::sgt,
                     Predicate::sge})) {
     facts.push_back({atMost(a, b, slack)});

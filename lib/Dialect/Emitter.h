@@ -110,6 +110,10 @@ public:
   Value toIndex(Value value) { return convert(value, getIndexType()); }
 
   Value dim(Value memref, int64_t dimension) {
+    // Upstream does not see through this one.
+    if (auto transpose = memref.getDefiningOp<memref::TransposeOp>())
+      return dim(transpose.getIn(),
+                 transpose.getPermutation().getDimPosition(dimension));
     return createOrFold<memref::DimOp>(memref, index(dimension));
   }
   SmallVector<Value> dims(Value memref) {

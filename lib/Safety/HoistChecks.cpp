@@ -4,6 +4,7 @@
 #include "Analysis/Bounds.h"
 #include "Analysis/Loops.h"
 #include "Safety/Arithmetic.h"
+#include "Safety/Guards.h"
 #include "Safety/Simplify.h"
 #include <map>
 
@@ -285,6 +286,9 @@ void HoistChecks::hoist(KernelOp kernel, ArrayRef<LaunchOp> launches,
   }
 
   defineConversions(kernel);
+  // The sanitizer should meet the launch as it was written.
+  if (!keepChecks || getMark<ScheduleAttr>(kernel))
+    trimLaunches(kernel, launches);
   LaunchBounds bounds(kernel);
   Verdicts verdicts = judge(kernel, launches, bounds);
   if (isFused && hasRole(kernel, Role::Reshaped) && !verdicts.staying.empty()) {

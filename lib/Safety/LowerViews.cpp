@@ -277,8 +277,35 @@ void ViewLowering::foldGeometry() {
   });
 }
 
+/// The proofs and the cost model read an access by its indices, so those of an
+/// input say all that its slices did. Its bounds have their checks by now.
+static void readWholeInput(memref::LoadOp load) {
+  Value whole = getWholeBuffer(load.getMemref());
+  auto parameter = dyn_cast<BlockArgument>(whole);
+  // A cast may know of a unit stride.
+  if (!parameter || stripCasts(load.getMemref()) == whole ||
+      !isa<KernelOp>(parameter.getOwner()->getParentOp()) ||
+      !cast<MemRefType>(whole.getType()).isLastDimUnitStride())
+    return;
+  Emitter emit(load);
+  load.getIndicesMutable().assign(
+      emitWholeIndices(emit, load.getMemref(), load.getIndices()));
+  load.getMemrefMutable().assign(whole);
+}
+
+/// Puts the work of `if (i >= n) return;` where other guards have theirs.
+static void turnRound(scf::IfOp branch) {
+  if (branch.getNumResults() || !branch.elseBlock() ||
+      !branch.thenBlock()->without_terminator().empty())
+    return;
+  Emitter emit(branch);
+  branch.getConditionMutable().assign(emit.negate(branch.getCondition()));
+  branch.getThenRegion().takeBody(branch.getElseRegion());
+}
+
 void ViewLowering::run() {
   keyed = lowerUpdates(kernel);
+  kernel.walk(readWholeInput);
   kernel.walk(relaxAccesses);
   kernel.walk([&](ViewOp view) { lower(view); });
   kernel.walk([&](Operation *op) {
@@ -288,6 +315,13 @@ void ViewLowering::run() {
     if (auto dim = dyn_cast<DimOp>(op)) {
       rewriter.replaceOp(op, emit.dim(getBuffer(dim.getSource()),
                                       dim.getConstantIndex().value_or(0)));
+    } else if (auto size = dyn_cast<memref::DimOp>(op)) {
+      if (auto transpose =
+              size.getSource().getDefiningOp<memref::TransposeOp>();
+          transpose && uint64_t(size.getConstantIndex().value_or(-1)) <
+                           uint64_t(transpose.getType().getRank()))
+        rewriter.replaceOp(
+            op, emit.dim(size.getSource(), *size.getConstantIndex()));
     } else if (auto castOp = dyn_cast<memref::CastOp>(op)) {
       // Upstream's cast to a static offset drops the true one.
       auto type = cast<MemRefType>(castOp.getType());
@@ -303,6 +337,7 @@ void ViewLowering::run() {
   foldGeometry();
   gatherInvariants(kernel);
   simplify(kernel);
+  kernel.walk(turnRound);
 }
 
 namespace {

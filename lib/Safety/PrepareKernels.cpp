@@ -132,6 +132,11 @@ static Value emitReduce(Emitter &emit, Block &combiner, Value total,
       result.getDefiningOp()->setAttr(flags.getFastMathAttrName(),
                                       flags.getFastMathFlagsAttr());
     allowReordering(result.getDefiningOp());
+    // An open sum has no roundings of its own to keep.
+    if (auto product = term.getDefiningOp<arith::MulFOp>())
+      if (auto sum = result.getDefiningOp<arith::AddFOp>())
+        sum.setFastmath(sum.getFastmath() | (product.getFastmath() &
+                                             arith::FastMathFlags::contract));
     return result;
   }
   auto combine = CombineOp::create(emit, total, term);

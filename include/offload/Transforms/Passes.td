@@ -82,7 +82,8 @@ def HoistChecksPass : OffloadPass<"offload-hoist-checks"> {
     sufficient condition, the kernel gets a second version without the check,
     and the launch chooses. That version also assumes unit innermost strides.
     A fused launch gives way to its parts wherever one of the later ones could
-    fail, so that the earlier ones still run.
+    fail, so that the earlier ones still run. A guard `id < n` round the whole
+    of a kernel becomes the size of its launches.
   }];
   let options = [
     Option<"keepChecks", "keep-checks", "bool", "false",

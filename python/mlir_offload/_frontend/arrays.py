@@ -235,7 +235,9 @@ def _subview(b: Builder, array: Array, parts: Sequence[Value]) -> Array:
             strides.append(stride and stride * step)
         else:
             start = _position(b, array, dim, part)
-            inside = both(b, inside, require_inside(b, array, dim, start))
+            # The compiler checks the slices of a kernel's input, and can do so at the launch.
+            if array.writable or not b.in_kernel:
+                inside = both(b, inside, require_inside(b, array, dim, start))
         offsets.append(index_name(b, start))
         steps.append(step)
     if not sizes:
