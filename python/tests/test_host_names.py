@@ -67,7 +67,7 @@ def test_rebinding_fuses_as_assignment_does():
     ],
 )
 def test_each_name_keeps_its_own_array(body, sanitize):
-    agree(define(body), sanitize=sanitize)
+    agree(define(body), **{"sanitize": True, "device": "discrete"} if sanitize else {})
 
 
 def test_arguments_that_overlap():

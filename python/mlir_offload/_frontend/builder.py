@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .assumptions import Assumptions
@@ -99,6 +99,8 @@ class Builder:
         """For each size that an op reads: the array, the dimension and the array's type."""
         self.widths: dict[str, Width] = {}
         """For each size that is an array's last, what is known of it."""
+        self.shortcuts: dict[str, Callable[[str, float], str | None]] = {}
+        """For a float that is slow to compute, what may name its comparison with a constant."""
         self.target: Target
         self._count = 0
 
@@ -123,6 +125,13 @@ class Builder:
         self.loops.append({})
         yield
         self.loops.pop()
+
+    @contextmanager
+    def contracting(self) -> Iterator[None]:
+        """Lets the products that are built meanwhile fuse with the sum that takes them."""
+        usual, self.arithmetic = self.arithmetic, replace(self.arithmetic, fma=True)
+        yield
+        self.arithmetic = usual
 
     def pure(self, op: str, operands: Names, types: Names, attribute: Any = None) -> str:
         """Adds an op that depends on its operands alone and cannot fail, and names its result."""

@@ -251,6 +251,26 @@ def signs(b: Builder, name: str, x: Scalar) -> Value:
 
 
 def hypot(b: Builder, x: Scalar, y: Scalar) -> Value:
+    def compare_squares(predicate: str, bound: float) -> str | None:
+        """As in `abs(z) < 2`. The root decides only where rounding could, and for a NaN."""
+        if not 1e-9 < bound < 1e9 or to.bits < 32:
+            return None
+        square = emit(b, "math.fma", to, x, x, emit(b, "arith.mulf", to, y, y))
+        low, high = (to.dtype.type(bound**2 * k) for k in (1 - 2**-16, 1 + 2**-16))
+        is_clear = either(b, compare(b, "lt", square, low), compare(b, "gt", square, high))
+        with b.inside(Block()) as clear:
+            b.terminate("scf.yield", [compare(b, predicate, square, low).name], ["i1"])
+        with b.inside(Block()) as close:
+            exact = compare(b, predicate, _scaled_hypot(b, x, y), to.dtype.type(bound))
+            b.terminate("scf.yield", [exact.name], ["i1"])
+        return b.nest("scf.if", (is_clear.name,), ["i1"], clear, close)[0]
+
+    to, result = x.type, _scaled_hypot(b, x, y)
+    b.shortcuts[result.name] = compare_squares
+    return result
+
+
+def _scaled_hypot(b: Builder, x: Scalar, y: Scalar) -> Value:
     """Scales by the larger operand, so that no square overflows."""
     to = x.type
     x, y = emit(b, "math.absf", to, x), emit(b, "math.absf", to, y)
@@ -358,6 +378,21 @@ def float_power(b: Builder, x: Scalar, y: Scalar) -> Value:
     return select(b, rounds, emit(b, "math.roundeven", to, power), power)
 
 
+def _whole_power(b: Builder, x: Scalar, exponent: int) -> Value:
+    """Carries each product's rounding error along, so it is as exact as `pow`, and far faster."""
+    op = partial(emit, b, "math.fma", to := x.type)
+    high: Value = x
+    low: Value = 0
+    for _ in range(exponent - 1):
+        product = Scalar(b.pure("arith.mulf", (high.name, x.name), (to.mlir,)), to)
+        lost = op(high, x, emit(b, "arith.negf", to, product))
+        high, low = product, op(low, x, lost)
+    # A zero keeps its sign, and the error of an infinity is NaN.
+    is_inexact = compare(b, "lt", emit(b, "math.absf", to, low), emit(b, "math.absf", to, high))
+    total = Scalar(b.pure("arith.addf", (high.name, low.name), (to.mlir,)), to)
+    return select(b, is_inexact, total, high)
+
+
 def _complex_power(b: Builder, x: Scalar, y: Scalar, known: Any) -> Value:
     to = x.type
     if known is not None and known in range(-99, 100):
@@ -379,6 +414,8 @@ def _power(b: Builder, x: Scalar, y: Scalar, known: Any) -> Value:
         return arithmetic(b, "multiply", to, x, x)
     if to.kind == "c":
         return _complex_power(b, x, y, known)
+    if to.kind == "f" and to.bits >= 32 and known in range(3, 13):
+        return _whole_power(b, x, int(known))
     if to.kind == "f":
         may_be_whole = known is None or (known >= 0 and known % 1 == 0)
         return float_power(b, x, y) if may_be_whole else emit(b, "math.powf", to, x, y)

@@ -243,6 +243,11 @@ def require(b: Builder, condition: Value, message: str, *values: Value) -> None:
 
 
 def _compare_as(b: Builder, predicate: str, x: Value, y: Value, to: ScalarType) -> Value:
+    for value, bound, order in (x, y, predicate), (y, x, _MIRRORED[predicate]):
+        if is_constant(bound) and to.kind == "f" and type_of(value).dtype == to.dtype:
+            shortcut = b.shortcuts.get(getattr(value, "name", ""))
+            if name := shortcut and shortcut(order, float(fold(to.dtype.type, bound))):
+                return Scalar(name, BOOL)
     x, y = convert(b, x, to), convert(b, y, to)
     if to.kind == "c":
         if predicate not in ("eq", "ne"):
@@ -283,6 +288,8 @@ def _compare_int_with_float(b: Builder, predicate: str, n: Value, x: Value) -> V
     test, (low, high) = getattr(operator, predicate), bounds_of(n)
     if is_constant(x) and 2**53 <= abs(x) < math.inf:
         return _compare_integers(b, predicate, n, int(x))
+    if is_constant(n) and abs(n) <= 2**53:
+        return _compare_as(b, predicate, float(n), x, FLOAT)
     near = convert(b, n, FLOAT)
     result = _compare_as(b, predicate, near, x, FLOAT)
     if is_constant(x) or max(-low, high) <= 2**53 or (is_constant(n) and float(n) == n):

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial, reduce
 
@@ -124,6 +125,23 @@ def _along(
     return replace(lazy.computed(t, shape, to, element, [x], recipe), is_costly=True)
 
 
+def _spread_by_columns(
+    t: Target, name: str, x: Lazy, ddof: Value, axes: Sequence[int], keep: bool
+) -> Value:
+    """Takes two launches, since a few long columns fill a GPU only if each has one loop."""
+    b, to = t.b, x.element
+    mean = _along(t, "mean", x, to, 0, axes, keep=axes[-1] >= len(axes))
+    squares = lazy.elementwise(
+        t, lambda t, x, mean: _squared(t, operators.subtract(t.b, x, mean)), x, mean
+    )
+    count = arrays.elements(b, [x.shape[dim] for dim in axes])
+    count = convert(b, scalars.maximum(b, operators.subtract(b, count, ddof), 0), to)
+    variance = binary(t, ast.Div, _along(t, "sum", squares, to, 0, axes, keep), count)
+    if name == "var":
+        return variance
+    return replace(lazy.elementwise(t, functions.translation(np.sqrt), variance), is_costly=True)
+
+
 def flag(name: str, value: Value) -> bool:
     if not isinstance(value, bool):
         raise Refusal(f"`{name}` must be True or False, not {describe(value)}")
@@ -148,6 +166,9 @@ def _reduce(
     if name in _EXTREMES:
         filled = scalars.both(b, *(compare(b, "gt", x.shape[dim], 0) for dim in axes))
         t.demand(filled, f"'{x.label}' is empty, so it has no {name}")
+    is_plain = x.element == to == _wide(to) and to.kind == "f" and not b.in_kernel
+    if name in ("var", "std") and is_plain and axes and axes[-1] < len(x.shape) - 1:
+        return _spread_by_columns(t, name, x, ddof, axes, keep)
     if keep or len(axes) < len(x.shape):
         return _along(t, name, x, to, ddof, axes, keep)
     return convert(b, _whole(t, name, x, to, ddof), to)
@@ -163,9 +184,13 @@ def matmul(t: Target, a: Value, b: Value, /, out: Value = None) -> Value:
 def sum_of_products(
     t: Target, factors: Sequence[Value], axes: tuple[int, ...], to: ScalarType
 ) -> Value:
+    fuses = to.kind == "f" and not t.b.in_kernel and 0 < len(axes) < max(map(lazy.rank_of, factors))
+
     def product(t: Target, *factors: Value) -> Value:
-        wide = (convert(t.b, factor, _wide(to)) for factor in factors)
-        result = reduce(partial(operators.binary, t.b, ast.Mult), wide)
+        wide = [convert(t.b, factor, _wide(to)) for factor in factors]
+        # NumPy's own matrix products fuse too.
+        with t.b.contracting() if fuses else nullcontext():
+            result = reduce(partial(operators.binary, t.b, ast.Mult), wide)
         return result if axes else convert(t.b, result, to)
 
     if not any(map(is_array, factors)):
