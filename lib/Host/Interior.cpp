@@ -26,7 +26,7 @@ std::optional<Interior::Limit> Interior::findLimit(const Linear &sum) {
     if (std::abs(factor) > maxFactor)
       return std::nullopt;
     if (auto id = atom.getDefiningOp<gpu::GlobalIdOp>()) {
-      if (limit.sign || std::abs(factor) != 1)
+      if (limit.sign)
         return std::nullopt;
       limit.axis = unsigned(id.getDimension());
       limit.sign = factor;
@@ -76,16 +76,17 @@ bool Interior::assumeAll(ArrayRef<Linear> sums) {
 
 /// Whether the sum, which has an id, is at least 0 in the middle of a launch:
 /// that is far from 0, and far below any size.
-static std::optional<bool> guessSign(const Linear &sum) {
+std::optional<bool> Interior::guessSign(const Linear &sum) const {
   int64_t sign = 0, sizes = 0;
   for (auto [atom, factor] : sum.terms) {
     if (atom.getDefiningOp<gpu::GlobalIdOp>())
       sign = factor;
-    else if (!getCountedLoop(atom))
+    else if (!getCountedLoop(atom) && !margins.contains(atom))
       sizes += factor;
   }
-  if (std::abs(sign) != 1)
+  if (!sign)
     return std::nullopt;
+  sign = sign > 0 ? 1 : -1;
   bool isFarEdge = sizes ? sizes * sign < 0 : sum.constant * sign < -maxMargin;
   return isFarEdge == (sign < 0);
 }
@@ -167,6 +168,45 @@ static bool choosesValue(Value value, unsigned depth = 0) {
          });
 }
 
+/// A parameter is no size but a radius in `max(i - r, 0)`, and in
+/// `min(i + r, size)`.
+void Interior::findMargins(Operation *op) {
+  if (!isa<arith::MinSIOp, arith::MaxSIOp>(op))
+    return;
+  auto isId = [](auto term) {
+    return term.first.template getDefiningOp<gpu::GlobalIdOp>() &&
+           term.second > 0;
+  };
+  for (unsigned side : {0, 1}) {
+    Linear own = Linear::of(op->getOperand(side));
+    Value other = op->getOperand(1 - side);
+    bool isLow = isa<arith::MaxSIOp>(op);
+    if (llvm::none_of(own.terms, isId) ||
+        (isLow ? !isZeroInteger(other) : !other.getDefiningOp<memref::DimOp>()))
+      continue;
+    for (auto [atom, factor] : own.terms)
+      if ((factor < 0) == isLow && isa<BlockArgument>(atom) &&
+          isInvariant(atom))
+        margins.insert(atom);
+  }
+}
+
+/// The length of a slice, such as `(i + 2) - (i - 1)`, once nothing clips it.
+static Value foldDistance(Operation *op) {
+  if (!isa<arith::SubIOp>(op) || getIntegerWidth(op->getResult(0)) != 64)
+    return {};
+  Linear distance = Linear::of(op->getResult(0));
+  if (distance.overflowed || isInvariant(op->getResult(0)) ||
+      !llvm::all_of(llvm::make_first_range(distance.terms), isInvariant))
+    return {};
+  Emitter emit(op);
+  Type type = op->getResult(0).getType();
+  Value sum = emit.constant(type, distance.constant);
+  for (auto [atom, factor] : distance.terms)
+    sum = emit.add(emit.mul(emit.convert(atom, type), factor), sum);
+  return sum;
+}
+
 Interior::Interior(KernelOp kernel) {
   IRMapping mapping;
   inner = cast<KernelOp>(kernel->clone(mapping));
@@ -179,6 +219,8 @@ Interior::Interior(KernelOp kernel) {
     if (isa<arith::ArithDialect>(op->getDialect()))
       ops.push_back(op);
   });
+  for (Operation *op : ops)
+    findMargins(op);
   // Ops stay, unused, since the limits may need them.
   for (Operation *op : ops) {
     if (op->use_empty() || op->getNumResults() != 1)
@@ -187,6 +229,8 @@ Interior::Interior(KernelOp kernel) {
     if (!isa<arith::ConstantOp>(op) && !isInvariant(op->getResult(0)) &&
         succeeded(OpBuilder(op).tryFold(op, folded)) && !folded.empty()) {
       op->replaceAllUsesWith(folded);
+    } else if (Value distance = foldDistance(op)) {
+      op->getResult(0).replaceAllUsesWith(distance);
     } else if (Value simpler = simplify(op)) {
       hasRules |= choosesValue(op->getResult(0));
       hasLoops |= bool(op->getParentOfType<scf::ForOp>());
@@ -209,6 +253,8 @@ Interior::Box Interior::emitBox(Emitter &emit, Copier &copier) {
     for (auto [atom, factor] : limit.rest.terms)
       rest = emit.add(emit.mul(emit.toIndex(copier.copy(atom)), factor), rest);
     Value &first = box.first[limit.axis], &end = box.end[limit.axis];
+    if (std::abs(limit.sign) > 1)
+      rest = emit.floorDiv(rest, std::abs(limit.sign));
     if (limit.sign > 0) {
       rest = emit.sub(emit.index(0), rest);
       first = first ? emit.max(first, rest) : rest;

@@ -41,6 +41,8 @@ private:
   };
 
   std::optional<Limit> findLimit(const Linear &sum);
+  void findMargins(Operation *op);
+  std::optional<bool> guessSign(const Linear &sum) const;
   std::optional<bool> decide(const Linear &sum);
   bool assumeAll(ArrayRef<Linear> sums);
   Value simplifyTest(Emitter &emit, arith::CmpIOp test);
@@ -50,6 +52,8 @@ private:
   SmallVector<Limit, 0> limits;
   /// These must be small, so that no sum wraps.
   SetVector<Value> sizes;
+  /// The parameters that are taken to be far less than any size.
+  DenseSet<Value> margins;
 };
 
 } // namespace mlir::offload

@@ -8,11 +8,13 @@
 #include "Schedule/Totals.h"
 
 #include "Analysis/BufferUses.h"
+#include "Analysis/Invariants.h"
 #include "Analysis/TiledLoop.h"
 #include "Dialect/Values.h"
 #include "Host/Interior.h"
 #include "Safety/AllowList.h"
 #include "Safety/Simplify.h"
+#include "Schedule/FastPath.h"
 #include "Schedule/LoadEarly.h"
 #include "Schedule/Products/Choice.h"
 #include "Schedule/Promote.h"
@@ -33,6 +35,8 @@ constexpr int64_t maxBytesInFlight = 32;
 constexpr int64_t maxTiledOps = 3200;
 /// LLVM unrolls a shorter loop, and then vectorises across a CPU's threads.
 constexpr uint64_t maxUnrolledTrips = 32;
+/// A copy for the interior must spare a thread this many.
+constexpr int64_t minSavedOps = 24;
 /// A block's work on this many sums is light.
 constexpr int64_t fewSums = 4;
 /// The rounds of a reduction whose loads are in flight at once.
@@ -54,8 +58,55 @@ static bool hasLargeAllocas(KernelOp kernel) {
   return countPrivateBytes(kernel) > 1024;
 }
 
-namespace {
+/// Whether each thread computes a slow function of the parameters alone.
+static bool hasInvariantCall(KernelOp kernel) {
+  return llvm::any_of(kernel.front(), [](Operation &op) {
+    return isa<math::PowFOp, math::ExpOp, math::LogOp, math::SinOp,
+               math::CosOp>(op) &&
+           isInvariant(op.getResult(0));
+  });
+}
 
+/// Whether it has a loop that LLVM will not unroll.
+static bool hasOpenLoops(KernelOp kernel) {
+  bool found = false;
+  kernel.walk([&](LoopLikeOpInterface loop) {
+    std::optional<APInt> trips = loop.getStaticTripCount();
+    found |= !trips || trips->ugt(maxUnrolledTrips);
+  });
+  return found;
+}
+
+static bool hasUnevenLoops(KernelOp kernel) {
+  bool found = false;
+  kernel.walk([&](scf::ForOp loop) {
+    Linear trips =
+        Linear::of(loop.getUpperBound()) - Linear::of(loop.getLowerBound());
+    found |= !llvm::all_of(llvm::make_first_range(trips.terms), isInvariant);
+  });
+  return found;
+}
+
+/// Whether its loops differ only where an edge clips them, and are short or
+/// slide along with the threads.
+static bool readsWindow(KernelOp kernel) {
+  if (!hasOpenLoops(kernel))
+    return false;
+  Interior interior(kernel);
+  if (!interior.hasTests)
+    return false;
+  KernelOp inner = interior.getKernel();
+  simplify(inner);
+  Divergence divergence = Divergence::alongAxis(inner, 0);
+  auto uses = findBufferUses(inner, divergence);
+  return !hasOpenLoops(inner) ||
+         (hasUnevenLoops(kernel) && !hasUnevenLoops(inner) &&
+          llvm::none_of(uses, [](const BufferUse &use) {
+            return use.inLoop && use.steps[0] == Step::Far;
+          }));
+}
+
+namespace {
 class Chooser {
 public:
   Chooser(KernelOp kernel, const Hardware &hardware,
@@ -87,6 +138,14 @@ private:
   bool canCopy() {
     return !hasLargeAllocas(kernel) && numOps * 5 <= maxScheduledOps;
   }
+  bool loopsDiffer(unsigned axis) {
+    bool differ = false;
+    kernel.walk([&](Operation *op) {
+      differ |= isa<scf::WhileOp>(op) ||
+                (isa<scf::ForOp>(op) && divergences[axis].splits(op));
+    });
+    return differ;
+  }
   void findUses();
   void findContended();
   void addInterior();
@@ -94,6 +153,7 @@ private:
   StringRef countItems(unsigned axis, int64_t &count);
   void addItems(std::optional<unsigned> staged, bool &spreads,
                 int64_t &occupancy);
+  bool addTurned();
   void addTiles();
   void addSparse();
   void addLargeStage(unsigned input);
@@ -157,7 +217,7 @@ void Chooser::findUses() {
 /// edges are slow in return, so they must be thin.
 void Chooser::addInterior() {
   auto interior = std::make_shared<Interior>(kernel);
-  if (!interior->hasTests || !interior->hasLoops || batchesLoops)
+  if (!interior->hasTests || batchesLoops)
     return;
   TuneKernelsPassOptions plain = allowed;
   plain.interior = plain.tiling = plain.teams = plain.staging = false;
@@ -167,6 +227,11 @@ void Chooser::addInterior() {
   inner.batchesLoops = false;
   simplify(inner.kernel);
   inner.findUses();
+  // Outside loops, it pays if the tests are much of the kernel.
+  if (!interior->hasLoops && !readsWindow(kernel) &&
+      (!interior->hasRules ||
+       numOps - inner.numOps < std::max(minSavedOps, numOps / 5)))
+    return;
   choice.variants.push_back(
       {"interior", inner.forBlocks().steps,
        [=](Emitter &emit, LaunchOp launch) {
@@ -257,6 +322,8 @@ StringRef Chooser::countItems(unsigned axis, int64_t &count) {
   });
   bool isNarrow = llvm::all_of(
       uses, [](const BufferUse &use) { return use.elementBytes <= 4; });
+  // Blocks that only store end faster than they can start.
+  isNarrow |= uses.size() == 1 && getAccess(uses[0].op)->writes;
   count = axis ? (shares                                   ? 4
                   : isNarrow && numOps * 4 <= maxJammedOps ? 4
                                                            : 2)
@@ -264,17 +331,15 @@ StringRef Chooser::countItems(unsigned axis, int64_t &count) {
                                           std::max<int64_t>(widest, 1));
   // Items that slide one window along a buffer share most of their loads.
   if (llvm::any_of(uses, [&](const BufferUse &use) {
-        return use.sweeps && use.steps[axis] == Step::Next;
+        // Further apart, wide elements would cost the cache more than that.
+        return use.sweeps && use.steps[axis] == Step::Next &&
+               (axis || use.elementBytes <= 4 ||
+                use.op->getParentOfType<scf::ForOp>().getStaticTripCount());
       }))
     count = std::max<int64_t>(count, 4);
-  bool loopsDiffer = false;
-  kernel.walk([&](Operation *op) {
-    loopsDiffer |= isa<scf::WhileOp>(op) ||
-                   (isa<scf::ForOp>(op) && divergences[axis].splits(op));
-  });
   if (hasArrays || hasLargeAllocas(kernel))
     return "each has much memory of its own";
-  if (loopsDiffer)
+  if (loopsDiffer(axis))
     return "threads loop for different lengths";
   if (numOps * count > maxJammedOps ||
       (axis == 0 && int64_t(streams.size()) * widest > maxBytesInFlight))
@@ -313,7 +378,10 @@ void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
   for (const BufferUse &use : uses) {
     bool sideBySide = why.empty() && use.steps[axis] == Step::Next;
     bool inTurn = isPlain && use.sweeps && use.steps[0] != Step::Next;
-    if ((sideBySide || inTurn) && !use.shifted && use.parameter != staged)
+    bool byRows = use.rowBytes && use.rowBytes % hardware.vectorBytes == 0 &&
+                  use.steps[0] == Step::Far;
+    if ((sideBySide || inTurn || byRows) && !use.shifted &&
+        use.parameter != staged)
       aligned.insert(use.parameter);
   }
   if (!canCopy())
@@ -325,13 +393,42 @@ void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
   if (why.empty() && !axis &&
       (contains<ContributeOp, AccumulateOp>(kernel) || !contended.empty()) &&
       numOps * items * foldedRounds <= maxJammedOps) {
-    add<CoarsenAttr>(LaunchAxis::X, foldedRounds, hardware.blockThreads);
+    DenseSet<unsigned> loaded;
+    for (const BufferUse &use : uses)
+      if (use.steps[0] == Step::Next && getAccess(use.op)->reads)
+        loaded.insert(use.parameter);
+    // More would spill.
+    add<CoarsenAttr>(LaunchAxis::X,
+                     loaded.size() > 2 ? foldedRounds / 2 : foldedRounds,
+                     hardware.blockThreads);
     occupancy = contended.empty() ? halfOccupancy : 0;
+  } else if (why.empty() && !axis && hasInvariantCall(kernel) &&
+             numOps * items * 2 <= maxJammedOps) {
+    add<CoarsenAttr>(LaunchAxis::X, foldedRounds, hardware.blockThreads);
   } else if (why.empty() && !axis && uses.size() == 1 && numOps < 20 &&
              getAccess(uses[0].op)->writes) {
     // Blocks with one store a thread end faster than they can start.
     add<CoarsenAttr>(LaunchAxis::X, 2, hardware.blockThreads);
   }
+}
+
+/// If the results lie side by side along y, so must the lanes of a subgroup.
+bool Chooser::addTurned() {
+  auto writes = llvm::make_filter_range(
+      uses, [](const BufferUse &use) { return getAccess(use.op)->writes; });
+  if (divergences.size() < 2 || writes.empty() || !isPlain || hasArrays ||
+      contains<ContributeOp, AccumulateOp>(kernel) ||
+      numOps * 4 > maxJammedOps || !canCopy() ||
+      !llvm::all_of(writes, [](const BufferUse &use) {
+        return use.steps[0] == Step::Far && use.steps[1] == Step::Next;
+      }))
+    return false;
+  add<CoarsenAttr>(LaunchAxis::X, 4, 1);
+  add<NarrowAttr>();
+  add<DistributeAttr>(DenseI64ArrayAttr::get(kernel.getContext(), {2, 128}), 0,
+                      0, 0);
+  say("items", true, "has its lanes lie along y, as its results do");
+  return true;
 }
 
 void Chooser::addTiles() {
@@ -368,8 +465,12 @@ void Chooser::addTiles() {
 /// Threads that make a few updates each seldom meet in a region that is about
 /// as large as their launch.
 void Chooser::addSparse() {
+  // A segment is short as a rule, but a loop to a size may be of any length.
   bool loops = contains<scf::WhileOp>(kernel);
-  kernel.walk([&](scf::ForOp loop) { loops |= !loop.getStaticTripCount(); });
+  kernel.walk([&](scf::ForOp loop) {
+    loops |= !loop.getStaticTripCount() &&
+             !divergences[0].varies(loop.getUpperBound());
+  });
   if (loops)
     return;
   TuneKernelsPassOptions plain = allowed;
@@ -458,9 +559,11 @@ Choice Chooser::forBlocks() {
   bool isOpen = !needsFlatBlocks(kernel) && contended.empty();
   if (allowed.tiling && isOpen)
     addTiles();
-  std::optional<unsigned> staged =
-      allowed.staging && isOpen ? findInputToStage() : std::nullopt;
-  if (allowed.teams && isOpen && addTeams(staged.has_value()))
+  bool isWindow = isOpen && canCopy() && readsWindow(kernel);
+  std::optional<unsigned> staged = allowed.staging && isOpen && !isWindow
+                                       ? findInputToStage()
+                                       : std::nullopt;
+  if (allowed.teams && isOpen && !isWindow && addTeams(staged.has_value()))
     return choice;
   if (batchesLoops && allowed.items && numOps * 11 <= maxJammedOps) {
     add<LoadEarlyAttr>();
@@ -472,6 +575,10 @@ Choice Chooser::forBlocks() {
             "' to workgroup memory, if it fits");
   bool spreads = false;
   int64_t occupancy = 0;
+  if (allowed.items && isOpen && !staged && addTurned()) {
+    choice.steps = endWith({});
+    return choice;
+  }
   if (allowed.items)
     addItems(staged, spreads, occupancy);
   // Small blocks let a small launch of long loops reach every multiprocessor.
@@ -479,6 +586,13 @@ Choice Chooser::forBlocks() {
       !contains<ContributeOp>(kernel))
     add<DistributeAttr>(DenseI64ArrayAttr(), hardware.blockThreads,
                         hardware.residentBlocks / 4, 0);
+  // A large body needs many registers, and a block waits for its longest loop.
+  if (!occupancy && isOpen && !staged && divergences.size() > 1 && !hasArrays &&
+      numOps >= maxJammedOps / 2 && loopsDiffer(/*axis=*/0) &&
+      !contains<ContributeOp>(kernel)) {
+    add<DistributeAttr>(DenseI64ArrayAttr(), hardware.blockThreads / 2, 0, 0);
+    occupancy = 7;
+  }
   // Larger blocks have fewer totals to hand in.
   if (!contended.empty() && !needsFlatBlocks(kernel)) {
     add<DistributeAttr>(DenseI64ArrayAttr(), 2 * hardware.blockThreads, 0,
@@ -498,8 +612,7 @@ Choice Chooser::forBlocks() {
     addSparse();
   if (staged)
     addLargeStage(*staged);
-  else if (allowed.interior && isOpen && canCopy() &&
-           contains<scf::ForOp>(kernel))
+  else if (allowed.interior && isOpen && canCopy())
     addInterior();
   return choice;
 }
@@ -570,12 +683,18 @@ DistributeAttr offload::chooseBlocks(KernelOp kernel, const Hardware &hardware,
   // If that work is light, several waves of blocks end more evenly.
   int64_t sums = 0;
   for (const Total &total : findTotals(kernel))
-    sums += total.reduction.getType().getBuffer().getNumElements();
+    sums += total.reduction.getType().getBuffer().getNumElements() *
+            int64_t(total.reduction.getRegions().size());
   int64_t most = llvm::any_of(steps, llvm::IsaPred<StageAttr, PrivatizeAttr>) ||
                          sums > fewSums
                      ? hardware.residentBlocks
                  : sums ? hardware.summingBlocks
                         : 0;
+  // Several totals cost more to hand in, and one wave with many loads in flight
+  // fills the memory's queues.
+  if (sums > 1 && findFastPath(kernel) &&
+      llvm::none_of(steps, llvm::IsaPred<StageAttr, PrivatizeAttr>))
+    most = hardware.summingBlocks / 3;
   return DistributeAttr::get(kernel.getContext(), nullptr,
                              hardware.blockThreads, 0, most);
 }

@@ -95,8 +95,10 @@ static void distributeFlat(KernelOp kernel, const Hardware &hardware) {
   Mapping mapping = Mapping::get(kernel);
   int64_t size = mapping.tables.empty() ? hardware.blockThreads : tableThreads;
   mapping.flat = true;
-  mapping.blocks = emit.getAttr<DistributeAttr>(emit.getDenseI64ArrayAttr(size),
-                                                0, 0, hardware.residentBlocks);
+  mapping.blocks = emit.getAttr<DistributeAttr>(
+      emit.getDenseI64ArrayAttr(size), 0, 0,
+      mapping.tables.empty() ? hardware.residentBlocks
+                             : hardware.summingBlocks / 2);
   mapping.set(kernel);
 
   Value active = mapping.tables.empty()

@@ -72,6 +72,16 @@ static SmallVector<Value> emitBlock(Emitter &emit, DistributeAttr blocks,
   Value rows = roundUpToPowerOfTwo(emit, emit.mul(work[1], work[2]), all);
   Value x = roundUpToPowerOfTwo(
       emit, work[0], emit.max(emit.div(all, rows), blocks.getThreads() / 2));
+  // A narrower block leaves fewer lanes idle at the end of a short row.
+  for (int64_t width = blocks.getThreads() / 2; width > shuffleLanes;
+       width /= 2) {
+    Value last = emit.rem(emit.sub(work[0], 1), width);
+    Value wastes =
+        emit.both(emit.lt(last, width / 2), emit.lt(work[0], width * 5));
+    x = emit.select(
+        emit.both(emit.both(emit.eq(x, width), wastes), emit.ge(work[1], 32)),
+        emit.index(width / 2), x);
+  }
   Value rest = emit.div(all, x);
   if (axes == 2)
     return {x, rest, one};

@@ -42,6 +42,12 @@ static bool isParameter(Value buffer) {
 /// Whether the op may change what the load reads. Indices that differ by a
 /// constant name different elements of a region, which LLVM cannot know.
 static bool mayChange(Operation *op, memref::LoadOp load) {
+  if (isa<scf::IfOp>(op))
+    return llvm::any_of(op->getRegions(), [&](Region &region) {
+      return llvm::any_of(region.getOps(), [&](Operation &inner) {
+        return mayChange(&inner, load);
+      });
+    });
   auto store = dyn_cast<memref::StoreOp>(op);
   if (!store)
     return !isa<memref::LoadOp>(op) && !isMemoryEffectFree(op);
@@ -77,7 +83,7 @@ static void raise(memref::LoadOp load) {
       break;
     if (isNeeded) {
       moving.insert(op);
-    } else if (isa<memref::StoreOp>(op)) {
+    } else if (isa<memref::StoreOp, scf::IfOp>(op)) {
       top = op;
       count = moving.size();
     }

@@ -8,6 +8,7 @@
 #include "Schedule/Schedule.h"
 #include "Target/Capabilities.h"
 
+#include "Schedule/Remainders.h"
 #include "llvm/Support/DebugLog.h"
 
 #define DEBUG_TYPE "offload-schedule"
@@ -107,7 +108,12 @@ LogicalResult RunSteps::schedule(KernelOp kernel) {
         op, emitPureBlock(emit, *op.getBody(), op->getOperands()));
   });
   advanceTo(kernel, Stage::Scheduled);
-  return checks ? run(createCheckSchedulePass()) : success();
+  if (checks && failed(run(createCheckSchedulePass())))
+    return failure();
+  // A branch would keep a CPU's loops from filling vectors.
+  if (needsBlocks)
+    shortenRemainders(kernel);
+  return success();
 }
 
 static LogicalResult checkNames(KernelOp kernel) {

@@ -60,7 +60,10 @@ Scratch::Scratch(Emitter &emit, KernelOp kernel, const Mapping &mapping,
   // A table costs a visit to each key, which its updates should outweigh.
   Value worthwhile =
       inBlocks
-          ? emit.div(estimateWork(), emit.mul(keys, tableThreads / 4))
+          ? emit.div(estimateWork(),
+                     emit.mul(keys, emit.select(emit.le(keys, nearKeys),
+                                                emit.index(2 * tableThreads),
+                                                tableThreads / 4)))
           : emit.select(emit.le(keys, maxOwnKeys), emit.index(maxCpuRanges),
                         emit.div(estimateWork(), emit.mul(keys, 4)));
   maxWorkers = emit.max(

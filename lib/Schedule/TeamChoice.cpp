@@ -20,9 +20,9 @@ constexpr int64_t fewOps = 100;
 /// LLVM keeps a loop's loads apart if a check stands between them. A team of
 /// one makes the checks of several iterations at once.
 static TeamChoice chooseAlone(KernelOp kernel, const Hardware &hardware) {
-  constexpr int64_t items = 4;
   TeamPlan plan(kernel, /*isAlone=*/true);
-  auto gains = [](const SharedLoop &shared) {
+  int64_t items = countOps(kernel) < fewOps ? 8 : 4;
+  auto gains = [&](const SharedLoop &shared) {
     return contains<InBoundsOp>(shared.loop) &&
            countOps(shared.loop) * items <= maxRoundOps;
   };
@@ -53,12 +53,13 @@ TeamChoice offload::chooseTeams(KernelOp source, const Hardware &hardware) {
     if (use.steps[0] == Step::Next)
       sideBySide.insert(use.op);
   // What moves with the thread is read well along the loop, or across it.
-  int64_t along = 0, across = 0, widest = 1, ops = 1, bytes = 0;
+  int64_t along = 0, across = 0, widest = 1, ops = 1, bytes = 0, loaded = 0;
   for (const SharedLoop &shared : plan.getLoops()) {
     ops = std::max(ops, countOps(shared.loop));
     for (Type type : shared.loop.getResultTypes())
       bytes += getElementBytes(type) + 1;
     for (const Access &access : shared.accesses) {
+      loaded += getElementBytes(access.memref.getType().getElementType());
       if (!shared.sweepsRow(access)) {
         across += sideBySide.contains(access.op);
       } else if (movesWithThread(access.memref) ||
@@ -82,6 +83,9 @@ TeamChoice offload::chooseTeams(KernelOp source, const Hardware &hardware) {
     // Such rows are seldom aligned, and a block waits for its longest.
     std::swap(items, width);
     threads = hardware.blockThreads / 2;
+    // More would spill.
+    if (loaded > 12)
+      items /= 2;
   } else if (byRows) {
     items = 4;
     width = int64_t(llvm::bit_floor(

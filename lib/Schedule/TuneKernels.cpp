@@ -8,6 +8,7 @@
 
 #include "Analysis/Divergence.h"
 #include "Schedule/Autotune.h"
+#include "Schedule/Unroll.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/Support/DebugLog.h"
 #include "llvm/Support/InterleavedRange.h"
@@ -292,11 +293,14 @@ void TuneKernels::runOnOperation() {
       }))
     return signalPassFailure();
   std::vector<Choices> all(kernels.size());
-  parallelFor(&getContext(), 0, all.size(), [&](size_t i) {
-    all[i] = choose(kernels.begin()[i].first, *slots);
-  });
-
   SymbolTable symbols(getOperation());
+  parallelFor(&getContext(), 0, all.size(), [&](size_t i) {
+    KernelOp kernel = kernels.begin()[i].first;
+    if (items && !getMark<ScheduleAttr>(kernel) &&
+        !hasRole(kernel, Role::Fallback) && !hasBlocks(kernel))
+      unrollTableLoops(kernel, symbols);
+    all[i] = choose(kernel, *slots);
+  });
   for (auto [entry, own] : llvm::zip(kernels, all)) {
     report(entry.first, own);
     if (llvm::any_of(*slots, [](const Slot &slot) {

@@ -8,7 +8,9 @@
 #include "Analysis/Loops.h"
 
 #include "Safety/AllowList.h"
+#include "Safety/Simplify.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/Utils/Utils.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -97,8 +99,10 @@ SmallVector<scf::ForOp> offload::findShortUpdates(KernelOp kernel) {
                    findExtreme(loop.getStep(), true);
     std::optional<APInt> trips = loop.getStaticTripCount();
     if (!isSmall || !trips || trips->ugt(maxTrips) || trips->ult(2) ||
-        countOps(loop) > maxOps ||
-        llvm::any_of(*loop.getBody(), std::mem_fn(&Operation::getNumRegions)))
+        countOps(loop) > (trips->ule(4) ? 3 : 1) * maxOps ||
+        llvm::any_of(*loop.getBody(), [](Operation &op) {
+          return contains<LoopLikeOpInterface>(&op);
+        }))
       return;
     for (auto store : loop.getOps<memref::StoreOp>())
       for (auto load : loop.getOps<memref::LoadOp>())
@@ -115,11 +119,14 @@ SmallVector<scf::ForOp> offload::findLongUpdates(KernelOp kernel) {
   constexpr size_t maxLoops = 4;
   SmallVector<scf::ForOp> found;
   kernel.walk([&](scf::ForOp loop) {
+    auto sweeps = [&](auto op) {
+      return llvm::any_of(op.getIndices(), [&](Value index) {
+        return splitIndex(loop, index).first != 0;
+      });
+    };
     auto sweepsRegion = [&](auto op) {
       return isa<RegionType>(getUnderlyingBuffer(op.getMemref()).getType()) &&
-             llvm::any_of(op.getIndices(), [&](Value index) {
-               return splitIndex(loop, index).first != 0;
-             });
+             sweeps(op);
     };
     if (loop.getStep().getType().isIndex() && !loop.getUnsignedCmp() &&
         isOneInteger(loop.getStep()) &&
@@ -127,7 +134,7 @@ SmallVector<scf::ForOp> offload::findLongUpdates(KernelOp kernel) {
         llvm::none_of(*loop.getBody(),
                       std::mem_fn(&Operation::getNumRegions)) &&
         llvm::any_of(loop.getOps<memref::StoreOp>(), sweepsRegion) &&
-        llvm::any_of(loop.getOps<memref::LoadOp>(), sweepsRegion))
+        llvm::any_of(loop.getOps<memref::LoadOp>(), sweeps))
       found.push_back(loop);
   });
   return found.size() <= maxLoops ? found : SmallVector<scf::ForOp>();
@@ -166,4 +173,57 @@ void offload::unrollLater(scf::ForOp loop) {
   loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
                                        context, {}, {}, {}, unroll, {}, {}, {},
                                        {}, {}, {}, {}, {}, {}, {}, {}));
+}
+
+/// The table of integers that the load reads, if it is a constant.
+static DenseIntElementsAttr findTable(memref::LoadOp load,
+                                      const SymbolTable &symbols) {
+  auto get = load.getMemref().getDefiningOp<memref::GetGlobalOp>();
+  auto global = get ? symbols.lookup<memref::GlobalOp>(get.getName()) : nullptr;
+  return global && load.getMemRefType().getLayout().isIdentity()
+             ? dyn_cast_or_null<DenseIntElementsAttr>(
+                   global.getConstantInitValue())
+             : nullptr;
+}
+
+void offload::unrollTableLoops(KernelOp kernel, const SymbolTable &symbols) {
+  constexpr int64_t maxTrips = 32, maxOps = 2400;
+  int64_t room = maxOps - countOps(kernel);
+  SmallVector<scf::ForOp> loops;
+  kernel.walk([&](scf::ForOp loop) {
+    auto readsTable = [&](memref::LoadOp load) {
+      return findTable(load, symbols) &&
+             llvm::is_contained(load.getIndices(), loop.getInductionVar());
+    };
+    int64_t trips = boundTrips(loop).value_or(0), ops = trips * countOps(loop);
+    // Upstream's unroller overflows on other counters.
+    if (trips < 2 || trips > maxTrips || ops > room ||
+        !loop.getStaticTripCount() || !loop.getStep().getType().isIndex() ||
+        loop.getUnsignedCmp() || !findExtreme(loop.getStep(), true) ||
+        llvm::any_of(
+            *loop.getBody(),
+            [](Operation &op) { return contains<LoopLikeOpInterface>(&op); }) ||
+        llvm::none_of(loop.getOps<memref::LoadOp>(), readsTable))
+      return;
+    room -= ops;
+    loops.push_back(loop);
+  });
+  if (loops.empty())
+    return;
+  for (scf::ForOp loop : loops)
+    (void)loopUnrollFull(loop);
+  simplify(kernel);
+  kernel.walk([&](memref::LoadOp load) {
+    DenseIntElementsAttr table = findTable(load, symbols);
+    SmallVector<uint64_t> at =
+        llvm::map_to_vector(load.getIndices(), [](Value index) -> uint64_t {
+          return getConstantIntValue(index).value_or(-1);
+        });
+    if (table && ElementsAttr::isValidIndex(table.getType(), at) &&
+        load.getType().isSignlessIntOrIndex())
+      IRRewriter(load).replaceOp(
+          load,
+          Emitter(load).constant(load.getType(), table.getValues<APInt>()[at]));
+  });
+  simplify(kernel);
 }

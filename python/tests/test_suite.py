@@ -4,7 +4,6 @@ import ctypes
 import json
 import math
 import re
-import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -12,8 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support import HERE, needs_discrete, run_python
-
-import mlir_offload
+from tool_support import BUILD, TOOL, by_tool
 
 sys.path.append(str(HERE.parents[1]))
 from benchmarks.suite import __main__ as harness  # noqa: E402
@@ -32,10 +30,7 @@ PUBLISHED = {
     "PRESSURE": 97909.139016534247,
     "VOL3D": 25748.629110422270,
 }
-BUILD = Path(mlir_offload.__file__).parents[2]
-TOOL, LLVM = BUILD / "bin/offload-compile", BUILD / "llvm-prefix.txt"
-if not TOOL.exists():
-    TOOL = Path(mlir_offload.__file__).parent / "bin/offload-compile"
+LLVM = BUILD / "llvm-prefix.txt"
 HAS_OMPTARGET = LLVM.exists() and Path(LLVM.read_text().strip(), "lib/libomptarget.so").exists()
 
 
@@ -53,22 +48,11 @@ def test_results(name, openmp):
     assert measure.check(name, openmp) is None
 
 
-def as_c_argument(value):
-    if not isinstance(value, np.ndarray):
-        return (ctypes.c_int64 if isinstance(value, int) else ctypes.c_double)(value)
-    strides = (stride // value.itemsize for stride in value.strides)
-    words = (value.ctypes.data, value.ctypes.data, 0, *value.shape, *strides)
-    return (ctypes.c_int64 * len(words))(*words)
-
-
 def compiled_by_tool(name, folder, flag):
     text = measure.mlir_of(name).replace('@"benchmarks.suite.programs.repeated"', "@repeated")
     library, step = Path(folder, f"{name.replace('/', '-')}.so"), BENCHMARKS[name].step
-    command = [TOOL, "-", "--target=cpu", flag, "-o", library]
-    subprocess.run(command, input=text.encode(), check=True)
     entry = step.stem if isinstance(step, Path) else "repeated"
-    function = ctypes.CDLL(str(library))[f"_mlir_ciface_{entry}"]
-    return lambda *arguments: function(*map(as_c_argument, arguments))
+    return by_tool(text, entry, library, flag)[0]
 
 
 @needs_discrete

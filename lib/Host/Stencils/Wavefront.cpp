@@ -7,6 +7,7 @@
 #include "Dialect/Threads.h"
 #include "Dialect/Values.h"
 
+#include "Safety/AllowList.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
@@ -107,16 +108,35 @@ static void findMargins(Wavefront &front, const Chain &chain) {
   }
 }
 
+/// The wide margins of several rounds need a taller tile, if workgroup memory
+/// has room for the rows that its subgroups hand each other.
+static int64_t countSubgroups(const Wavefront &front, const Chain &chain) {
+  constexpr int64_t usual = 8;
+  DenseSet<std::pair<int64_t, Type>> edges;
+  for (const Wavefront::Version &version : front.versions)
+    edges.insert({version.rows.getWidth(),
+                  chain.fields[version.field].getElementType()});
+  int64_t bytes = 0;
+  for (auto [rows, type] : edges)
+    bytes +=
+        2 * rows * front.shape.columns * shuffleLanes * getElementBytes(type);
+  return front.shape.rounds > 1 && 2 * usual * bytes < maxWorkgroupBytes
+             ? 2 * usual
+             : usual;
+}
+
 std::optional<Wavefront> Wavefront::plan(const Chain &chain, Shape shape,
                                          bool hasShadows) {
   Wavefront front;
   front.hasRows = chain.rank == 3;
   front.shape = {shape.rounds, shape.columns, front.hasRows ? shape.rows : 1};
   front.hasShadows = hasShadows;
-  front.subgroups = front.hasRows ? 8 : chain.rank == 2 ? 2 : 4;
   front.prefetch = front.hasRows ? 1 : chain.rank == 2 ? 2 : 0;
   addStages(front, chain);
   findMargins(front, chain);
+  front.subgroups = front.hasRows     ? countSubgroups(front, chain)
+                    : chain.rank == 2 ? 2
+                                      : 4;
 
   front.steps = {INT32_MAX, INT32_MIN};
   for (auto [index, version] : llvm::enumerate(front.versions)) {

@@ -1,6 +1,6 @@
 """Checks a page's table of which PolyBench loops are offloaded against the compiler's remarks.
 
-    loop_table.py PAGE
+loop_table.py PAGE
 """
 
 import itertools

@@ -1,6 +1,6 @@
 """Prints random affine nests as cases for compare.py. Their arguments often share memory.
 
-    random_nests.py SEED COUNT
+random_nests.py SEED COUNT
 """
 
 import itertools
