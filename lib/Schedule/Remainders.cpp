@@ -15,6 +15,10 @@ static bool isWorthSkipping(const Residue &residue) {
   auto divides = [](Operation *user) {
     return isa<arith::DivSIOp, arith::DivUIOp, arith::FloorDivSIOp>(user);
   };
+  // That is how a schedule takes a number apart.
+  if (residue.kind == Residue::Unsigned &&
+      Linear::of(residue.dividend).isAtom())
+    return false;
   return residue.kind != Residue::Masked &&
          getIntegerWidth(residue.modulus) >= 32 &&
          !getSignedConstant(residue.modulus) &&
