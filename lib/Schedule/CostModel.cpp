@@ -189,7 +189,7 @@ Chooser::Chooser(KernelOp source, const Hardware &hardware,
               llvm::any_of(findLoopsOverAllocas(kernel), [&](scf::ForOp loop) {
                 return countPrivateBytes(kernel) > 256 || countOps(loop) > 16;
               });
-  if (hasArrays || (isPlain && !findAccumulators(kernel).empty())) {
+  if (hasArrays || (isPlain && hasAccumulators(kernel))) {
     add<PromoteAttr>();
     promoted = kernel = kernel.clone();
     promoteAccumulators(kernel);

@@ -5,6 +5,7 @@
 
 #include "Analysis/Accesses.h"
 #include "Analysis/Combiners.h"
+#include "Analysis/RunPair.h"
 #include "Schedule/Step.h"
 #include "Schedule/Unroll.h"
 
@@ -36,7 +37,7 @@ static bool isAccumulator(SliceOp element) {
          llvm::any_of(element->getUsers(), isRepeated);
 }
 
-SmallVector<SliceOp> offload::findAccumulators(KernelOp kernel) {
+static SmallVector<SliceOp> findAccumulators(KernelOp kernel) {
   SmallVector<SliceOp> found;
   kernel.walk([&](SliceOp element) {
     if (isAccumulator(element))
@@ -45,7 +46,100 @@ SmallVector<SliceOp> offload::findAccumulators(KernelOp kernel) {
   return found;
 }
 
+static bool isElsewhere(memref::LoadOp load, memref::StoreOp store) {
+  auto isShared = [](Value) { return true; };
+  RunPair run(isShared);
+  return llvm::any_of(
+      llvm::zip(load.getIndices(), store.getIndices()), [&](auto indices) {
+        RunPair::Expr read = run.evaluate(std::get<0>(indices), 0),
+                      written = run.evaluate(std::get<1>(indices), 0);
+        return run.isAtLeast(read, written + 1) ||
+               run.isAtLeast(written, read + 1);
+      });
+}
+
+/// The load of the element that the store updates in every round, if the loop
+/// reads other elements of the thread's part too, as a triangular solve does.
+/// LLVM takes the store to change those, so each load waits for the last store.
+static memref::LoadOp findPivot(memref::StoreOp store) {
+  auto loop = dyn_cast<scf::ForOp>(store->getParentOp());
+  Value part = store.getMemref(), buffer = getUnderlyingBuffer(part);
+  auto region = dyn_cast<RegionType>(buffer.getType());
+  if (!loop || loop.getUnsignedCmp() || !region ||
+      !region.getPartition().isExclusive() || !part.getDefiningOp<SliceOp>() ||
+      mayRepeatElements(part) ||
+      !llvm::all_of(store->getOperands().drop_front(), [&](Value operand) {
+        return loop.isDefinedOutsideOfLoop(operand);
+      }))
+    return nullptr;
+  memref::LoadOp pivot;
+  SmallVector<memref::LoadOp> others;
+  for (Operation &op : *loop.getBody()) {
+    auto load = dyn_cast<memref::LoadOp>(op);
+    if (!load && &op != store && !isMemoryEffectFree(&op))
+      return nullptr;
+    if (!load || getUnderlyingBuffer(load.getMemref()) != buffer)
+      continue;
+    if (load.getMemref() != part)
+      return nullptr;
+    if (!pivot && load.getIndices() == store.getIndices() &&
+        load->isBeforeInBlock(store))
+      pivot = load;
+    else
+      others.push_back(load);
+  }
+  bool isApart = pivot && !others.empty() &&
+                 llvm::all_of(others, [&](memref::LoadOp other) {
+                   return isElsewhere(other, store);
+                 });
+  return isApart ? pivot : nullptr;
+}
+
+/// Has the loop carry the element from the load, which comes first, to the
+/// store.
+static void carry(memref::LoadOp load, memref::StoreOp store) {
+  auto loop = cast<scf::ForOp>(store->getParentOp());
+  load->moveBefore(loop);
+  IRRewriter rewriter(loop);
+  auto carrying = cast<scf::ForOp>(*loop.replaceWithAdditionalYields(
+      rewriter, load.getResult(), /*replaceInitOperandUsesInLoop=*/true,
+      [&](OpBuilder &, Location, ArrayRef<BlockArgument>) {
+        return Values{store.getValue()};
+      }));
+  store.getValueMutable().set(carrying.getResults().back());
+  store->moveAfter(carrying);
+}
+
+/// The element need not exist if the loop never runs.
+static void carryPivot(memref::LoadOp pivot, memref::StoreOp store) {
+  auto loop = cast<scf::ForOp>(store->getParentOp());
+  Emitter emit(loop);
+  auto guard =
+      scf::IfOp::create(emit, loop.getResultTypes(),
+                        emit.lt(loop.getLowerBound(), loop.getUpperBound()),
+                        /*addThenBlock=*/true, /*addElseBlock=*/true);
+  loop->replaceAllUsesWith(guard);
+  emit.setInsertionPointToEnd(guard.elseBlock());
+  scf::YieldOp::create(emit, loop.getInitArgs());
+  emit.setInsertionPointToEnd(guard.thenBlock());
+  loop->moveBefore(scf::YieldOp::create(emit, loop.getResults()));
+  carry(pivot, store);
+}
+
+bool offload::hasAccumulators(KernelOp kernel) {
+  auto stopAtPivot = [](memref::StoreOp store) {
+    return findPivot(store) ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return !findAccumulators(kernel).empty() ||
+         kernel.walk(stopAtPivot).wasInterrupted();
+}
+
 void offload::promoteAccumulators(KernelOp kernel) {
+  SmallVector<memref::StoreOp> stores;
+  kernel.walk([&](memref::StoreOp store) { stores.push_back(store); });
+  for (memref::StoreOp store : stores)
+    if (memref::LoadOp pivot = findPivot(store))
+      carryPivot(pivot, store);
   for (SliceOp element : findAccumulators(kernel)) {
     Emitter emit(element);
     emit.setInsertionPointAfter(element);
@@ -91,15 +185,7 @@ static void carryUpdate(memref::StoreOp store) {
   if (!load || load->getBlock() != store->getBlock() ||
       !load->isBeforeInBlock(store))
     return;
-  load->moveBefore(loop);
-  IRRewriter rewriter(loop);
-  auto carrying = cast<scf::ForOp>(*loop.replaceWithAdditionalYields(
-      rewriter, load.getResult(), /*replaceInitOperandUsesInLoop=*/true,
-      [&](OpBuilder &, Location, ArrayRef<BlockArgument>) {
-        return Values{store.getValue()};
-      }));
-  store.getValueMutable().set(carrying.getResults().back());
-  store->moveAfter(carrying);
+  carry(load, store);
   carryUpdate(store);
 }
 

@@ -8,8 +8,8 @@
 
 namespace mlir::offload {
 
-/// The owned elements that a loop updates, and nothing else can see.
-SmallVector<SliceOp> findAccumulators(KernelOp kernel);
+/// Whether a loop updates an owned element that nothing else can see.
+bool hasAccumulators(KernelOp kernel);
 
 /// Keeps each in a variable. LLVM cannot do that once several threads' elements
 /// are in one loop.

@@ -32,3 +32,60 @@ func.func @main(%x: !ints, %y: !ints) {
   offload.launch @sum(%x, %y) : !ints, !ints
   return
 }
+
+!grid = memref<?x?xi32>
+!columns = !offload.region<?x?xi32, #offload.tile<*x1>>
+!column = memref<?x1xi32, strided<[?, 1], offset: ?>>
+
+// The loop reads other rows alone. One that never runs touches nothing.
+// CHECK-LABEL: offload.kernel @below
+// CHECK: scf.if
+// CHECK-NEXT: %[[FIRST:.*]] = memref.load
+// CHECK-NEXT: %[[LAST:.*]] = scf.for {{.*}} iter_args(%{{.*}} = %[[FIRST]])
+// CHECK-NOT: memref.store
+// CHECK: }
+// CHECK-NEXT: memref.store %[[LAST]]
+offload.kernel @below(%y: !columns)
+    attributes {offload.schedule = #offload.schedule<{
+      any = [#offload.promote]}>} {
+  %c0 = arith.constant 0 : index
+  offload.view %mine = %y[] : !columns as !column {
+    %n = memref.dim %mine, %c0 : !column
+    affine.for %i = 0 to %n {
+      affine.for %k = affine_map<(i) -> (i + 1)>(%i) to %n {
+        %v = memref.load %mine[%k, %c0] : !column
+        %old = memref.load %mine[%i, %c0] : !column
+        %new = arith.addi %old, %v : i32
+        memref.store %new, %mine[%i, %c0] : !column
+      }
+    }
+  }
+  offload.return
+}
+
+// CHECK-LABEL: offload.kernel @own_row_too
+// CHECK-NOT: iter_args
+// CHECK: offload.return
+offload.kernel @own_row_too(%y: !columns)
+    attributes {offload.schedule = #offload.schedule<{
+      any = [#offload.promote]}>} {
+  %c0 = arith.constant 0 : index
+  offload.view %mine = %y[] : !columns as !column {
+    %n = memref.dim %mine, %c0 : !column
+    affine.for %i = 0 to %n {
+      affine.for %k = 0 to %n {
+        %v = memref.load %mine[%k, %c0] : !column
+        %old = memref.load %mine[%i, %c0] : !column
+        %new = arith.addi %old, %v : i32
+        memref.store %new, %mine[%i, %c0] : !column
+      }
+    }
+  }
+  offload.return
+}
+
+func.func @triangles(%y: !grid) {
+  offload.launch @below(%y) : !grid
+  offload.launch @own_row_too(%y) : !grid
+  return
+}

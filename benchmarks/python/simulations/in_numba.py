@@ -10,6 +10,9 @@ from numba import config, cuda
 from path_tracer import CENTRES, COLOURS, IS_MIRROR, RADII
 from plasma import CELLS, DT, LENGTH
 
+# numba-cuda 0.30 needs this name, which NumPy 2.5 dropped.
+vars(np).setdefault("row_stack", np.vstack)
+
 # The simulator starts a thread of Python for each of a block's.
 BLOCK = 4 if config.ENABLE_CUDASIM else 256
 F32, U64 = np.float32, np.uint64

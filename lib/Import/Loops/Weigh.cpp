@@ -70,9 +70,21 @@ void offload::launchFeeders(func::FuncOp function, Attempts attempts) {
   }
 }
 
-/// Whether its data may stay on the device from one run to the next.
-static bool mayRepeat(Operation *op) {
-  return op->getParentOfType<LoopLikeOpInterface>();
+/// Whether the block always calls a function of another module, which may touch
+/// any buffer, and so brings all back to the host.
+static bool callsOut(Block &block, DenseSet<Operation *> &seen) {
+  return llvm::any_of(block.getOps<CallOpInterface>(), [&](auto call) {
+    auto callee = dyn_cast_or_null<FunctionOpInterface>(call.resolveCallable());
+    return callee && seen.insert(callee).second &&
+           (callee.isExternal() || callsOut(callee.front(), seen));
+  });
+}
+
+/// Whether the data of a call may stay on the device until it is made again.
+static bool mayStay(Operation *call) {
+  DenseSet<Operation *> seen;
+  return call->getParentOfType<LoopLikeOpInterface>() &&
+         !callsOut(*call->getBlock(), seen);
 }
 
 void offload::weigh(func::FuncOp function, Attempts attempts) {
@@ -80,7 +92,7 @@ void offload::weigh(func::FuncOp function, Attempts attempts) {
   if (attempts.empty() || !function.getBody().hasOneBlock() ||
       contains<LaunchOp, ToOp>(function) || !uses ||
       llvm::any_of(*uses, [](SymbolTable::SymbolUse use) {
-        return mayRepeat(use.getUser());
+        return mayStay(use.getUser());
       }))
     return;
   Block entry;
@@ -94,7 +106,8 @@ void offload::weigh(func::FuncOp function, Attempts attempts) {
   for (const auto &attempt : attempts) {
     Value own = copier.copy(attempt->work),
           threads = copier.copy(attempt->threads);
-    if (!own || !threads || mayRepeat(attempt->source))
+    if (!own || !threads ||
+        attempt->source->getParentOfType<LoopLikeOpInterface>())
       return;
     work = emit.add(work, own);
     longest = emit.add(longest, emit.div(own, emit.max(threads, 1)));

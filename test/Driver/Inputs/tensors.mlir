@@ -100,6 +100,42 @@ func.func @increment(%y: memref<?xi32>) {
   return
 }
 
+func.func private @getpid() -> i32
+
+func.func private @double(%y: memref<?xi32>) {
+  linalg.add ins(%y, %y : memref<?xi32>, memref<?xi32>) outs(%y : memref<?xi32>)
+  return
+}
+
+// The call brings `y` back in every round.
+func.func @double_and_call(%y: memref<?xi32>) {
+  affine.for %round = 0 to 3 {
+    func.call @double(%y) : (memref<?xi32>) -> ()
+    %unused = func.call @getpid() : () -> i32
+  }
+  return
+}
+
+func.func private @double_again(%y: memref<?xi32>) {
+  linalg.add ins(%y, %y : memref<?xi32>, memref<?xi32>) outs(%y : memref<?xi32>)
+  return
+}
+
+func.func @double_alone(%y: memref<?xi32>) {
+  %one = arith.constant 1 : i32
+  %three = arith.constant 3 : i32
+  scf.while (%round = %one) : (i32) -> i32 {
+    func.call @double_again(%y) : (memref<?xi32>) -> ()
+    %more = arith.cmpi slt, %round, %three : i32
+    scf.condition(%more) %round : i32
+  } do {
+  ^bb0(%round: i32):
+    %next = arith.addi %round, %one : i32
+    scf.yield %next : i32
+  }
+  return
+}
+
 // Raises each element to the greatest of `x`, which is much work for few bytes.
 func.func @raise(%x: memref<?xi32>, %y: memref<?xi32>) {
   linalg.generic {indexing_maps = [#columns, #rows], iterator_types = ["parallel", "reduction"]}

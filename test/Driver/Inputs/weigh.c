@@ -31,6 +31,16 @@ static void takesTurns(void) {
   EXPECT_SERIES(NULL, y, 2, 1);
 }
 
+static void weighsALoopWhoseDataComesBack(void) {
+  Ints y = onHost(Modest, 0, 1);
+  long before = countLaunches();
+  EXPECT_RUNS(CALL(NULL, "double_and_call", &y));
+  EXPECT_EQ(countLaunches(), before);
+  EXPECT_RUNS(CALL(NULL, "double_alone", &y));
+  EXPECT(countLaunches() > before);
+  EXPECT_SERIES(NULL, y, 0, 64);
+}
+
 static void countsTheCpusThreads(void) {
   setenv("OMP_NUM_THREADS", "1", 1);
   EXPECT_EQ(increment(onHost(Modest, 0, 1)), 1);
@@ -95,6 +105,7 @@ int main(int count, char **argv) {
   setenv("OMP_NUM_THREADS", "4", 1);
   compileProgram(argv);
   RUN_CASE(takesTurns);
+  RUN_CASE(weighsALoopWhoseDataComesBack);
   RUN_CASE(countsTheCpusThreads);
   RUN_CASE(obeysTheEnvironment);
   RUN_CASE(obeysTheCall);
