@@ -13,6 +13,9 @@
 using namespace mlir;
 using namespace mlir::offload;
 
+/// A longer row may be the only one, and so be aligned whatever its length.
+constexpr int64_t maxRaggedTrips = 1 << 16;
+
 Value offload::emitFiller(Emitter &emit, Type type) {
   if (TypedAttr zero = emit.getZeroAttr(type);
       zero && arith::ConstantOp::isBuildableWith(zero, type))
@@ -117,14 +120,14 @@ static Value emitIsAligned(Emitter &emit, const Rows &rows) {
 }
 
 namespace {
-/// Some runs of neighbouring iterations, op by op, so that all their loads are
-/// in flight at once. A run that does not exist repeats the first, but does not
-/// write.
+/// Some runs of iterations that are `gap` apart, op by op, so that all their
+/// loads are in flight at once. A run that does not exist repeats the first,
+/// but does not write.
 class Round : Jammer {
 public:
   Round(Emitter &emit, const SharedLoop &shared, const IRMapping &mapping,
         const Rows &rows, ValueRange starts, ValueRange exist, int64_t width,
-        bool isAligned);
+        Value gap, bool isAligned);
   Values run(const LoopTotals &totals);
   /// For a loop with a chain: the terms of each iteration.
   Values runTerms() {
@@ -135,6 +138,9 @@ public:
 private:
   bool intercept(Operation *op) override;
   IRMapping &at(size_t run, size_t item) { return threads[run * width + item]; }
+  Value emitNumber(size_t run, int64_t item) {
+    return emit.add(starts[run], emit.mul(gap, item));
+  }
   /// These do the op for each iteration of a run, and give all their results.
   Values copy(Operation *op, size_t run);
   Values emitAccess(Operation *op, Value row, size_t run);
@@ -143,24 +149,25 @@ private:
   const Rows &rows;
   Values starts, exist;
   size_t width;
+  Value gap;
   bool isAligned;
 };
 } // namespace
 
 Round::Round(Emitter &emit, const SharedLoop &shared, const IRMapping &mapping,
              const Rows &rows, ValueRange starts, ValueRange exist,
-             int64_t width, bool isAligned)
+             int64_t width, Value gap, bool isAligned)
     : Jammer(emit, std::vector<IRMapping>(starts.size() * width, mapping),
              shared.divergence),
       shared(shared), rows(rows), starts(starts), exist(exist), width(width),
-      isAligned(isAligned) {
+      gap(gap), isAligned(isAligned) {
   Value counter = shared.loop.getInductionVar(),
         first = mapping.lookup(shared.loop.getLowerBound()),
         step = mapping.lookup(shared.loop.getStep());
-  for (auto [run, start] : llvm::enumerate(starts))
+  for (size_t run = 0; run < starts.size(); ++run)
     for (int64_t item = 0; item < width; ++item)
       at(run, item).map(
-          counter, emit.add(first, emit.mul(emit.convert(emit.add(start, item),
+          counter, emit.add(first, emit.mul(emit.convert(emitNumber(run, item),
                                                          counter.getType()),
                                             step)));
 }
@@ -181,7 +188,7 @@ Values Round::emitAccess(Operation *op, Value row, size_t run) {
     stored.push_back(at(run, item).lookup(op->getOperand(0)));
   if (!isAligned || !canWiden(row)) {
     for (int64_t item = 0; item < count; ++item) {
-      Value index = emit.add(starts[run], item);
+      Value index = emitNumber(run, item);
       if (reads)
         loaded.push_back(emit.load(row, index));
       else
@@ -274,7 +281,7 @@ Values offload::emitTerms(Emitter &emit, const SharedLoop &shared,
     starts.push_back(emit.select(exist.back(), start, first));
   }
   return Round(emit, shared, mapping, emitRows(emit, shared, mapping, trips),
-               starts, exist, 1, false)
+               starts, exist, 1, emit.index(1), false)
       .runTerms();
 }
 
@@ -284,9 +291,19 @@ Values offload::emitShare(Emitter &emit, const SharedLoop &shared,
   LoopTotals totals(shared, mapping);
   Values partials = totals.emitEmpty(emit);
   Rows rows = emitRows(emit, shared, mapping, trips);
+  // Most rows of such a length are not aligned. A run then takes an iteration
+  // from each of `width` stretches, so that the lanes stay side by side.
+  Value isRagged = emit.both(emit.lt(trips, maxRaggedTrips),
+                             emit.gt(emit.rem(trips, step.getWidth()), 0));
   // Counts in runs.
   auto emitRounds = [&](Value from, Value end, int64_t items, int64_t width,
                         bool isAligned) {
+    Value gap = emit.index(1), pitch = emit.index(width);
+    if (width > 1 && !isAligned) {
+      pitch = emit.select(isRagged, gap, pitch);
+      gap = emit.select(isRagged, emit.convert(end, emit.getIndexType(), false),
+                        gap);
+    }
     Value apart = emit.convert(lanes, end.getType());
     auto loop = scf::ForOp::create(emit, emit.convert(from, end.getType()), end,
                                    emit.mul(apart, items), partials);
@@ -304,10 +321,10 @@ Values offload::emitShare(Emitter &emit, const SharedLoop &shared,
                            : emit.boolean(true));
       Value start = emit.select(exist.back(), run, loop.getInductionVar());
       starts.push_back(
-          emit.mul(emit.convert(start, emit.getIndexType(), false), width));
+          emit.mul(emit.convert(start, emit.getIndexType(), false), pitch));
     }
     Values round =
-        Round(emit, shared, mapping, rows, starts, exist, width, isAligned)
+        Round(emit, shared, mapping, rows, starts, exist, width, gap, isAligned)
             .run(totals);
     scf::YieldOp::create(
         emit, totals.emitCombine(emit, loop.getRegionIterArgs(), round));
@@ -331,6 +348,7 @@ Values offload::emitShare(Emitter &emit, const SharedLoop &shared,
   };
   Value isAligned = width > 1 ? emitIsAligned(emit, rows) : nullptr;
   if (isAligned) {
+    isAligned = emit.select(isRagged, emit.boolean(false), isAligned);
     // A lane without work may have no addresses to test.
     auto branch =
         scf::IfOp::create(emit, ValueRange(partials).getTypes(),
