@@ -173,6 +173,31 @@ def test_other_shapes_on_this_device(name):
     agree(kernel(from_source(source)), from_source(source, each=each), *arguments)
 
 
+@needs_discrete
+@in_emulation
+def test_a_row_has_the_same_bits_wherever_it_lies(tmp_path):
+    source = """
+        def f(a: In, o: Out):
+            for i in each(len(o)):
+                o[i, :] = a[i, :] * a[i, :]
+                o[i, :] /= o[i, :].sum()
+        """
+    empty = np.zeros((50, 101), np.float32)
+    ours, said = in_gpu_form(kernel(from_source(source)), (empty, empty.copy()), tmp_path)
+    assert "among neighbouring lanes" in said
+    for length in (3, 101, 102, 104, 4099, 65539):
+        row = np.random.default_rng(length).random(length, np.float32)
+        found = []
+        for start in range(4):
+            a, o = np.zeros((2, 5 * length + 4), np.float32)[:, start : start + 5 * length]
+            a, o = a.reshape(5, length), o.reshape(5, length)
+            a[:] = row
+            ours(a, o)
+            found.extend(o)
+        assert len({result.tobytes() for result in found}) == 1
+        np.testing.assert_allclose(found[0], row**2 / (row**2).sum(dtype=float), rtol=1e-5)
+
+
 @pytest.mark.parametrize(
     "body", ["if y < n:\n    o[y, x] = a[y + 1, x]", "o[y, x] = a[y + n - h + 1].sum()"]
 )
