@@ -85,3 +85,25 @@ def test_a_returned_array_is_of_numpys_own_int64():
         return np.zeros(n, np.int64)
 
     assert fresh(2).dtype.type is np.int64
+
+
+@pytest.mark.parametrize(
+    "shape, where",
+    [
+        ((43, 47, 301), np.s_[1:-1, 1:-1, 1:-1]),
+        ((3, 701, 1021), np.s_[::-1, :, 3:-50]),
+        ((17, 3, 70001), np.s_[:, :2, 1:]),
+        ((2, 1000, 999), np.s_[:, :, ::-2]),
+    ],
+)
+def test_a_large_slice_comes_back_without_its_gaps(shape, where):
+    @kernel
+    def negate(a: Out):
+        for z, y, x in each(a):
+            a[z, y, x] = -a[z, y, x]
+
+    a = np.arange(1, np.prod(shape) + 1, dtype=np.int32).reshape(shape)
+    expected = a.copy()
+    expected[where] *= -1
+    negate(a[where])
+    np.testing.assert_array_equal(a, expected)

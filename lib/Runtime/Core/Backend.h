@@ -6,6 +6,7 @@
 
 #include "ABI/ABI.h"
 
+#include "Runtime/Core/Footprint.h"
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -49,6 +50,11 @@ public:
   virtual void copyToDevice(const Copy &copy, bool unused) = 0;
   /// Has written the host's bytes when it returns.
   virtual void copyFromDevice(const Copy &copy) = 0;
+  /// Copies the host's bytes `part` back from `shift` bytes further on, unless
+  /// it is better to copy each plane. It may read the gaps too.
+  virtual bool gatherFromDevice(const Footprint & /*part*/, int64_t /*shift*/) {
+    return false;
+  }
   /// Starts a small copy, and gives the place that has its bytes after the next
   /// wait and until the next copy. Null if that would not spare a wait.
   virtual const char *peek(const char * /*device*/, int64_t /*bytes*/) {

@@ -196,7 +196,8 @@ int64_t Device::copy(const ByteSet &bytes, int64_t shift, bool toDevice,
   };
   auto copyAll = [&] {
     for (const Footprint &part : bytes)
-      part.forEachPlane(copyPlane);
+      if (toDevice || !queue->stream->gatherFromDevice(part, shift))
+        part.forEachPlane(copyPlane);
   };
   if (profile)
     profile->copy(*queue->stream, call, toDevice, total, copyAll);

@@ -65,7 +65,30 @@ struct Footprint {
       visitPlanes(visit, begin, rank);
   }
 
+  /// Calls `visit(address, width)` for what each run has from `low` to `high`.
+  template <typename Visit>
+  void forEachRunBetween(int64_t low, int64_t high, Visit &&visit) const {
+    visitRuns(visit, low, high, begin, rank);
+  }
+
 private:
+  template <typename Visit>
+  void visitRuns(Visit &visit, int64_t low, int64_t high, int64_t at,
+                 unsigned n) const {
+    if (n == 0) {
+      int64_t first = at > low ? at : low,
+              last = at + width < high ? at + width : high;
+      if (first < last)
+        visit(first, last - first);
+      return;
+    }
+    auto [count, stride] = dims[n - 1];
+    int64_t before = low - at - extent(n - 1);
+    for (int64_t i = before > 0 ? before / stride : 0;
+         i < count && at + i * stride < high; ++i)
+      visitRuns(visit, low, high, at + i * stride, n - 1);
+  }
+
   template <typename Visit>
   void visitPlanes(Visit &visit, int64_t at, unsigned n) const {
     if (n == 0)

@@ -31,12 +31,12 @@ Staging::Staging(const Driver &driver, Handle context)
 }
 
 void Staging::toDevice(char *device, char *host, int64_t bytes, Handle stream) {
-  run({true, host, device, bytes, 0, stream});
+  run({true, Footprint::contiguous(int64_t(host), int64_t(host + bytes)),
+       device, bytes, 0, stream});
 }
 
-void Staging::fromDevice(char *host, char *device, int64_t bytes,
-                         Handle stream) {
-  run({false, host, device, bytes, 0, stream});
+void Staging::fromDevice(const Footprint &host, char *device, Handle stream) {
+  run({false, host, device, host.end() - host.begin, 0, stream});
 }
 
 void Staging::run(Job next) {
@@ -100,7 +100,8 @@ void Staging::upload(Slot *pair) {
        std::swap(pair[0], pair[1])) {
     int64_t bytes = std::min(job.chunk, job.bytes - at);
     driver.check(driver.waitEvent(pair->done.get()), "copy to the device");
-    std::memcpy(pair->memory, job.host + at, bytes);
+    std::memcpy(pair->memory, reinterpret_cast<char *>(job.host.begin + at),
+                bytes);
     driver.check(
         driver.copyToDevice(job.device + at, pair->memory, bytes, job.stream),
         "copy to the device");
@@ -126,7 +127,12 @@ void Staging::download(Slot *pair) {
     if (inFlight < job.bytes) {
       driver.check(driver.waitEvent(pair[1].done.get()),
                    "copy from the device");
-      std::memcpy(job.host + inFlight, pair[1].memory, sizeAt(inFlight));
+      int64_t low = job.host.begin + inFlight;
+      job.host.forEachRunBetween(
+          low, low + sizeAt(inFlight), [&](int64_t to, int64_t bytes) {
+            std::memcpy(reinterpret_cast<char *>(to),
+                        pair[1].memory + (to - low), bytes);
+          });
     }
     if (at >= job.bytes)
       return;

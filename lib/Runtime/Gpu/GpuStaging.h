@@ -6,6 +6,7 @@
 
 #include "Runtime/Gpu/GpuDriver.h"
 
+#include "Runtime/Core/Footprint.h"
 #include <atomic>
 #include <condition_variable>
 #include <exception>
@@ -22,8 +23,9 @@ public:
 
   /// Has read the host's bytes, and queued the rest, when it returns.
   void toDevice(char *device, char *host, int64_t bytes, Handle stream);
-  /// Has written the host's bytes when it returns.
-  void fromDevice(char *host, char *device, int64_t bytes, Handle stream);
+  /// Has written the host's bytes when it returns. The gaps between them cross
+  /// the bus too, and go no further.
+  void fromDevice(const Footprint &host, char *device, Handle stream);
 
 private:
   /// A thread fills or drains one of its two slots while the other is in
@@ -34,7 +36,8 @@ private:
   };
   struct Job {
     bool toDevice;
-    char *host, *device;
+    Footprint host;
+    char *device;
     int64_t bytes, chunk;
     Handle stream;
   };

@@ -60,11 +60,29 @@ void GpuStream::copyFromDevice(const Copy &copy) {
   flush();
   if (copy.width >= minStagedBytes && !driver.isPinned(copy.host))
     for (int64_t at = 0; at < copy.rows * copy.pitch; at += copy.pitch)
-      getStaging().fromDevice(copy.host + at, copy.device + at, copy.width,
-                              stream);
+      getStaging().fromDevice(
+          Footprint::contiguous(int64_t(copy.host + at),
+                                int64_t(copy.host + at + copy.width)),
+          copy.device + at, stream);
   else
     copyDirectly(copy, /*toDevice=*/false, stream);
   wait();
+}
+
+bool GpuStream::gatherFromDevice(const Footprint &part, int64_t shift) {
+  // Each plane would cost a call of the driver, and a wait.
+  constexpr int64_t manyPlanes = 16;
+  int64_t span = part.end() - part.begin;
+  if (!part.rank || part.bytes() < span / 2 ||
+      (part.bytes() / part.width / part.dims[0].count < manyPlanes &&
+       (span < minStagedBytes ||
+        driver.isPinned(reinterpret_cast<char *>(part.begin)))))
+    return false;
+  flush();
+  getStaging().fromDevice(part, reinterpret_cast<char *>(part.begin + shift),
+                          stream);
+  wait();
+  return true;
 }
 
 void GpuStream::copyWithinDevice(char *to, const char *from, int64_t bytes) {

@@ -35,6 +35,7 @@ public:
 
   void copyToDevice(const Copy &copy, bool unused) final;
   void copyFromDevice(const Copy &copy) final;
+  bool gatherFromDevice(const Footprint &part, int64_t shift) final;
   const char *peek(const char *device, int64_t bytes) final;
   void copyWithinDevice(char *to, const char *from, int64_t bytes) final;
 
