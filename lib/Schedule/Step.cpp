@@ -177,14 +177,14 @@ void offload::moveBody(KernelOp kernel, Operation *first, Emitter &emit) {
       body.getTerminator()->getIterator());
 }
 
-void offload::setUnrolling(scf::ForOp loop, int32_t count) {
+void offload::setUnrolling(Operation *loop, int32_t count) {
   Builder builder(loop);
   auto unroll = LLVM::LoopUnrollAttr::get(
-      loop.getContext(), count == 1 ? builder.getBoolAttr(true) : nullptr,
+      loop->getContext(), count == 1 ? builder.getBoolAttr(true) : nullptr,
       count == 1 ? nullptr : builder.getI32IntegerAttr(count), {}, {}, {}, {},
       {});
   loop->setAttr("loop_annotation",
-                LLVM::LoopAnnotationAttr::get(loop.getContext(), {}, {}, {},
+                LLVM::LoopAnnotationAttr::get(loop->getContext(), {}, {}, {},
                                               unroll, {}, {}, {}, {}, {}, {},
                                               {}, {}, {}, {}, {}));
 }

@@ -104,8 +104,9 @@ Value addWorkgroupBuffer(KernelOp kernel, ArrayRef<int64_t> shape, Type element,
 /// Moves the kernel's body, from `first` on, to the emitter's position.
 void moveBody(KernelOp kernel, Operation *first, Emitter &emit);
 
-/// Asks LLVM to unroll a loop this many times, and no more.
-void setUnrolling(scf::ForOp loop, int32_t count);
+/// Asks LLVM to unroll a loop this many times, and no more. The op is an
+/// `scf.for`, or the branch back to a loop's start.
+void setUnrolling(Operation *loop, int32_t count);
 
 } // namespace mlir::offload
 

@@ -108,6 +108,9 @@ Value *Narrower::emitLow(Instruction &op, Fit fit) {
             : (isMin ? Intrinsic::umin : Intrinsic::umax),
         low(0), low(1));
   }
+  // Without its flag, neighbouring accesses no longer look like neighbours.
+  if (auto *either = dyn_cast<PossiblyDisjointInst>(&op))
+    return builder.CreateOr(low(0), low(1), "", either->isDisjoint());
   return builder.CreateBinOp(cast<BinaryOperator>(op).getOpcode(), low(0),
                              low(1));
 }

@@ -58,3 +58,36 @@ func.func @second(%a: f32, %y: memref<?xf32>) {
   offload.launch @contracted(%a, %y) : f32, memref<?xf32>
   return
 }
+
+// Indices of 32 bits must not hide that a thread's loads are neighbours.
+// CHECK-LABEL: .entry kernel_transpose
+// CHECK: ld.global.nc.v4.b32
+!grid = !offload.region<?x?xf32, #offload.linear>
+offload.kernel @transpose(%x: memref<?x?xf32>, %y: !grid) {
+  offload.view %mine = %y[%i, %j] : !grid as memref<f32> {
+    %0 = memref.load %x[%j, %i] : memref<?x?xf32>
+    memref.store %0, %mine[] : memref<f32>
+  }
+  offload.return
+}
+
+// The loop that copies a failed check's message stays small.
+// CHECK-LABEL: .entry kernel_look_up
+// CHECK: st.volatile.global.b8
+// CHECK-NOT: st.volatile.global.b8
+offload.kernel @look_up(%at: memref<?xindex>, %x: memref<?xf32>, %y: !out) {
+  offload.view %mine = %y[%i] : !out as memref<f32> {
+    %0 = memref.load %at[%i] : memref<?xindex>
+    %1 = memref.load %at[%0] : memref<?xindex>
+    %2 = memref.load %x[%1] : memref<?xf32>
+    memref.store %2, %mine[] : memref<f32>
+  }
+  offload.return
+}
+
+func.func @more(%a: memref<?x?xf32>, %b: memref<?x?xf32>, %at: memref<?xindex>,
+                %x: memref<?xf32>, %y: memref<?xf32>) {
+  offload.launch @transpose(%a, %b) : memref<?x?xf32>, memref<?x?xf32>
+  offload.launch @look_up(%at, %x, %y) : memref<?xindex>, memref<?xf32>, memref<?xf32>
+  return
+}

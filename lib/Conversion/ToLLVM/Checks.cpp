@@ -10,6 +10,7 @@
 #include "Conversion/Common/DeviceModule.h"
 #include "Conversion/Common/Words.h"
 #include "Dialect/Divisions.h"
+#include "Schedule/Step.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -28,7 +29,8 @@ static Block *createFaultBlock(FunctionOpInterface function, Value state) {
                             SmallVector<Location>(types.size(), emit.getLoc()));
   };
   Block *claim = addBlock({getPointerType(emit), i64, i64, i64, i64, i64});
-  Block *record = addBlock({}), *copy = addBlock(i64), *exit = addBlock({});
+  Block *record = addBlock({}), *copy = addBlock(i64), *again = addBlock({}),
+        *exit = addBlock({});
   if (isa<gpu::GPUFuncOp>(*function))
     gpu::ReturnOp::create(emit);
   else
@@ -62,8 +64,11 @@ static Block *createFaultBlock(FunctionOpInterface function, Value state) {
       emit, byte,
       advance(emit, state, emit.add(at, int64_t(offsetof(State, text)))),
       /*alignment=*/0, /*isVolatile=*/true);
-  cf::CondBranchOp::create(emit, emit.lt(next, claim->getArgument(1)), copy,
-                           next, exit, ValueRange());
+  cf::CondBranchOp::create(emit, emit.lt(next, claim->getArgument(1)), again,
+                           exit);
+  // Upstream loses the annotation of a conditional branch.
+  emit.setInsertionPointToEnd(again);
+  setUnrolling(cf::BranchOp::create(emit, copy, next), 1);
   return claim;
 }
 
