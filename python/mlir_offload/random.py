@@ -1,7 +1,8 @@
 """Random numbers for kernels, which are the same on every device and in plain Python.
 
 A number is a function of a `seed`, an `index` such as the thread's, and a `draw` that counts the
-numbers of that index. Each is an int of 64 bits. There is no state, so threads share nothing.
+numbers of that index. Each is an int of 64 bits, and a Python int must not be negative. There is
+no state, so threads share nothing.
 """
 
 import math

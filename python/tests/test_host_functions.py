@@ -43,6 +43,9 @@ GROUPS = {
         np.interp(4 * v - 1, np.arange(5) / 2, v); np.median(w[1:]); np.median(p, axis=1)
         np.histogram(p, 4, (0.25, 1))[0]; np.histogram(w, 3)[0]; np.histogram(m)[1]
         np.histogram(w, [0, 1, 3])[0]; np.histogram(w[:1], n)[1]; np.interp(h, v[:1], v[:1])""",
+    "empty": """
+        np.median(v[v > 9]); np.median(p[n:n], axis=0); np.histogram(v[v > 9], 3)[0]
+        np.histogram(m[n:n], 3)[1]; np.histogram(w[n:n])[1]""",
 }
 
 

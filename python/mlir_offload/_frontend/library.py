@@ -204,7 +204,12 @@ def histogram(a: Any, bins: Any = 10, range: Any = None) -> Any:
     if np.array(bins).ndim:
         edges = np.array(bins)
     else:
-        low, high = (x.min(), x.max()) if range is None else range
+        if range is not None:
+            low, high = range
+        elif len(x):
+            low, high = x.min(), x.max()
+        else:
+            low, high = x.dtype.type(0), x.dtype.type(1)
         assert bins > 0 and 0 <= float(high) - low < math.inf, "np.histogram needs bins and a range"
         half, to = 0.5 * (low == high), (np.ones(1, x.dtype) * 1.0 * low * high).dtype
         edges = np.linspace(low - float(half), high + float(half), bins + 1, dtype=to)
@@ -215,7 +220,8 @@ def histogram(a: Any, bins: Any = 10, range: Any = None) -> Any:
 def median(a: Any, axis: Any = None) -> Any:
     x = np.sort(np.ravel(a)) if axis is None else np.sort(np.moveaxis(a, axis, 0), 0)
     middle = x[(len(x) - 1) // 2 : len(x) // 2 + 1].mean(0)
-    return np.where(x[-1] != x[-1], x[-1], middle)
+    last = x[-1:].mean(0)  # NaN if there is one, or if there is no element.
+    return np.where(last != last, last, middle)
 
 
 def sort_row(a: Any) -> Any:
