@@ -168,8 +168,9 @@ def Offload_TeamAttr : Offload_StepAttr<"Team", "team"> {
   let summary = "Has a team of lanes share the loops of each thread";
   let description = [{
     It fits a loop whose iterations write different elements, and carry only
-    reductions that may be reordered. With `rows`, the lanes of a team are
-    neighbours in their block. With `columns`, the teams are.
+    reductions. The terms of one that must keep its order are computed together,
+    and combined in turn. With `rows`, the lanes of a team are neighbours in
+    their block. With `columns`, the teams are.
 
     A lane runs `items` (1 to 16) runs of `width` (1, 2, 4, 8 or 16) iterations
     at once. A block has at most `threads`, a power of two from 32 to 1024.

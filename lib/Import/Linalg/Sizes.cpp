@@ -110,9 +110,18 @@ void ShapeCheck::checkSlice(OffsetSizeAndStrideOpInterface slice, Value whole) {
                        slice.getMixedStrides())) {
     Value first = get(offset), count = get(size),
           last = emit.add(first, emit.mul(emit.sub(count, 1), get(stride))),
-          least = emit.min(emit.min(first, last), count),
+          least = emit.min(first, last),
           needed = emit.select(emit.lt(least, 0), least,
                                emit.add(emit.max(first, last), 1));
+    if (Value isCount = emit.ge(count, 0); !isTrue(isCount)) {
+      RequireOp::create(emit, isCount,
+                        ("'" + op->getName().getStringRef() +
+                         "' has the negative size {} in dimension " +
+                         Twine(dim) + " [in-bounds]")
+                            .str(),
+                        count);
+      valid = emit.both(valid, isCount);
+    }
     Value inside = emit.both(emit.gt(needed, 0),
                              emit.le(needed, getSize(whole, int64_t(dim))));
     require(whole, int64_t(dim), needed,

@@ -10,7 +10,11 @@
 #include "Safety/AllowList.h"
 #include "Target/Capabilities.h"
 
+#include "Analysis/Accesses.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "llvm/Support/Threading.h"
@@ -237,6 +241,52 @@ static bool mayOverlap(ArrayRef<Value> written, ArrayRef<Value> read) {
   return false;
 }
 
+/// The buffer and the indices of a load or a store, which may be affine.
+static std::pair<Value, SmallVector<Value>>
+emitPlace(Emitter &emit, Operation *op, const SetVector<Value> &buffers) {
+  auto expand = [&](auto access) -> std::pair<Value, SmallVector<Value>> {
+    if (!buffers.contains(access.getMemRef()))
+      return {};
+    return {access.getMemRef(), llvm::to_vector(*affine::expandAffineMap(
+                                    emit, op->getLoc(), access.getAffineMap(),
+                                    access.getMapOperands()))};
+  };
+  if (auto load = dyn_cast<affine::AffineLoadOp>(op))
+    return expand(load);
+  if (auto store = dyn_cast<affine::AffineStoreOp>(op))
+    return expand(store);
+  if (!isa<memref::LoadOp, memref::StoreOp>(op))
+    return {};
+  Access access = *getAccess(op);
+  if (!buffers.contains(access.memref))
+    return {};
+  return {access.memref, access.indices};
+}
+
+/// A nest that reaches past an output is not launched, yet it may never touch
+/// those elements. So the host checks each access, as the kernel would have.
+static void checkOutputs(Operation *source, const SetVector<Value> &written,
+                         Value fits) {
+  source->walk([&](Operation *op) {
+    Emitter emit(op);
+    auto [memref, indices] = emitPlace(emit, op, written);
+    for (auto [dim, index] : llvm::enumerate(indices)) {
+      Value size = emit.dim(memref, int64_t(dim)),
+            inside = emit.either(
+                fits, emit.both(emit.ge(index, 0), emit.lt(index, size)));
+      std::string subject = describeBuffer(memref);
+      if (indices.size() > 1)
+        subject = ("dimension " + Twine(dim) + " of " + subject).str();
+      RequireOp::create(emit, inside,
+                        "index {} is out of bounds for " + subject +
+                            ", which has size {} [in-bounds]",
+                        ValueRange{index, size});
+      // After a handler returns, the host would still run the op.
+      cf::AssertOp::create(emit, inside, "an index is in bounds");
+    }
+  });
+}
+
 /// Runs the source as it was written, also on buffers that are resident.
 void Attempt::emitFallback(Emitter &emit, LocateOp locate) {
   auto refresh = [&](Direction direction, ValueRange buffers) {
@@ -271,15 +321,16 @@ void Attempt::emitFallback(Emitter &emit, LocateOp locate) {
 
 void Attempt::commit(func::FuncOp function, SymbolTable &symbols) {
   Emitter emit(scratch);
-  Value empty = emit.boolean(true), safe = empty,
+  Value empty = emit.boolean(true), safe = empty, fits = empty,
         pays = emit.either(emit.both(isLarge, isWide),
                            feeds ? feeds : emit.boolean(false));
   for (const auto &launch : launches) {
     Value idle = emit.eq(launch->threads, 0);
     empty = emit.both(emit.both(empty, idle), launch->isSmall);
-    safe = emit.both(emit.both(safe, launch->isSmall),
-                     emit.either(idle, launch->fits));
+    safe = emit.both(safe, launch->isSmall);
+    fits = emit.both(fits, emit.either(idle, launch->fits));
   }
+  safe = emit.both(safe, fits);
   for (Value memref :
        llvm::concat<const Value>(written.getArrayRef(), read.getArrayRef()))
     safe = emit.both(safe, emitLiesInside(emit, memref));
@@ -325,6 +376,8 @@ void Attempt::commit(func::FuncOp function, SymbolTable &symbols) {
     source->replaceAllUsesWith(branch);
     emit.setInsertionPointToEnd(branch.elseBlock());
     emitFallback(emit, locate);
+    if (!isTrue(fits))
+      checkOutputs(source, written, fits);
   }
   scratch.erase();
   Block &prelude = outer.getRegion().front();

@@ -54,3 +54,13 @@ func.func @insertion_of_too_little() {
   %z = tensor.insert_slice %y into %x[0, 0] [1, %c9] [1, 1] : tensor<?xf32> into !square
   return
 }
+
+// CASE: slice_of_negative_size
+func.func @slice_of_negative_size() {
+  %minus = arith.constant -1 : index
+  %rows = call @same(%minus) : (index) -> index
+  %x = call @numbers() : () -> !square
+  // ERROR: 'tensor.extract_slice' has the negative size -1 in dimension 0 [in-bounds]
+  %part = tensor.extract_slice %x[5, 0] [%rows, 1] [1, 1] : !square to tensor<?x1xf32>
+  return
+}
