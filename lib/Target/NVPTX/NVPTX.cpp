@@ -7,6 +7,7 @@
 #include "Target/NVPTX/Installation.h"
 #include "Target/Toolchain.h"
 
+#include "Target/NVPTX/HoldStores.h"
 #include "Target/NVPTX/TensorCores.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
@@ -167,6 +168,7 @@ static llvm::StringMap<int64_t> findSpills(StringRef said) {
 Codes NVPTXTarget::generate(llvm::Module &module, llvm::TargetMachine &machine,
                             const CodeOptions &options) const {
   bool needsCubin = options.forOmpTarget;
+  holdStores(module);
   llvm::Expected<std::string> ptx =
       generateCode(module, machine, llvm::CodeGenFileType::AssemblyFile);
   if (!ptx)
