@@ -21,7 +21,36 @@ constexpr int64_t maxGroups = offloadrt::abi::maxBlockThreads / shuffleLanes;
 /// The board holds a flag, and then each subgroup's results.
 constexpr int64_t flagBytes = 16;
 
+/// More would not fit in a thread's registers.
+constexpr int64_t maxBytesTogether = 64;
+
 namespace {
+
+/// Elements of totals that a block combines at once, so that they share their
+/// waits for barriers and for memory.
+struct Batch {
+  void add(const Total &total, ValueRange at) {
+    elements.emplace_back(&total, at);
+    reductions.push_back(total.reduction);
+  }
+  Values gather(function_ref<Values(const Total &, ValueRange)> get) const {
+    Values all;
+    for (const auto &[total, at] : elements)
+      llvm::append_range(all, get(*total, at));
+    return all;
+  }
+  void scatter(ValueRange all,
+               function_ref<void(const Total &, ValueRange at, ValueRange own)>
+                   put) const {
+    for (const auto &[total, at] : elements) {
+      put(*total, at, all.take_front(total->sums.size()));
+      all = all.drop_front(total->sums.size());
+    }
+  }
+
+  std::vector<std::pair<const Total *, Values>> elements;
+  std::vector<Reduction> reductions;
+};
 
 class Combiner {
 public:
@@ -41,13 +70,16 @@ private:
     return memref::ViewOp::create(emit, getWorkgroupType(shape, element), board,
                                   emit.index(offset), ValueRange());
   }
-  void reduceBlock(const Reduction &reduction, Values values,
+  void forEachBatch(function_ref<void(const Batch &)> body);
+  void reduceBlock(const Batch &batch, Values values,
                    function_ref<void(ValueRange)> use);
 
   KernelOp kernel;
   Emitter emit;
   ArrayRef<Total> totals;
   const Scratch &scratch;
+  /// Whether all the elements of all the totals are one batch.
+  bool areTogether = false;
   Value thread, size, board;
 };
 
@@ -56,13 +88,18 @@ private:
 /// The workgroup memory that the reductions use in turn. If the kernel has left
 /// too little, it is the kernel's, which is done with it.
 Value Combiner::makeBoard() {
-  int64_t bytes = flagBytes;
+  int64_t widest = 0, all = 0;
   for (const Total &total : totals) {
-    int64_t own = flagBytes;
+    int64_t own = 0;
     for (Type element : total.reduction.getElementTypes())
-      own += maxGroups * getElementBytes(element);
-    bytes = std::max(bytes, own);
+      own += getElementBytes(element);
+    widest = std::max(widest, own);
+    all += own * total.reduction.getType().getBuffer().getNumElements();
   }
+  areTogether = all && all <= maxBytesTogether &&
+                countWorkgroupBytes(kernel) + flagBytes + maxGroups * all <=
+                    maxWorkgroupBytes;
+  int64_t bytes = flagBytes + maxGroups * (areTogether ? all : widest);
   if (countWorkgroupBytes(kernel) + bytes > maxWorkgroupBytes) {
     for (Value buffer : kernel.getWorkgroupBuffers()) {
       if (getBufferBytes(cast<MemRefType>(buffer.getType())) < bytes)
@@ -75,13 +112,34 @@ Value Combiner::makeBoard() {
   return addWorkgroupBuffer(kernel, bytes, emit.getI8Type(), "totals");
 }
 
-/// Calls `use` with the block's result, in its first thread.
-void Combiner::reduceBlock(const Reduction &reduction, Values values,
+void Combiner::forEachBatch(function_ref<void(const Batch &)> body) {
+  Batch all;
+  for (const Total &total : totals) {
+    Values sizes = emit.dims(total.sums[0]);
+    if (!areTogether) {
+      emit.loopNest(sizes, [&](ValueRange at) {
+        Batch one;
+        one.add(total, at);
+        body(one);
+      });
+      continue;
+    }
+    MemRefType type = total.reduction.getType().getBuffer();
+    for (int64_t key = 0; key < type.getNumElements(); ++key)
+      all.add(total, fromKey(emit, emit.index(key), sizes));
+  }
+  if (areTogether)
+    body(all);
+}
+
+/// Calls `use` with the block's results, in its first thread.
+void Combiner::reduceBlock(const Batch &batch, Values values,
                            function_ref<void(ValueRange)> use) {
-  values = foldSubgroup(emit, reduction, values, hasWholeSubgroups(kernel));
+  values =
+      foldSubgroup(emit, batch.reductions, values, hasWholeSubgroups(kernel));
   Values shared;
   int64_t offset = flagBytes;
-  for (Type element : reduction.getElementTypes()) {
+  for (Type element : ValueRange(values).getTypes()) {
     shared.push_back(viewBoard(offset, maxGroups, element));
     offset += maxGroups * getElementBytes(element);
   }
@@ -95,8 +153,8 @@ void Combiner::reduceBlock(const Reduction &reduction, Values values,
         emit, emit.index(1), groups, emit.index(1), values,
         [&](OpBuilder &builder, Location loc, Value group, ValueRange held) {
           Emitter inner(loc, builder);
-          scf::YieldOp::create(
-              inner, reduction.emitCombine(inner, held,
+          scf::YieldOp::create(inner,
+                               combineEach(inner, batch.reductions, held,
                                            loadAll(inner, shared, group)));
         });
     use(loop.getResults());
@@ -113,17 +171,21 @@ void Combiner::run(MutableArrayRef<Tables> tables) {
       each.handIn(emit);
     gpu::BarrierOp::create(emit);
   }
-  for (const Total &total : totals) {
-    Values sizes = emit.dims(total.sums[0]),
-           partials = scratch.getPartials(emit, total.reduction);
-    emit.loopNest(sizes, [&](ValueRange at) {
-      reduceBlock(total.reduction, loadAll(emit, total.sums, at),
-                  [&](ValueRange results) {
-                    storeAll(emit, results, partials,
-                             {block, toKey(emit, at, sizes)});
-                  });
+  auto getPlace = [&](const Total &total, Value row, ValueRange at) {
+    return Values{row, toKey(emit, at, emit.dims(total.sums[0]))};
+  };
+  forEachBatch([&](const Batch &batch) {
+    Values own = batch.gather([&](const Total &total, ValueRange at) {
+      return loadAll(emit, total.sums, at);
     });
-  }
+    reduceBlock(batch, own, [&](ValueRange results) {
+      batch.scatter(
+          results, [&](const Total &total, ValueRange at, ValueRange sums) {
+            storeAll(emit, sums, scratch.getPartials(emit, total.reduction),
+                     getPlace(total, block, at));
+          });
+    });
+  });
 
   Value isLast = viewBoard(0, {}, emit.getI1Type());
   emit.ifThen(emit.eq(thread, 0), [&] {
@@ -133,24 +195,31 @@ void Combiner::run(MutableArrayRef<Tables> tables) {
   emit.ifThen(emit.load(isLast), [&] {
     for (Tables &each : tables)
       each.finish(emit);
-    for (const Total &total : totals) {
-      const Reduction &reduction = total.reduction;
-      Values sizes = emit.dims(total.sums[0]),
-             partials = scratch.getPartials(emit, reduction), targets;
-      for (Value region : reduction.getRegions())
+    auto getTargets = [&](const Total &total) {
+      Values targets;
+      for (Value region : total.reduction.getRegions())
         targets.push_back(BufferOp::create(emit, region));
-      emit.loopNest(sizes, [&](ValueRange at) {
-        Values held = loadAll(emit, targets, at);
-        Values own =
-            emitFold(emit, reduction, numBlocks, thread, size, [&](Value row) {
-              return loadAll(emit, partials, {row, toKey(emit, at, sizes)});
-            });
-        reduceBlock(reduction, own, [&](ValueRange results) {
-          storeAll(emit, reduction.emitCombine(emit, held, results), targets,
-                   at);
-        });
+      return targets;
+    };
+    forEachBatch([&](const Batch &batch) {
+      Values held = batch.gather([&](const Total &total, ValueRange at) {
+        return loadAll(emit, getTargets(total), at);
       });
-    }
+      Values own = emitFold(
+          emit, batch.reductions, numBlocks, thread, size,
+          std::clamp<int64_t>(18 / int64_t(held.size()), 2, 8), [&](Value row) {
+            return batch.gather([&](const Total &total, ValueRange at) {
+              return loadAll(emit, scratch.getPartials(emit, total.reduction),
+                             getPlace(total, row, at));
+            });
+          });
+      reduceBlock(batch, own, [&](ValueRange results) {
+        batch.scatter(combineEach(emit, batch.reductions, held, results),
+                      [&](const Total &total, ValueRange at, ValueRange sums) {
+                        storeAll(emit, sums, getTargets(total), at);
+                      });
+      });
+    });
   });
 }
 

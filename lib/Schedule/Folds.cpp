@@ -9,14 +9,25 @@
 using namespace mlir;
 using namespace mlir::offload;
 
-Values offload::emitFold(Emitter &emit, const Reduction &reduction, Value count,
-                         Value part, Value parts,
+Values offload::combineEach(Emitter &emit, ArrayRef<Reduction> reductions,
+                            ValueRange a, ValueRange b) {
+  Values all;
+  for (const Reduction &reduction : reductions) {
+    size_t first = all.size(), count = reduction.getRegions().size();
+    llvm::append_range(all, reduction.emitCombine(emit, a.slice(first, count),
+                                                  b.slice(first, count)));
+  }
+  return all;
+}
+
+Values offload::emitFold(Emitter &emit, ArrayRef<Reduction> reductions,
+                         Value count, Value part, Value parts, int64_t batch,
                          function_ref<Values(Value)> load) {
-  // A thread starts this many loads before it waits for one.
-  constexpr int64_t batch = 8;
   Value run = emit.ceilDiv(count, parts), first = emit.mul(part, run),
         end = emit.min(emit.add(first, run), count);
-  Values identity = reduction.emitIdentity(emit);
+  Values identity;
+  for (const Reduction &reduction : reductions)
+    llvm::append_range(identity, reduction.emitIdentity(emit));
   auto loop = scf::ForOp::create(emit, first, end, emit.index(batch), identity);
   OpBuilder::InsertionGuard guard(emit);
   emit.setInsertionPointToEnd(loop.getBody());
@@ -30,7 +41,7 @@ Values offload::emitFold(Emitter &emit, const Reduction &reduction, Value count,
   }
   Values total(loop.getRegionIterArgs());
   for (const Values &term : terms)
-    total = reduction.emitCombine(emit, total, term);
+    total = combineEach(emit, reductions, total, term);
   scf::YieldOp::create(emit, total);
   setUnrolling(loop, 1);
   return loop.getResults();
@@ -46,7 +57,7 @@ std::pair<Value, Value> offload::emitSwap(Emitter &emit, Value value,
           read.getValid()};
 }
 
-Values offload::foldSubgroup(Emitter &emit, const Reduction &reduction,
+Values offload::foldSubgroup(Emitter &emit, ArrayRef<Reduction> reductions,
                              Values values, bool isWhole) {
   for (int32_t offset = 1; offset < shuffleLanes; offset *= 2) {
     Values others;
@@ -57,7 +68,7 @@ Values offload::foldSubgroup(Emitter &emit, const Reduction &reduction,
       exists = isWhole ? exists : emit.both(exists, valid);
     }
     for (auto [value, combined] :
-         llvm::zip(values, reduction.emitCombine(emit, values, others)))
+         llvm::zip(values, combineEach(emit, reductions, values, others)))
       value = emit.select(exists, combined, value);
   }
   return values;

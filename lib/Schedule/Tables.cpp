@@ -76,9 +76,8 @@ void Tables::choose(Emitter &emit, function_ref<void()> ifNear,
 }
 
 /// Each key gets a subgroup if they are few, and otherwise a thread.
-void Tables::merge(Emitter &emit, Value rows,
-                   function_ref<Values(Value, Value)> load,
-                   function_ref<void(Value, ValueRange)> use) {
+void Tables::merge(Emitter &emit, Value rows, bool isLast,
+                   function_ref<Values(Value, Value)> load) {
   Value areFew = emit.le(keys, tableThreads / 2),
         lanes = emit.select(areFew, emit.index(shuffleLanes), 1),
         lane = emit.rem(thread, lanes);
@@ -86,48 +85,50 @@ void Tables::merge(Emitter &emit, Value rows,
   emit.loop(emit.index(0), keys, step, [&](Value first) {
     Value key = emit.add(first, emit.div(thread, lanes)),
           exists = emit.lt(key, keys);
+    // The last block works alone, so it must not wait for one load at a time.
+    Values at, held;
+    if (isLast) {
+      at =
+          fromKey(emit, emit.select(exists, key, first), emit.dims(targets[0]));
+      held = loadAll(emit, targets, at);
+    }
     Values own = emitFold(emit, reduction, emit.select(exists, rows, 0), lane,
-                          lanes, [&](Value row) { return load(row, key); });
+                          lanes, isLast && targets.size() == 1 ? 16 : 8,
+                          [&](Value row) { return load(row, key); });
     Values all = emitIf(
         emit, areFew,
         [&] { return foldSubgroup(emit, reduction, own, /*isWhole=*/true); },
         own);
-    emit.ifThen(emit.both(exists, emit.eq(lane, 0)), [&] { use(key, all); });
+    emit.ifThen(emit.both(exists, emit.eq(lane, 0)), [&] {
+      if (isLast)
+        storeAll(emit, reduction.emitCombine(emit, held, all), targets, at);
+      else
+        storeAll(emit, all, partials, {block, key});
+    });
   });
 }
 
 void Tables::handIn(Emitter &emit) {
-  auto keep = [&](Value key, ValueRange values) {
-    storeAll(emit, values, partials, {block, key});
-  };
   choose(
       emit,
       [&] {
-        merge(
-            emit, emit.index(tableThreads),
-            [&](Value row, Value key) {
-              return loadAll(
-                  emit, near,
-                  {clampKey(emit, key), emit.both(row, tableThreads - 1)});
-            },
-            keep);
+        merge(emit, emit.index(tableThreads), /*isLast=*/false,
+              [&](Value row, Value key) {
+                return loadAll(
+                    emit, near,
+                    {clampKey(emit, key), emit.both(row, tableThreads - 1)});
+              });
       },
       [&] {
-        merge(
-            emit, threads,
-            [&](Value row, Value key) {
-              return loadAll(emit, far, {emit.add(firstRow, row), key});
-            },
-            keep);
+        merge(emit, threads, /*isLast=*/false, [&](Value row, Value key) {
+          return loadAll(emit, far, {emit.add(firstRow, row), key});
+        });
       });
 }
 
 void Tables::finish(Emitter &emit) {
-  merge(
-      emit, emit.id<gpu::GridDimOp>(0),
-      [&](Value row, Value key) { return loadAll(emit, partials, {row, key}); },
-      [&](Value key, ValueRange values) {
-        combineInto(emit, reduction, values, targets,
-                    fromKey(emit, key, emit.dims(targets[0])));
-      });
+  merge(emit, emit.id<gpu::GridDimOp>(0), /*isLast=*/true,
+        [&](Value row, Value key) {
+          return loadAll(emit, partials, {row, key});
+        });
 }

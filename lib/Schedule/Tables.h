@@ -21,9 +21,9 @@ public:
   void finish(Emitter &emit);
 
 private:
-  void merge(Emitter &emit, Value rows,
-             function_ref<Values(Value row, Value key)> load,
-             function_ref<void(Value key, ValueRange)> use);
+  /// The last block merges into the regions, and the others hand in.
+  void merge(Emitter &emit, Value rows, bool isLast,
+             function_ref<Values(Value, Value)> load);
   /// Runs one of these, given where the tables are.
   void choose(Emitter &emit, function_ref<void()> ifNear,
               function_ref<void()> ifFar);

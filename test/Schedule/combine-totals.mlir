@@ -7,9 +7,9 @@
 // CHECK-LABEL: offload.kernel @sum
 // CHECK-SAME: workgroup(
 // CHECK-NOT: offload.contribute
-// CHECK: offload.scratch
 // CHECK-COUNT-5: gpu.shuffle xor
 // CHECK: gpu.barrier
+// CHECK: offload.scratch
 // CHECK: offload.finish_block
 // CHECK: gpu.barrier
 // CHECK: scf.if

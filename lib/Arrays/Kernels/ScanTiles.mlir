@@ -5,7 +5,10 @@
 
 $let items = min(1 << width(128 / $bytes) - 1, 32)
 $let tile = 256 * $items
-$let padded = $tile + $tile / 32
+// A gap after each 128 bytes puts the runs of threads in different banks.
+$let gaps = $bytes > 4 ? 4 : 5
+$let padded = $tile + ($tile >> $gaps)
+$let pitch = 256 + (256 >> $gaps)
 $let has_heads = $has_rows || $has_segments
 $let occupancy = $bytes > 8 ? 1 : $has_heads ? 4 : $bytes > 4 ? 5 : 6
 // As many as the largest devices run at once.
@@ -113,15 +116,15 @@ func.func private @scan_tile($apart_inputs, $segments_inputs,
   %from, %to = func.call @covered($segments, %n)
       : ($segments_types, index) -> (index, index)
   %is_whole = %{base >= from && base + $tile <= to}
-  %striped = %{t + (t >> 5)}
-  %blocked = %{t * $items + (t * $items >> 5)}
+  %striped = %{t + (t >> $gaps)}
+  %blocked = %{t * $items + (t * $items >> $gaps)}
 
   // Neighbouring threads load neighbouring elements, and then each takes a run.
   scf.if %is_whole {
     scf.for %k = %{0} to %{$items} step %{1} {
       %value = func.call @load_source($source, %{base + t + k * 256})
           : ($source_used_types, index) -> !T
-      memref.store %value, %staged[%{striped + k * 264}] : !tile
+      memref.store %value, %staged[%{striped + k * $pitch}] : !tile
     } $unrolled
   } else {
     scf.for %k = %{0} to %{$items} step %{1} {
@@ -133,7 +136,7 @@ func.func private @scan_tile($apart_inputs, $segments_inputs,
       } else {
         scf.yield %identity : !T
       }
-      memref.store %value, %staged[%{striped + k * 264}] : !tile
+      memref.store %value, %staged[%{striped + k * $pitch}] : !tile
     } $rolled
   }
   %bits = func.call @find_heads(%heads, %{base + t * $items}, %n, %length)
@@ -168,7 +171,7 @@ func.func private @scan_tile($apart_inputs, $segments_inputs,
   gpu.barrier
   scf.if %is_whole {
     scf.for %k = %{0} to %{$items} step %{1} {
-      %value = memref.load %staged[%{striped + k * 264}] : !tile
+      %value = memref.load %staged[%{striped + k * $pitch}] : !tile
       func.call @store_output(%value, $out, %{base + t + k * 256})
           : (!T, $out_region_types, index) -> ()
     } $unrolled
@@ -176,7 +179,7 @@ func.func private @scan_tile($apart_inputs, $segments_inputs,
     scf.for %k = %{0} to %{$items} step %{1} {
       %at = %{base + t + k * 256}
       scf.if %{at >= from && at < to} {
-        %value = memref.load %staged[%{striped + k * 264}] : !tile
+        %value = memref.load %staged[%{striped + k * $pitch}] : !tile
         func.call @store_output(%value, $out, %at)
             : (!T, $out_region_types, index) -> ()
       }
