@@ -154,6 +154,7 @@ static LogicalResult formTeams(KernelOp kernel, TeamAttr step) {
   if (failed(requireOpenBlocks(kernel, step)))
     return failure();
   carryUpdates(kernel);
+  mergeChains(kernel);
   OldBody old(kernel);
   TeamPlan plan(old.get(), step.getLanes() == 1);
   if (!plan.getObstacle().empty())

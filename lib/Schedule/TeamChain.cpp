@@ -3,8 +3,11 @@
 
 #include "Schedule/TeamChain.h"
 #include "Dialect/Values.h"
+#include "Safety/Simplify.h"
 #include "Schedule/Step.h"
+#include "Schedule/TeamPlan.h"
 #include "Schedule/Totals.h"
+#include "mlir/Dialect/SCF/Utils/Utils.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -24,6 +27,70 @@ int64_t offload::countChainBytes(const SharedLoop &shared, TeamAttr step) {
     bytes += getElementBytes(term.getType());
   return bytes * (countDepth(step) + padding) * step.getThreads() /
          countChainLanes(step);
+}
+
+static bool onlyReads(Operation *root) {
+  return !root->walk([](Operation *op) {
+                return isa<memref::LoadOp, scf::ForOp, scf::IfOp>(op) ||
+                               isPure(op)
+                           ? WalkResult::advance()
+                           : WalkResult::interrupt();
+              })
+              .wasInterrupted();
+}
+
+/// Moves what needs the first loop's results behind the second, if it can.
+static bool bringTogether(scf::ForOp first, scf::ForOp second) {
+  if (first->getBlock() != second->getBlock() ||
+      !llvm::equal(first->getOperands().take_front(3),
+                   second->getOperands().take_front(3)) ||
+      first.getUnsignedCmp() || second.getUnsignedCmp() || !onlyReads(first))
+    return false;
+  SetVector<Operation *> dependent;
+  dependent.insert(first);
+  for (Operation *op = first->getNextNode(); op != second->getNextNode();
+       op = op->getNextNode()) {
+    if (!onlyReads(op))
+      return false;
+    op->walk([&](Operation *inner) {
+      for (Value operand : inner->getOperands())
+        if (dependent.contains(operand.getDefiningOp()))
+          dependent.insert(op);
+    });
+  }
+  if (dependent.contains(second))
+    return false;
+  for (Operation *op : llvm::reverse(dependent.getArrayRef().drop_front()))
+    op->moveAfter(second);
+  return true;
+}
+
+void offload::mergeChains(KernelOp kernel) {
+  // The loads of more would not fit in a lane's registers.
+  constexpr size_t maxAccesses = 8;
+  TeamPlan plan(kernel, /*isAlone=*/false);
+  if (!plan.getObstacle().empty())
+    return;
+  IRRewriter rewriter(kernel.getContext());
+  scf::ForOp previous;
+  size_t accesses = 0;
+  bool hasMerged = false;
+  for (const SharedLoop &shared : plan.getLoops()) {
+    accesses += shared.accesses.size();
+    if (shared.chain.empty()) {
+      previous = nullptr;
+    } else if (previous && accesses <= maxAccesses &&
+               bringTogether(previous, shared.loop)) {
+      previous =
+          fuseIndependentSiblingForLoops(previous, shared.loop, rewriter);
+      hasMerged = true;
+    } else {
+      previous = shared.loop;
+      accesses = shared.accesses.size();
+    }
+  }
+  if (hasMerged)
+    simplify(kernel);
 }
 
 /// One iteration of the chain.

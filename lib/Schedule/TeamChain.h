@@ -13,6 +13,10 @@ inline int64_t countChainLanes(TeamAttr step) {
   return step.getLanes() ? step.getLanes() : 32;
 }
 
+/// Makes one loop of such loops that run alike and do not depend on each other,
+/// so that they share their loads and their waits.
+void mergeChains(KernelOp kernel);
+
 /// The workgroup memory that the loop takes.
 int64_t countChainBytes(const SharedLoop &shared, TeamAttr step);
 

@@ -40,6 +40,7 @@ TeamChoice offload::chooseTeams(KernelOp source, const Hardware &hardware) {
   OwningOpRef<KernelOp> copy = source.clone();
   KernelOp kernel = *copy;
   carryUpdates(kernel);
+  mergeChains(kernel);
   TeamPlan plan(kernel, /*isAlone=*/false);
   if (plan.isShort())
     return chooseAlone(kernel, hardware);
