@@ -11,8 +11,8 @@ using namespace offloadrt::cuda;
 
 /// Loops of 1 to 6, 10, 12, 15, 20 or 30 launches give one sequence this long.
 constexpr unsigned sequenceLength = 60;
-/// A graph costs about as much to build as its launches do three times over.
-constexpr unsigned repeatsBeforeGraph = 3;
+/// A graph costs about as much to build as its launches do twice over.
+constexpr unsigned repeatsBeforeGraph = 2;
 constexpr size_t maxSequences = 64;
 
 static void submitOne(Handle function, bool startsEarly, uint64_t *words,
