@@ -58,6 +58,8 @@ Divergence Divergence::withinLaunch(KernelOp kernel) {
 
 Divergence Divergence::alongAxis(KernelOp kernel, unsigned axis) {
   return {kernel, [&](Operation *op) {
+            if (auto id = dyn_cast<gpu::ThreadIdOp>(op))
+              return unsigned(id.getDimension()) == axis;
             auto id = dyn_cast<gpu::GlobalIdOp>(op);
             return id && unsigned(id.getDimension()) == axis;
           }};

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Loops.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace mlir::offload;
@@ -39,4 +40,24 @@ Value offload::emitFirstIndex(Emitter &emit, scf::ForOp loop, Value index,
     sum = emit.add(
         sum, emit.mul(emit.toIndex(mapping.lookupOrDefault(atom)), multiple));
   return sum;
+}
+
+double offload::estimateWork(Operation *op) {
+  // Indices and tests are mostly folded, or moved out of loops.
+  if (op->getNumResults() != 1 || op->getNumRegions() ||
+      op->hasTrait<OpTrait::ConstantLike>() ||
+      !(isa<memref::LoadOp>(op) ||
+        isa<FloatType, IntegerType, ComplexType, VectorType>(
+            op->getResult(0).getType())) ||
+      op->getResult(0).getType().isInteger(1))
+    return 0;
+  double runs =
+      isa<arith::DivFOp>(op) || isa<math::MathDialect>(op->getDialect()) ? 8
+                                                                         : 1;
+  while (auto loop = op->getParentOfType<LoopLikeOpInterface>()) {
+    std::optional<APInt> trips = loop.getStaticTripCount();
+    runs *= trips ? trips->roundToDouble() : 16;
+    op = loop;
+  }
+  return runs;
 }

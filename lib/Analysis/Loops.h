@@ -18,6 +18,10 @@ inline scf::ForOp getCountedLoop(Value value) {
   return loop && loop.getInductionVar() == value ? loop : nullptr;
 }
 
+/// Roughly the instructions that one thread spends on an op that gives a value.
+/// A loop of unknown length counts as 16 trips.
+double estimateWork(Operation *op);
+
 /// An index as a multiple of the loop's counter, and the rest.
 std::pair<int64_t, Linear> splitIndex(scf::ForOp loop, Value index);
 /// Whether all that the sum needs is defined outside the loop.

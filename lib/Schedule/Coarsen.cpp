@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Combiners.h"
+#include "Schedule/CoarsenBlock.h"
 #include "Schedule/FastPath.h"
 #include "Schedule/Jammer.h"
 
@@ -48,6 +49,8 @@ private:
 } // namespace
 
 static LogicalResult coarsen(KernelOp kernel, CoarsenAttr step) {
+  if (seesBlock(kernel))
+    return coarsenBlock(kernel, step);
   auto axis = unsigned(step.getAxis());
   int64_t items = step.getItems(), apart = step.getApart();
   if (failed(requireNoBlocks(kernel, step)) ||

@@ -9,6 +9,7 @@
 
 #include "Analysis/BufferUses.h"
 #include "Analysis/Invariants.h"
+#include "Analysis/Loops.h"
 #include "Analysis/TiledLoop.h"
 #include "Dialect/Values.h"
 #include "Host/Interior.h"
@@ -146,6 +147,10 @@ private:
     });
     return differ;
   }
+  bool takesWholeRows(const BufferUse &use) const {
+    return use.rowBytes && use.rowBytes % hardware.vectorBytes == 0 &&
+           use.steps[0] == Step::Far;
+  }
   void findUses();
   void findContended();
   void addInterior();
@@ -153,7 +158,9 @@ private:
   StringRef countItems(unsigned axis, int64_t &count);
   void addItems(std::optional<unsigned> staged, bool &spreads,
                 int64_t &occupancy);
+  bool addSpacedItems(bool hasItems);
   bool addTurned();
+  void addLayers();
   void addTiles();
   void addSparse();
   void addLargeStage(unsigned input);
@@ -170,6 +177,8 @@ private:
   /// Whether it has loops to unroll, which would hide them from teams and
   /// tiles.
   bool batchesLoops;
+  /// Whether its larger launches take tiles.
+  bool hasTiles = false;
   int64_t numOps;
   SmallVector<Divergence, 3> divergences;
   SmallVector<BufferUse> uses;
@@ -349,6 +358,45 @@ StringRef Chooser::countItems(unsigned axis, int64_t &count) {
   return "";
 }
 
+/// Items that lie a subgroup or a block apart need no alignment, and leave each
+/// access as coalesced as it was.
+bool Chooser::addSpacedItems(bool hasItems) {
+  if (!contended.empty() || hasArrays || hasLargeAllocas(kernel) ||
+      contains<gpu::PrintfOp, ContributeOp, AccumulateOp, scf::WhileOp>(kernel))
+    return false;
+  // Side by side, the windows of wide elements would fill the cache's lines
+  // twice.
+  bool slides =
+      hasItems && numOps * 4 <= maxJammedOps &&
+      llvm::any_of(uses, [](const BufferUse &use) {
+        return use.sweeps && use.steps[0] == Step::Next &&
+               use.elementBytes > 4 &&
+               !use.op->getParentOfType<scf::ForOp>().getStaticTripCount();
+      });
+  // A few accesses a thread are too few to hide the memory's latency.
+  bool isLight = !hasItems && uses.size() <= 12 && numOps <= 200 &&
+                 !contains<scf::ForOp>(kernel) &&
+                 llvm::any_of(uses, [](const BufferUse &use) {
+                   return use.steps[0] != Step::None;
+                 });
+  int64_t bytes = 0;
+  for (const BufferUse &use : uses)
+    bytes += use.elementBytes;
+  if (!slides && !isLight)
+    return false;
+  int64_t items = slides || bytes <= maxBytesInFlight / 2 ? 4 : 2;
+  add<CoarsenAttr>(LaunchAxis::X, items,
+                   slides ? shuffleLanes : hardware.blockThreads);
+  say("items", true, "runs " + Twine(items) + " elements a thread along x");
+  SetVector<unsigned> aligned;
+  for (const BufferUse &use : uses)
+    if (takesWholeRows(use) && !use.shifted)
+      aligned.insert(use.parameter);
+  if (!aligned.empty())
+    add<VectorizeAttr>(aligned.getArrayRef());
+  return true;
+}
+
 void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
                        int64_t &occupancy) {
   // Items along y stay coalesced however rows are aligned, and share rows and
@@ -356,6 +404,8 @@ void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
   unsigned axis = divergences.size() > 1;
   int64_t items = 1;
   StringRef why = countItems(axis, items);
+  if (!axis && addSpacedItems(why.empty()))
+    return;
   // Left alone, ptxas saves registers by starting fewer loads at once.
   constexpr int64_t halfOccupancy = 4;
   if (why.empty()) {
@@ -378,18 +428,16 @@ void Chooser::addItems(std::optional<unsigned> staged, bool &spreads,
   for (const BufferUse &use : uses) {
     bool sideBySide = why.empty() && use.steps[axis] == Step::Next;
     bool inTurn = isPlain && use.sweeps && use.steps[0] != Step::Next;
-    bool byRows = use.rowBytes && use.rowBytes % hardware.vectorBytes == 0 &&
-                  use.steps[0] == Step::Far;
-    if ((sideBySide || inTurn || byRows) && !use.shifted &&
+    if ((sideBySide || inTurn || takesWholeRows(use)) && !use.shifted &&
         use.parameter != staged)
       aligned.insert(use.parameter);
   }
   if (!canCopy())
     aligned.clear();
-  if (!aligned.empty())
-    add<VectorizeAttr>(aligned.getArrayRef());
   if (axis && (why.empty() || !aligned.empty()))
     add<NarrowAttr>();
+  if (!aligned.empty())
+    add<VectorizeAttr>(aligned.getArrayRef());
   if (why.empty() && !axis &&
       (contains<ContributeOp, AccumulateOp>(kernel) || !contended.empty()) &&
       numOps * items * foldedRounds <= maxJammedOps) {
@@ -431,6 +479,40 @@ bool Chooser::addTurned() {
   return true;
 }
 
+/// Where a loop mostly computes what is the same along z, as when one operator
+/// applies to a batch, items along z share that.
+void Chooser::addLayers() {
+  if (divergences.size() < 3 || !isPlain || hasArrays ||
+      hasLargeAllocas(kernel) || contains<ContributeOp, AccumulateOp>(kernel) ||
+      loopsDiffer(1) || loopsDiffer(2) || numOps * 8 > maxJammedOps)
+    return;
+  auto countWork = [&](unsigned axis) {
+    double work = 0;
+    kernel.walk([&](Operation *op) {
+      if (op->getNumResults() == 1 &&
+          divergences[axis].varies(op->getResult(0)))
+        work += estimateWork(op);
+    });
+    return work;
+  };
+  constexpr double leastWork = 64;
+  double alongY = countWork(1);
+  if (alongY < leastWork || countWork(2) * 2 > alongY)
+    return;
+  MLIRContext *context = kernel.getContext();
+  choice.variants.push_back(
+      {"deep",
+       endWith({CoarsenAttr::get(context, LaunchAxis::Y, 2, 1),
+                CoarsenAttr::get(context, LaunchAxis::Z, 4, 1),
+                NarrowAttr::get(context), OccupancyAttr::get(context, 2)}),
+       [](Emitter &emit, LaunchOp launch) {
+         ValueRange size = launch.getThreads();
+         return emit.both(emit.both(emit.ge(size[1], 8), emit.ge(size[2], 16)),
+                          emit.ge(countThreads(emit, launch), minTiledThreads));
+       }});
+  say("items", true, "shares work among 4 elements along z, in large launches");
+}
+
 void Chooser::addTiles() {
   ProductChoice products = chooseProducts(source, hardware, allowed);
   if (!products.missed.empty())
@@ -441,25 +523,38 @@ void Chooser::addTiles() {
       variant.steps.push_back(EarlyStartAttr::get(kernel.getContext()));
     choice.variants.push_back(variant);
   }
-  if (!products.variants.empty())
-    return;
+  bool hasProducts = !products.variants.empty();
   std::optional<TiledLoop> loop = TiledLoop::find(kernel);
-  int64_t rows = loop && loop->elementBytes > 4 ? 4 : 8, columns = 4;
-  if (!loop || numOps * rows * columns > maxTiledOps)
+  if (!loop || (hasProducts &&
+                cast<ProductAttr>(products.variants[0].steps[0]).getUnit() !=
+                    ProductUnit::Lanes))
     return;
+  int64_t rows = loop->elementBytes > 4 ? 4 : 8;
   MLIRContext *context = kernel.getContext();
-  // Left alone, ptxas spends registers on a tile's addresses.
-  choice.variants.push_back(
-      {"tiled",
-       endWith({BlockTileAttr::get(context, rows, columns),
-                OccupancyAttr::get(context, 3)}),
-       [=](Emitter &emit, LaunchOp launch) {
-         ValueRange size = launch.getThreads();
-         return emit.both(emit.both(emit.ge(size[0], 32 * columns),
-                                    emit.ge(size[1], 4 * rows)),
-                          emit.ge(countThreads(emit, launch), minTiledThreads));
-       },
-       {"large", "wide"}});
+  auto addTile = [&](StringRef name, int64_t columns, int64_t narrowest,
+                     SmallVector<StringRef, 2> alsoFor) {
+    if (numOps * rows * columns > maxTiledOps)
+      return;
+    hasTiles = true;
+    // Left alone, ptxas spends registers on a tile's addresses.
+    choice.variants.push_back(
+        {name,
+         endWith({BlockTileAttr::get(context, rows, columns),
+                  OccupancyAttr::get(context, columns > 2 ? 3 : 4)}),
+         [=](Emitter &emit, LaunchOp launch) {
+           ValueRange size = launch.getThreads();
+           return emit.both(emit.both(emit.ge(size[0], narrowest),
+                                      emit.ge(size[1], 4 * rows)),
+                            emit.ge(countThreads(emit, launch),
+                                    minTiledThreads * columns / 4));
+         },
+         std::move(alsoFor)});
+  };
+  if (!hasProducts) {
+    addTile("tiled", 4, 4 * shuffleLanes, {"large", "wide"});
+    addTile("slim", 2, shuffleLanes + 1, {});
+  }
+  addTile("narrow", 1, shuffleLanes / 4, {});
 }
 
 /// Threads that make a few updates each seldom meet in a region that is about
@@ -565,6 +660,8 @@ Choice Chooser::forBlocks() {
                                        : std::nullopt;
   if (allowed.teams && isOpen && !isWindow && addTeams(staged.has_value()))
     return choice;
+  if (allowed.items && isOpen && !batchesLoops)
+    addLayers();
   if (batchesLoops && allowed.items && numOps * 11 <= maxJammedOps) {
     add<LoadEarlyAttr>();
     numOps *= 8;
@@ -610,9 +707,9 @@ Choice Chooser::forBlocks() {
   choice.steps = endWith({});
   if (!contended.empty())
     addSparse();
-  if (staged)
+  if (staged && !hasTiles)
     addLargeStage(*staged);
-  else if (allowed.interior && isOpen && canCopy())
+  if (!staged && allowed.interior && isOpen && canCopy())
     addInterior();
   return choice;
 }

@@ -47,13 +47,20 @@ offload::groupImages(KernelOp kernel, ArrayRef<ImageOp> images) {
   SmallVector<bool> settled;
   SmallVector<int64_t> takeAny;
   std::vector<Mapping> loops;
+  bool hasGpu = llvm::any_of(images, [](ImageOp image) {
+    const Target *target = Target::find(image.getArch());
+    return target && target->getHardware().isGpu;
+  });
   for (auto [index, image] : llvm::enumerate(images)) {
     StringRef arch = ImageOp(image).getArch();
     const Target *target = Target::find(arch);
     if (!target || !findMapping(kernel, arch))
       return requirePass(kernel, "offload-schedule-kernels");
     Mapping mapping = getMapping(kernel, arch);
-    if (!mapping.blocks) {
+    // A CPU's code knows a stated block, and so runs in a GPU's smaller one
+    // too.
+    if (!mapping.blocks &&
+        (!seesBlock(kernel) || (hasGpu && !target->getHardware().isGpu))) {
       takeAny.push_back(int64_t(index));
       loops.push_back(mapping);
       continue;

@@ -9,6 +9,7 @@
 #include "Target/Capabilities.h"
 
 #include "Schedule/Remainders.h"
+#include "Schedule/Unroll.h"
 #include "llvm/Support/DebugLog.h"
 
 #define DEBUG_TYPE "offload-schedule"
@@ -72,6 +73,7 @@ LogicalResult RunSteps::schedule(KernelOp kernel) {
   Mapping mapping = Mapping::get(kernel);
   mapping.grain = chooseGrain(kernel);
   mapping.set(kernel);
+  bool hasItems = llvm::any_of(getSteps(kernel), llvm::IsaPred<CoarsenAttr>);
   for (ArrayRef<Attribute> steps = getSteps(kernel); !steps.empty();
        steps = steps.drop_front()) {
     LDBG() << "kernel " << kernel.getName() << " takes the step "
@@ -95,6 +97,8 @@ LogicalResult RunSteps::schedule(KernelOp kernel) {
                         Twine(maxPrivateBytes) + " bytes");
   }
   removeMark<ScheduleAttr>(kernel);
+  if (hasItems && (needsBlocks || seesBlock(kernel)))
+    unrollShortLoops(kernel);
   if (needsBlocks)
     distributeByDefault(kernel);
   if (!hasBlocks(kernel))

@@ -8,6 +8,7 @@
 
 #include "Analysis/Divergence.h"
 #include "Schedule/Autotune.h"
+#include "Schedule/CoarsenBlock.h"
 #include "Schedule/Unroll.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/Support/DebugLog.h"
@@ -40,8 +41,8 @@ struct TuneKernels : offload::impl::TuneKernelsPassBase<TuneKernels> {
   FailureOr<SmallVector<Slot>> findSlots();
   Choices choose(KernelOp kernel, ArrayRef<Slot> slots);
   void report(KernelOp kernel, const Choices &choices);
-  void reportTiles(KernelOp kernel, const Choice::Variant &variant,
-                   bool isUsed);
+  /// Returns whether the variant has tiles.
+  bool reportTiles(KernelOp kernel, const Choice::Variant &variant);
   /// Returns whether they have taken all the launches.
   bool addVariants(KernelOp kernel, const Choices &choices,
                    SmallVector<LaunchOp, 1> launches, SymbolTable &symbols);
@@ -75,9 +76,19 @@ Choices TuneKernels::choose(KernelOp kernel, ArrayRef<Slot> slots) {
       {},    false,   teams,    privatization, interior,
       false, "",      products, matrixUnits,   tf32};
   Choices choices;
-  if (hasRole(kernel, Role::Fallback) || hasBlocks(kernel))
+  if (hasRole(kernel, Role::Fallback))
     return choices;
   auto schedule = getMark<ScheduleAttr>(kernel);
+  if (hasBlocks(kernel)) {
+    // A CPU does better to loop over the threads as they are.
+    if (items && !schedule && seesBlock(kernel) &&
+        llvm::any_of(slots, [](const Slot &slot) {
+          return slot.target->getHardware().isGpu;
+        }))
+      if (Choice choice = chooseBlockItems(kernel); !choice.steps.empty())
+        choices.emplace_back("gpu", choice);
+    return choices;
+  }
   for (const Slot &slot : slots) {
     bool isGiven = slot.asGpu
                        ? schedule && (schedule.getTargets().contains("gpu") ||
@@ -147,8 +158,8 @@ void TuneKernels::report(KernelOp kernel, const Choices &choices) {
     remarkDone(kernel.getLoc(), "schedule",
                "kernel '" + getSourceName(kernel) + "' has the steps " + name +
                    " = " + spell(choice.steps));
-  if (seesBlock(kernel) && !hasRole(kernel, Role::Fallback) &&
-      !getMark<ScheduleAttr>(kernel))
+  if (choices.empty() && seesBlock(kernel) &&
+      !hasRole(kernel, Role::Fallback) && !getMark<ScheduleAttr>(kernel))
     remarkMissed(kernel.getLoc(), "items",
                  "the kernel can see its block, so it keeps its layout");
   llvm::StringSet<> said;
@@ -164,41 +175,36 @@ void TuneKernels::report(KernelOp kernel, const Choices &choices) {
   }
 }
 
-void TuneKernels::reportTiles(KernelOp kernel, const Choice::Variant &variant,
-                              bool isUsed) {
-  const Attribute *product =
-      llvm::find_if(variant.steps, llvm::IsaPred<ProductAttr>);
-  if (product != variant.steps.end() && isUsed) {
-    auto step = cast<ProductAttr>(*product);
-    bool onLanes = step.getUnit() == ProductUnit::Lanes;
+bool TuneKernels::reportTiles(KernelOp kernel, const Choice::Variant &variant) {
+  for (Attribute step : variant.steps) {
+    std::string text, name = "tiling";
+    if (auto product = dyn_cast<ProductAttr>(step)) {
+      bool onLanes = product.getUnit() == ProductUnit::Lanes;
+      name = onLanes ? name : "matrix-units";
+      text = ("a product in tiles of " + Twine(product.getRows()) + " by " +
+              Twine(product.getColumns()) + (onLanes ? "" : " on matrix units"))
+                 .str();
+    } else if (auto tile = dyn_cast<BlockTileAttr>(step)) {
+      text = ("a tile of " + Twine(tile.getRows()) + " by " +
+              Twine(tile.getColumns()) + " a thread")
+                 .str();
+    } else {
+      continue;
+    }
+    remarkDone(kernel.getLoc(), name,
+               "kernel '" + getSourceName(kernel) + "' runs " + text +
+                   ", in its " + variant.name + " launches");
     ++numTiled;
-    remarkDone(kernel.getLoc(), onLanes ? "tiling" : "matrix-units",
-               "kernel '" + getSourceName(kernel) +
-                   "' runs a product in tiles of " + Twine(step.getRows()) +
-                   " by " + Twine(step.getColumns()) +
-                   (onLanes ? "" : " on matrix units") + ", in its " +
-                   variant.name + " launches");
+    return true;
   }
-  for (auto tile :
-       llvm::make_filter_range(variant.steps, llvm::IsaPred<BlockTileAttr>)) {
-    numTiled += isUsed;
-    if (isUsed)
-      remarkDone(kernel.getLoc(), "tiling",
-                 "kernel '" + getSourceName(kernel) + "' runs a tile of " +
-                     Twine(cast<BlockTileAttr>(tile).getRows()) + " by " +
-                     Twine(cast<BlockTileAttr>(tile).getColumns()) +
-                     " a thread, in large launches");
-    else
-      remarkMissed(kernel.getLoc(), "tiling",
-                   "the launches of kernel '" + getSourceName(kernel) +
-                       "' are too small for tiles");
-  }
+  return false;
 }
 
 bool TuneKernels::addVariants(KernelOp kernel, const Choices &choices,
                               SmallVector<LaunchOp, 1> launches,
                               SymbolTable &symbols) {
   llvm::StringSet<> seen;
+  bool offersTiles = false, takesTiles = false;
   for (const Choice &choice : llvm::make_second_range(choices)) {
     for (const Choice::Variant &variant : choice.variants) {
       if (!seen.insert(variant.name).second)
@@ -223,9 +229,14 @@ bool TuneKernels::addVariants(KernelOp kernel, const Choices &choices,
         launch = offload::choose(launch, condition, version);
       }
       llvm::erase(launches, nullptr);
-      reportTiles(kernel, variant, bool(version));
+      offersTiles |= llvm::any_of(variant.steps, llvm::IsaPred<BlockTileAttr>);
+      takesTiles |= version && reportTiles(kernel, variant);
     }
   }
+  if (offersTiles && !takesTiles)
+    remarkMissed(kernel.getLoc(), "tiling",
+                 "the launches of kernel '" + getSourceName(kernel) +
+                     "' are too small for tiles");
   return launches.empty();
 }
 
@@ -309,7 +320,7 @@ void TuneKernels::runOnOperation() {
       reportDoubles(entry.first);
     if (own.empty())
       continue;
-    if (!getMark<ScheduleAttr>(entry.first))
+    if (!getMark<ScheduleAttr>(entry.first) && !seesBlock(entry.first))
       modelled.insert(entry.first);
     if (addVariants(entry.first, own, entry.second, symbols) &&
         !entry.second.empty() && entry.first.isPrivate()) {

@@ -9,6 +9,7 @@
 
 #include "Safety/AllowList.h"
 #include "Safety/Simplify.h"
+#include "Schedule/Step.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/Utils/Utils.h"
 
@@ -184,6 +185,19 @@ static DenseIntElementsAttr findTable(memref::LoadOp load,
              ? dyn_cast_or_null<DenseIntElementsAttr>(
                    global.getConstantInitValue())
              : nullptr;
+}
+
+void offload::unrollShortLoops(KernelOp kernel) {
+  constexpr uint64_t maxTrips = 32, maxOps = 800;
+  kernel.walk([&](scf::ForOp loop) {
+    std::optional<APInt> trips = loop.getStaticTripCount();
+    if (trips && trips->ule(std::min(maxTrips, maxOps / countOps(loop))) &&
+        !loop->hasAttr("loop_annotation") &&
+        llvm::none_of(*loop.getBody(), [](Operation &op) {
+          return op.getNumRegions() || isa<gpu::BarrierOp>(op);
+        }))
+      unrollLater(loop);
+  });
 }
 
 void offload::unrollTableLoops(KernelOp kernel, const SymbolTable &symbols) {

@@ -29,6 +29,10 @@ scf::ForOp unrollBefore(scf::ForOp loop, int64_t count);
 /// Asks LLVM to unroll the loop completely, once it knows its trips.
 void unrollLater(scf::ForOp loop);
 
+/// Asks that for each short innermost loop of straight code. LLVM would leave
+/// the body of several items rolled, and they would then share fewer loads.
+void unrollShortLoops(KernelOp kernel);
+
 /// Unrolls the short loops that take integers from a constant table by their
 /// counter, such as a lattice's directions, and puts in those integers.
 void unrollTableLoops(KernelOp kernel, const SymbolTable &symbols);

@@ -1,6 +1,7 @@
 //===- Vectorize.cpp - Buffers that allow wide accesses -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Analysis/Loops.h"
 #include "Safety/Simplify.h"
 #include "Schedule/FastPath.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -13,6 +14,22 @@ namespace mlir::offload {
 using namespace mlir;
 using namespace mlir::offload;
 
+/// Items that slide one window share wide loads only if a round of the loop
+/// moves it by a whole vector.
+static void unrollWindows(Block &items) {
+  items.walk([](memref::LoadOp load) {
+    auto loop = dyn_cast<scf::ForOp>(load->getParentOp());
+    if (!loop || load.getIndices().empty() || loop.getStaticTripCount() ||
+        loop->hasAttr("loop_annotation") || countOps(loop) > 100 ||
+        !loop.getOps<scf::ForOp>().empty())
+      return;
+    auto [factor, rest] = splitIndex(loop, load.getIndices().back());
+    if (factor == 1 &&
+        !llvm::all_of(llvm::make_first_range(rest.terms), isInvariant))
+      setUnrolling(loop, 4);
+  });
+}
+
 static LogicalResult vectorize(KernelOp kernel, VectorizeAttr step) {
   if (failed(requireNoBlocks(kernel, step)) ||
       failed(requireRoom(kernel, step, 2)))
@@ -23,12 +40,12 @@ static LogicalResult vectorize(KernelOp kernel, VectorizeAttr step) {
         !getBufferType(parameters[index].getType()))
       return refuse(kernel, step,
                     "parameter " + Twine(index) + " is not a buffer");
-  // Items whose loads overlap are worth having even if they are not aligned.
+  // Items that share their loads are worth having even if they are not aligned,
+  // but beside a staged input that copy would spill.
   constexpr int64_t maxCopiedOps = 400;
   scf::IfOp fastPath = findFastPath(kernel);
-  if (fastPath &&
-      Mapping::get(kernel).threads.getResult(0) !=
-          getAffineDimExpr(0, kernel.getContext()) &&
+  if (fastPath && !Mapping::get(kernel).threads.isIdentity() &&
+      llvm::none_of(getSteps(kernel), llvm::IsaPred<StageAttr>) &&
       countOps(kernel) <= maxCopiedOps) {
     gatherInvariants(kernel);
     Block *items = fastPath.thenBlock();
@@ -54,6 +71,9 @@ static LogicalResult vectorize(KernelOp kernel, VectorizeAttr step) {
   } else {
     fastPath = getFastPath(kernel);
   }
+  if (Mapping::get(kernel).threads.getResult(0) !=
+      getAffineDimExpr(0, kernel.getContext()))
+    unrollWindows(*fastPath.thenBlock());
   for (unsigned index : step.getBuffers())
     assumeLayout(fastPath, kernel.getArgument(index), BufferLayout::Aligned);
   return success();

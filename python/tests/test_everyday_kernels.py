@@ -152,6 +152,53 @@ OTHERS = {
         [(5004,), (5003,)],
         "apart = 256",
     ),
+    "every third": (
+        """
+        def f(a: In, o: Out):
+            for i in each(len(o)):
+                o[i] = a[3 * i + 1] - a[int(abs(a[i]))]
+        """,
+        [(7000,), (2309,)],
+        "items = 4, apart = 256",
+    ),
+    "filter of any length": (
+        """
+        def f(a: In, o: Out):
+            for i in each(len(o)):
+                for k in range(len(a) - len(o)):
+                    o[i] += a[k] * a[i + k]
+        """,
+        [(1042,), (1029,)],
+        "vectorize",
+    ),
+    "old values": (
+        """
+        def f(a: Out, o: Out):
+            for i in each(len(o)):
+                old, other = a[i, 0], a[i, 1]
+                a[i, 0], a[i, 2] = i, -1
+                o[i] = old - other
+        """,
+        [(1301, 4), (1301,)],
+        "coarsen",
+    ),
+    "two sums in order": (
+        """
+        def f(a: In, o: Out):
+            for i in each(len(o)):
+                first = second = third = np.float32(1)
+                for k in range(a.shape[1]):
+                    first += a[i, k] * a[0, k]
+                first *= 2
+                for k in range(a.shape[1]):
+                    second -= a[i + 1, k] * a[0, k]
+                for k in range(a.shape[1]):
+                    third += a[i, k] * second
+                o[i] = first + third
+        """,
+        [(12, 301), (11,)],
+        "its thin launches",
+    ),
 }
 
 
@@ -171,6 +218,98 @@ def test_other_shapes_on_this_device(name):
     source, shapes, _ = OTHERS[name]
     arguments = [whole_numbers(*shape) for shape in shapes]
     agree(kernel(from_source(source)), from_source(source, each=each), *arguments)
+
+
+def product_of(a, o):
+    return o + a[: len(o)] @ a[: o.shape[1]].T
+
+
+THIN_PRODUCT = """
+    def f(a: In, o: Out):
+        for i, j in each(o):
+            for k in range(a.shape[1]):
+                o[i, j] += a[i, k] * a[j, k]
+    """
+
+# Too large for plain Python, so NumPy gives the result.
+LARGE = {
+    "narrow product": (THIN_PRODUCT, [(14001, 19), (14001, 11)], product_of, "tile of 4 by 1"),
+    "slim product": (THIN_PRODUCT, [(4001, 17), (4001, 67)], product_of, "tile of 4 by 2"),
+    "one operator for a batch": (
+        """
+        def f(a: In, o: Out):
+            for e, j, i in each(o):
+                for k in range(a.shape[1]):
+                    weight = max(a[j, k] * a[i, k] - a[j, k], a[j + 1, k]) * a[j + 2, k]
+                    o[e, j, i] += (weight * weight + a[j + 3, k]) * a[e, k]
+        """,
+        [(503, 3), (503, 31, 35)],
+        lambda a, o: (
+            o
+            + np.einsum(
+                "jik,ek->eji",
+                (np.maximum(a[:31, None] * (a[:35] - 1), a[1:32, None]) * a[2:33, None]) ** 2
+                + a[3:34, None],
+                a,
+            )
+        ),
+        "its deep launches",
+    ),
+    "filter of wide elements": (
+        """
+        def f(a: In, o: Out):
+            for i in each(o):
+                for k in range(len(a) - len(o)):
+                    o[i] += a[k] * a[i + k]
+        """,
+        [(300_090,), (300_077,)],
+        lambda a, o: o + np.correlate(a[:-1], a[:13]),
+        "items = 4, apart = 32",
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    "emulated", [False, pytest.param(True, marks=[needs_discrete, in_emulation])]
+)
+@pytest.mark.parametrize("name", LARGE)
+def test_large_launches(name, emulated, tmp_path):
+    source, shapes, result_of, remark = LARGE[name]
+    a, o = (whole_numbers(*shape).astype(np.float64) for shape in shapes)
+    ours, wanted = kernel(from_source(source)), result_of(a, o)
+    if emulated:
+        ours, said = in_gpu_form(ours, (a, o), tmp_path)
+        assert remark in said
+    ours(a, o)
+    np.testing.assert_array_equal(o, wanted)
+
+
+@pytest.mark.parametrize(
+    "emulated", [False, pytest.param(True, marks=[needs_discrete, in_emulation])]
+)
+def test_a_product_tiled_by_hand(emulated, tmp_path):
+    source = """
+        def f(a: In, o: Out):
+            left, right = shared((16, 16), a.dtype), shared((16, 16), a.dtype)
+            x, y = thread_id("x"), thread_id("y")
+            total = np.float32(0)
+            for start in range(0, a.shape[1], block_size("y")):
+                left[y, x] = padded(a)[global_id("y"), start + x]
+                right[y, x] = padded(a)[global_id("x"), start + y]
+                barrier()
+                for k in range(16):
+                    total += left[y, k] * right[k, x]
+                barrier()
+            for index in each(o):
+                o[index] += total
+        """
+    a, o = whole_numbers(53, 37), whole_numbers(53, 21)
+    ours, wanted = kernel(block=(16, 16))(from_source(source)), product_of(a, o)
+    if emulated:
+        ours, said = in_gpu_form(ours, (a, o), tmp_path)
+        assert "runs 4 of a block's threads along y as one" in said
+    ours(a, o)
+    np.testing.assert_array_equal(o, wanted)
 
 
 @needs_discrete

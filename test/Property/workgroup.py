@@ -2,7 +2,7 @@
 
 Kernels are built from safe phases, and most then get one small change. If threads race or miss a
 barrier for some arguments, the compiler must refuse the kernel. One that it accepts must print the
-enumerated result.
+enumerated result, also where a schedule has one thread do the work of several.
 """
 
 import argparse
@@ -90,6 +90,22 @@ class Kernel:
     stated: bool
     parameters: tuple[Var, ...]
     rows: Sequence[dict[str, int]]
+    # Decides the steps of its schedule.
+    seed: int = 0
+
+    def draw_steps(self) -> list[str]:
+        rng, block, steps = Random(self.seed), list(self.block), []
+        waits = [node for node in walk(self.body) if isinstance(node, While)]
+        if not self.stated or any(isinstance(node, Barrier) for node in walk(tuple(waits))):
+            return []
+        for axis in rng.choices(range(3), k=rng.choice([0, 2, 4])):
+            sizes = product(range(2, 6), (1, 2, 4))
+            if fits := [(n, apart) for n, apart in sizes if block[axis] % (n * apart) == 0]:
+                items, apart = rng.choice(fits)
+                block[axis] //= items
+                fields = f"axis = {'xyz'[axis]}, items = {items}, apart = {apart}"
+                steps.append(f"#offload.coarsen<{fields}>")
+        return steps[:2]
 
     def run_block(self, values: dict[str, int]) -> list[int]:
         buffers = {buffer.name: Buffer.dense(shape) for buffer, shape in SHAPES.items()}
@@ -143,6 +159,8 @@ class Kernel:
         header += f" %out: {region})" + f" block{self.block}" * self.stated
         if buffers := [buffer for buffer in (TILE, SQUARE) if buffer in used]:
             header += f" workgroup({signature(buffers)})"
+        if steps := ", ".join(self.draw_steps()):
+            header += f" attributes {{offload.schedule = #offload.schedule<{{any = [{steps}]}}>}}"
         kernel = "\n".join([header + " {", *out.lines, "  offload.return\n}\n"])
 
         def launch(host: Printer) -> list[str]:
@@ -327,6 +345,7 @@ def make_kernel(rng: Random) -> Kernel:
     parameters = Var("p", type), Var("q", type)
     rows = [arguments(rng, parameters) for _ in range(4 if kind == "safe" else 10)]
     kernel = Kernel((), kind, block, rng.choice([1, 1, 1, 2]), rng.random() < 0.7, parameters, rows)
+    kernel = replace(kernel, seed=rng.randrange(10**6))
     if kind == "edge":
         return replace(kernel, body=edge(rng, type, FLAT, math.prod(block), parameters, rows, TILE))
     if kind == "scatter":
@@ -376,6 +395,7 @@ def check(cases: list[Case], options: argparse.Namespace) -> Findings:
             verdict = "refused" if message else "accepted"
             found.tally[f"{'usual' if case.kind == 'safe' else 'other'} {verdict}"] += 1
     accepted = [case for case in cases if case.name not in refused and not case.fault]
+    found.tally["coarsened"] += sum("#offload.coarsen" in case.text for case in accepted)
     execute_builds(accepted, options, found)
     return found
 
@@ -395,6 +415,8 @@ def main() -> int:
         doubts.append("too few kernels are faulty")
     if options.count >= 200 and tally["usual refused"] > tally["usual accepted"] / 3:
         doubts.append("too many safe kernels of the usual forms are refused")
+    if options.count >= 200 and tally["coarsened"] < options.count / 50:
+        doubts.append("too few kernels are coarsened")
     return conclude(f"{options.count} kernels", tally, doubts)
 
 

@@ -366,8 +366,36 @@ func.func @main(%n: index) {
 
 // -----
 
-// expected-error @+1 {{the kernel can see its block, so its threads must stay as they are}}
+// expected-error @+1 {{its block has 32 threads along x, which is no multiple of 6}}
 offload.kernel @k() block(32)
+    attributes {offload.schedule = #offload.schedule<{
+      any = [#offload.coarsen<axis = x, items = 2, apart = 3>]}>} {
+  gpu.barrier
+  offload.return
+}
+func.func @main(%n: index) {
+  offload.launch @k() threads(%n)
+  return
+}
+
+// -----
+
+// expected-error @+1 {{it can see its block, and does not state its size}}
+offload.kernel @k()
+    attributes {offload.schedule = #offload.schedule<{
+      any = [#offload.coarsen<axis = x, items = 2>]}>} {
+  gpu.barrier
+  offload.return
+}
+func.func @main(%n: index) {
+  offload.launch @k() threads(%n) block(%n)
+  return
+}
+
+// -----
+
+// expected-error @+1 {{it can see its block, and is not proved free of races}}
+offload.kernel @k() block(32) unsafe
     attributes {offload.schedule = #offload.schedule<{
       any = [#offload.coarsen<axis = x, items = 2>]}>} {
   gpu.barrier
@@ -375,6 +403,44 @@ offload.kernel @k() block(32)
 }
 func.func @main(%n: index) {
   offload.launch @k() threads(%n)
+  return
+}
+
+// -----
+
+// expected-error @+1 {{it can see its subgroups}}
+offload.kernel @k() block(32)
+    attributes {offload.schedule = #offload.schedule<{
+      any = [#offload.coarsen<axis = x, items = 2>]}>} {
+  %lane = gpu.lane_id
+  gpu.printf "%d", %lane : index
+  offload.return
+}
+func.func @main(%n: index) {
+  offload.launch @k() threads(%n)
+  return
+}
+
+// -----
+
+// expected-error @+1 {{a barrier lies in a 'while' loop}}
+offload.kernel @k(%n: index) block(32)
+    attributes {offload.schedule = #offload.schedule<{
+      any = [#offload.coarsen<axis = x, items = 2>]}>} {
+  %c1 = arith.constant 1 : index
+  %last = scf.while (%left = %n) : (index) -> index {
+    %more = arith.cmpi ugt, %left, %c1 : index
+    scf.condition(%more) %left : index
+  } do {
+  ^again(%left: index):
+    gpu.barrier
+    %half = arith.shrui %left, %c1 : index
+    scf.yield %half : index
+  }
+  offload.return
+}
+func.func @main(%n: index) {
+  offload.launch @k(%n) threads(%n) : index
   return
 }
 

@@ -13,7 +13,9 @@
 !small = memref<64x64xf32>
 !small_out = !offload.region<64x64xf32, #offload.linear>
 
-// CHECK: :[[@LINE+1]]:1: remark: kernel 'product' runs a tile of {{[0-9]+}} by {{[0-9]+}} a thread
+// CHECK: :[[@LINE+3]]:1: remark: kernel 'product' runs a tile of 8 by 4 a thread, in its tiled launches
+// CHECK: :[[@LINE+2]]:1: remark: kernel 'product' runs a tile of 8 by 2 a thread, in its slim launches
+// CHECK: :[[@LINE+1]]:1: remark: kernel 'product' runs a tile of 8 by 1 a thread, in its narrow launches
 offload.kernel private @product(%A: !in, %B: !in, %C: !out, %n: index) {
   %zero = arith.constant 0.0 : f32
   offload.view %mine = %C[%i, %j] : !out as memref<f32> {
@@ -29,7 +31,7 @@ offload.kernel private @product(%A: !in, %B: !in, %C: !out, %n: index) {
   offload.return
 }
 
-// CHECK: :[[@LINE+1]]:1: remark: kernel 'doubles' runs a tile
+// CHECK-COUNT-3: :[[@LINE+1]]:1: remark: kernel 'doubles' runs a tile
 offload.kernel private @doubles(%A: !wide, %B: !wide, %C: !wide_out, %n: index) {
   %zero = arith.constant 0.0 : f64
   offload.view %mine = %C[%i, %j] : !wide_out as memref<f64> {

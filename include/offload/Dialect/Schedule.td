@@ -70,6 +70,9 @@ def Offload_CoarsenAttr : Offload_StepAttr<"Coarsen", "coarsen"> {
     axis. What they share is computed once. At the launch's edge they run in
     turn.
 
+    In a kernel that sees its block, they are threads of one block, whose extent
+    must be a multiple of `items` times `apart`. Ids and sizes keep their values.
+
     ```mlir
     #offload.coarsen<axis = y, items = 4>
     #offload.coarsen<axis = x, items = 4, apart = 256>

@@ -73,6 +73,17 @@ static void dropMemorySpaces(Operation *root) {
                                         /*replaceTypes=*/true);
 }
 
+/// A launch may give a GPU's block, which is smaller than the stated one.
+static SmallVector<Value> emitExtents(Emitter &emit, KernelOp kernel,
+                                      ValueRange launched) {
+  DistributeAttr blocks = Mapping::get(kernel).blocks;
+  DenseI64ArrayAttr stated = blocks ? blocks.getBlock() : kernel.getBlockAttr();
+  SmallVector<Value> extents = launched;
+  for (int64_t axis = 0; stated && axis < 3; ++axis)
+    extents[axis] = emit.index(axis < stated.size() ? stated[axis] : 1);
+  return extents;
+}
+
 ThreadFunction::ThreadFunction(KernelOp kernel, Operation *before,
                                Constants &constants, bool sanitize)
     : constants(constants) {
@@ -86,6 +97,8 @@ ThreadFunction::ThreadFunction(KernelOp kernel, Operation *before,
   function.setPrivate();
   emit.setInsertionPointToEnd(function.addEntryBlock());
   DeviceArguments arguments(kernel, function.getArguments());
+  SmallVector<Value> extents = emitExtents(emit, kernel, arguments.block);
+  arguments.block = extents;
   for (auto [value, parameter] :
        llvm::zip(arguments.parameters, kernel.getParameters()))
     value.setLoc(parameter.getLoc());
@@ -182,12 +195,7 @@ static SmallVector<Value> emitBlockIds(Emitter &emit, Value block,
 static void emitPlainBlocks(Emitter &emit, KernelOp kernel,
                             const DeviceArguments &arguments, Value first,
                             Value end) {
-  SmallVector<Value> extents = arguments.block, ids;
-  DistributeAttr blocks = Mapping::get(kernel).blocks;
-  if (DenseI64ArrayAttr stated =
-          blocks ? blocks.getBlock() : kernel.getBlockAttr())
-    for (auto [axis, extent] : llvm::enumerate(extents))
-      extent = emit.index(int64_t(axis) < stated.size() ? stated[axis] : 1);
+  SmallVector<Value> extents = emitExtents(emit, kernel, arguments.block), ids;
   scf::ForOp loop = emit.loop(first, end, 1, [&](Value) {});
   OpBuilder::InsertionGuard guard(emit);
   emit.setInsertionPointToStart(loop.getBody());
@@ -220,8 +228,8 @@ void offload::emitBlockLoop(Emitter &emit, KernelOp kernel,
   Value memory = allocateBytes(emit, memoryBytes);
   Value frames = allocateBytes(emit, emit.index(8 * maxThreads));
   Value ended = allocateBytes(emit, emit.index(maxThreads));
-  Value size = emit.mul(emit.mul(arguments.block[0], arguments.block[1]),
-                        arguments.block[2]);
+  SmallVector<Value> extents = emitExtents(emit, kernel, arguments.block);
+  Value size = emit.mul(emit.mul(extents[0], extents[1]), extents[2]);
   auto frameOf = [&](Value number) {
     return advance(emit, frames, emit.mul(number, 8));
   };
@@ -238,23 +246,20 @@ void offload::emitBlockLoop(Emitter &emit, KernelOp kernel,
   emit.loop(first, end, 1, [&](Value block) {
     SmallVector<Value> blockIds = emitBlockIds(emit, block, arguments.grid);
     hooks.beginBlock(block, memory, memoryBytes);
-    emit.loopNest(
-        {arguments.block[2], arguments.block[1], arguments.block[0]},
-        [&](ValueRange at) {
-          Value number = emit.add(
-              emit.mul(emit.add(emit.mul(at[0], arguments.block[1]), at[1]),
-                       arguments.block[0]),
-              at[2]);
-          Value flag = advance(emit, ended, number);
-          if (thread.yields)
-            LLVM::StoreOp::create(emit, emit.constant(i8, 0), flag);
-          SmallVector<Value> operands = {frameOf(number), flag,  memory,
-                                         at[2],           at[1], at[0]};
-          llvm::append_range(operands, blockIds);
-          llvm::append_range(operands, arguments.all);
-          hooks.switchTo(number);
-          func::CallOp::create(emit, thread.function, operands);
-        });
+    emit.loopNest({extents[2], extents[1], extents[0]}, [&](ValueRange at) {
+      Value number = emit.add(
+          emit.mul(emit.add(emit.mul(at[0], extents[1]), at[1]), extents[0]),
+          at[2]);
+      Value flag = advance(emit, ended, number);
+      if (thread.yields)
+        LLVM::StoreOp::create(emit, emit.constant(i8, 0), flag);
+      SmallVector<Value> operands = {frameOf(number), flag,  memory,
+                                     at[2],           at[1], at[0]};
+      llvm::append_range(operands, blockIds);
+      llvm::append_range(operands, arguments.all);
+      hooks.switchTo(number);
+      func::CallOp::create(emit, thread.function, operands);
+    });
     if (!thread.yields)
       return;
 

@@ -118,7 +118,7 @@ ProductChoice offload::chooseProducts(KernelOp kernel, const Hardware &hardware,
             emit.both(emit.ge(size[0], narrowest), emit.gt(size[1], 16)),
             emit.ge(threads, least));
       });
-  choice.variants.back().alsoFor = {"tiled"};
+  choice.variants.back().alsoFor = {"tiled", "slim"};
   add("flat", tiles.flat, 16,
       [=](Emitter &emit, ValueRange size, Value threads) {
         return emit.both(emit.both(emit.ge(size[0], 64), emit.gt(size[1], 1)),
