@@ -372,8 +372,19 @@ LaunchBounds::Bound LaunchBounds::findLower(const Linear &goal) {
 
 Value LaunchBounds::prove(InBoundsOp check) {
   emit.setLoc(check.getLoc());
+  SmallVector<Fact> facts = describePathTo(check);
+  // A test of the index itself holds even if the index has wrapped.
+  auto isTested = [&](const Linear &sum) {
+    return llvm::any_of(facts, [&](const Fact &fact) {
+      Linear slack = sum - fact.sum;
+      return fact.given.empty() && slack.isConstant() && slack.constant >= 0;
+    });
+  };
+  if (Linear tested = Linear::atom(check.getIndex());
+      isTested(tested) && isTested(Linear::atom(check.getSize()) - tested - 1))
+    return emit.boolean(true);
   path.clear();
-  addPremises(path, describePathTo(check));
+  addPremises(path, facts);
   budget = maxSteps;
   // A sum that lies within [0, size) has not wrapped.
   Linear index = Linear::of(check.getIndex()),

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Analysis/Loops.h"
+#include "Analysis/Kernels.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
@@ -43,6 +44,10 @@ Value offload::emitFirstIndex(Emitter &emit, scf::ForOp loop, Value index,
 }
 
 double offload::estimateWork(Operation *op) {
+  if (auto load = dyn_cast<memref::LoadOp>(op);
+      load &&
+      getUnderlyingBuffer(load.getMemref()).getDefiningOp<memref::AllocaOp>())
+    return 0;
   // Indices and tests are mostly folded, or moved out of loops.
   if (op->getNumResults() != 1 || op->getNumRegions() ||
       op->hasTrait<OpTrait::ConstantLike>() ||

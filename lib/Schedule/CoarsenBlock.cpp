@@ -71,10 +71,12 @@ LogicalResult offload::coarsenBlock(KernelOp kernel, CoarsenAttr step) {
   SmallVector<int64_t> block = getStatedBlock(kernel);
   int64_t extent = block[axis];
   if (extent % (items * apart))
-    return refuse(kernel, step,
-                  "its block has " + Twine(extent) + " threads along " +
-                      stringifyLaunchAxis(step.getAxis()) +
-                      ", which is no multiple of " + Twine(items * apart));
+    return refuse(
+        kernel, step,
+        Twine(Mapping::get(kernel).blocks ? "after the steps before, " : "") +
+            "its block's extent along " + stringifyLaunchAxis(step.getAxis()) +
+            " is " + Twine(extent) + ", which is no multiple of " +
+            Twine(items * apart));
   if (failed(requireRoom(kernel, step, items)))
     return failure();
   block[axis] /= items;
@@ -120,40 +122,55 @@ static bool sharesLoads(KernelOp kernel, const Divergence &divergence) {
   return shared >= 8 && shared * 8 >= all;
 }
 
-Choice offload::chooseBlockItems(KernelOp kernel) {
-  // A thread with more of its own has been given several items by hand.
+/// Why several items would not pay, if they would not.
+static StringRef findDrawback(KernelOp kernel, const Divergence &divergence) {
   constexpr int64_t maxOps = 400, maxPrivate = 32, maxCarried = 4;
-  // About as much as a multiprocessor has for each of 768 threads.
-  constexpr int64_t maxBytesEach = 256;
-  SmallVector<int64_t> block = getStatedBlock(kernel);
-  bool isLight = true;
+  if (StringRef why = findObstacle(kernel, divergence); !why.empty())
+    return why;
+  if (!sharesLoads(kernel, divergence))
+    return "its rows load little of the same workgroup memory";
+  if (hasChecks(kernel))
+    return "a check is left in it";
+  if (contains<gpu::PrintfOp, gpu::DynamicSharedMemoryOp, scf::WhileOp>(kernel))
+    return "it has a 'while' loop, dynamic shared memory or a print";
+  bool isLight =
+      countOps(kernel) <= maxOps && countPrivateBytes(kernel) <= maxPrivate;
   kernel.walk(
       [&](scf::ForOp loop) { isLight &= loop.getNumResults() <= maxCarried; });
-  if (block.empty() || !isLight || hasChecks(kernel) ||
-      contains<gpu::PrintfOp, gpu::DynamicSharedMemoryOp, scf::WhileOp>(
-          kernel) ||
-      countOps(kernel) > maxOps || countPrivateBytes(kernel) > maxPrivate)
-    return {};
+  return isLight ? "" : "each thread already needs many registers";
+}
+
+Choice offload::chooseBlockItems(KernelOp kernel) {
+  // About as much as a multiprocessor has for each of 768 threads.
+  constexpr int64_t maxBytesEach = 256;
+  constexpr int64_t maxItems = 5, fewest = shuffleLanes * 3 / 4;
+  std::string name = ("kernel '" + getSourceName(kernel) + "' ").str();
+  SmallVector<int64_t> block = getStatedBlock(kernel);
+  block.resize(3, 1);
   // Along x it costs as much in small launches as it gains in large ones.
   unsigned axis = block[2] > 1 ? 2 : 1;
-  Divergence divergence = Divergence::alongAxis(kernel, axis);
-  if (!findObstacle(kernel, divergence).empty() ||
-      !sharesLoads(kernel, divergence))
-    return {};
-  constexpr int64_t maxItems = 5, fewest = shuffleLanes * 3 / 4;
-  for (int64_t items = maxItems; items > 1; --items) {
+  StringRef why =
+      block[axis] == 1
+          ? "it states no block of several rows"
+          : findDrawback(kernel, Divergence::alongAxis(kernel, axis));
+  for (int64_t items = maxItems; why.empty() && items > 1; --items) {
     int64_t threads = llvm::product_of(block) / items;
     if (block[axis] % items == 0 && threads >= fewest &&
         countWorkgroupBytes(kernel) <= threads * maxBytesEach)
-      return {{CoarsenAttr::get(kernel.getContext(), LaunchAxis(axis), items,
-                                block[axis] / items)},
-              {},
-              {{"items", true,
-                ("kernel '" + getSourceName(kernel) + "' runs " + Twine(items) +
-                 " of a block's threads along " +
-                 stringifyLaunchAxis(LaunchAxis(axis)) +
-                 " as one, since they share loads")
-                    .str()}}};
+      return {
+          {CoarsenAttr::get(kernel.getContext(), LaunchAxis(axis), items,
+                            block[axis] / items)},
+          {},
+          {{"items", true,
+            (name + "runs " + Twine(items) + " of a block's threads along " +
+             stringifyLaunchAxis(LaunchAxis(axis)) +
+             " as one, since they share loads")
+                .str()}}};
   }
-  return {};
+  return {{},
+          {},
+          {{"items", false,
+            (name + "can see its block, and keeps its layout: " +
+             (why.empty() ? "no smaller block would fill the device" : why))
+                .str()}}};
 }

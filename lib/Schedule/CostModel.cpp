@@ -154,6 +154,7 @@ private:
   void findUses();
   void findContended();
   void addInterior();
+  bool hasFewAccesses();
   std::optional<unsigned> findInputToStage();
   StringRef countItems(unsigned axis, int64_t &count);
   void addItems(std::optional<unsigned> staged, bool &spreads,
@@ -306,6 +307,24 @@ std::optional<unsigned> Chooser::findInputToStage() {
   return std::nullopt;
 }
 
+/// Whether a thread's accesses are too few to hide the memory's latency, and
+/// those of several could be in flight together.
+bool Chooser::hasFewAccesses() {
+  DenseSet<unsigned> written;
+  bool moves = false;
+  for (const BufferUse &use : uses) {
+    Access access = *getAccess(use.op);
+    // LLVM cannot move such a load above the stores of another item.
+    if (!access.isAtomic() && access.reads && written.contains(use.parameter))
+      return false;
+    if (access.writes)
+      written.insert(use.parameter);
+    moves |= use.steps[0] != Step::None;
+  }
+  return moves && uses.size() <= 12 && numOps <= 200 &&
+         !contains<scf::ForOp, scf::WhileOp>(kernel);
+}
+
 /// Returns why a thread keeps one item, if it does.
 StringRef Chooser::countItems(unsigned axis, int64_t &count) {
   if (contains<gpu::PrintfOp>(kernel))
@@ -314,9 +333,15 @@ StringRef Chooser::countItems(unsigned axis, int64_t &count) {
     return "its threads must keep their order";
   int64_t widest = 0;
   DenseSet<unsigned> streams;
+  bool gathers = false;
   for (const BufferUse &use : uses) {
-    if (use.steps[0] == Step::Far && (axis == 0 || use.steps[1] == Step::Far))
-      return "neighbouring threads access elements that are far apart";
+    if (use.steps[0] == Step::Far && (axis == 0 || use.steps[1] == Step::Far)) {
+      // A permutation needs the cache for its other rows.
+      if (axis == 0 || !hasFewAccesses() ||
+          llvm::is_contained(use.steps, Step::Next))
+        return "neighbouring threads access elements that are far apart";
+      gathers = true;
+    }
     if (use.steps[axis] != Step::Next)
       continue;
     if (axis == 0 && getAccess(use.op)->isAtomic())
@@ -346,6 +371,8 @@ StringRef Chooser::countItems(unsigned axis, int64_t &count) {
                 use.op->getParentOfType<scf::ForOp>().getStaticTripCount());
       }))
     count = std::max<int64_t>(count, 4);
+  if (gathers)
+    count = 2;
   if (hasArrays || hasLargeAllocas(kernel))
     return "each has much memory of its own";
   if (loopsDiffer(axis))
@@ -373,12 +400,7 @@ bool Chooser::addSpacedItems(bool hasItems) {
                use.elementBytes > 4 &&
                !use.op->getParentOfType<scf::ForOp>().getStaticTripCount();
       });
-  // A few accesses a thread are too few to hide the memory's latency.
-  bool isLight = !hasItems && uses.size() <= 12 && numOps <= 200 &&
-                 !contains<scf::ForOp>(kernel) &&
-                 llvm::any_of(uses, [](const BufferUse &use) {
-                   return use.steps[0] != Step::None;
-                 });
+  bool isLight = !hasItems && hasFewAccesses();
   int64_t bytes = 0;
   for (const BufferUse &use : uses)
     bytes += use.elementBytes;

@@ -79,26 +79,26 @@ Choices TuneKernels::choose(KernelOp kernel, ArrayRef<Slot> slots) {
   if (hasRole(kernel, Role::Fallback))
     return choices;
   auto schedule = getMark<ScheduleAttr>(kernel);
+  auto isGiven = [&](const Slot &slot) {
+    return slot.asGpu ? schedule && (schedule.getTargets().contains("gpu") ||
+                                     schedule.getTargets().contains("any"))
+                      : bool(findSteps(kernel, *slot.target, false));
+  };
   if (hasBlocks(kernel)) {
     // A CPU does better to loop over the threads as they are.
-    if (items && !schedule && seesBlock(kernel) &&
-        llvm::any_of(slots, [](const Slot &slot) {
-          return slot.target->getHardware().isGpu;
-        }))
-      if (Choice choice = chooseBlockItems(kernel); !choice.steps.empty())
-        choices.emplace_back("gpu", choice);
+    auto gpus = llvm::make_filter_range(slots, [](const Slot &slot) {
+      return slot.target->getHardware().isGpu;
+    });
+    if (items && seesBlock(kernel) && !gpus.empty() &&
+        llvm::none_of(gpus, isGiven))
+      choices.emplace_back("gpu", chooseBlockItems(kernel));
     return choices;
   }
-  for (const Slot &slot : slots) {
-    bool isGiven = slot.asGpu
-                       ? schedule && (schedule.getTargets().contains("gpu") ||
-                                      schedule.getTargets().contains("any"))
-                       : bool(findSteps(kernel, *slot.target, false));
-    if (!isGiven)
+  for (const Slot &slot : slots)
+    if (!isGiven(slot))
       choices.emplace_back(
           slot.name,
           chooseSchedule(kernel, slot.target->getHardware(), allowed));
-  }
   return choices;
 }
 
@@ -158,10 +158,6 @@ void TuneKernels::report(KernelOp kernel, const Choices &choices) {
     remarkDone(kernel.getLoc(), "schedule",
                "kernel '" + getSourceName(kernel) + "' has the steps " + name +
                    " = " + spell(choice.steps));
-  if (choices.empty() && seesBlock(kernel) &&
-      !hasRole(kernel, Role::Fallback) && !getMark<ScheduleAttr>(kernel))
-    remarkMissed(kernel.getLoc(), "items",
-                 "the kernel can see its block, so it keeps its layout");
   llvm::StringSet<> said;
   for (const Choice &choice : llvm::make_second_range(choices)) {
     for (const Choice::Remark &remark : choice.remarks) {

@@ -10,6 +10,7 @@ from kernel_support import from_source
 from support import needs_discrete
 from tool_support import TOOL, by_tool
 
+import mlir_offload
 from mlir_offload import Error, kernel
 
 MOVES = np.array([[0, 0], [-1, 2], [1, -3], [40, -90]])
@@ -36,6 +37,11 @@ CASES = {
         "o",
         "for q in range(4):\n    o[y, x] += q * a[(y + MOVES[q, 0]) % h, (x + MOVES[q, 1]) % w]",
         "interior",
+    ),
+    "gathered neighbours": (
+        "o",
+        "o[y, x] = a[y // 2, x // 2] - a[y, min(int(abs(a[y, x])), w - 1)]",
+        "coarsen<axis = y, items = 2>",
     ),
     "early return": ("o", "if y >= n or x > n + 1:\n    continue\no[y, x] += a[y, x]", "coarsen"),
     "guarded product": (
@@ -345,3 +351,20 @@ def test_a_row_past_the_end_is_still_an_error(body):
     with pytest.raises(Error, match="index 5 is out of bounds for dimension 0 of 'a'") as error:
         kernel(define("o", body))(a, a.copy(), 5)
     assert "<cell" in str(error.value)
+
+
+def test_a_guard_of_an_index_that_may_wrap_leaves_no_check():
+    source = """
+        def f(a: In, at: In, o: Out):
+            for i in each(o):
+                o[i] = padded(a)[at[i] + 1] + 10 * padded(a)[2 * at[i]]
+        """
+    a, o = np.array([1, 2, 3]), np.zeros(6, int)
+    at = np.array([0, -1, 2, 2**63 - 1, -(2**63), 1 - 2**63])
+    compiled = kernel(from_source(source))
+    compiled(a, at, o)
+    assert o.tolist() == [12, 1, 0, 0, 10, 30]
+    remarks = mlir_offload.compile(compiled.mlir(a, at, o), remarks=True).remarks
+    of_a = [each.message for each in remarks if "check of 'a'" in each.message]
+    assert of_a
+    assert all("is proved" in message for message in of_a)

@@ -366,7 +366,7 @@ func.func @main(%n: index) {
 
 // -----
 
-// expected-error @+1 {{its block has 32 threads along x, which is no multiple of 6}}
+// expected-error @+1 {{its block's extent along x is 32, which is no multiple of 6}}
 offload.kernel @k() block(32)
     attributes {offload.schedule = #offload.schedule<{
       any = [#offload.coarsen<axis = x, items = 2, apart = 3>]}>} {

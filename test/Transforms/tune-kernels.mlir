@@ -21,7 +21,7 @@ offload.kernel @negate(%x: !in, %y: !out) {
 
 // CHECK: offload.kernel @sees_block(
 // CHECK-NOT: items = {{[2-9]}}
-// REMARK-DAG: the kernel can see its block, so it keeps its layout
+// REMARK-DAG: kernel 'sees_block' can see its block, and keeps its layout: it states no block of several rows
 offload.kernel @sees_block(%x: !in, %y: !out) block(64) {
   %t = gpu.thread_id x
   offload.view %mine = %y[] : !out as memref<f32> {
