@@ -269,4 +269,5 @@ def test_a_periodic_store_from_a_small_array_needs_no_check_and_no_local_memory(
     (fast,) = (
         x for x in stages(text, target="sm_90")["sm_90.ptx"].split(".entry") if "_fast(" in x
     )
-    assert ".local" not in fast and "atom." not in fast and fast.count("st.global") == 4
+    # Two items together, and one alone at the launch's edge.
+    assert ".local" not in fast and "atom." not in fast and fast.count("st.global") == 3 * 4
