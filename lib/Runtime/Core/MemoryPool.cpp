@@ -14,12 +14,12 @@ MemoryPool::Block MemoryPool::allocate(int64_t bytes, Queue &user,
                                        bool mustBeUnused) {
   tidy(user);
   bytes = (bytes + 255) / 256 * 256;
-  for (auto fit = idle.lower_bound(bytes);
-       fit != idle.end() && fit->first <= bytes + bytes / 4; ++fit) {
+  for (auto fit = idle.lower_bound({bytes, 0});
+       fit != idle.end() && fit->second.size <= bytes + bytes / 4; ++fit) {
     if ((mustBeUnused || fit->second.queue.get() != &user) &&
         !fit->second.isUnused())
       continue;
-    idleBytes -= fit->first;
+    idleBytes -= fit->second.size;
     return idle.extract(fit).mapped();
   }
   char *memory = backend.allocate(bytes);
@@ -36,9 +36,14 @@ MemoryPool::Block MemoryPool::allocate(int64_t bytes, Queue &user,
   return {memory, bytes, nullptr};
 }
 
-void MemoryPool::release(const Block &block) {
-  idle.emplace(block.size, block);
+void MemoryPool::keep(Block block) {
   idleBytes += block.size;
+  std::pair key(block.size, uintptr_t(block.memory));
+  idle.emplace(key, std::move(block));
+}
+
+void MemoryPool::release(const Block &block) {
+  keep(block);
   if (!block.queue || !block.queue->captures)
     trimTo(getSpareLimit());
 }
@@ -85,8 +90,7 @@ void MemoryPool::tidy(Queue &user) {
   for (Block &block : takeAside(isUsers)) {
     // The queue's next operation follows whatever the caller has added.
     block.lastUse = user.beginUse();
-    idleBytes += block.size;
-    idle.emplace(block.size, std::move(block));
+    keep(std::move(block));
   }
   if (user.captures)
     return;
@@ -114,10 +118,8 @@ void MemoryPool::drain() {
       setAside(std::move(block));
     throw;
   }
-  for (const Block &block : taken) {
-    idleBytes += block.size;
-    idle.emplace(block.size, Block{block.memory, block.size, nullptr});
-  }
+  for (const Block &block : taken)
+    keep({block.memory, block.size, nullptr});
   trimTo(getSpareLimit());
 }
 

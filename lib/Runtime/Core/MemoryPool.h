@@ -58,10 +58,13 @@ private:
   std::vector<Block> takeAside(Predicate &&isWanted);
   /// Leaves most of the device to other libraries and processes.
   int64_t getSpareLimit() const { return backend.getMemorySize() / 8; }
+  void keep(Block block);
   void trimTo(int64_t bytes);
 
   Backend &backend;
-  std::multimap<int64_t, Block> idle;
+  /// By size and address. A loop's temporaries then get the same blocks in each
+  /// round, as a graph needs.
+  std::map<std::pair<int64_t, uintptr_t>, Block> idle;
   int64_t idleBytes = 0;
   std::mutex asideMutex;
   std::vector<Aside> aside;
