@@ -402,8 +402,11 @@ bool Chooser::addSpacedItems(bool hasItems) {
       });
   bool isLight = !hasItems && hasFewAccesses();
   int64_t bytes = 0;
+  // A scattered store takes a whole sector of the cache.
   for (const BufferUse &use : uses)
-    bytes += use.elementBytes;
+    bytes += use.steps[0] == Step::Far && getAccess(use.op)->writes
+                 ? maxBytesInFlight
+                 : use.elementBytes;
   if (!slides && !isLight)
     return false;
   int64_t items = slides || bytes <= maxBytesInFlight / 2 ? 4 : 2;
