@@ -70,8 +70,7 @@ static LogicalResult coarsen(KernelOp kernel, CoarsenAttr step) {
   Divergence divergence = Divergence::alongAxis(old.get(), axis);
   SmallVector<Value> ids = emitGlobalIds(emit, kernel);
   auto emitItemIds = [&] {
-    Value first = emit.add(emit.mul(emit.div(ids[axis], apart), apart * items),
-                           emit.rem(ids[axis], apart));
+    Value first = emitFirstItem(emit, ids[axis], step);
     SmallVector<SmallVector<Value>> all(items, ids);
     for (auto [item, own] : llvm::enumerate(all))
       own[axis] = emit.add(first, int64_t(item) * apart);

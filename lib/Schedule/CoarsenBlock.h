@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_SCHEDULE_COARSENBLOCK_H
 #define OFFLOAD_SCHEDULE_COARSENBLOCK_H
 
-#include "Schedule/CostModel.h"
+#include "Analysis/Divergence.h"
 
 namespace mlir::offload {
 
@@ -12,9 +12,8 @@ namespace mlir::offload {
 /// the source's ids and sizes keep their values.
 LogicalResult coarsenBlock(KernelOp kernel, CoarsenAttr step);
 
-/// The step that spares such a kernel many loads from workgroup memory, if any.
-/// It is the same on every GPU, as the `omptarget` runtime needs.
-Choice chooseBlockItems(KernelOp kernel);
+/// Why the threads that `divergence` compares must stay apart, if they must.
+StringRef findBlockObstacle(KernelOp kernel, const Divergence &divergence);
 
 } // namespace mlir::offload
 

@@ -38,6 +38,10 @@ struct Choice {
 Choice chooseSchedule(KernelOp kernel, const Hardware &hardware,
                       const TuneKernelsPassOptions &allowed);
 
+/// For a kernel that sees its block: the step that spares it many loads from
+/// workgroup memory, if any. It is the same on every GPU, as `omptarget` needs.
+Choice chooseBlockItems(KernelOp kernel);
+
 /// The blocks for a kernel that has none, and has `steps` still to come.
 DistributeAttr chooseBlocks(KernelOp kernel, const Hardware &hardware,
                             ArrayRef<Attribute> steps);

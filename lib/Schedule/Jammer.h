@@ -9,6 +9,13 @@
 
 namespace mlir::offload {
 
+/// The id of the first of the items that the step gives this thread.
+inline Value emitFirstItem(Emitter &emit, Value thread, CoarsenAttr step) {
+  int64_t apart = step.getApart();
+  return emit.add(emit.mul(emit.div(thread, apart), apart * step.getItems()),
+                  emit.rem(thread, apart));
+}
+
 /// Emits a kernel's body for several threads op by op, so that their accesses
 /// are neighbours and what they share is computed once. Threads have no races,
 /// so any interleaving is right.

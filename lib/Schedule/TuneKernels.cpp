@@ -8,7 +8,6 @@
 
 #include "Analysis/Divergence.h"
 #include "Schedule/Autotune.h"
-#include "Schedule/CoarsenBlock.h"
 #include "Schedule/Unroll.h"
 #include "mlir/IR/Threading.h"
 #include "llvm/Support/DebugLog.h"

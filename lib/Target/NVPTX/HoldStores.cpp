@@ -18,14 +18,15 @@ constexpr int64_t lineBytes = 128;
 /// The instructions that lead straight to the store, the nearest first.
 static SmallVector<Instruction *> findLead(StoreInst &store) {
   SmallVector<Instruction *> lead;
-  for (Instruction *at = &store; lead.size() < maxDistance;
-       lead.push_back(at)) {
+  auto getPrevious = [](Instruction *at) -> Instruction * {
+    if (Instruction *previous = at->getPrevNode())
+      return previous;
     BasicBlock *before = at->getParent()->getSinglePredecessor();
-    at = at->getPrevNode() || !before ? at->getPrevNode()
-                                      : before->getTerminator();
-    if (!at)
-      break;
-  }
+    return before ? before->getTerminator() : nullptr;
+  };
+  for (Instruction *at = getPrevious(&store); at && lead.size() < maxDistance;
+       at = getPrevious(at))
+    lead.push_back(at);
   return lead;
 }
 
