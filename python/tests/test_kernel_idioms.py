@@ -174,6 +174,7 @@ REFUSED = [
     (True, "a = b = [1]; a += [2]", "a list cannot change"),
     (True, "out[i] = (UNIT - UNIT).x", "Pair has no method __sub__"),
     (True, "for a, b in zip(x[i], x[:, 0], strict=True): out[i] = a", "zip() is given 3 items"),
+    (True, "out[i] = random.uniform(-1, i)", "out of bounds for uint64"),
     (False, "flat = out[:, 0].ravel(); flat += 1", "cannot assign to 'flat'"),
     (False, "out.ravel()[3] = 1", "use plain slices of the array itself"),
     (False, "return x.reshape(2**62 + len(x) - 1, 4)[2**61, 0]", "too many elements"),

@@ -116,7 +116,7 @@ class Expressions(ABC):
     def at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
         """An exception leaves the location as it is, at the innermost node."""
         outer, file = self.b.location, self.source.location.file
-        if file != library.__file__:  # Its errors belong to the user's line.
+        if file not in (library.__file__, random.__file__):  # Their errors are the user's.
             self.b.location = Location(file, node.lineno, node.col_offset + 1, self.caller)
         limits.spend(self.b, 1)
         yield
