@@ -2,13 +2,12 @@
 
 import copy
 import itertools
-import re
 
 import numpy as np
 import pytest
 from kernel_support import from_source
 from support import needs_discrete
-from tool_support import TOOL, by_tool
+from tool_support import in_emulation, in_gpu_form
 
 import mlir_offload
 from mlir_offload import Error, kernel
@@ -63,11 +62,6 @@ def define(space, body, **names):
     return from_source(f"{head}    for y, x in each({space}):\n{lines}", MOVES=MOVES, **names)
 
 
-def in_gpu_form(compiled, arguments, folder):
-    text = re.sub(r'func.func @"?[\w.]+"?', "func.func @f", compiled.mlir(*arguments))
-    return by_tool(text, "f", folder / "f.so", "--emulate-gpu", "--remarks")
-
-
 def agree(ours, plain, *arguments):
     got, wanted = copy.deepcopy(arguments), copy.deepcopy(arguments)
     ours(*got)
@@ -92,9 +86,6 @@ def test_on_this_device(name):
     compiled = kernel(define(space, body))
     for arguments in grids():
         agree(compiled, define(space, body, each=each), *arguments)
-
-
-in_emulation = pytest.mark.skipif(not TOOL.exists(), reason="needs offload-compile")
 
 
 @needs_discrete

@@ -197,7 +197,6 @@ def test_an_error_is_at_the_users_line(in_kernel, body, message):
 
 # The body, the advice, and the edit that follows it.
 DRAFTS = [
-    (False, "out[1:] = out[:-1]", "x.copy()", ("[:-1]", "[:-1].copy()")),
     (False, "out /= x[:, 1:2]", "x[:, k, None]", ("1:2", "1, None")),
     (True, "out[i, 0] = x[i - 1, 0]", "k % len(x)", ("i - 1", "(i - 1) % len(x)")),
     (

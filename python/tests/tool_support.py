@@ -1,10 +1,12 @@
 """Compiles with offload-compile, which has flags that Python lacks, such as --emulate-gpu."""
 
 import ctypes
+import re
 import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import mlir_offload
 
@@ -12,6 +14,7 @@ BUILD = Path(mlir_offload.__file__).parents[2]
 TOOL = BUILD / "bin/offload-compile"
 if not TOOL.exists():
     TOOL = Path(mlir_offload.__file__).parent / "bin/offload-compile"
+in_emulation = pytest.mark.skipif(not TOOL.exists(), reason="needs offload-compile")
 
 
 def as_c_argument(value):
@@ -29,3 +32,8 @@ def by_tool(text, entry, library, *flags):
     assert done.returncode == 0, done.stderr
     function = ctypes.CDLL(str(library))[f"_mlir_ciface_{entry}"]
     return lambda *arguments: function(*map(as_c_argument, arguments)), done.stderr
+
+
+def in_gpu_form(compiled, arguments, folder):
+    text = re.sub(r'func.func @"?[\w.]+"?', "func.func @f", compiled.mlir(*arguments))
+    return by_tool(text, "f", folder / "f.so", "--emulate-gpu", "--remarks")

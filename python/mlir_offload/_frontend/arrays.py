@@ -21,6 +21,7 @@ from .scalars import (
     select,
     to_index,
 )
+from .slices import Span, takes_most
 from .values import (
     INT,
     MAX_UNROLLED,
@@ -226,28 +227,29 @@ def subview(b: Builder, array: Array, index: Value) -> Array:
 
 
 def _subview(b: Builder, array: Array, parts: Sequence[Value]) -> Array:
-    offsets, steps, strides, inside = [], [], [], True
+    spans, offsets, strides, inside = [], [], [], True
     sizes: dict[int, Value] = {}
     for dim, (part, stride) in enumerate(zip(parts, array.type.known_strides, strict=True)):
-        step = 1
         if isinstance(part, slice):
             start, sizes[dim], step = span(b, part, size_of(b, array, dim))
+            spans.append(Span(start, sizes[dim], step, takes_most(part, step)))
             strides.append(stride and stride * step)
         else:
-            start = _position(b, array, dim, part)
+            spans.append(Span(start := _position(b, array, dim, part)))
             # The compiler checks the slices of a kernel's input, and can do so at the launch.
             if array.writable or not b.in_kernel:
                 inside = both(b, inside, require_inside(b, array, dim, start))
         offsets.append(index_name(b, start))
-        steps.append(step)
     if not sizes:
         raise Refusal("a slice must keep a dimension; use `k : k + 1` for one element")
     if not b.in_kernel:  # A thread ends at its error, but the host goes on.
         sizes = {dim: select(b, inside, size, 0) for dim, size in sizes.items()}
     operands = array.name, *offsets, *(index_name(b, size) for size in sizes.values())
+    steps = [each.step for each in spans]
     slicing = Slicing([None if dim in sizes else 1 for dim in range(len(parts))], steps)
     to = replace(array.type, shape=(None,) * len(sizes), strides=tuple(strides))
     name = b.impure("memref.subview", operands, (array.type.mlir, to.mlir), slicing)
+    b.slices[name] = array.name, tuple(spans)
     part = replace(array, name=name, type=to, sizes=tuple(sizes.values()), base=array.whole)
     return replace(
         part, label=array.label + "[...]", width=width_of(b, part.sizes and part.sizes[-1])

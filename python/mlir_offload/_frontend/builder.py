@@ -12,6 +12,7 @@ from .ir import Block, Location, Op
 from .plan import Plan
 
 if TYPE_CHECKING:
+    from .slices import Span
     from .target import Target
     from .values import Width
 
@@ -97,6 +98,8 @@ class Builder:
         """For each value that a pure op gives, that op."""
         self.sizes: dict[str, tuple[str, int, str]] = {}
         """For each size that an op reads: the array, the dimension and the array's type."""
+        self.slices: dict[str, tuple[str, tuple[Span, ...]]] = {}
+        """For each slice, the array that it was taken of, and what of each dimension."""
         self.widths: dict[str, Width] = {}
         """For each size that is an array's last, what is known of it."""
         self.shortcuts: dict[str, Callable[[str, float], str | None]] = {}

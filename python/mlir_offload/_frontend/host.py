@@ -244,12 +244,24 @@ class Host(Target):
             value, _ = lazy.fitted(self, window, vectors.as_operand(self, value))
             if not is_array(value):
                 value = scalars.narrow(b, value, destination.type.element)
-            elif (value.recipe and lazy.overlaps(b, window, value)) or (
-                self.may_alias() and not is_new
-            ):
-                value = lazy.of(self, self.allocate(value.shape, value.element, value))
-            self.compute(destination, value)
+            may_alias = is_array(value) and self.may_alias() and not is_new
+            self._assign(destination, value, not may_alias and lazy.is_apart(b, window, value))
         self.writes.note([EVERYTHING])
+
+    def _assign(self, destination: Array, value: Value, is_apart: Value) -> None:
+        """As NumPy does, it goes through a new array if the value may read what it overwrites."""
+        if not is_constant(is_apart):
+            paths = []
+            for case in (True, False):
+                with self.b.inside(Block()) as block:
+                    self._assign(destination, value, case)
+                paths.append(Path(block, {}))
+            flow.branch(self.b, convert(self.b, is_apart, BOOL), *paths)
+        elif is_apart:
+            self.compute(destination, value)
+        else:
+            held = self.allocate(value.shape, value.element, value)
+            self.compute(destination, lazy.of(self, held))
 
     def kept(self, value: Value) -> Value:
         return value if lazy.is_view(value) else self.in_memory(value)

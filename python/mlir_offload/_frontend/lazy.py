@@ -5,9 +5,9 @@ import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from . import arrays, mixed, operators, ranges, scalars, values
+from . import arrays, mixed, operators, ranges, scalars, slices, values
 from .builder import Builder, Mismatch, Refusal
 from .ir import Block
 from .scalars import both, compare, convert, is_constant, to_index
@@ -215,16 +215,31 @@ def uses(b: Builder, x: Value) -> frozenset[Use]:
     if not isinstance(x, Window):
         return x.uses if isinstance(x, Computed) else frozenset()
     if isinstance(x.base, Array):
-        # The launch finds any other overlap of the host's arrays.
+        # The launch finds any overlap of the host's arguments.
         roots = x.base.roots if b.in_kernel else [x.base.whole]
         return frozenset((root, key(b, x)) for root in roots)
     return frozenset((root, None) for root, _ in x.base.uses)
 
 
+def _clashes(b: Builder, destination: Window, value: Value) -> set[Any]:
+    """The keys of the uses in which one element may read what another stores."""
+    own, roots = key(b, destination), {root for root, _ in uses(b, destination)}
+    return {place for root, place in uses(b, value) if root in roots and place != own}
+
+
 def overlaps(b: Builder, destination: Window, value: Value) -> bool:
     """Whether storing one element may change what another element of the value reads."""
-    own, roots = key(b, destination), {root for root, _ in uses(b, destination)}
-    return any(root in roots and place != own for root, place in uses(b, value))
+    return bool(_clashes(b, destination, value))
+
+
+def is_apart(b: Builder, destination: Window, value: Value) -> Value:
+    """For host code, a test that rules that out."""
+    assert isinstance(destination.base, Array)
+    places = _clashes(b, destination, value)
+    if None in places:
+        return False
+    names = sorted({name for name, *_ in places})
+    return both(b, *(slices.are_apart(b, destination.base.name, name) for name in names))
 
 
 def computed(
