@@ -15,7 +15,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
-TIDY = Path((BUILD / "llvm-prefix.txt").read_text().strip()) / "bin/clang-tidy"
+LLVM = Path((BUILD / "llvm-prefix.txt").read_text().strip())
+TIDY = LLVM / "bin/clang-tidy"
+SCOPE = ROOT / "utils/TidyScope.cpp"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "offload-tidy"
 
 
@@ -31,17 +33,28 @@ def without_outputs(command: str) -> list[str]:
     return kept
 
 
-def check(entry: dict[str, str], salt: bytes) -> bool:
+def build_scope(salt: bytes) -> list[str]:
+    """The options that load the plugin, without which the same result takes longer."""
+    if not (LLVM / "include/clang/Frontend").exists():
+        print("clang-tidy: without Clang's headers (libclang-22-dev), this is slow", flush=True)
+        return []
+    plugin = CACHE / f"{hashlib.sha256(salt).hexdigest()}.so"
+    if not plugin.exists():
+        flags = ["-std=c++17", "-shared", "-fPIC", "-isystem", str(LLVM / "include")]
+        subprocess.run([LLVM / "bin/clang++", *flags, SCOPE, "-o", plugin], check=True)
+    return [f"--load={plugin}"]
+
+
+def check(entry: dict[str, str], salt: bytes, options: list[str]) -> bool:
     command = without_outputs(entry["command"])
     # Comments stay, since they can silence a check.
     source = subprocess.run([*command, "-E", "-C", "-P"], capture_output=True, check=False).stdout
     stamp = CACHE / hashlib.sha256(salt + source.replace(bytes(ROOT), b"")).hexdigest()
     if source and stamp.exists():
         return True
-    flags = [word for word in command[1:] if word != entry["file"]]
-    result = subprocess.run(
-        [TIDY, "--quiet", entry["file"], "--", *flags], capture_output=True, text=True, check=False
-    )
+    flags = [word for word in shlex.split(entry["command"])[1:] if word != entry["file"]]
+    run = [str(TIDY), "--quiet", *options, entry["file"], "--", *flags]
+    result = subprocess.run(run, capture_output=True, text=True, check=False)
     if result.returncode:
         print(result.stdout or result.stderr, flush=True)
         return False
@@ -52,6 +65,7 @@ def check(entry: dict[str, str], salt: bytes) -> bool:
 def main(patterns: list[str]) -> int:
     CACHE.mkdir(parents=True, exist_ok=True)
     salt = (ROOT / ".clang-tidy").read_bytes() + TIDY.resolve().read_bytes()[-65536:]
+    options = build_scope(salt := salt + SCOPE.read_bytes())
     entries = [
         entry
         for entry in json.loads((BUILD / "compile_commands.json").read_text())
@@ -59,7 +73,7 @@ def main(patterns: list[str]) -> int:
         and (not patterns or any(pattern in entry["file"] for pattern in patterns))
     ]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        passed = list(pool.map(lambda entry: check(entry, salt), entries))
+        passed = list(pool.map(lambda entry: check(entry, salt, options), entries))
     print(f"clang-tidy: {passed.count(False)} of {len(passed)} files have warnings")
     return 0 if all(passed) else 1
 
