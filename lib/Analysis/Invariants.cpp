@@ -18,7 +18,7 @@ static bool sliceInvariant(Value value, SetVector<Operation *> &ops,
     return isa<KernelOp>(value.getParentRegion()->getParentOp());
   if (ops.contains(op))
     return true;
-  if (depth > 32 || !isPure(op) || mayTrap(op) || op->getNumRegions() ||
+  if (depth > 32 || !canSpeculate(op) || op->getNumRegions() ||
       isa<gpu::GPUDialect>(op->getDialect()) || isa<ThreadNumberOp>(op) ||
       !llvm::all_of(op->getOperands(), [&](Value operand) {
         return sliceInvariant(operand, ops, depth + 1);

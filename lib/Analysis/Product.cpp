@@ -103,8 +103,7 @@ static std::optional<Product> match(scf::ForOp loop,
     for (Value bound : {loop.getLowerBound(), loop.getUpperBound()})
       for (Value source : findSources(bound))
         if (Operation *op = source.getDefiningOp();
-            op && product.loops[0]->isAncestor(op) &&
-            (!isPure(op) || mayTrap(op)))
+            op && product.loops[0]->isAncestor(op) && !canSpeculate(op))
           return std::nullopt;
     Value sum = loop.getRegionIterArg(0);
     next = loop.getYieldedValues()[0].getDefiningOp();

@@ -181,8 +181,7 @@ bool SharedLoop::findChain() {
     chain.insert(&op);
     op.walk([&](Operation *inner) {
       ++ops;
-      fits &=
-          isPure(inner) && !mayTrap(inner) && !isa<LoopLikeOpInterface>(inner);
+      fits &= canSpeculate(inner) && !isa<LoopLikeOpInterface>(inner);
       for (Value operand : inner->getOperands()) {
         Operation *source = operand.getDefiningOp();
         bool isOwn = operand.getParentBlock() != body

@@ -12,7 +12,10 @@ namespace mlir::offload {
 /// some of these pure.
 bool mayTrap(Operation *op);
 
-/// Whether such an op does trap, for each lane if it has lanes.
+/// Whether the op may run where the program would not have run it.
+inline bool canSpeculate(Operation *op) { return isPure(op) && !mayTrap(op); }
+
+/// Whether a division does trap, for each lane if it has lanes.
 Value emitTraps(Emitter &emit, Operation *op);
 
 /// Has `op` divide by 1 where it would trap. Any other op is left alone.

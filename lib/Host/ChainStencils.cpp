@@ -166,8 +166,7 @@ static SmallVector<Operation *> findReplaced(ArrayRef<Operation *> ops) {
   SetVector<Operation *> replaced;
   for (Operation *op : ops)
     if (op->getNumRegions() ||
-        !((isPure(op) && !mayTrap(op)) ||
-          isa<memref::AllocOp, memref::DimOp>(op)) ||
+        !(canSpeculate(op) || isa<memref::AllocOp, memref::DimOp>(op)) ||
         llvm::any_of(op->getOperands(), [&](Value operand) {
           return replaced.contains(operand.getDefiningOp());
         }))

@@ -405,7 +405,7 @@ void FuseLaunches::fuseIn(Block &block, SymbolTable &symbols) {
     // Earlier launches can move past whatever touches no buffer's contents.
     // So do the checks among them, which must stay ahead of what could crash.
     if (!launch && !op.hasTrait<OpTrait::IsTerminator>() &&
-        ((isPure(&op) && !mayTrap(&op)) ||
+        (canSpeculate(&op) ||
          (isa<memref::AllocaOp>(op) && !op.getNumOperands()) ||
          isa<memref::AllocOp, memref::DimOp, RequireOp>(op)))
       continue;

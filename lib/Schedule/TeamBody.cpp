@@ -46,8 +46,8 @@ void TeamBody::flush(Value mask) {
 }
 
 void TeamBody::emitUnit(Operation *op, Value mask) {
-  bool isFree = isa<memref::AllocaOp>(op) ||
-                (isPure(op) && !mayTrap(op) && !op->getNumRegions());
+  bool isFree =
+      isa<memref::AllocaOp>(op) || (canSpeculate(op) && !op->getNumRegions());
   bool waits = llvm::any_of(op->getOperands(), [&](Value operand) {
     return group.contains(operand.getDefiningOp());
   });

@@ -15,11 +15,11 @@
 #include "Schedule/Scratch.h"
 #include "offload/Transforms/Passes.h"
 
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
 namespace mlir::offload {
 #define GEN_PASS_DEF_CONVERTOFFLOADTOCPUPASS
 #include "offload/Conversion/Passes.h.inc"
-
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 } // namespace mlir::offload
 
 using namespace mlir;

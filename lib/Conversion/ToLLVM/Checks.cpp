@@ -80,7 +80,7 @@ static bool raiseOperands(Operation *check, Operation *first,
   for (size_t next = 0; next < needed.size(); ++next)
     for (Value operand : needed[next]->getOperands())
       if (Operation *op = operand.getDefiningOp(); between.contains(op)) {
-        if (!isPure(op) || mayTrap(op))
+        if (!canSpeculate(op))
           return false;
         needed.insert(op);
       }

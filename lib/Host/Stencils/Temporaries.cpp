@@ -150,7 +150,7 @@ HoistedBuffers::HoistedBuffers(Operation *loop) {
       [](Operation *op, Region *) {
         auto alloc = dyn_cast<memref::AllocOp>(op);
         return alloc ? findDealloc(alloc) != nullptr
-                     : isPure(op) && !op->getNumRegions() && !mayTrap(op);
+                     : canSpeculate(op) && !op->getNumRegions();
       },
       [&](Operation *op, Region *) {
         if (auto alloc = dyn_cast<memref::AllocOp>(op))

@@ -181,7 +181,7 @@ static void privatize(memref::AllocOp alloc) {
 static bool maySpeculate(Operation *op) {
   // Upstream takes a remainder for pure, whatever its divisor. A view may be
   // out of range, and a launch would move its elements.
-  return isPure(op) && !mayTrap(op) &&
+  return canSpeculate(op) &&
          !isa<memref::SubViewOp, memref::ViewOp, memref::ReinterpretCastOp>(op);
 }
 
