@@ -4,7 +4,6 @@
 #include "Target/Codegen.h"
 
 #include "Target/LargeFunctions.h"
-#include "Target/Narrowing.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/Analysis/CFG.h"
@@ -140,15 +139,20 @@ runPasses(llvm::Module &module, llvm::TargetMachine &machine, unsigned optLevel,
 }
 
 void offload::optimize(llvm::Module &module, llvm::TargetMachine &machine,
-                       unsigned optLevel, bool narrows) {
+                       unsigned optLevel, OwnPasses own) {
   runPasses(module, machine, optLevel, [&](llvm::PassBuilder &builder) {
     using Level = llvm::OptimizationLevel;
     const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
+    if (optLevel > 1)
+      builder.registerVectorizerStartEPCallback(
+          [&](llvm::FunctionPassManager &passes, Level) {
+            passes.addPass(std::move(own.beforeVectorizer));
+          });
     llvm::ModulePassManager passes =
         builder.buildPerModuleDefaultPipeline(levels[std::min(optLevel, 3u)]);
-    if (optLevel > 1 && narrows)
+    if (optLevel > 1)
       passes.addPass(
-          llvm::createModuleToFunctionPassAdaptor(NarrowArithmetic()));
+          llvm::createModuleToFunctionPassAdaptor(std::move(own.last)));
     return passes;
   });
 }

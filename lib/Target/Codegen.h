@@ -7,6 +7,7 @@
 #include "Target/Toolchain.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PassManager.h"
 #include "llvm/Target/TargetMachine.h"
 
 namespace mlir {
@@ -23,9 +24,13 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 createTargetMachine(llvm::Module &module, StringRef triple, StringRef cpu,
                     StringRef features, unsigned optLevel);
 
-/// With `narrows`, it ends with `NarrowArithmetic`.
+/// What a target adds to LLVM's pipeline, from -O2.
+struct OwnPasses {
+  llvm::FunctionPassManager beforeVectorizer, last;
+};
+
 void optimize(llvm::Module &module, llvm::TargetMachine &machine,
-              unsigned optLevel, bool narrows = false);
+              unsigned optLevel, OwnPasses own = OwnPasses());
 
 /// The same for the host's code, on which it spends less.
 void optimizeHost(llvm::Module &module, llvm::TargetMachine &machine,

@@ -4,6 +4,7 @@
 #include "Target/Gpu.h"
 
 #include "Target/Codegen.h"
+#include "Target/Narrowing.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -174,7 +175,9 @@ LogicalResult GpuTarget::optimize(Operation *source, llvm::Module &module,
     configureLibrary(module);
   }
   // The libraries count on the optimiser to drop what does not apply.
-  offload::optimize(module, machine, std::max(optLevel, 1u), /*narrows=*/true);
+  OwnPasses own;
+  own.last.addPass(NarrowArithmetic());
+  offload::optimize(module, machine, std::max(optLevel, 1u), std::move(own));
   legalizeOptimized(module);
   return success();
 }

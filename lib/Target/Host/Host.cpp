@@ -7,6 +7,8 @@
 #include "Dialect/ConversionPass.h"
 #include "Target/Codegen.h"
 #include "Target/Host/Link.h"
+#include "Target/Host/Vectors.h"
+#include "Target/Narrowing.h"
 
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
@@ -131,11 +133,13 @@ LogicalResult HostTarget::optimize(Operation *, llvm::Module &module,
     if (getArch() == "cpu")
       function.addFnAttr("tune-cpu", llvm::sys::getHostCPUName());
   }
+  OwnPasses own;
+  own.beforeVectorizer.addPass(KeepGathersScalar());
+  own.last.addPass(SkipIdleArms());
   // Blocks that a CPU emulates are slow anyway, and so test what a GPU gets.
-  offload::optimize(module, machine, optLevel,
-                    llvm::any_of(module, [](llvm::Function &function) {
-                      return function.isPresplitCoroutine();
-                    }));
+  if (llvm::any_of(module, std::mem_fn(&llvm::Function::isPresplitCoroutine)))
+    own.last.addPass(NarrowArithmetic());
+  offload::optimize(module, machine, optLevel, std::move(own));
   return success();
 }
 
