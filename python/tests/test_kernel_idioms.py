@@ -176,6 +176,8 @@ REFUSED = [
     (True, "for a, b in zip(x[i], x[:, 0], strict=True): out[i] = a", "zip() is given 3 items"),
     (True, "out[i] = random.uniform(-1, i)", "out of bounds for uint64"),
     (False, "flat = out[:, 0].ravel(); flat += 1", "cannot assign to 'flat'"),
+    (False, "out[:, 0] = out[:, -4]", "index -4 is out of bounds"),
+    (False, "out[-5, 0] = 1", "index -5 is out of bounds"),
     (False, "out.ravel()[3] = 1", "use plain slices of the array itself"),
     (False, "return x.reshape(2**62 + len(x) - 1, 4)[2**61, 0]", "too many elements"),
     (False, "return np.linalg.det(x)", "call NumPy outside"),

@@ -112,7 +112,12 @@ def check_rank(label: str, rank: int, given: int) -> None:
 def _position(b: Builder, array: Array, dim: int, index: Value) -> Value:
     """Only a constant counts from the end. Testing any other would hide it from the analyses."""
     index = to_index(b, index, checked=False)
-    return add(b, size_of(b, array, dim), index) if is_constant(index) and index < 0 else index
+    if not (is_constant(index) and index < 0):
+        return index
+    position = add(b, size_of(b, array, dim), index)
+    if not b.in_kernel:
+        require_inside(b, array, dim, position, written=index)
+    return position
 
 
 def positions(b: Builder, array: Array, index: Value) -> list[Value]:
@@ -154,13 +159,13 @@ def along(b: Builder, size: Value) -> Iterator[Scalar]:
     b.nest("scf.for", limits, (), body)
 
 
-def require_inside(b: Builder, array: Array, dim: int, index: Value) -> Value:
+def require_inside(b: Builder, array: Array, dim: int, index: Value, written: int = 0) -> Value:
     """Reports an index that is out of bounds, and returns whether it is in bounds."""
     size = size_of(b, array, dim)
     inside = both(b, compare(b, "ge", index, 0), compare(b, "lt", index, size))
     subject = f"dimension {dim} of " * (array.type.rank > 1) + f"'{array.label}'"
     message = f"index {{}} is out of bounds for {subject}, which has size {{}} [in-bounds]"
-    require(b, inside, message, index, size)
+    require(b, inside, message, written or index, size)
     return inside
 
 
