@@ -82,11 +82,13 @@ Chooser::Chooser(KernelOp source, const Hardware &hardware,
                  const TuneKernelsPassOptions &allowed)
     : source(source), kernel(source), hardware(hardware), allowed(allowed),
       isPlain(!hasChecks(source) && !contains<gpu::PrintfOp>(source)) {
-  // LLVM unrolls a short loop over a small array by itself.
-  hasArrays = hardware.runsBlocks &&
-              llvm::any_of(findLoopsOverAllocas(kernel), [&](scf::ForOp loop) {
-                return countPrivateBytes(kernel) > 256 || countOps(loop) > 16;
-              });
+  // LLVM unrolls a short loop over a small array by itself. A CPU loses much
+  // only where the trips vary, as in a triangle.
+  hasArrays = llvm::any_of(findLoopsOverAllocas(kernel), [&](scf::ForOp loop) {
+    if (!hardware.runsBlocks)
+      return !loop.getStaticTripCount();
+    return countPrivateBytes(kernel) > 256 || countOps(loop) > 16;
+  });
   if (hasArrays || (isPlain && hasAccumulators(kernel))) {
     add<PromoteAttr>();
     promoted = kernel = kernel.clone();

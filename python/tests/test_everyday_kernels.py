@@ -359,3 +359,22 @@ def test_a_guard_of_an_index_that_may_wrap_leaves_no_check():
     of_a = [each.message for each in remarks if "check of 'a'" in each.message]
     assert of_a
     assert all("is proved" in message for message in of_a)
+
+
+@pytest.mark.parametrize("size", [3, 7])
+def test_a_triangle_of_a_small_array_is_unrolled(size, capsys):
+    source = f"""
+        def f(a: In, o: Out):
+            for i in each(len(o)):
+                row = np.empty({size})
+                for k in range({size}):
+                    row[k] = a[i, k]
+                for done in range({size}):
+                    for k in range({size} - 1 - done):
+                        row[k], row[k + 1] = min(row[k], row[k + 1]), max(row[k], row[k + 1])
+                o[i] = row[{size} // 2]
+        """
+    a, o = whole_numbers(101, size), np.zeros(101)
+    kernel(device="cpu", remarks=True)(from_source(source))(a, o)
+    assert "#offload.promote" in capsys.readouterr().err
+    np.testing.assert_array_equal(o, np.median(a, 1))
