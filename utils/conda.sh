@@ -21,13 +21,20 @@ else
   alone=("mlir=$llvm" rocm-device-libs=6.4.3)
 fi
 
+# micromamba's --quiet would hide its errors too.
+quietly() {
+  local said
+  said=$("$conda" "$@" 2>&1) || { printf '%s\n' "$said" "Could not install into $prefix" >&2; exit 1; }
+}
+
 add_alone() {
   echo @EXPLICIT >"$prefix/alone.txt"
   for package in "${alone[@]}"; do
     "$conda" search --json "${channel[@]}" "$package" |
-      sed -n 's/^ *"url": "\(.*\)",\?$/\1/p' | tail -n 1 | grep . >>"$prefix/alone.txt"
+      sed -n 's/^ *"url": "\(.*\)",\?$/\1/p' | tail -n 1 | grep . >>"$prefix/alone.txt" ||
+      { echo "Could not find $package on conda-forge" >&2; exit 1; }
   done
-  "$conda" install --yes --quiet --prefix "$prefix" --file "$prefix/alone.txt"
+  quietly install --yes --prefix "$prefix" --file "$prefix/alone.txt"
 }
 
 # A wheel carries these. conda keeps a package's licence in its cache, not in the environment.
@@ -49,8 +56,13 @@ if [[ $(cat "$prefix/offload-packages.txt" 2>/dev/null) != "$wanted" ]]; then
   [[ $conda ]] || { echo "Missing: micromamba, mamba or conda, on the PATH" >&2; exit 1; }
   echo "Installing with ${conda##*/}, from conda-forge, into $prefix: $wanted" >&2
   channel=(--override-channels --channel conda-forge)
+  # A further environment may have come first, and `create` refuses a folder that holds anything.
+  if [[ $(ls -A "$prefix" 2>/dev/null) == more ]]; then
+    mkdir "$prefix/conda-meta"
+    touch "$prefix/conda-meta/history"
+  fi
   [[ -d $prefix/conda-meta ]] && verb=install || verb=create
-  "$conda" $verb --yes --quiet --prefix "$prefix" "${channel[@]}" "${packages[@]}" >&2
+  quietly $verb --yes --prefix "$prefix" "${channel[@]}" "${packages[@]}"
   if ((${#alone[@]})); then
     add_alone >&2
     gather_licences
