@@ -44,6 +44,6 @@ cp -L "$toolchain"/lib/lib{gcc_s.so.1,stdc++.so.6,z.so.1} "$away/lib64"
   --symlink "$system/bin/bash" /bin/sh --symlink "$system/bin" /usr/bin \
   --ro-bind /proc /proc --ro-bind /sys /sys --dev /dev --tmpfs /tmp --bind "$away" "$away" \
   --ro-bind "$toolchain" "$toolchain" --bind "$root" "$root" --chdir "$root" --clearenv \
-  --setenv HOME /tmp --setenv PATH "$bin:/usr/bin:$toolchain/bin" \
+  --setenv HOME /tmp --setenv CXX clang++ --setenv PATH "$bin:/usr/bin:$toolchain/bin" \
   bash -ec 'python -c "import os; assert os.confstr(\"CS_GNU_LIBC_VERSION\") == \"glibc 2.28\""
     exec pytest --quiet "$@"' - "$@"
