@@ -10,6 +10,8 @@
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/TargetParser/Host.h"
 
+#include <dlfcn.h>
+
 using namespace mlir;
 using namespace mlir::offload;
 namespace orc = llvm::orc;
@@ -30,37 +32,51 @@ void JIT::stop() {
   reinterpret_cast<void (*)()>(lookup(Program::stop))();
 }
 
+/// Whether a user's library loads with only those that it names.
+static bool standsAlone(const std::string &library) {
+  return dlopen(library.c_str(), RTLD_NOW);
+}
+
 static llvm::Error addLibraries(orc::LLJIT &engine, const Program &program,
-                                std::vector<std::string> libraries) {
-  orc::JITDylib &main = engine.getMainJITDylib();
-  for (StringRef name :
-       {program.runtime == "omptarget" ? "libomptarget.so"
-                                       : "liboffload_runtime.so",
-        "libmlir_c_runner_utils.so", "libmlir_runner_utils.so",
-        "liboffload_runner_utils.so"})
-    if (std::string path = findLibrary(name); !path.empty())
-      libraries.push_back(path);
-  if (program.runtime == "omptarget" && findLibrary("libomptarget.so").empty())
+                                ArrayRef<std::string> given) {
+  // LLVM's libraries bring in libLLVM. In the global scope, that would capture
+  // the symbols of any other LLVM that the process loads later, as Triton's.
+  int llvmScope = llvm::all_of(given, standsAlone) ? RTLD_LOCAL : RTLD_GLOBAL;
+  std::vector<std::pair<std::string, int>> libraries;
+  for (const std::string &path : given)
+    libraries.emplace_back(path, RTLD_GLOBAL);
+  auto add = [&](StringRef name, int scope) {
+    std::string path = findLibrary(name);
+    if (!path.empty())
+      libraries.emplace_back(path, scope);
+    return !path.empty();
+  };
+  if (program.runtime != "omptarget")
+    add("liboffload_runtime.so", RTLD_GLOBAL);
+  else if (!add("libomptarget.so", llvmScope))
     return makeError("LLVM's libomptarget was not found");
+  add("libmlir_c_runner_utils.so", llvmScope);
+  add("libmlir_runner_utils.so", llvmScope);
+  add("liboffload_runner_utils.so", RTLD_GLOBAL);
   // A process may have room for only one OpenMP runtime.
   for (StringRef object : {StringRef(program.host), StringRef(program.kernels)})
     if (object.contains("__kmpc_") || object.contains("omp_get_") ||
         object.contains("omp_set_"))
-      if (std::string path = findLibrary("libomp.so"); !path.empty())
-        libraries.push_back(path);
+      add("libomp.so", RTLD_GLOBAL);
   if (StringRef(program.host).contains("mlirAsyncRuntime"))
-    if (std::string path = findLibrary("libmlir_async_runtime.so");
-        !path.empty())
-      libraries.push_back(path);
-  for (const std::string &library : libraries) {
+    add("libmlir_async_runtime.so", llvmScope);
+
+  orc::JITDylib &main = engine.getMainJITDylib();
+  for (const auto &[path, scope] : libraries) {
+    void *handle = dlopen(path.c_str(), RTLD_LAZY | scope);
+    if (!handle)
+      return makeError(dlerror());
     // The JIT's own version runs the handlers before it frees their code.
-    auto symbols = orc::DynamicLibrarySearchGenerator::Load(
-        library.c_str(), '\0', [](const orc::SymbolStringPtr &name) {
+    main.addGenerator(std::make_unique<orc::DynamicLibrarySearchGenerator>(
+        llvm::sys::DynamicLibrary(handle), '\0',
+        [](const orc::SymbolStringPtr &name) {
           return *name != "__cxa_atexit";
-        });
-    if (!symbols)
-      return symbols.takeError();
-    main.addGenerator(std::move(*symbols));
+        }));
   }
   if (std::string path = findShipped("libgcc.a"); !path.empty()) {
     auto builtins = orc::StaticLibraryDefinitionGenerator::Load(
@@ -73,7 +89,7 @@ static llvm::Error addLibraries(orc::LLJIT &engine, const Program &program,
 }
 
 llvm::Expected<std::unique_ptr<JIT>>
-JIT::load(const Program &program, std::vector<std::string> libraries) {
+JIT::load(const Program &program, ArrayRef<std::string> libraries) {
   if (program.cpuLevel > getHostLevel())
     return makeError("it is for " + program.cpuLevel + ", but this CPU is " +
                      getHostLevel());
@@ -88,7 +104,7 @@ JIT::load(const Program &program, std::vector<std::string> libraries) {
   auto causes = std::make_shared<std::string>();
   (*engine)->getExecutionSession().setErrorReporter(
       [causes](llvm::Error error) { *causes += toString(std::move(error)); });
-  llvm::Error error = addLibraries(**engine, program, std::move(libraries));
+  llvm::Error error = addLibraries(**engine, program, libraries);
   for (const std::string *object : {&program.host, &program.kernels})
     if (!error && !object->empty())
       error = (*engine)->addObjectFile(

@@ -17,7 +17,7 @@ namespace mlir::offload {
 class JIT {
 public:
   static llvm::Expected<std::unique_ptr<JIT>>
-  load(const Program &program, std::vector<std::string> libraries = {});
+  load(const Program &program, ArrayRef<std::string> libraries = {});
   JIT(const JIT &) = delete;
   ~JIT();
 

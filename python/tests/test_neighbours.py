@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import HERE
+from support import HERE, run_python
 
 import mlir_offload
 
@@ -40,3 +40,15 @@ def test_one(name, we_are_first):
 @pytest.mark.parametrize("we_are_first", [False, True])
 def test_all_that_are_installed(we_are_first):
     run(*(["ours", *PRESENT] if we_are_first else [*PRESENT, "ours"]))
+
+
+def test_our_llvm_stays_out_of_the_global_scope():
+    """There, it would capture the symbols of a neighbour that comes later."""
+    code = """
+        import ctypes
+        x, y = ramp(100), ramp(100)
+        mlir_offload.compile(BASICS).once(1.0, x, y)
+        assert (y == 2 * x).all()
+        print(hasattr(ctypes.CDLL(None), "LLVMContextCreate"))
+        """
+    assert run_python(code).split() == ["False"]
