@@ -41,6 +41,7 @@ static llvm::Error addLibraries(orc::LLJIT &engine, const Program &program,
                                 ArrayRef<std::string> given) {
   // LLVM's libraries bring in libLLVM. In the global scope, that would capture
   // the symbols of any other LLVM that the process loads later, as Triton's.
+  // They go there only for a user's library that may call them unlinked.
   int llvmScope = llvm::all_of(given, standsAlone) ? RTLD_LOCAL : RTLD_GLOBAL;
   std::vector<std::pair<std::string, int>> libraries;
   for (const std::string &path : given)
