@@ -73,7 +73,7 @@ class OutOfMemoryError(Error, MemoryError):
 
 
 class KernelWarning(UserWarning):
-    """A kernel compiles, but may not give what Python would with `each` as a plain loop."""
+    """Code compiles, but loses an output, or its threads may not give what a plain loop would."""
 
 
 def from_runtime(kind: int, location: str, message: str) -> Error:

@@ -350,3 +350,57 @@ def test_an_assert_holds_even_if_no_thread_runs():
         with pytest.raises(error, match="assertion failed: unequal") as caught:
             copy(np.ones(3), np.zeros(size))
         assert caught.value.line == line_with("here", copy)
+
+
+def with_output(decorator, body):
+    lines = [decorator, "def f(x: In, y: Out):", *("    " + line for line in body.split("; "))]
+    return "\n".join(lines) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("decorator", "body", "line"),
+    [
+        ("@kernel", "y = 2 * x", 3),
+        ("@kernel", "for i in each(y):;     y = np.ones(2) * x[i]", 4),
+        ("@host", "y = np.tanh(x)", 3),
+        ("@host", "t = x + y; y = np.maximum(y, t)", 4),
+        ("@host", "y = x.sum()", 3),
+        ("@host", "y = np.zeros_like(x); y[1:] = x[1:]", 3),
+        ("@host", "for _ in range(len(x)):;     y = y + x", 4),
+        ("@host", "if x[0] > 0:;     t, y = 1, x", 4),
+    ],
+)
+def test_an_output_that_is_only_rebound(decorator, body, line):
+    y = np.full(3, 7.0)
+    with pytest.warns(mo.KernelWarning, match=r"replaces the name 'y'.* y\[\.\.\.\]") as caught:
+        from_source(with_output(decorator, body))(np.ones(3), y)
+    assert [each.lineno for each in caught] == [line]
+    assert y.tolist() == [7, 7, 7]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("decorator", "body"),
+    [
+        ("@kernel", "t = y; y = x; for i in each(t):;     t[i] = y[i]"),
+        ("@kernel", "for i in each(y):;     y[i] = x[i]; y = x"),
+        ("@host", "y[...] = 2 * x"),
+        ("@host", "y += x"),
+        ("@host", "y = y[1:]; y[0] = 2"),
+        ("@host", "y = y[::2].T; y[...] = 3"),
+        ("@host", "y = np.cumsum(x, out=y)"),
+        ("@host", "t = x.copy(); for _ in range(len(x)):;     t[:] = y + 1;     t, y = y, t"),
+        ("@host", "t = x.copy(); if x[0] > 0:;     t, y = y, t; t[:] = 4"),
+    ],
+)
+def test_a_rebound_output_that_is_written_too(decorator, body):
+    text, y, expected = with_output(decorator, body), np.full(3, 7.0), np.full(3, 7.0)
+    from_source(text)(np.ones(3), y)
+    from_source(text.removeprefix(decorator), each=plain_each)(np.ones(3), expected)
+    assert y.tolist() == expected.tolist() != [7, 7, 7]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_rebound_output_that_is_returned():
+    f = from_source(with_output("@host", "y = y + x; return y"))
+    assert f(np.ones(2), np.full(2, 7.0)).tolist() == [8, 8]

@@ -142,11 +142,13 @@ class Host(Target):
             variables = {p.name: named[p.name] for p in passed if not p.is_part}
             for p, value in wholes.items():
                 variables[p.name] = records.mapped(value, p.name, lambda _, label: named[label])
-            if Function(target, kernel.source).run(variables) is not None:
+            function = Function(target, kernel.source)
+            if function.run(variables) is not None:
                 raise Refusal(
                     "a kernel cannot return a value; "
                     "write it to an output, as in total[()] += x[i] with `total: Reduce`"
                 )
+            target.note_rebound(function.rebound)
             return kernel.source
 
         options = replace(kernel.kernel, takes_any_size=self._latitude.takes_any_size)

@@ -33,7 +33,7 @@ from .scalars import index_name, is_constant
 from .signature import ATOMIC, REDUCE, UNSAFE, Definition
 from .source import Source
 from .stretches import Hint, Stretch, Stretches
-from .surprises import COMPARE, LOAD, STORE, Gathering, Outside, Touch
+from .surprises import COMPARE, LOAD, STORE, Gathering, Outside, Surprise, Touch
 from .target import Target
 from .values import (
     INT,
@@ -93,7 +93,9 @@ class Kernel(Target):
         self._slices: dict[str, tuple[Array, Value, list[Op]]] = {}
         self._outside: tuple[Location, Region] | None = None
         self._ordered: dict[Region, Location] = {}
+        self._written: set[str] = set()
         threads = self._threads = Cooperation(self, prototype, lambda: self._view is not None)
+        self.surprises: list[Surprise] = []
         source = body(self)
         self._accumulators.finish()
         self._check_ranks()
@@ -117,12 +119,15 @@ class Kernel(Target):
             if type(note) is Check and prototype.is_given(note.condition, *note.values)
         ]
         """Those that the host could make too."""
-        self.surprises = [
-            *surprises.outside_loops(b, has_block, threads.is_used),
-            *surprises.clashes(b, prototype.is_given, threads.is_used),
-        ]
+        self.surprises += surprises.outside_loops(b, has_block, threads.is_used)
+        self.surprises += surprises.clashes(b, prototype.is_given, threads.is_used)
         if source and not threads.is_used:
             self.surprises += surprises.carried(b, source, self._loops, has_block)
+
+    def note_rebound(self, rebound: dict[str, Location]) -> None:
+        """Takes the places where the body first assigned its variables."""
+        unwritten = (x.label for x in self.prototype.regions if x.name not in self._written)
+        self.surprises += surprises.lost_outputs(rebound, unwritten)
 
     def _check_ranks(self) -> None:
         """The dialect's strategies take the threads to have no more dimensions than they use."""
@@ -410,6 +415,8 @@ class Kernel(Target):
 
     def _note_access(self, array: Array, index: Value, kind: str) -> None:
         b, at = self.b, arrays.as_tuple(index)
+        if kind != LOAD:
+            self._written.add(array.name)
         if not isinstance(array, Region):
             self._own.note(array, index, writes=kind != LOAD)
         elif not (array.partition.is_exclusive or array.partition.is_proved):
@@ -473,6 +480,7 @@ class Kernel(Target):
             parts = [view.bind(region) for region in regions]
             self._accumulators.combine(regions, combine, parts, at, values)
 
+        self._written.update(region.name for region in regions)
         at = arrays.positions(self.b, regions[0], index)
         self._in_view(act)
 

@@ -12,6 +12,7 @@ from .._structures import Attributes, Constant, Outline, Unsupported, labels, pa
 from .._threads import deep_recursion
 from .._types import ArgumentType
 from . import records
+from .aliases import Aliases, written
 from .assumptions import Assumption
 from .builder import Arithmetic, Builder, Mismatch, Refusal
 from .host import Host, Latitude
@@ -25,7 +26,7 @@ from .scalars import convert
 from .signature import Definition, KernelOptions
 from .statements import Function
 from .stretches import Hint
-from .surprises import Surprise
+from .surprises import Surprise, lost_outputs
 from .syntax import print_module
 from .values import (
     Array,
@@ -125,6 +126,14 @@ def _as_input(value: Value, _: str) -> Value:
     return replace(value, writable=False) if is_array(value) else value
 
 
+def _is_unwritten(top: Block, value: Value) -> bool:
+    if not isinstance(value, Array):
+        return False
+    aliases = Aliases(top, (), ())
+    names = aliases.borrowers(aliases.whole(value.name))
+    return not any(name in written(op) for name in names for op in aliases.users[name])
+
+
 def _result(host: Host, value: Value) -> tuple[str, str]:
     """A result's name and type. The type says if it is unsigned, for the caller's sake."""
     b, value = host.b, host.in_memory(value)
@@ -214,7 +223,7 @@ def _attempt(
             for parameter, outline in zip(parameters, structure.outlines, strict=False)
         ]
         arguments = definition.complete(given)
-        result = None
+        result, lost = None, []
         if definition.kernel:
             host.launch(definition, arguments)
         else:
@@ -226,7 +235,12 @@ def _attempt(
                     value = records.mapped(value, "", _as_input)
                 variables[parameter.name] = value
             b.location = definition.location
-            result = Function(host, definition.source).run(variables)
+            body = Function(host, definition.source)
+            result = body.run(variables)
+            outputs = (p.name for p in parameters if p.role == "output" and p.name in body.rebound)
+            unwritten = (x for x in outputs if _is_unwritten(b.top, variables[x]))
+            # A function with a result has another way to pass on the name's new value.
+            lost = lost_outputs(body.rebound, unwritten) if result is None else []
         values = result if isinstance(result, tuple) and len(result) > 1 else [result]
         results = [] if result is None else [_result(host, value) for value in values]
         guesses = check_guesses(b)
@@ -242,7 +256,7 @@ def _attempt(
     kernels = [kernel for kernel in made if kernel.prototype.symbol in launched]
     callees = [note for note in b.block.notes if isinstance(note, Op)]
     text = print_module([*callees, *(op for kernel in kernels for op in kernel.ops), function])
-    surprises = dict.fromkeys(each for kernel in kernels for each in kernel.surprises)
+    surprises = dict.fromkeys([*lost, *(each for kernel in kernels for each in kernel.surprises)])
     checks = Block(leaves, [*guesses, Op("return", (), (), None, b.location)])
     checker = print_module([replace(function, types=(), regions=[checks])]) if guesses else ""
     hints = [hint for kernel in kernels for hint in kernel.hints]

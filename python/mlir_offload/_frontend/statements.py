@@ -95,6 +95,8 @@ class Function(Iteration):
         self._callers = callers
         """Each function that is being inlined, with the constants among its arguments."""
         self._outputs: set[str] = set()
+        self.rebound: dict[str, Location] = {}
+        """Where each variable is first assigned."""
 
     def run(self, arguments: Variables) -> Value:
         """Returns what the function returns. The outermost function may raise `Again`."""
@@ -294,6 +296,7 @@ class Function(Iteration):
                             f"this replaces the name '{name}', and leaves the output as it was; "
                             f"assign to an element, as in {name}[i] = ..."
                         )
+                    self.rebound.setdefault(name, self.b.location)
                     if is_array(value) and not value.label.isidentifier():
                         value = replace(value, label=name)
                     self.variables[name] = value

@@ -2,7 +2,7 @@
 
 import ast
 import math
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -155,6 +155,19 @@ def _carried_variable(source: Source, loops: set[Location]) -> Surprise | None:
         "an each loop gave it; combine their values in a Reduce parameter, and use that in a "
         "second kernel",
     )
+
+
+def lost_outputs(rebound: dict[str, Location], unwritten: Iterable[str]) -> list[Surprise]:
+    """Assignments that look as if they filled an output, which nothing writes."""
+    return [
+        Surprise(
+            rebound[name],
+            f"this replaces the name '{name}', and leaves the output as it was; "
+            f"to fill it, assign to {name}[...]",
+        )
+        for name in unwritten
+        if name in rebound
+    ]
 
 
 def outside_loops(b: Builder, has_block: bool, cooperates: bool) -> Iterator[Surprise]:
