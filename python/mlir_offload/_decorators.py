@@ -108,7 +108,9 @@ class Compiled(_native.Dispatcher, Decorated, Generic[P, R]):
         try:
             given = signature.bind(*args, **kwargs).arguments
         except TypeError as error:
-            raise ArgumentTypeError(f"{self.__name__}(): {error}") from None
+            names_device = "device" in kwargs and "device" not in signature.parameters
+            hint = f"; to choose a device, call {self.__name__}.on(device)" if names_device else ""
+            raise ArgumentTypeError(f"{self.__name__}(): {error}{hint}") from None
         parameters = list(signature.parameters.values())
         while parameters and parameters[-1].name not in given:
             parameters.pop()

@@ -95,7 +95,9 @@ def _toolkits() -> Iterator[Row]:
     files = [Path(line.rsplit(maxsplit=2)[0]) for line in _toolchain("cpu")[1:]]
     for tool, otherwise in _TOOLS.items():
         found = [str(file) for file in files if file.name.startswith(tool)]
-        yield tool, found[0] if found else f"not found, so {otherwise}"
+        variables = ["ROCM_PATH"] if tool == "ocml" else ["CUDA_PATH", "CUDA_HOME"]
+        where = next((f" in {name}" for name in variables if os.environ.get(name)), "")
+        yield tool, found[0] if found else f"not found{where}, so {otherwise}"
 
 
 def _cached() -> Iterator[Row]:

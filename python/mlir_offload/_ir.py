@@ -47,6 +47,9 @@ def read(ir: object, name: str | None) -> tuple[bytes, bytes]:
         return Path(ir).read_bytes(), os.fsencode(name or ir)
     if isinstance(ir, str) and re.fullmatch(r"[\w./~-]+\.mlir(bc)?", ir):
         raise CompileError([Diagnostic("error", f"a str is MLIR text; pass Path({ir!r})")])
+    if isinstance(ir, _native.Dispatcher):
+        advice = "is compiled by calling it; for its MLIR, call its mlir() with the same arguments"
+        raise CompileError([Diagnostic("error", f"{ir!r} {advice}")])
     source = bytes(ir) if isinstance(ir, IR | bytes | bytearray | memoryview) else str(ir).encode()
     return source, os.fsencode(name or "<string>")
 

@@ -84,6 +84,9 @@ static Route chooseRoute(nb::handle object) {
   if (derivesFrom(type, "numpy.ma", "MaskedArray"))
     throw BadArgument{BadArgument::Type,
                       "has a mask, which a kernel would not see"};
+  if (derivesFrom(type, "jax.core", "Tracer"))
+    throw BadArgument{BadArgument::Type,
+                      "is traced by JAX, so the function needs jax_op"};
   if (const dlpack::ExchangeAPI *api = findExchange(type))
     return {Route::Exchange, api};
   if (derivesFrom(type, "cupy", "ndarray")) {
@@ -156,9 +159,11 @@ void Argument::refuseDType() const {
   nb::python_error error;
   if (!error.matches(PyExc_Exception))
     throw error;
+  // PyTorch appends a C++ stack trace.
+  std::string reason = nb::str(error.value()).c_str();
   throw BadArgument{BadArgument::Value,
                     "cannot share its memory: " +
-                        std::string(nb::str(error.value()).c_str())};
+                        reason.substr(0, reason.find("\nException raised"))};
 }
 
 static DType readFormat(const Argument &argument) {
@@ -307,6 +312,13 @@ Importer Argument::getImporter() const {
         BadArgument::Type,
         "is of a library without from_dlpack, which device_results needs"};
   return {nullptr, route->importer, hasStream};
+}
+
+void Argument::refuseWrite() const {
+  std::string message = "is read-only, but the function writes it";
+  if (isInstance(object, "jax", "Array"))
+    message += "; with jax_op, it returns a new array instead";
+  throw BadArgument{BadArgument::Value, message};
 }
 
 void Argument::noteWrite() const {

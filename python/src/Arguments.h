@@ -63,6 +63,7 @@ struct Argument {
   /// The size of that dimension must be set.
   void setByteStride(int dimension, int64_t bytes);
   [[noreturn]] void refuseDType() const;
+  [[noreturn]] void refuseWrite() const;
 
   nb::handle object;
   DType dtype = {};

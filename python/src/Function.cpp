@@ -113,8 +113,7 @@ void *Function::prepare(Arguments &arguments, size_t position) const {
             (type.isSignless ? " or u" + type.dtype.getName() : "") + ", not " +
             argument.dtype.getName()};
   if (parameter.isWritten && argument.isReadOnly && !options.onlyMoves)
-    throw BadArgument{BadArgument::Value,
-                      "is read-only, but the function writes it"};
+    argument.refuseWrite();
   Descriptor &descriptor = *argument.descriptor;
   int64_t bytes = type.dtype.getBytes();
   int64_t alignment = type.dtype.kind == DType::Complex ? bytes / 2 : bytes;

@@ -259,3 +259,12 @@ def test_an_emitted_library_can_be_called(tmp_path):
 def test_a_file_name_is_not_mlir():
     with pytest.raises(mo.CompileError, match=r"pass Path\('kernels/saxpy.mlir'\)"):
         mo.compile("kernels/saxpy.mlir")
+
+
+def test_a_python_kernel_is_not_mlir():
+    @mo.kernel
+    def idle():
+        pass
+
+    with pytest.raises(mo.CompileError, match=r"<kernel idle> is compiled by calling it.*mlir\(\)"):
+        mo.compile(idle)

@@ -32,3 +32,8 @@ def test_a_missing_device_and_a_cache_that_is_a_file():
     assert status == 1, output
     assert "cache, which cannot be written" in output
     assert "A kernel failed.\n  OFFLOAD_DEVICE asks for 'discrete:8', but" in output
+
+
+def test_a_variable_that_hides_the_toolkit(tmp_path):
+    output, _ = info(CUDA_PATH="", CUDA_HOME=str(tmp_path))
+    assert re.search("ptxas +not found in CUDA_HOME, so the driver", output)

@@ -156,6 +156,14 @@ def test_errors_while_tracing():
             call()
 
 
+def test_a_direct_call_is_pointed_to_the_op():
+    x = jnp.ones(3)
+    with pytest.raises(mo.ArgumentTypeError, match="'x' is traced by JAX.* jax_op"):
+        jax.jit(lambda x: k.saxpy(2.0, x, np.ones(3, np.float32)))(x)
+    with pytest.raises(mo.ArgumentError, match="'y' is read-only.* jax_op"):
+        k.saxpy(2.0, x, x + 1)
+
+
 def test_errors_while_running():
     x, failure = noise(4), (jax.errors.JaxRuntimeError, ValueError)
     with pytest.raises(failure, match=r"op_kernels.py:\d+.*index 4 is out of bounds"):

@@ -110,6 +110,8 @@ def test_keywords_defaults_and_scalar_annotations():
         fill(out, 128)
     with pytest.raises(mo.ArgumentTypeError, match="unexpected keyword argument 'size'"):
         fill(out, size=1)
+    with pytest.raises(mo.ArgumentTypeError, match=r"'device'; .* call fill\.on\(device\)"):
+        fill(out, device="cpu")
 
 
 def test_postponed_annotations_see_enclosing_variables():

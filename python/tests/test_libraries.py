@@ -194,7 +194,7 @@ def test_torch_tensors_that_are_not_plain_memory(basics):
     for tensor, message in [
         (conjugate, "resolve_conj"),
         (conjugate.imag, "resolve_neg"),
-        (torch.ones(2, 2).to_sparse(), "cannot share its memory"),
+        (torch.ones(2, 2).to_sparse(), "cannot share its memory: .*$"),
         (torch.ones(2, 2, device="meta"), "cannot share its memory"),
     ]:
         with pytest.raises(mo.ArgumentError, match=f"'from' .*{message}"):

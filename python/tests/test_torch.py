@@ -266,3 +266,14 @@ def test_an_output_may_be_larger_than_its_loop():
     for size, wanted in ((3, [0, 2, 4]), (5, [0, 2, 4, 1, 1])):
         op(x, y := torch.ones(size, device=WHERE))
         assert y.tolist() == wanted
+
+
+def test_autocast():
+    op = mo.torch_op(k.gate, results=LIKE_X)
+    x, w = torch.ones(2, 2, device=WHERE), torch.ones(2, device=WHERE)
+    with torch.autocast(WHERE, torch.bfloat16):
+        narrow = x @ x
+        with pytest.raises(mo.ArgumentTypeError, match=r"bfloat16.*convert it to float32"):
+            op(narrow, w)
+        op.register_autocast(WHERE, torch.float32)
+        close(op(narrow, w), torch.tanh(2 * x))

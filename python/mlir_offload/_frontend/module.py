@@ -108,7 +108,10 @@ def _argument(
     name: str, label: str, position: int, given: ArgumentType, is_by_columns: bool
 ) -> Array | Scalar:
     if given.dtype == "bfloat16":
-        raise Mismatch(f"'{label}' has dtype bfloat16, which only a function from compile() takes")
+        raise Mismatch(
+            f"'{label}' has dtype bfloat16, which only a function from compile() takes; "
+            "convert it to float32 first"
+        )
     # A Python int that only uint64 holds cannot stay weak.
     element = ScalarType(checked_dtype(given.dtype), given.weak and given.dtype != "uint64")
     if given.rank < 0:
