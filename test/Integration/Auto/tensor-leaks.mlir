@@ -1,6 +1,7 @@
 // A loop frees what its callee makes in each of these ways, or the program would pass its limit.
 // RUN: offload-compile %s --auto --target=cpu --emit=exe -o %t
-// RUN: %discrete env OMP_NUM_THREADS=1 prlimit --data=64000000 %t | FileCheck %s
+// qemu itself needs more memory than that, so there only the values are checked.
+// RUN: %discrete env OMP_NUM_THREADS=1 %if !qemu %{ prlimit --data=64000000 %} %t | FileCheck %s
 
 !t = tensor<1048576xf32>
 

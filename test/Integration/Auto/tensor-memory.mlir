@@ -1,7 +1,8 @@
 // A loop on tensors, and a chain of temporaries, take a few buffers of 4 MiB. Had each of them one of
 // its own, the program would need more than its limit.
 // RUN: offload-compile %s --auto --target=cpu --emit=exe -o %t
-// RUN: %discrete env OMP_NUM_THREADS=1 prlimit --data=48000000 %t | FileCheck %s
+// qemu itself needs more memory than that, so there only the values are checked.
+// RUN: %discrete env OMP_NUM_THREADS=1 %if !qemu %{ prlimit --data=48000000 %} %t | FileCheck %s
 // CHECK: 408
 
 !field = tensor<1024x1024xf32>
