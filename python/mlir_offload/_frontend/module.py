@@ -129,12 +129,14 @@ def _as_input(value: Value, _: str) -> Value:
     return replace(value, writable=False) if is_array(value) else value
 
 
-def _is_unwritten(top: Block, value: Value) -> bool:
-    if not isinstance(value, Array):
-        return False
+def _unwritten(top: Block, arguments: dict[str, Value]) -> Iterator[str]:
+    """The parameters that are arrays, and that host code writes under no name."""
     aliases = Aliases(top, (), ())
-    names = aliases.borrowers(aliases.whole(value.name))
-    return not any(name in written(op) for name in names for op in aliases.users[name])
+    for parameter, value in arguments.items():
+        if isinstance(value, Array):
+            names = aliases.borrowers(aliases.whole(value.name))
+            if not any(name in written(op) for name in names for op in aliases.users[name]):
+                yield parameter
 
 
 def _result(host: Host, value: Value) -> tuple[str, str]:
@@ -226,7 +228,7 @@ def _attempt(
             for parameter, outline in zip(parameters, structure.outlines, strict=False)
         ]
         arguments = definition.complete(given)
-        result, lost = None, []
+        result, lost = None, list[Surprise]()
         if definition.kernel:
             host.launch(definition, arguments)
         else:
@@ -240,10 +242,11 @@ def _attempt(
             b.location = definition.location
             body = Function(host, definition.source)
             result = body.run(variables)
-            outputs = (p.name for p in parameters if p.role == "output" and p.name in body.rebound)
-            unwritten = (x for x in outputs if _is_unwritten(b.top, variables[x]))
+            outputs = (p.name for p in parameters if p.role == "output")
+            rebound = {name: variables[name] for name in outputs if name in body.rebound}
             # A function with a result has another way to pass on the name's new value.
-            lost = lost_outputs(body.rebound, unwritten) if result is None else []
+            if rebound and result is None:
+                lost = lost_outputs(body.rebound, _unwritten(b.top, rebound))
         values = result if isinstance(result, tuple) and len(result) > 1 else [result]
         results = [] if result is None else [_result(host, value) for value in values]
         guesses = check_guesses(b)
