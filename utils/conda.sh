@@ -64,7 +64,7 @@ if [[ $(cat "$prefix/offload-packages.txt" 2>/dev/null) != "$wanted" ]]; then
   [[ -d $prefix/conda-meta ]] && verb=install || verb=create
   quietly $verb --yes --prefix "$prefix" "${channel[@]}" "${packages[@]}"
   if ((${#alone[@]})); then
-    add_alone >&2
+    add_alone
     gather_licences
   fi
   echo "$wanted" >"$prefix/offload-packages.txt"
